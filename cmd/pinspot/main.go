@@ -1,0 +1,12 @@
+// Pinspot finds an attack and points at where it is.
+package main
+
+import (
+	"os"
+
+	"github.com/pinspot/pinspot/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Main())
+}
