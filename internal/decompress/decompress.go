@@ -1,0 +1,87 @@
+// Package decompress reads gzip, zstd, xz and bzip2 data, known by content and never by name.
+//
+// Concatenated streams read as one. A damaged or truncated stream yields what it can and then an
+// error, never a clean end.
+package decompress
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+)
+
+const bufferSize = 64 << 10
+
+// ErrTruncated is the error of a compressed stream that ends early.
+var ErrTruncated = errors.New("data is truncated")
+
+// Open returns the content of r: decompressed if it is compressed, and unchanged if not.
+// Closing the result frees the decoder and leaves r open.
+func Open(r io.Reader) (io.ReadCloser, error) {
+	source := bufio.NewReaderSize(r, bufferSize)
+	format, err := sniff(source)
+	switch {
+	case err != nil:
+		return nil, err
+	case format == nil:
+		return io.NopCloser(source), nil
+	}
+	return &decoder{format: format, source: source}, nil
+}
+
+// sniff waits for more bytes only while those so far could open a compressed stream, so that the
+// first short line of a slow pipe is not held back.
+func sniff(source *bufio.Reader) (*format, error) {
+	for n := 1; ; n++ {
+		head, err := source.Peek(n)
+		format, undecided := identify(head)
+		if !undecided || err == io.EOF {
+			return format, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+// decoder starts its stream at the first read, so that a bad header is an error like any other.
+type decoder struct {
+	format *format
+	source *bufio.Reader
+	stream io.ReadCloser
+	err    error
+}
+
+func (d *decoder) Read(p []byte) (n int, err error) {
+	if d.stream == nil && d.err == nil {
+		stream, err := d.format.open(d.source)
+		if err == nil {
+			d.stream = stream
+		} else {
+			d.err = d.describe(err)
+		}
+	}
+	if d.err != nil {
+		return 0, d.err
+	}
+	n, d.err = d.stream.Read(p)
+	if d.err != nil && d.err != io.EOF {
+		d.err = d.describe(d.err)
+	}
+	return n, d.err
+}
+
+func (d *decoder) describe(err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		return fmt.Errorf("%s %w", d.format.name, ErrTruncated)
+	}
+	return fmt.Errorf("cannot decompress %s: %w", d.format.name, err)
+}
+
+func (d *decoder) Close() error {
+	if d.stream == nil {
+		return nil
+	}
+	return d.stream.Close()
+}
