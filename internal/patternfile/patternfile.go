@@ -1,0 +1,103 @@
+// Package patternfile reads files that hold one pattern a line, as text or in hex.
+//
+// A file may be compressed, open with a byte-order mark, and end its lines with CRLF.
+package patternfile
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/pinspot/pinspot/internal/decompress"
+	"github.com/pinspot/pinspot/internal/textfile"
+)
+
+// maxSize stops a mistake, such as a disk image given as the list, before it takes all memory.
+const maxSize int64 = 4 << 30
+
+// File is the content of a pattern file.
+type File struct {
+	// Patterns are in the order of their lines. None is empty.
+	Patterns [][]byte
+	// EmptyLine is the number of the first empty line of a text file, or 0. To grep and ripgrep
+	// that is a pattern, which matches everywhere.
+	EmptyLine int
+}
+
+// Read reads the named file, or standard input for "-".
+func Read(name string, hex bool) (File, error) {
+	text, err := ReadText(name)
+	if err != nil {
+		return File{}, err
+	}
+	file, err := Parse(text, hex)
+	if err != nil {
+		return File{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return file, nil
+}
+
+// Parse splits text into patterns, which share its memory. Hex is decoded in place, and may have
+// empty lines and # comments.
+func Parse(text []byte, hex bool) (File, error) {
+	file := File{Patterns: make([][]byte, 0, bytes.Count(text, []byte{'\n'})+1)}
+	number := 0
+	for line := range bytes.Lines(text) {
+		number++
+		line = bytes.TrimSuffix(bytes.TrimSuffix(line, []byte{'\n'}), []byte{'\r'})
+		if hex {
+			var err error
+			line, _, _ = bytes.Cut(line, []byte{'#'})
+			if line, err = DecodeHex(line); err != nil {
+				return File{}, fmt.Errorf("line %d: %w", number, err)
+			}
+		}
+		switch {
+		case len(line) > 0:
+			file.Patterns = append(file.Patterns, line)
+		case !hex && file.EmptyLine == 0:
+			file.EmptyLine = number
+		}
+	}
+	return file, nil
+}
+
+// ReadText returns the decompressed UTF-8 text of the named file, or of standard input for "-".
+func ReadText(name string) ([]byte, error) {
+	file := os.Stdin
+	if name != "-" {
+		var err error
+		if file, err = os.Open(name); err != nil {
+			return nil, err
+		}
+		defer file.Close() //nolint:errcheck // only read
+	}
+	data, err := readAll(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return textfile.Decode(data)
+}
+
+func readAll(file *os.File) ([]byte, error) {
+	errTooLarge := fmt.Errorf("larger than the limit of %d GiB for a list of patterns", maxSize>>30)
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() > maxSize {
+		return nil, errTooLarge
+	}
+	content, err := decompress.Open(file)
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close() //nolint:errcheck // only read
+	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	size, err := data.ReadFrom(io.LimitReader(content, maxSize+1))
+	if size > maxSize {
+		return nil, errTooLarge
+	}
+	return data.Bytes(), err
+}
