@@ -1,0 +1,160 @@
+// Package filter finds matches without looking at every byte in turn.
+//
+// Each pattern is entered under a short key, the rarest piece of it. A block of text then goes
+// through stages, each a tight loop that hands a shorter list to the next:
+//
+//  1. select: the positions worth a look, in one of the ways that pass describes;
+//  2. probe: those whose key is in a Bloom filter;
+//  3. sift: the patterns under that key whose first and last bytes seem to be in place;
+//  4. confirm: those that really match.
+//
+// Text can be made to pass the early stages everywhere. So a scan reports its work and gives up at
+// a budget, and the caller turns to the automaton.
+package filter
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pinspot/pinspot/match/internal/patterns"
+	"github.com/pinspot/pinspot/match/internal/simd"
+)
+
+const (
+	// MaxBlock is the most text that one call of Scan covers.
+	MaxBlock = 16 << 10
+
+	// tailLen is how much of the end of a pattern its key and tag are taken from. It bounds how far
+	// the first three stages look beyond a block, however long the patterns are.
+	tailLen = 255
+	// margin is the text that those stages may read on either side of a block.
+	margin = 2 * (tailLen + 1)
+
+	maxPositions = tailLen + MaxBlock + 2*simd.Slack
+)
+
+// A Filter is immutable.
+type Filter struct {
+	set    *patterns.Set
+	passes []pass
+}
+
+// A selector is a way to choose the positions to probe.
+type selector int
+
+const (
+	// byStride takes every stride-th position. Each pattern has a key at each remainder.
+	byStride selector = iota
+	// byGate takes the positions that pass a simd.Gate, which is selective for a few dozen patterns.
+	byGate
+	// byAnchor takes the positions of one byte that all the keys hold, such as the dot of a domain.
+	byAnchor
+)
+
+// A pass selects positions once, and probes them for each of its tiers.
+type pass struct {
+	selector selector
+	stride   int
+	anchor   byte
+	gate     simd.Gate
+	tiers    []tier
+}
+
+// Scratch is the working memory of one scan at a time.
+type Scratch struct {
+	window    [margin + MaxBlock + margin]byte
+	selected  [maxPositions]uint32
+	positions [maxPositions]uint32
+	hashes    [maxPositions]uint32
+	suspects  []suspect
+	found     []Found
+	spare     []Found
+}
+
+// Scan returns the matches that end after from and up to to, in order, and its work in roughly
+// cycles. If that would exceed the budget, it stops and ok is false.
+func (f *Filter) Scan(text []byte, from, to, budget int, s *Scratch) (found []Found, work int, ok bool) {
+	window := s.windowOn(text, from, to)
+	first, end := margin-min(from, f.set.MaxLen(), tailLen), margin+to-from
+
+	s.suspects = s.suspects[:0]
+	for i := range f.passes {
+		work += f.passes[i].run(window, first, end, budget-work, s)
+		if work > budget {
+			return nil, work, false
+		}
+	}
+	work += f.confirm(text, from, to, budget-work, s)
+	if work > budget {
+		return nil, work, false
+	}
+	return s.sorted(), work, true
+}
+
+// windowOn returns a block with its margins. Near the ends of the text that takes a copy, whose
+// margins hold stale bytes: they can raise a suspect, but not get it confirmed.
+func (s *Scratch) windowOn(text []byte, from, to int) []byte {
+	if from >= margin && to+margin <= len(text) {
+		return text[from-margin : to+margin]
+	}
+	history := min(from, tailLen)
+	copy(s.window[margin-history:], text[from-history:to])
+	return s.window[:margin+to-from+margin]
+}
+
+func (p *pass) run(window []byte, first, end, budget int, s *Scratch) (work int) {
+	out := simd.Candidates{Positions: s.positions[:], Hashes: s.hashes[:]}
+	var selected []uint32
+	switch p.selector {
+	case byGate:
+		selected = p.gate.Select(window, first, end, s.selected[:])
+	case byAnchor:
+		selected = simd.SelectByte(p.anchor, caseBitOf(p.anchor), window, first, end, s.selected[:])
+	case byStride:
+		if t := &p.tiers[0]; fitsRun(t.bloom.KeyLen(), p.stride) {
+			return t.sift(window, t.bloom.ProbeRun(window, first, end, p.stride, out), budget, s)
+		}
+		selected = s.selected[:(end-first+p.stride-1)/p.stride]
+		for i := range selected {
+			selected[i] = uint32(first + i*p.stride)
+		}
+	}
+	for i := range p.tiers {
+		t := &p.tiers[i]
+		work += t.sift(window, t.bloom.ProbeList(window, selected, t.back, out), budget-work, s)
+	}
+	return work
+}
+
+func fitsRun(keyLen, stride int) bool {
+	return keyLen <= simd.MaxRunKeyLen && stride <= simd.MaxRunStride
+}
+
+// caseBitOf returns the bit in which the two cases of b differ, if it has two.
+func caseBitOf(b byte) byte {
+	if patterns.IsLetter(b) {
+		return 0x20
+	}
+	return 0
+}
+
+// Name lists the ways in which the filter selects positions.
+func (f *Filter) Name() string {
+	var names []string
+	for _, p := range f.passes {
+		names = append(names, [...]string{fmt.Sprint("stride", p.stride), "gate", "anchor"}[p.selector])
+	}
+	return strings.Join(slices.Compact(names), "+")
+}
+
+// Size returns the bytes of memory that the filter holds.
+func (f *Filter) Size() int {
+	size := 0
+	for _, p := range f.passes {
+		for _, t := range p.tiers {
+			size += 4*len(t.bloom.Words()) + 4*len(t.buckets) + 8*len(t.entries)
+		}
+	}
+	return size
+}

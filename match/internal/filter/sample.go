@@ -1,0 +1,83 @@
+package filter
+
+import (
+	"math/bits"
+
+	"github.com/pinspot/pinspot/match/internal/patterns"
+	"github.com/pinspot/pinspot/match/internal/simd"
+)
+
+// Nothing is known of the text when a filter is built. The working guess is that it resembles the
+// patterns: a piece that many of them share, like "http" or ".com", will be common in it too.
+
+// tailOf returns the part of a pattern that keys come from.
+func tailOf(set *patterns.Set, id uint32) []byte {
+	pattern := set.Bytes(id)
+	return pattern[max(0, len(pattern)-tailLen):]
+}
+
+// A paddedTail is a copy of a tail with room to hash a key at any offset.
+type paddedTail [tailLen + simd.MaxKeyLen]byte
+
+// sampleOf returns the tails of about size bytes' worth of patterns, or of all if there are fewer.
+func sampleOf(set *patterns.Set, size int) [][]byte {
+	count := uint64(set.Count())
+	wanted := min(count, max(uint64(size/tailLen), count*uint64(size)/uint64(set.TotalLen())))
+	sample := make([][]byte, wanted)
+	for i := range wanted {
+		// One from each stretch of ids, at no regular place: lists often repeat their kinds in a cycle.
+		first, next := i*count/wanted, (i+1)*count/wanted
+		sample[i] = tailOf(set, uint32(first+(i*0x9e3779b97f4a7c15>>32)%(next-first)))
+	}
+	return sample
+}
+
+// A census counts the pieces of one length in a sample. Of two that fall on one slot it keeps the
+// more frequent.
+type census struct {
+	hasher simd.Hasher
+	shift  uint
+	slots  []censusSlot
+}
+
+type censusSlot struct{ check, count uint16 }
+
+func takeCensus(sample [][]byte, hasher simd.Hasher) *census {
+	size := powerOfTwo(2 * (totalLen(sample) + 1))
+	c := &census{hasher: hasher, shift: uint(33 - bits.Len(uint(size))), slots: make([]censusSlot, size)}
+	var padded paddedTail
+	for _, tail := range sample {
+		copy(padded[:], tail)
+		for at := range len(tail) - hasher.KeyLen() + 1 {
+			c.add(hasher.Sum(padded[at:]))
+		}
+	}
+	return c
+}
+
+func totalLen(sample [][]byte) int {
+	total := 0
+	for _, tail := range sample {
+		total += len(tail)
+	}
+	return total
+}
+
+func (c *census) add(hash uint32) {
+	switch slot := &c.slots[hash>>c.shift]; {
+	case slot.check == uint16(hash):
+		slot.count = min(slot.count, 1<<16-2) + 1
+	case slot.count > 1:
+		slot.count--
+	default:
+		*slot = censusSlot{check: uint16(hash), count: 1}
+	}
+}
+
+func (c *census) count(hash uint32) int {
+	slot := c.slots[hash>>c.shift]
+	if slot.check != uint16(hash) {
+		return 0
+	}
+	return int(slot.count)
+}

@@ -1,0 +1,8 @@
+package hugepage
+
+import "syscall"
+
+func advise(memory []byte) {
+	// A refusal costs only speed.
+	_ = syscall.Madvise(memory, syscall.MADV_HUGEPAGE)
+}

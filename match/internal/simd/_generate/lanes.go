@@ -1,0 +1,50 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+)
+
+const lanes = 16
+
+// walkLanes takes every lane from its second byte to its end. It is scalar: plain loads are no
+// slower than a gather, and a lane that misses the cache does not hold up the others.
+func walkLanes() {
+	begin("walkLanes", "func(cells *uint32, classes *[256]byte, text *byte, laneLen int, states *uint32)")
+	cells, classes, text, laneLen, states := param("cells"), param("classes"), param("text"), param("laneLen"), param("states")
+	column := GP64()
+	MOVQ(U32(1), column)
+
+	Label("column")
+	at := GP64()
+	MOVQ(column, at)
+	for range lanes {
+		cell := GP64()
+		MOVBLZX(Mem{Base: text, Index: at, Scale: 1}, cell.As32())
+		MOVBLZX(Mem{Base: classes, Index: cell, Scale: 1}, cell.As32())
+		ADDL(Mem{Base: states, Index: at, Scale: 4, Disp: -4}, cell.As32())
+		MOVL(Mem{Base: cells, Index: cell, Scale: 4}, cell.As32())
+		MOVL(cell.As32(), Mem{Base: states, Index: at, Scale: 4})
+		ADDQ(laneLen, at)
+	}
+	INCQ(column)
+	CMPQ(column, laneLen)
+	JLT(LabelRef("column"))
+	RET()
+}
+
+func selectOdd(s isa) {
+	begin("selectOdd"+s.name, "func(values *uint32, n int, out *uint32) int")
+	values, n, out := param("values"), param("n"), param("out")
+	at, count := zero(), zero()
+	indexes, step := s.load(dwordIndexes), s.constant(uint32(s.dwords()))
+
+	Label("next")
+	signs := s.apply(VPSLLD, U8(31), s.load(Mem{Base: values, Index: at, Scale: 4}))
+	s.appendNegative(signs, count, output{out, indexes})
+	VPADDD(step, indexes, indexes)
+	ADDQ(U8(s.dwords()), at)
+	CMPQ(at, n)
+	JLT(LabelRef("next"))
+	finish(count)
+}

@@ -1,0 +1,47 @@
+package simd
+
+const (
+	// Lanes is the number of walks that WalkLanes interleaves.
+	Lanes = 16
+	// LaneLen is the best length for a lane. With a power of two, all lanes would contend for one
+	// set of the cache.
+	LaneLen = 1024 + 16
+)
+
+// WalkLanes runs a DFA over each of the first Lanes pieces of laneLen bytes of text, from state 0,
+// and stores the state after text[i] in states[i]. The state after s is cells[s+classes[b]], and the
+// caller vouches that this index is always valid.
+func WalkLanes(cells []uint32, classes *[256]byte, text []byte, laneLen int, states []uint32) {
+	text, states = text[:Lanes*laneLen], states[:Lanes*laneLen]
+	for at := 0; at < len(text); at += laneLen {
+		states[at] = cells[classes[text[at]]]
+	}
+	if level >= AVX2 && laneLen > 1 {
+		walkLanes(&cells[0], classes, &text[0], laneLen, &states[0])
+		return
+	}
+	for i := 1; i < laneLen; i++ {
+		for at := i; at < len(text); at += laneLen {
+			states[at] = cells[states[at-1]+uint32(classes[text[at]])]
+		}
+	}
+}
+
+// SelectOdd lists the indexes of the odd values.
+func SelectOdd(values, out []uint32) []uint32 {
+	need(out, len(values)+Slack)
+	n, done := 0, 0
+	if whole := len(values) &^ 15; whole > 0 {
+		switch level {
+		case AVX512:
+			n, done = selectOddAVX512(&values[0], whole, &out[0]), whole
+		case AVX2:
+			n, done = selectOddAVX2(&values[0], whole, &out[0]), whole
+		}
+	}
+	for i := done; i < len(values); i++ {
+		out[n] = uint32(i)
+		n += int(values[i] & 1)
+	}
+	return out[:n]
+}

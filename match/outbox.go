@@ -1,0 +1,47 @@
+package match
+
+// An outbox gathers matches for the handler, and says where in the caller's terms they lie.
+type outbox struct {
+	pending [256]Match
+	count   int
+
+	buffer int   // the index of the buffer in hand, or of the first in the pack
+	base   int64 // the offset of the text in its stream
+	seams  []int // for a pack, where each buffer starts and where the last one ends
+	seam   int   // the index in seams of the buffer that the last match ended in
+}
+
+func (o *outbox) reset() {
+	o.count, o.buffer, o.base, o.seams = 0, 0, 0, o.seams[:0]
+}
+
+// add takes a match by its place in the text, and reports whether it is time to flush.
+func (o *outbox) add(id uint32, end, length int) (full bool) {
+	last := o.base + int64(end)
+	o.pending[uint8(o.count)] = Match{Pattern: int(id), Buffer: o.buffer, Start: last - int64(length), End: last}
+	o.count++
+	return o.count == len(o.pending)
+}
+
+func (o *outbox) flush(handle Handler) (more bool) {
+	matches := o.pending[:o.count]
+	o.count = 0
+	if len(o.seams) > 0 {
+		matches = o.unpack(matches)
+	}
+	return len(matches) == 0 || handle(matches)
+}
+
+// unpack moves matches from the pack to their buffers, and drops those that cross a seam.
+func (o *outbox) unpack(matches []Match) []Match {
+	kept := matches[:0]
+	for _, m := range matches {
+		for m.End > int64(o.seams[o.seam+1]) {
+			o.seam++
+		}
+		if start := int64(o.seams[o.seam]); m.Start >= start {
+			kept = append(kept, Match{Pattern: m.Pattern, Buffer: m.Buffer + o.seam, Start: m.Start - start, End: m.End - start})
+		}
+	}
+	return kept
+}
