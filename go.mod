@@ -3,6 +3,7 @@ module github.com/pinspot/pinspot
 go 1.26.0
 
 require (
+	github.com/ebitengine/purego v0.10.2
 	github.com/klauspost/compress v1.21.0
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/spf13/cobra v1.10.2
