@@ -1,0 +1,100 @@
+package pipeline
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/pinspot/pinspot/match"
+	"github.com/pinspot/pinspot/match/gpu/internal/kernels"
+	"github.com/pinspot/pinspot/match/internal/patterns"
+)
+
+const (
+	batchSize = 512 // matches, which fit the L1 cache
+	granule   = 128 // bytes of text for each entry of the index of pieces
+)
+
+// deliver turns records, whose offsets count from base in the job's text, into matches.
+func (w *worker) deliver(j *job, base int, records []kernels.Record) {
+	packed := len(j.ends) > 1
+	if packed && len(records) > 0 {
+		w.indexPieces(j)
+	}
+	for chunk := range slices.Chunk(records, batchSize) {
+		batch, lengths := w.batch[:0], w.lengths
+		for _, record := range chunk {
+			piece, end := 0, base+int(record.End)
+			if packed {
+				for piece = int(w.pieceAt[(end-1)/granule]); j.ends[piece] < end; {
+					piece++
+				}
+			}
+			end -= j.start(piece)
+			id, length, buffer := int(record.Pattern), int(lengths[record.Pattern]), j.first+piece
+			if length <= end && (length <= kernels.KeyLength || w.headMatches(id, j.buffers[buffer][end-length:])) {
+				batch = append(batch, match.Match{Pattern: id, Buffer: buffer, Start: int64(end - length), End: int64(end)})
+			}
+		}
+		if !w.hand(batch) {
+			return
+		}
+	}
+}
+
+// indexPieces notes, for each granule of the text, the piece that holds its first byte. Records come
+// in no order, and a binary search for each would cost more than all the rest of its delivery.
+func (w *worker) indexPieces(j *job) {
+	w.pieceAt = w.pieceAt[:0]
+	for piece, end := range j.ends {
+		for len(w.pieceAt)*granule < end {
+			w.pieceAt = append(w.pieceAt, int32(piece))
+		}
+	}
+}
+
+// headMatches checks the part of a long pattern that comes before its key.
+func (s *Scanner) headMatches(id int, text []byte) bool {
+	p := s.matcher.Pattern(id)
+	head := p.Bytes[:len(p.Bytes)-kernels.KeyLength]
+	text = text[:len(head)]
+	return bytes.Equal(head, text) ||
+		p.IgnoreCase && slices.EqualFunc(head, text, func(a, b byte) bool { return patterns.Lower(a) == patterns.Lower(b) })
+}
+
+// verifiable returns how many bytes of long patterns are worth comparing for a window. Beyond that
+// the CPU's own scan is cheaper, and it stays linear where the comparisons would not.
+func (s *Scanner) verifiable(w window) uint64 { return 4 * uint64(w.size()+s.matcher.MaxLen()) }
+
+// scanOnCPU delivers a window's matches without the card.
+func (w *worker) scanOnCPU(j *job, win window) {
+	w.markUsed(cpu)
+	for piece := 0; piece < len(j.ends) && !w.stopped.Load(); piece++ {
+		start := j.start(piece)
+		if after, end := max(win.after-start, 0), min(win.end, j.ends[piece])-start; after < end {
+			w.scanPiece(j.first+piece, j.buffers[j.first+piece][:end], after)
+		}
+	}
+}
+
+// scanPiece delivers the matches that end in data beyond an offset.
+func (w *worker) scanPiece(buffer int, data []byte, after int) {
+	from := max(0, after+1-w.matcher.MaxLen())
+	w.matcher.Scan(data[from:], func(matches []match.Match) bool {
+		w.batch = w.batch[:0]
+		for _, m := range matches {
+			m.Buffer, m.Start, m.End = buffer, m.Start+int64(from), m.End+int64(from)
+			if m.End > int64(after) {
+				w.batch = append(w.batch, m)
+			}
+		}
+		return w.hand(w.batch)
+	})
+}
+
+// hand gives matches to the caller, and returns whether the scan goes on.
+func (w *worker) hand(matches []match.Match) bool {
+	if len(matches) > 0 && !w.stopped.Load() && !w.handle(matches) {
+		w.stopped.Store(true)
+	}
+	return !w.stopped.Load()
+}

@@ -1,0 +1,147 @@
+package pipeline
+
+import (
+	"errors"
+	"unsafe"
+
+	"github.com/pinspot/pinspot/match/gpu/internal/cuda"
+	"github.com/pinspot/pinspot/match/gpu/internal/kernels"
+)
+
+const (
+	recordSize = int(unsafe.Sizeof(kernels.Record{}))
+	statusSize = int(unsafe.Sizeof(kernels.Status{}))
+	// recordsOffset is where the records follow the status in a lane's results.
+	recordsOffset = 128
+)
+
+// A lane carries one job at a time to a card and back.
+type lane struct {
+	card   *card
+	stream *cuda.Stream
+	memory allocations
+	input  cuda.Pointer
+
+	textSize int
+	staging  []byte // pinned; made when text first comes from ordinary memory
+	results  []byte // pinned; the card writes it
+
+	// The kernels' parameters. They live here because a launch takes their address.
+	job     kernels.Job
+	filter  kernels.Filter
+	publish kernels.Publish
+}
+
+func newLane(c *card, sizes Sizes) (*lane, error) {
+	l := &lane{card: c, memory: allocations{card: c}, textSize: maxLeadIn + sizes.Job}
+	if err := l.allocate(sizes.Records); err != nil {
+		return nil, errors.Join(err, l.close())
+	}
+	return l, nil
+}
+
+func (l *lane) allocate(records int) (err error) {
+	l.input = l.memory.alloc((l.textSize + 15) &^ 15)
+	l.job.Status = upload(&l.memory, make([]byte, statusSize))
+	l.job.Records, l.job.Capacity = l.memory.alloc(records*recordSize), uint32(records)
+	if l.memory.err != nil {
+		return l.memory.err
+	}
+	if l.stream, err = l.card.NewStream(); err != nil {
+		return err
+	}
+	if l.results, err = l.allocPinned(recordsOffset + records*recordSize); err != nil {
+		return err
+	}
+	l.publish.Status, err = l.card.Mapped(cuda.Address(l.results))
+	l.publish.Records = l.publish.Status + recordsOffset
+	return err
+}
+
+func (l *lane) allocPinned(size int) ([]byte, error) {
+	pages := wholePages(Alloc(size))
+	if err := l.card.Pin(pages); err != nil {
+		return nil, err
+	}
+	return pages, nil
+}
+
+func (l *lane) close() error {
+	err := l.memory.free()
+	if l.stream != nil {
+		err = errors.Join(err, l.stream.Close())
+	}
+	for _, pages := range [][]byte{l.staging, l.results} {
+		if pages != nil {
+			err = errors.Join(err, l.card.Unpin(pages))
+		}
+	}
+	return err
+}
+
+// feed returns where the kernels will find a job's text, and queues its copy unless it is mapped.
+func (l *lane) feed(j *job, mapped bool) (cuda.Pointer, error) {
+	host, err := l.pinnedText(j)
+	switch {
+	case err != nil:
+		return 0, err
+	case mapped:
+		return l.card.Mapped(host)
+	default:
+		return l.input, l.stream.Copy(l.input, host, j.size())
+	}
+}
+
+func (l *lane) pinnedText(j *job) (address uintptr, err error) {
+	if j.direct {
+		return j.address(), nil
+	}
+	if l.staging == nil {
+		if l.staging, err = l.allocPinned(l.textSize); err != nil {
+			return 0, err
+		}
+	}
+	j.gather(l.staging)
+	return cuda.Address(l.staging), nil
+}
+
+// aim sets the text that the next kernels search.
+func (l *lane) aim(text cuda.Pointer, w window) {
+	base := w.base()
+	l.job.Text, l.job.After, l.job.Size = text+cuda.Pointer(base), uint32(w.after-base), uint32(w.end-base)
+}
+
+func (l *lane) launch(load func() (*cuda.Kernel, error), shape cuda.Shape, parameters unsafe.Pointer) error {
+	kernel, err := load()
+	if err != nil {
+		return err
+	}
+	return l.stream.Launch(kernel, shape, unsafe.Pointer(&l.job), parameters)
+}
+
+func (l *lane) queueFilter(im *image, budget int) error {
+	l.job.Keys, l.filter = im.keys, im.filter
+	l.filter.Budget = uint32(budget)
+	return l.launch(l.card.filter, l.filter.Shape(int(l.job.Size), l.card.Multiprocessors), unsafe.Pointer(&l.filter))
+}
+
+func (l *lane) queueAutomaton(im *image) error {
+	l.job.Keys = im.keys
+	machines, err := im.machines()
+	for i := 0; i < len(machines) && err == nil; i++ {
+		err = l.launch(l.card.automaton, machines[i].Shape(int(l.job.Size)), unsafe.Pointer(&machines[i]))
+	}
+	return err
+}
+
+func (l *lane) queuePublish() error {
+	return l.launch(l.card.publish, l.publish.Shape(), unsafe.Pointer(&l.publish))
+}
+
+// status and records hold once the stream has been waited for.
+
+func (l *lane) status() kernels.Status { return reinterpret[kernels.Status](l.results)[0] }
+
+func (l *lane) records() []kernels.Record {
+	return reinterpret[kernels.Record](l.results[recordsOffset:])[:l.status().Records]
+}

@@ -1,0 +1,40 @@
+package tables
+
+import "github.com/pinspot/pinspot/match/internal/automaton"
+
+// MaxAutomatonSize is the most memory that one of the automaton's tables may take. It is built when
+// a scan first needs it, and this keeps that pause to about a second.
+const MaxAutomatonSize = 1 << 30
+
+// Automaton is the automaton kernel's tables. automaton.cu says how they are used.
+type Automaton struct {
+	Machines       []automaton.Table // one for the keys that ignore case, and one for the others
+	Outputs        []uint64
+	Overlap, Chunk int
+}
+
+// AutomatonFits reports, without building it, whether the keys' automaton is small enough.
+func AutomatonFits(keys *Keys) bool {
+	return automaton.TableSizeEstimate(keys.set) <= MaxAutomatonSize
+}
+
+// NewAutomaton builds the automaton, or returns nil if it is too large.
+func NewAutomaton(keys *Keys) *Automaton {
+	if !AutomatonFits(keys) {
+		return nil
+	}
+	built := automaton.Build(keys.set, MaxAutomatonSize)
+	a := &Automaton{Machines: built.Tables(), Outputs: make([]uint64, len(keys.index))}
+	if a.Machines == nil {
+		return nil
+	}
+	for id, next := range built.Chain() {
+		a.Outputs[id] = uint64(next)<<32 | uint64(keys.index[id])
+	}
+	// Short chunks leave room for more threads, and long ones waste less on the overlap.
+	a.Overlap, a.Chunk = (keys.set.MaxLen()+2)&^3, 4*17
+	if a.Overlap > 16 {
+		a.Chunk = 4 * 33
+	}
+	return a
+}

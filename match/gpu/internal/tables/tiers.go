@@ -1,0 +1,106 @@
+package tables
+
+import (
+	"math"
+
+	"github.com/pinspot/pinspot/match/gpu/internal/kernels"
+)
+
+const (
+	maxGramLength = 8
+	maxStride     = 4
+)
+
+// tierFloors are the least lengths of each tier's keys. A tier's grams can be no longer than its
+// shortest key allows, so these keep short keys from spoiling the filter of long ones. From 11
+// bytes on, a key has room for the longest gram at the widest stride.
+var tierFloors = [kernels.MaxTiers]int{1, 4, 8, maxGramLength + maxStride - 1}
+
+// A Tier is the keys of one range of lengths, and the way that the text is probed for them.
+type Tier struct {
+	Stride     int
+	Bloom      []uint32 // nil if the tier uses the filter in shared memory
+	Low, High  uint32   // the hash's multipliers
+	gramLength int
+	fold       uint64
+	ids        []uint32
+}
+
+// planTiers returns the tiers that have keys, shortest first.
+func planTiers(keys *Keys, fold uint32) []*Tier {
+	var members [kernels.MaxTiers][]uint32
+	for id := range uint32(keys.set.Count()) {
+		t := len(tierFloors) - 1
+		for keys.set.Len(id) < tierFloors[t] {
+			t--
+		}
+		members[t] = append(members[t], id)
+	}
+	var tiers []*Tier
+	for _, ids := range members {
+		if len(ids) > 0 {
+			tiers = append(tiers, planTier(keys, ids, uint64(fold)<<32|uint64(fold)))
+		}
+	}
+	return tiers
+}
+
+// planTier takes the widest stride that leaves the grams selective. Each step of stride saves probes,
+// but shortens the gram that fits every key and adds a gram for each.
+func planTier(keys *Keys, ids []uint32, fold uint64) *Tier {
+	// spareBits of entropy beyond what tells the grams apart make a chance hit one in a thousand.
+	const spareBits = 10
+	shortest := kernels.KeyLength
+	for _, id := range ids {
+		shortest = min(shortest, keys.set.Len(id))
+	}
+	bitsPerByte := countBytes(keys, ids, fold).entropy()
+
+	t := &Tier{Stride: maxStride, fold: fold, ids: ids}
+	for ; ; t.Stride /= 2 {
+		t.gramLength = min(maxGramLength, shortest-t.Stride+1)
+		selective := float64(t.gramLength)*bitsPerByte >= math.Log2(float64(t.grams()))+spareBits
+		if selective || t.gramLength == maxGramLength || t.Stride == 1 {
+			break
+		}
+	}
+	// Shifting a multiplier left drops the word's last bytes from the product.
+	const low, high uint32 = 0x9e3779b1, 0x85ebca77
+	t.Low = low << (8 * max(0, 4-t.gramLength))
+	t.High = high << (8 * (maxGramLength - t.gramLength))
+	return t
+}
+
+// grams returns how many the tier puts in the filter.
+func (t *Tier) grams() int { return len(t.ids) * t.Stride }
+
+// hash is hashGram of filter.cu, for the gram that data begins with.
+func (t *Tier) hash(data []byte) uint32 {
+	gram := firstWord(data) | t.fold
+	return uint32(gram)*t.Low + uint32(gram>>32)*t.High
+}
+
+// byteCounts says how often each byte occurs in some keys, folded as the filter sees them.
+type byteCounts [256]int
+
+func countBytes(keys *Keys, ids []uint32, fold uint64) *byteCounts {
+	counts := new(byteCounts)
+	for _, id := range ids {
+		for _, b := range keys.set.Bytes(id) {
+			counts[b|byte(fold)]++
+		}
+	}
+	return counts
+}
+
+// entropy returns the bits of information in a byte.
+func (c *byteCounts) entropy() float64 {
+	var total, weighted float64
+	for _, count := range c {
+		if count > 0 {
+			total += float64(count)
+			weighted += float64(count) * math.Log2(float64(count))
+		}
+	}
+	return math.Log2(total) - weighted/total
+}
