@@ -50,7 +50,10 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see '%s --help')", err, cmd.CommandPath())
 	})
-	root.AddCommand()
+	root.AddCommand(
+		newBenchCommand(),
+		newDoctorCommand(),
+	)
 	return root
 }
 
