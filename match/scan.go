@@ -81,7 +81,7 @@ func (s *scan) filterBlock(text []byte, from int, handle Handler) (next int, mor
 	s.settle(work)
 
 	for _, f := range found {
-		if s.add(f.ID(), from+f.End(), f.Len()) && !s.flush(handle) {
+		if s.add(f.ID, from+int(f.End), int(f.Len)) && !s.flush(handle) {
 			return to, false
 		}
 	}

@@ -44,9 +44,10 @@ type Hit struct {
 
 // Scratch is the working memory of one scan at a time.
 type Scratch struct {
-	states [MaxBlock]uint32
-	ends   [MaxBlock + simd.Slack]uint32
-	hits   [2][MaxBlock]Hit
+	states    [MaxBlock + simd.Slack]uint32
+	accepting simd.Bitmap
+	ends      [MaxBlock + simd.Slack]uint32
+	hits      [2][MaxBlock]Hit
 }
 
 // Build returns the automaton of a set, with tables of at most maxTableSize bytes each.

@@ -69,7 +69,8 @@ func (d *table) scan(state uint32, text []byte, hits []Hit, scratch *Scratch) (u
 	states := scratch.states[:len(text)]
 	state = d.walk(state, text, states)
 
-	ends := simd.SelectOdd(states, scratch.ends[:])
+	scratch.accepting.MarkBit(states, 0)
+	ends := scratch.accepting.List(scratch.ends[:])
 	outputs := d.cells[d.classes.count:]
 	hits = hits[:len(ends)]
 	for i, at := range ends {

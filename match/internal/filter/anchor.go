@@ -33,7 +33,7 @@ func (m *model) planAnchored() *Plan {
 	for _, keyLen := range anchoredKeyLens {
 		var tier tierPlan
 		if tier, holders = m.planAnchoredTier(anchor, keyLen, holders); len(tier.ids) > 0 {
-			siftCost, count := m.siftCost(histogramOf(m.set, tier.ids), keyLen, longLen, keyLen)
+			siftCost, count := m.siftCost(histogramOf(m.set, tier.ids), keyLen, longLen, keyLen, 1)
 			cost += siftCost + probeCost(m.frequency[patterns.Lower(anchor)], listProbeCost, count)
 			pass.tiers = append(pass.tiers, tier)
 		}

@@ -19,46 +19,89 @@ func (p *Plan) Build() *Filter {
 	}
 	sample := sampleOf(p.set, sampleSize)
 
+	var choosers [][]*chooser
+	for _, pass := range p.passes {
+		var ofPass []*chooser
+		for _, tier := range pass.tiers {
+			ofPass = append(ofPass, newChooser(p.set, pass, tier, sample))
+		}
+		choosers = append(choosers, ofPass)
+	}
+	for _, c := range slices.Concat(choosers...) {
+		c.enterAll(choosers[0][0])
+	}
+
 	f := &Filter{set: p.set}
-	for _, plan := range p.passes {
+	for i, plan := range p.passes {
 		built := pass{selector: plan.selector, stride: plan.stride, anchor: plan.anchor}
-		for _, tier := range plan.tiers {
-			hasher := simd.NewHasher(tier.keyLen, p.set.AnyIgnoresCase())
-			keys := chooseKeys(p.set, plan, tier, takeCensus(sample, hasher))
+		for _, c := range choosers[i] {
 			if plan.selector == byGate {
-				built.gate = buildGate(p.set, keys, tier.keyLen)
+				built.gate = buildGate(p.set, c.keys, c.keyLen)
 			}
-			built.tiers = append(built.tiers, newTier(hasher, tier.back, keys))
+			built.tiers = append(built.tiers, newTier(c.census.hasher, c.back, c.keys))
 		}
 		f.passes = append(f.passes, built)
 	}
 	return f
 }
 
-// chooseKeys gives each pattern its rarest key at each remainder of the stride, so that exactly one
-// of them falls on a probed position wherever the pattern lies.
-func chooseKeys(set *patterns.Set, pass passPlan, tier tierPlan, census *census) []key {
-	keys := make([]key, 0, len(tier.ids)*pass.stride)
-	var padded paddedTail
-	for _, id := range tier.ids {
-		tail := tailOf(set, id)
-		copy(padded[:], tail)
-		e := newEntry(id, tail)
-		for remainder := range pass.stride {
-			best, lowest := key{}, math.MaxInt
-			for at := remainder; at+tier.keyLen <= len(tail) && lowest > 0; at += pass.stride {
-				if pass.selector == byAnchor && tail[at+tier.back] != pass.anchor {
-					continue
-				}
-				hash := census.hasher.Sum(padded[at:])
-				if score := commonness(tail[at:at+tier.keyLen], census.count(hash)); score < lowest {
-					best, lowest = key{hash, e.withDistance(len(tail) - at - tier.back)}, score
-				}
-			}
-			keys = append(keys, best)
+// A chooser gathers the keys of one tier.
+type chooser struct {
+	passPlan
+	tierPlan
+	set    *patterns.Set
+	census *census
+	keys   []key
+}
+
+func newChooser(set *patterns.Set, pass passPlan, tier tierPlan, sample [][]byte) *chooser {
+	census := takeCensus(sample, simd.NewHasher(tier.keyLen, set.AnyIgnoresCase()))
+	return &chooser{pass, tier, set, census, make([]key, 0, len(tier.ids)*pass.stride)}
+}
+
+// glaringCount is a count in the census that chance does not explain.
+const glaringCount = 8
+
+// enterAll enters the tier's patterns. A wide stride can force a common key on a pattern that is
+// mostly padding; such a one goes to the tier of the shortest patterns if it is better off there.
+func (c *chooser) enterAll(shortest *chooser) {
+	canMove := shortest.selector == byStride && shortest.stride < c.stride
+	for _, id := range c.ids {
+		ours, theirs := len(c.keys), len(shortest.keys)
+		hits := c.enter(id)
+		if !canMove || hits < glaringCount {
+			continue
+		}
+		if shortest.enter(id) < hits {
+			c.keys = c.keys[:ours]
+		} else {
+			shortest.keys = shortest.keys[:theirs]
 		}
 	}
-	return keys
+}
+
+// enter gives a pattern its rarest key at each remainder of the stride, so that exactly one of them
+// falls on a probed position wherever the pattern lies. It returns their mean count in the census.
+func (c *chooser) enter(id uint32) (hits int) {
+	tail := tailOf(c.set, id)
+	var padded paddedTail
+	copy(padded[:], tail)
+	for remainder := range c.stride {
+		best, lowest := 0, math.MaxInt
+		for at := remainder; at+c.keyLen <= len(tail) && lowest > 0; at += c.stride {
+			if c.selector == byAnchor && tail[at+c.back] != c.anchor {
+				continue
+			}
+			count := c.census.count(c.census.hasher.Sum(padded[at:]))
+			if score := commonness(tail[at:at+c.keyLen], count); score < lowest {
+				best, lowest = at, score
+			}
+		}
+		hash := c.census.hasher.Sum(padded[best:])
+		c.keys = append(c.keys, key{hash, newEntry(id, tail, best, c.keyLen, c.back)})
+		hits += c.census.count(hash)
+	}
+	return hits / c.stride
 }
 
 // commonness guesses the logarithm of how often a piece occurs in text, from its count among the

@@ -1,92 +1,69 @@
 package filter
 
-import (
-	"slices"
+import "slices"
 
-	"github.com/pinspot/pinspot/match/internal/patterns"
-)
-
-// A Found is a match in a block, packed so that matches sort as numbers: by end, then the longer
-// first, then by id.
-type Found uint64
-
-func newFound(end, length int, id uint32) Found {
-	return Found(end)<<48 | Found(patterns.MaxLen-length)<<24 | Found(id)
+// A suspect is a pattern that may end at an offset from the start of the block.
+type suspect struct {
+	id  uint32
+	end int32
 }
 
-// End returns where the match ends, counted from the start of the block.
-func (f Found) End() int { return int(f >> 48) }
+// A Found is a match in a block.
+type Found struct {
+	ID  uint32
+	Len uint32
+	End uint32 // from the start of the block
+}
 
-// Len returns the length of the pattern.
-func (f Found) Len() int { return patterns.MaxLen - int(f>>24%patterns.MaxLen) }
+// A link is a match in the list of those that end at one place.
+type link struct {
+	id, length uint32
+	next       uint32 // an index in Scratch.links, where 0 ends the list
+}
 
-// ID returns the id of the pattern.
-func (f Found) ID() uint32 { return uint32(f % patterns.MaxCount) }
-
-// confirm keeps the suspects that end in the block and match the text.
+// confirm files each suspect that matches the text in the list for its end, longest first. That
+// sorts the matches with next to no comparisons.
 func (f *Filter) confirm(text []byte, from, to, budget int, s *Scratch) (work int) {
-	found := slices.Grow(s.found[:0], len(s.suspects))
+	set, links := f.set, slices.Grow(s.links[:0], 1+len(s.suspects))[:1]
+	s.marks.Reset(to - from + 1)
 	for _, suspect := range s.suspects {
-		id, end := suspect.id(), suspect.end()-margin
+		id, end := suspect.id, int(suspect.end)
 		if end <= 0 || end > to-from {
 			continue
 		}
-		length := f.set.Len(id)
-		if work += confirmCost + length/2; work > budget {
+		length := uint32(set.Len(id))
+		if work += confirmCost + int(length/2); work > budget {
 			break
 		}
-		if f.set.IsSuffix(id, text[:from+end]) {
-			found = append(found, newFound(end, length, id))
+		if !set.IsSuffix(id, text[:from+end]) {
+			continue
 		}
+
+		place := &s.firstLink[end]
+		if !s.marks.IsMarked(end) {
+			s.marks.Mark(end, true)
+			*place = 0
+		}
+		for l := &links[*place]; l.length > length || l.length == length && l.id < id; l = &links[*place] {
+			place = &l.next
+			work += stepCost
+		}
+		links = append(links, link{id, length, *place})
+		*place = uint32(len(links) - 1)
 	}
-	s.found = found
+	s.links = links
 	return work
 }
 
-// sorted sorts the matches. With many, a radix sort on the end leaves only ties to be compared.
-func (s *Scratch) sorted() []Found {
-	found := s.found
-	if len(found) < 48 {
-		slices.Sort(found)
-		return found
-	}
-	s.spare = slices.Grow(s.spare[:0], len(found))[:len(found)]
-	sortByByte(s.spare, found, 48)
-	sortByByte(found, s.spare, 56)
-	for i := 1; i < len(found); i++ {
-		if found[i] < found[i-1] {
-			i = sortTie(found, i)
+// inOrder returns the matches that confirm has filed.
+func (s *Scratch) inOrder() []Found {
+	links := s.links
+	found := slices.Grow(s.found[:0], len(links))
+	for _, end := range s.marks.List(s.indexes[:]) {
+		for at := s.firstLink[end]; at != 0; at = links[at].next {
+			found = append(found, Found{ID: links[at].id, Len: links[at].length, End: end})
 		}
 	}
+	s.found = found
 	return found
-}
-
-func sortByByte(dst, src []Found, shift uint) {
-	var next [256]uint32
-	for _, f := range src {
-		next[uint8(f>>(shift%64))]++
-	}
-	start := uint32(0)
-	for digit, count := range next {
-		next[digit] = start
-		start += count
-	}
-	for _, f := range src {
-		slot := &next[uint8(f>>(shift%64))]
-		dst[*slot] = f
-		*slot++
-	}
-}
-
-// sortTie sorts the matches that end where found[i] does, and returns the index of the last.
-func sortTie(found []Found, i int) int {
-	first, last := i, i
-	for first > 0 && found[first-1].End() == found[i].End() {
-		first--
-	}
-	for last+1 < len(found) && found[last+1].End() == found[i].End() {
-		last++
-	}
-	slices.Sort(found[first : last+1])
-	return last
 }

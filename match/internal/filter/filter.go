@@ -5,7 +5,7 @@
 //
 //  1. select: the positions worth a look, in one of the ways that pass describes;
 //  2. probe: those whose key is in a Bloom filter;
-//  3. sift: the patterns under that key whose first and last bytes seem to be in place;
+//  3. sift: the patterns under that key of which a second piece seems to be in place;
 //  4. confirm: those that really match.
 //
 // Text can be made to pass the early stages everywhere. So a scan reports its work and gives up at
@@ -63,13 +63,17 @@ type pass struct {
 
 // Scratch is the working memory of one scan at a time.
 type Scratch struct {
-	window    [margin + MaxBlock + margin]byte
-	selected  [maxPositions]uint32
-	positions [maxPositions]uint32
-	hashes    [maxPositions]uint32
-	suspects  []suspect
-	found     []Found
-	spare     []Found
+	window     [margin + MaxBlock + margin]byte
+	selected   [maxPositions]uint32
+	candidates [maxPositions]uint32
+	cursors    [maxPositions]uint32
+	verdicts   [maxPositions]uint32
+	indexes    [maxPositions]uint32
+	marks      simd.Bitmap
+	suspects   []suspect
+	found      []Found
+	links      []link
+	firstLink  [MaxBlock + 1]uint32 // by end, valid where marks says so
 }
 
 // Scan returns the matches that end after from and up to to, in order, and its work in roughly
@@ -85,11 +89,14 @@ func (f *Filter) Scan(text []byte, from, to, budget int, s *Scratch) (found []Fo
 			return nil, work, false
 		}
 	}
+	if len(s.suspects) == 0 {
+		return nil, work, true
+	}
 	work += f.confirm(text, from, to, budget-work, s)
 	if work > budget {
 		return nil, work, false
 	}
-	return s.sorted(), work, true
+	return s.inOrder(), work, true
 }
 
 // windowOn returns a block with its margins. Near the ends of the text that takes a copy, whose
@@ -103,26 +110,39 @@ func (s *Scratch) windowOn(text []byte, from, to int) []byte {
 	return s.window[:margin+to-from+margin]
 }
 
+// run looks for keys at the positions of a window from first up to end.
 func (p *pass) run(window []byte, first, end, budget int, s *Scratch) (work int) {
-	out := simd.Candidates{Positions: s.positions[:], Hashes: s.hashes[:]}
+	text, n := window[first:], (end-first+p.stride-1)/p.stride
 	var selected []uint32
 	switch p.selector {
 	case byGate:
-		selected = p.gate.Select(window, first, end, s.selected[:])
+		s.marks.MarkGate(&p.gate, text, n)
+		selected = s.marks.List(s.selected[:])
 	case byAnchor:
-		selected = simd.SelectByte(p.anchor, caseBitOf(p.anchor), window, first, end, s.selected[:])
+		s.marks.MarkByte(p.anchor, caseBitOf(p.anchor), text, n)
+		selected = s.marks.List(s.selected[:])
 	case byStride:
 		if t := &p.tiers[0]; fitsRun(t.bloom.KeyLen(), p.stride) {
-			return t.sift(window, t.bloom.ProbeRun(window, first, end, p.stride, out), budget, s)
+			s.marks.ProbeRun(&t.bloom, text, n, p.stride)
+			candidates := s.marks.List(s.candidates[:])
+			for i := range candidates {
+				candidates[i] *= uint32(p.stride)
+			}
+			return t.sift(window, first, candidates, budget, s)
 		}
-		selected = s.selected[:(end-first+p.stride-1)/p.stride]
+		selected = s.selected[:n]
 		for i := range selected {
-			selected[i] = uint32(first + i*p.stride)
+			selected[i] = uint32(i * p.stride)
 		}
 	}
 	for i := range p.tiers {
 		t := &p.tiers[i]
-		work += t.sift(window, t.bloom.ProbeList(window, selected, t.back, out), budget-work, s)
+		s.marks.ProbeList(&t.bloom, window[first-t.back:], selected)
+		candidates := s.marks.List(s.candidates[:])
+		for i, index := range candidates {
+			candidates[i] = selected[index]
+		}
+		work += t.sift(window, first, candidates, budget-work, s)
 	}
 	return work
 }
@@ -153,7 +173,7 @@ func (f *Filter) Size() int {
 	size := 0
 	for _, p := range f.passes {
 		for _, t := range p.tiers {
-			size += 4*len(t.bloom.Words()) + 4*len(t.buckets) + 8*len(t.entries)
+			size += 4*len(t.bloom.Words()) + 4*len(t.buckets.Words()) + 8*len(t.entries)
 		}
 	}
 	return size

@@ -30,7 +30,9 @@ type tierPlan struct {
 // maxGated is the most patterns for which a gate is considered.
 const maxGated = 64
 
-var strides = []int{1, 2, 3, 4, 6, 8, 12, 16}
+const maxStride = 16
+
+var strides = []int{1, 2, 3, 4, 6, 8, 12, maxStride}
 
 // NewPlan returns the cheapest plan that it can find.
 func NewPlan(set *patterns.Set) *Plan {
@@ -90,7 +92,7 @@ func (m *model) planByLength(ids []uint32) *Plan {
 func (m *model) bestBand(h *histogram, shortest, longest int) band {
 	best := band{cost: math.Inf(1)}
 	consider := func(selector selector, stride, keyLen int, selectCost func(count int) float64) {
-		cost, count := m.siftCost(h, shortest, longest, keyLen)
+		cost, count := m.siftCost(h, shortest, longest, keyLen, stride)
 		if cost += selectCost(count); cost < best.cost {
 			best = band{longest: longest, selector: selector, stride: stride, keyLen: keyLen, cost: cost}
 		}

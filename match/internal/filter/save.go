@@ -24,7 +24,7 @@ func (f *Filter) Save(w *wire.Writer) {
 			w.Int(t.bloom.KeyLen())
 			w.Int(t.back)
 			wire.WriteArray(w, t.bloom.Words())
-			wire.WriteArray(w, t.buckets)
+			wire.WriteArray(w, t.buckets.Words())
 			wire.WriteArray(w, t.entries)
 		}
 	}
@@ -36,7 +36,7 @@ func Load(r *wire.Reader, set *patterns.Set) *Filter {
 	for i := range f.passes {
 		p := &f.passes[i]
 		p.selector = selector(r.Int(int(byStride), int(byAnchor)))
-		p.stride = r.Int(1, longLen)
+		p.stride = r.Int(1, maxStride)
 		p.anchor = byte(r.Int(0, 255))
 		for column := range p.gate {
 			copy(p.gate[column].Low[:], wire.ReadArray[byte](r))
@@ -53,8 +53,8 @@ func loadTier(r *wire.Reader, set *patterns.Set) tier {
 	hasher := simd.NewHasher(r.Int(1, simd.MaxKeyLen), set.AnyIgnoresCase())
 	t := tier{
 		back:    r.Int(0, hasher.KeyLen()-1),
-		bloom:   simd.NewBloom(hasher, wire.ReadArray[uint32](r)),
-		buckets: wire.ReadArray[uint32](r),
+		bloom:   simd.NewTable(hasher, wire.ReadArray[uint32](r)),
+		buckets: simd.NewTable(hasher, wire.ReadArray[uint32](r)),
 		entries: wire.ReadArray[uint64](r),
 	}
 	r.Require(t.isValid(set), "a table of the filter leads outside itself")
@@ -63,10 +63,10 @@ func loadTier(r *wire.Reader, set *patterns.Set) tier {
 
 func (t *tier) isValid(set *patterns.Set) bool {
 	isTableSize := func(n int) bool { return n >= 2 && bits.OnesCount(uint(n)) == 1 }
-	if !isTableSize(len(t.bloom.Words())) || !isTableSize(len(t.buckets)) {
+	if !isTableSize(len(t.bloom.Words())) || !isTableSize(len(t.buckets.Words())) {
 		return false
 	}
-	for _, first := range t.buckets {
+	for _, first := range t.buckets.Words() {
 		if first >= uint32(len(t.entries)) {
 			return false
 		}

@@ -24,54 +24,29 @@ func (g *Gate) AllowAny(bucket, offset int) {
 	}
 }
 
-// Select lists the positions from from up to to that pass.
-func (g *Gate) Select(text []byte, from, to int, out []uint32) []uint32 {
-	need(text[from:], to-from+Overread)
-	need(out, to-from+2*Slack)
-	switch level {
-	case AVX512:
-		return below(to, out[:selectGateAVX512(g, &text[0], from, to, &out[0])])
-	case AVX2:
-		return below(to, out[:selectGateAVX2(g, &text[0], from, to, &out[0])])
+// MarkGate marks those of the first n positions of text that pass a gate.
+func (b *Bitmap) MarkGate(g *Gate, text []byte, n int) {
+	need(text, n+Overread)
+	if b.start(n) {
+		pick(markGateAVX2, markGateAVX512)(g, &text[0], n, &b.words[0])
+		return
 	}
-	n := 0
-	for at := from; at < to; at++ {
+	for at := range n {
 		window := text[at : at+GateWidth]
-		if g.buckets(0, window[0])&g.buckets(1, window[1])&g.buckets(2, window[2])&g.buckets(3, window[3]) != 0 {
-			out[n] = uint32(at)
-			n++
-		}
+		b.Mark(at, g.buckets(0, window[0])&g.buckets(1, window[1])&g.buckets(2, window[2])&g.buckets(3, window[3]) != 0)
 	}
-	return out[:n]
 }
 
 func (g *Gate) buckets(offset int, b byte) byte { return g[offset].Low[b&15] & g[offset].High[b>>4] }
 
-// SelectByte lists the positions from from up to to whose byte is b, if the bits of ignore are not
-// compared.
-func SelectByte(b, ignore byte, text []byte, from, to int, out []uint32) []uint32 {
-	need(text[from:], to-from+Overread)
-	need(out, to-from+2*Slack)
-	switch level {
-	case AVX512:
-		return below(to, out[:selectByteAVX512(b|ignore, ignore, &text[0], from, to, &out[0])])
-	case AVX2:
-		return below(to, out[:selectByteAVX2(b|ignore, ignore, &text[0], from, to, &out[0])])
+// MarkByte marks those of the first n bytes of text that are want, but for the bits of ignore.
+func (b *Bitmap) MarkByte(want, ignore byte, text []byte, n int) {
+	need(text, n+Overread)
+	if b.start(n) {
+		pick(markByteAVX2, markByteAVX512)(want|ignore, ignore, &text[0], n, &b.words[0])
+		return
 	}
-	n := 0
-	for at := from; at < to; at++ {
-		out[n] = uint32(at)
-		if text[at]|ignore == b|ignore {
-			n++
-		}
+	for at, c := range text[:n] {
+		b.Mark(at, c|ignore == want|ignore)
 	}
-	return out[:n]
-}
-
-// below drops the positions that the last vector found beyond the range.
-func below(to int, positions []uint32) []uint32 {
-	for len(positions) > 0 && positions[len(positions)-1] >= uint32(to) {
-		positions = positions[:len(positions)-1]
-	}
-	return positions
 }

@@ -27,21 +27,14 @@ func WalkLanes(cells []uint32, classes *[256]byte, text []byte, laneLen int, sta
 	}
 }
 
-// SelectOdd lists the indexes of the odd values.
-func SelectOdd(values, out []uint32) []uint32 {
-	need(out, len(values)+Slack)
-	n, done := 0, 0
-	if whole := len(values) &^ 15; whole > 0 {
-		switch level {
-		case AVX512:
-			n, done = selectOddAVX512(&values[0], whole, &out[0]), whole
-		case AVX2:
-			n, done = selectOddAVX2(&values[0], whole, &out[0]), whole
-		}
+// MarkBit marks the values in which a bit is set. They must have a capacity of Slack more.
+func (b *Bitmap) MarkBit(values []uint32, bit int) {
+	need(values, len(values)+Slack)
+	if b.start(len(values)) {
+		pick(markBitAVX2, markBitAVX512)(&values[0], 31-bit, b.n, &b.words[0])
+		return
 	}
-	for i := done; i < len(values); i++ {
-		out[n] = uint32(i)
-		n += int(values[i] & 1)
+	for i, v := range values {
+		b.Mark(i, v>>bit&1 != 0)
 	}
-	return out[:n]
 }

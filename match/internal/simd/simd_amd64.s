@@ -4,292 +4,6 @@
 
 #include "textflag.h"
 
-DATA dwordIndexes<>+0(SB)/4, $0x00000000
-DATA dwordIndexes<>+4(SB)/4, $0x00000001
-DATA dwordIndexes<>+8(SB)/4, $0x00000002
-DATA dwordIndexes<>+12(SB)/4, $0x00000003
-DATA dwordIndexes<>+16(SB)/4, $0x00000004
-DATA dwordIndexes<>+20(SB)/4, $0x00000005
-DATA dwordIndexes<>+24(SB)/4, $0x00000006
-DATA dwordIndexes<>+28(SB)/4, $0x00000007
-DATA dwordIndexes<>+32(SB)/4, $0x00000008
-DATA dwordIndexes<>+36(SB)/4, $0x00000009
-DATA dwordIndexes<>+40(SB)/4, $0x0000000a
-DATA dwordIndexes<>+44(SB)/4, $0x0000000b
-DATA dwordIndexes<>+48(SB)/4, $0x0000000c
-DATA dwordIndexes<>+52(SB)/4, $0x0000000d
-DATA dwordIndexes<>+56(SB)/4, $0x0000000e
-DATA dwordIndexes<>+60(SB)/4, $0x0000000f
-GLOBL dwordIndexes<>(SB), RODATA|NOPTR, $64
-
-DATA byteIndexes<>+0(SB)/8, $0x0706050403020100
-DATA byteIndexes<>+8(SB)/8, $0x0f0e0d0c0b0a0908
-DATA byteIndexes<>+16(SB)/8, $0x1716151413121110
-DATA byteIndexes<>+24(SB)/8, $0x1f1e1d1c1b1a1918
-DATA byteIndexes<>+32(SB)/8, $0x2726252423222120
-DATA byteIndexes<>+40(SB)/8, $0x2f2e2d2c2b2a2928
-DATA byteIndexes<>+48(SB)/8, $0x3736353433323130
-DATA byteIndexes<>+56(SB)/8, $0x3f3e3d3c3b3a3938
-GLOBL byteIndexes<>(SB), RODATA|NOPTR, $64
-
-DATA setBitsOf<>+0(SB)/8, $0x0000000000000000
-DATA setBitsOf<>+8(SB)/8, $0x0000000000000000
-DATA setBitsOf<>+16(SB)/8, $0x0000000000000001
-DATA setBitsOf<>+24(SB)/8, $0x0000000000000100
-DATA setBitsOf<>+32(SB)/8, $0x0000000000000002
-DATA setBitsOf<>+40(SB)/8, $0x0000000000000200
-DATA setBitsOf<>+48(SB)/8, $0x0000000000000201
-DATA setBitsOf<>+56(SB)/8, $0x0000000000020100
-DATA setBitsOf<>+64(SB)/8, $0x0000000000000003
-DATA setBitsOf<>+72(SB)/8, $0x0000000000000300
-DATA setBitsOf<>+80(SB)/8, $0x0000000000000301
-DATA setBitsOf<>+88(SB)/8, $0x0000000000030100
-DATA setBitsOf<>+96(SB)/8, $0x0000000000000302
-DATA setBitsOf<>+104(SB)/8, $0x0000000000030200
-DATA setBitsOf<>+112(SB)/8, $0x0000000000030201
-DATA setBitsOf<>+120(SB)/8, $0x0000000003020100
-DATA setBitsOf<>+128(SB)/8, $0x0000000000000004
-DATA setBitsOf<>+136(SB)/8, $0x0000000000000400
-DATA setBitsOf<>+144(SB)/8, $0x0000000000000401
-DATA setBitsOf<>+152(SB)/8, $0x0000000000040100
-DATA setBitsOf<>+160(SB)/8, $0x0000000000000402
-DATA setBitsOf<>+168(SB)/8, $0x0000000000040200
-DATA setBitsOf<>+176(SB)/8, $0x0000000000040201
-DATA setBitsOf<>+184(SB)/8, $0x0000000004020100
-DATA setBitsOf<>+192(SB)/8, $0x0000000000000403
-DATA setBitsOf<>+200(SB)/8, $0x0000000000040300
-DATA setBitsOf<>+208(SB)/8, $0x0000000000040301
-DATA setBitsOf<>+216(SB)/8, $0x0000000004030100
-DATA setBitsOf<>+224(SB)/8, $0x0000000000040302
-DATA setBitsOf<>+232(SB)/8, $0x0000000004030200
-DATA setBitsOf<>+240(SB)/8, $0x0000000004030201
-DATA setBitsOf<>+248(SB)/8, $0x0000000403020100
-DATA setBitsOf<>+256(SB)/8, $0x0000000000000005
-DATA setBitsOf<>+264(SB)/8, $0x0000000000000500
-DATA setBitsOf<>+272(SB)/8, $0x0000000000000501
-DATA setBitsOf<>+280(SB)/8, $0x0000000000050100
-DATA setBitsOf<>+288(SB)/8, $0x0000000000000502
-DATA setBitsOf<>+296(SB)/8, $0x0000000000050200
-DATA setBitsOf<>+304(SB)/8, $0x0000000000050201
-DATA setBitsOf<>+312(SB)/8, $0x0000000005020100
-DATA setBitsOf<>+320(SB)/8, $0x0000000000000503
-DATA setBitsOf<>+328(SB)/8, $0x0000000000050300
-DATA setBitsOf<>+336(SB)/8, $0x0000000000050301
-DATA setBitsOf<>+344(SB)/8, $0x0000000005030100
-DATA setBitsOf<>+352(SB)/8, $0x0000000000050302
-DATA setBitsOf<>+360(SB)/8, $0x0000000005030200
-DATA setBitsOf<>+368(SB)/8, $0x0000000005030201
-DATA setBitsOf<>+376(SB)/8, $0x0000000503020100
-DATA setBitsOf<>+384(SB)/8, $0x0000000000000504
-DATA setBitsOf<>+392(SB)/8, $0x0000000000050400
-DATA setBitsOf<>+400(SB)/8, $0x0000000000050401
-DATA setBitsOf<>+408(SB)/8, $0x0000000005040100
-DATA setBitsOf<>+416(SB)/8, $0x0000000000050402
-DATA setBitsOf<>+424(SB)/8, $0x0000000005040200
-DATA setBitsOf<>+432(SB)/8, $0x0000000005040201
-DATA setBitsOf<>+440(SB)/8, $0x0000000504020100
-DATA setBitsOf<>+448(SB)/8, $0x0000000000050403
-DATA setBitsOf<>+456(SB)/8, $0x0000000005040300
-DATA setBitsOf<>+464(SB)/8, $0x0000000005040301
-DATA setBitsOf<>+472(SB)/8, $0x0000000504030100
-DATA setBitsOf<>+480(SB)/8, $0x0000000005040302
-DATA setBitsOf<>+488(SB)/8, $0x0000000504030200
-DATA setBitsOf<>+496(SB)/8, $0x0000000504030201
-DATA setBitsOf<>+504(SB)/8, $0x0000050403020100
-DATA setBitsOf<>+512(SB)/8, $0x0000000000000006
-DATA setBitsOf<>+520(SB)/8, $0x0000000000000600
-DATA setBitsOf<>+528(SB)/8, $0x0000000000000601
-DATA setBitsOf<>+536(SB)/8, $0x0000000000060100
-DATA setBitsOf<>+544(SB)/8, $0x0000000000000602
-DATA setBitsOf<>+552(SB)/8, $0x0000000000060200
-DATA setBitsOf<>+560(SB)/8, $0x0000000000060201
-DATA setBitsOf<>+568(SB)/8, $0x0000000006020100
-DATA setBitsOf<>+576(SB)/8, $0x0000000000000603
-DATA setBitsOf<>+584(SB)/8, $0x0000000000060300
-DATA setBitsOf<>+592(SB)/8, $0x0000000000060301
-DATA setBitsOf<>+600(SB)/8, $0x0000000006030100
-DATA setBitsOf<>+608(SB)/8, $0x0000000000060302
-DATA setBitsOf<>+616(SB)/8, $0x0000000006030200
-DATA setBitsOf<>+624(SB)/8, $0x0000000006030201
-DATA setBitsOf<>+632(SB)/8, $0x0000000603020100
-DATA setBitsOf<>+640(SB)/8, $0x0000000000000604
-DATA setBitsOf<>+648(SB)/8, $0x0000000000060400
-DATA setBitsOf<>+656(SB)/8, $0x0000000000060401
-DATA setBitsOf<>+664(SB)/8, $0x0000000006040100
-DATA setBitsOf<>+672(SB)/8, $0x0000000000060402
-DATA setBitsOf<>+680(SB)/8, $0x0000000006040200
-DATA setBitsOf<>+688(SB)/8, $0x0000000006040201
-DATA setBitsOf<>+696(SB)/8, $0x0000000604020100
-DATA setBitsOf<>+704(SB)/8, $0x0000000000060403
-DATA setBitsOf<>+712(SB)/8, $0x0000000006040300
-DATA setBitsOf<>+720(SB)/8, $0x0000000006040301
-DATA setBitsOf<>+728(SB)/8, $0x0000000604030100
-DATA setBitsOf<>+736(SB)/8, $0x0000000006040302
-DATA setBitsOf<>+744(SB)/8, $0x0000000604030200
-DATA setBitsOf<>+752(SB)/8, $0x0000000604030201
-DATA setBitsOf<>+760(SB)/8, $0x0000060403020100
-DATA setBitsOf<>+768(SB)/8, $0x0000000000000605
-DATA setBitsOf<>+776(SB)/8, $0x0000000000060500
-DATA setBitsOf<>+784(SB)/8, $0x0000000000060501
-DATA setBitsOf<>+792(SB)/8, $0x0000000006050100
-DATA setBitsOf<>+800(SB)/8, $0x0000000000060502
-DATA setBitsOf<>+808(SB)/8, $0x0000000006050200
-DATA setBitsOf<>+816(SB)/8, $0x0000000006050201
-DATA setBitsOf<>+824(SB)/8, $0x0000000605020100
-DATA setBitsOf<>+832(SB)/8, $0x0000000000060503
-DATA setBitsOf<>+840(SB)/8, $0x0000000006050300
-DATA setBitsOf<>+848(SB)/8, $0x0000000006050301
-DATA setBitsOf<>+856(SB)/8, $0x0000000605030100
-DATA setBitsOf<>+864(SB)/8, $0x0000000006050302
-DATA setBitsOf<>+872(SB)/8, $0x0000000605030200
-DATA setBitsOf<>+880(SB)/8, $0x0000000605030201
-DATA setBitsOf<>+888(SB)/8, $0x0000060503020100
-DATA setBitsOf<>+896(SB)/8, $0x0000000000060504
-DATA setBitsOf<>+904(SB)/8, $0x0000000006050400
-DATA setBitsOf<>+912(SB)/8, $0x0000000006050401
-DATA setBitsOf<>+920(SB)/8, $0x0000000605040100
-DATA setBitsOf<>+928(SB)/8, $0x0000000006050402
-DATA setBitsOf<>+936(SB)/8, $0x0000000605040200
-DATA setBitsOf<>+944(SB)/8, $0x0000000605040201
-DATA setBitsOf<>+952(SB)/8, $0x0000060504020100
-DATA setBitsOf<>+960(SB)/8, $0x0000000006050403
-DATA setBitsOf<>+968(SB)/8, $0x0000000605040300
-DATA setBitsOf<>+976(SB)/8, $0x0000000605040301
-DATA setBitsOf<>+984(SB)/8, $0x0000060504030100
-DATA setBitsOf<>+992(SB)/8, $0x0000000605040302
-DATA setBitsOf<>+1000(SB)/8, $0x0000060504030200
-DATA setBitsOf<>+1008(SB)/8, $0x0000060504030201
-DATA setBitsOf<>+1016(SB)/8, $0x0006050403020100
-DATA setBitsOf<>+1024(SB)/8, $0x0000000000000007
-DATA setBitsOf<>+1032(SB)/8, $0x0000000000000700
-DATA setBitsOf<>+1040(SB)/8, $0x0000000000000701
-DATA setBitsOf<>+1048(SB)/8, $0x0000000000070100
-DATA setBitsOf<>+1056(SB)/8, $0x0000000000000702
-DATA setBitsOf<>+1064(SB)/8, $0x0000000000070200
-DATA setBitsOf<>+1072(SB)/8, $0x0000000000070201
-DATA setBitsOf<>+1080(SB)/8, $0x0000000007020100
-DATA setBitsOf<>+1088(SB)/8, $0x0000000000000703
-DATA setBitsOf<>+1096(SB)/8, $0x0000000000070300
-DATA setBitsOf<>+1104(SB)/8, $0x0000000000070301
-DATA setBitsOf<>+1112(SB)/8, $0x0000000007030100
-DATA setBitsOf<>+1120(SB)/8, $0x0000000000070302
-DATA setBitsOf<>+1128(SB)/8, $0x0000000007030200
-DATA setBitsOf<>+1136(SB)/8, $0x0000000007030201
-DATA setBitsOf<>+1144(SB)/8, $0x0000000703020100
-DATA setBitsOf<>+1152(SB)/8, $0x0000000000000704
-DATA setBitsOf<>+1160(SB)/8, $0x0000000000070400
-DATA setBitsOf<>+1168(SB)/8, $0x0000000000070401
-DATA setBitsOf<>+1176(SB)/8, $0x0000000007040100
-DATA setBitsOf<>+1184(SB)/8, $0x0000000000070402
-DATA setBitsOf<>+1192(SB)/8, $0x0000000007040200
-DATA setBitsOf<>+1200(SB)/8, $0x0000000007040201
-DATA setBitsOf<>+1208(SB)/8, $0x0000000704020100
-DATA setBitsOf<>+1216(SB)/8, $0x0000000000070403
-DATA setBitsOf<>+1224(SB)/8, $0x0000000007040300
-DATA setBitsOf<>+1232(SB)/8, $0x0000000007040301
-DATA setBitsOf<>+1240(SB)/8, $0x0000000704030100
-DATA setBitsOf<>+1248(SB)/8, $0x0000000007040302
-DATA setBitsOf<>+1256(SB)/8, $0x0000000704030200
-DATA setBitsOf<>+1264(SB)/8, $0x0000000704030201
-DATA setBitsOf<>+1272(SB)/8, $0x0000070403020100
-DATA setBitsOf<>+1280(SB)/8, $0x0000000000000705
-DATA setBitsOf<>+1288(SB)/8, $0x0000000000070500
-DATA setBitsOf<>+1296(SB)/8, $0x0000000000070501
-DATA setBitsOf<>+1304(SB)/8, $0x0000000007050100
-DATA setBitsOf<>+1312(SB)/8, $0x0000000000070502
-DATA setBitsOf<>+1320(SB)/8, $0x0000000007050200
-DATA setBitsOf<>+1328(SB)/8, $0x0000000007050201
-DATA setBitsOf<>+1336(SB)/8, $0x0000000705020100
-DATA setBitsOf<>+1344(SB)/8, $0x0000000000070503
-DATA setBitsOf<>+1352(SB)/8, $0x0000000007050300
-DATA setBitsOf<>+1360(SB)/8, $0x0000000007050301
-DATA setBitsOf<>+1368(SB)/8, $0x0000000705030100
-DATA setBitsOf<>+1376(SB)/8, $0x0000000007050302
-DATA setBitsOf<>+1384(SB)/8, $0x0000000705030200
-DATA setBitsOf<>+1392(SB)/8, $0x0000000705030201
-DATA setBitsOf<>+1400(SB)/8, $0x0000070503020100
-DATA setBitsOf<>+1408(SB)/8, $0x0000000000070504
-DATA setBitsOf<>+1416(SB)/8, $0x0000000007050400
-DATA setBitsOf<>+1424(SB)/8, $0x0000000007050401
-DATA setBitsOf<>+1432(SB)/8, $0x0000000705040100
-DATA setBitsOf<>+1440(SB)/8, $0x0000000007050402
-DATA setBitsOf<>+1448(SB)/8, $0x0000000705040200
-DATA setBitsOf<>+1456(SB)/8, $0x0000000705040201
-DATA setBitsOf<>+1464(SB)/8, $0x0000070504020100
-DATA setBitsOf<>+1472(SB)/8, $0x0000000007050403
-DATA setBitsOf<>+1480(SB)/8, $0x0000000705040300
-DATA setBitsOf<>+1488(SB)/8, $0x0000000705040301
-DATA setBitsOf<>+1496(SB)/8, $0x0000070504030100
-DATA setBitsOf<>+1504(SB)/8, $0x0000000705040302
-DATA setBitsOf<>+1512(SB)/8, $0x0000070504030200
-DATA setBitsOf<>+1520(SB)/8, $0x0000070504030201
-DATA setBitsOf<>+1528(SB)/8, $0x0007050403020100
-DATA setBitsOf<>+1536(SB)/8, $0x0000000000000706
-DATA setBitsOf<>+1544(SB)/8, $0x0000000000070600
-DATA setBitsOf<>+1552(SB)/8, $0x0000000000070601
-DATA setBitsOf<>+1560(SB)/8, $0x0000000007060100
-DATA setBitsOf<>+1568(SB)/8, $0x0000000000070602
-DATA setBitsOf<>+1576(SB)/8, $0x0000000007060200
-DATA setBitsOf<>+1584(SB)/8, $0x0000000007060201
-DATA setBitsOf<>+1592(SB)/8, $0x0000000706020100
-DATA setBitsOf<>+1600(SB)/8, $0x0000000000070603
-DATA setBitsOf<>+1608(SB)/8, $0x0000000007060300
-DATA setBitsOf<>+1616(SB)/8, $0x0000000007060301
-DATA setBitsOf<>+1624(SB)/8, $0x0000000706030100
-DATA setBitsOf<>+1632(SB)/8, $0x0000000007060302
-DATA setBitsOf<>+1640(SB)/8, $0x0000000706030200
-DATA setBitsOf<>+1648(SB)/8, $0x0000000706030201
-DATA setBitsOf<>+1656(SB)/8, $0x0000070603020100
-DATA setBitsOf<>+1664(SB)/8, $0x0000000000070604
-DATA setBitsOf<>+1672(SB)/8, $0x0000000007060400
-DATA setBitsOf<>+1680(SB)/8, $0x0000000007060401
-DATA setBitsOf<>+1688(SB)/8, $0x0000000706040100
-DATA setBitsOf<>+1696(SB)/8, $0x0000000007060402
-DATA setBitsOf<>+1704(SB)/8, $0x0000000706040200
-DATA setBitsOf<>+1712(SB)/8, $0x0000000706040201
-DATA setBitsOf<>+1720(SB)/8, $0x0000070604020100
-DATA setBitsOf<>+1728(SB)/8, $0x0000000007060403
-DATA setBitsOf<>+1736(SB)/8, $0x0000000706040300
-DATA setBitsOf<>+1744(SB)/8, $0x0000000706040301
-DATA setBitsOf<>+1752(SB)/8, $0x0000070604030100
-DATA setBitsOf<>+1760(SB)/8, $0x0000000706040302
-DATA setBitsOf<>+1768(SB)/8, $0x0000070604030200
-DATA setBitsOf<>+1776(SB)/8, $0x0000070604030201
-DATA setBitsOf<>+1784(SB)/8, $0x0007060403020100
-DATA setBitsOf<>+1792(SB)/8, $0x0000000000070605
-DATA setBitsOf<>+1800(SB)/8, $0x0000000007060500
-DATA setBitsOf<>+1808(SB)/8, $0x0000000007060501
-DATA setBitsOf<>+1816(SB)/8, $0x0000000706050100
-DATA setBitsOf<>+1824(SB)/8, $0x0000000007060502
-DATA setBitsOf<>+1832(SB)/8, $0x0000000706050200
-DATA setBitsOf<>+1840(SB)/8, $0x0000000706050201
-DATA setBitsOf<>+1848(SB)/8, $0x0000070605020100
-DATA setBitsOf<>+1856(SB)/8, $0x0000000007060503
-DATA setBitsOf<>+1864(SB)/8, $0x0000000706050300
-DATA setBitsOf<>+1872(SB)/8, $0x0000000706050301
-DATA setBitsOf<>+1880(SB)/8, $0x0000070605030100
-DATA setBitsOf<>+1888(SB)/8, $0x0000000706050302
-DATA setBitsOf<>+1896(SB)/8, $0x0000070605030200
-DATA setBitsOf<>+1904(SB)/8, $0x0000070605030201
-DATA setBitsOf<>+1912(SB)/8, $0x0007060503020100
-DATA setBitsOf<>+1920(SB)/8, $0x0000000007060504
-DATA setBitsOf<>+1928(SB)/8, $0x0000000706050400
-DATA setBitsOf<>+1936(SB)/8, $0x0000000706050401
-DATA setBitsOf<>+1944(SB)/8, $0x0000070605040100
-DATA setBitsOf<>+1952(SB)/8, $0x0000000706050402
-DATA setBitsOf<>+1960(SB)/8, $0x0000070605040200
-DATA setBitsOf<>+1968(SB)/8, $0x0000070605040201
-DATA setBitsOf<>+1976(SB)/8, $0x0007060504020100
-DATA setBitsOf<>+1984(SB)/8, $0x0000000706050403
-DATA setBitsOf<>+1992(SB)/8, $0x0000070605040300
-DATA setBitsOf<>+2000(SB)/8, $0x0000070605040301
-DATA setBitsOf<>+2008(SB)/8, $0x0007060504030100
-DATA setBitsOf<>+2016(SB)/8, $0x0000070605040302
-DATA setBitsOf<>+2024(SB)/8, $0x0007060504030200
-DATA setBitsOf<>+2032(SB)/8, $0x0007060504030201
-DATA setBitsOf<>+2040(SB)/8, $0x0706050403020100
-GLOBL setBitsOf<>(SB), RODATA|NOPTR, $2048
-
 // func walkLanes(cells *uint32, classes *[256]byte, text *byte, laneLen int, states *uint32)
 TEXT ·walkLanes(SB), NOSPLIT, $0-40
 	MOVQ cells+0(FP), AX
@@ -402,41 +116,198 @@ column:
 	JLT     column
 	RET
 
-// func selectOddAVX2(values *uint32, n int, out *uint32) int
-// Requires: AVX, AVX2, POPCNT
-TEXT ·selectOddAVX2(SB), NOSPLIT, $0-32
-	MOVQ         values+0(FP), AX
-	MOVQ         n+8(FP), CX
-	MOVQ         out+16(FP), DX
-	XORQ         BX, BX
-	XORQ         SI, SI
-	VMOVDQU      dwordIndexes<>+0(SB), Y0
-	MOVL         $0x00000008, DI
-	VMOVQ        DI, X1
-	VPBROADCASTD X1, Y1
+// func listBitsAVX2(bitmap *uint64, n int, out *uint32) int
+// Requires: AVX, BMI, POPCNT
+TEXT ·listBitsAVX2(SB), NOSPLIT, $0-32
+	MOVQ bitmap+0(FP), AX
+	MOVQ n+8(FP), CX
+	MOVQ out+16(FP), DX
+	XORQ BX, BX
+	MOVQ DX, SI
 
-next:
-	VMOVDQU   (AX)(BX*4), Y2
-	VPSLLD    $0x1f, Y2, Y2
-	VMOVMSKPS Y2, DI
-	LEAQ      setBitsOf<>+0(SB), R8
-	VPMOVZXBD (R8)(DI*8), Y2
-	VPERMD    Y0, Y2, Y2
-	VMOVDQU   Y2, (DX)(SI*4)
-	POPCNTQ   DI, DI
-	ADDQ      DI, SI
-	VPADDD    Y1, Y0, Y0
-	ADDQ      $0x08, BX
-	CMPQ      BX, CX
-	JLT       next
-	MOVQ      SI, ret+24(FP)
+group:
+	VMOVDQU (AX), Y0
+	VPTEST  Y0, Y0
+	JZ      empty
+	MOVQ    (AX), DI
+	POPCNTQ DI, R8
+	MOVQ    SI, R9
+	LEAQ    (SI)(R8*4), SI
+
+round0:
+	TZCNTQ  DI, R8
+	ADDQ    BX, R8
+	MOVL    R8, (R9)
+	BLSRQ   DI, DI
+	TZCNTQ  DI, R8
+	ADDQ    BX, R8
+	MOVL    R8, 4(R9)
+	BLSRQ   DI, DI
+	TZCNTQ  DI, R8
+	ADDQ    BX, R8
+	MOVL    R8, 8(R9)
+	BLSRQ   DI, DI
+	TZCNTQ  DI, R8
+	ADDQ    BX, R8
+	MOVL    R8, 12(R9)
+	BLSRQ   DI, DI
+	TZCNTQ  DI, R8
+	ADDQ    BX, R8
+	MOVL    R8, 16(R9)
+	BLSRQ   DI, DI
+	TZCNTQ  DI, R8
+	ADDQ    BX, R8
+	MOVL    R8, 20(R9)
+	BLSRQ   DI, DI
+	ADDQ    $0x18, R9
+	CMPQ    R9, SI
+	JCS     round0
+	ADDQ    $0x40, BX
+	MOVQ    8(AX), DI
+	POPCNTQ DI, R8
+	MOVQ    SI, R9
+	LEAQ    (SI)(R8*4), SI
+
+round1:
+	TZCNTQ  DI, R8
+	ADDQ    BX, R8
+	MOVL    R8, (R9)
+	BLSRQ   DI, DI
+	TZCNTQ  DI, R8
+	ADDQ    BX, R8
+	MOVL    R8, 4(R9)
+	BLSRQ   DI, DI
+	TZCNTQ  DI, R8
+	ADDQ    BX, R8
+	MOVL    R8, 8(R9)
+	BLSRQ   DI, DI
+	TZCNTQ  DI, R8
+	ADDQ    BX, R8
+	MOVL    R8, 12(R9)
+	BLSRQ   DI, DI
+	TZCNTQ  DI, R8
+	ADDQ    BX, R8
+	MOVL    R8, 16(R9)
+	BLSRQ   DI, DI
+	TZCNTQ  DI, R8
+	ADDQ    BX, R8
+	MOVL    R8, 20(R9)
+	BLSRQ   DI, DI
+	ADDQ    $0x18, R9
+	CMPQ    R9, SI
+	JCS     round1
+	ADDQ    $0x40, BX
+	MOVQ    16(AX), DI
+	POPCNTQ DI, R8
+	MOVQ    SI, R9
+	LEAQ    (SI)(R8*4), SI
+
+round2:
+	TZCNTQ  DI, R8
+	ADDQ    BX, R8
+	MOVL    R8, (R9)
+	BLSRQ   DI, DI
+	TZCNTQ  DI, R8
+	ADDQ    BX, R8
+	MOVL    R8, 4(R9)
+	BLSRQ   DI, DI
+	TZCNTQ  DI, R8
+	ADDQ    BX, R8
+	MOVL    R8, 8(R9)
+	BLSRQ   DI, DI
+	TZCNTQ  DI, R8
+	ADDQ    BX, R8
+	MOVL    R8, 12(R9)
+	BLSRQ   DI, DI
+	TZCNTQ  DI, R8
+	ADDQ    BX, R8
+	MOVL    R8, 16(R9)
+	BLSRQ   DI, DI
+	TZCNTQ  DI, R8
+	ADDQ    BX, R8
+	MOVL    R8, 20(R9)
+	BLSRQ   DI, DI
+	ADDQ    $0x18, R9
+	CMPQ    R9, SI
+	JCS     round2
+	ADDQ    $0x40, BX
+	MOVQ    24(AX), DI
+	POPCNTQ DI, R8
+	MOVQ    SI, R9
+	LEAQ    (SI)(R8*4), SI
+
+round3:
+	TZCNTQ DI, R8
+	ADDQ   BX, R8
+	MOVL   R8, (R9)
+	BLSRQ  DI, DI
+	TZCNTQ DI, R8
+	ADDQ   BX, R8
+	MOVL   R8, 4(R9)
+	BLSRQ  DI, DI
+	TZCNTQ DI, R8
+	ADDQ   BX, R8
+	MOVL   R8, 8(R9)
+	BLSRQ  DI, DI
+	TZCNTQ DI, R8
+	ADDQ   BX, R8
+	MOVL   R8, 12(R9)
+	BLSRQ  DI, DI
+	TZCNTQ DI, R8
+	ADDQ   BX, R8
+	MOVL   R8, 16(R9)
+	BLSRQ  DI, DI
+	TZCNTQ DI, R8
+	ADDQ   BX, R8
+	MOVL   R8, 20(R9)
+	BLSRQ  DI, DI
+	ADDQ   $0x18, R9
+	CMPQ   R9, SI
+	JCS    round3
+	ADDQ   $0x40, BX
+	JMP    advance
+
+empty:
+	ADDQ $0x00000100, BX
+
+advance:
+	ADDQ $0x20, AX
+	CMPQ BX, CX
+	JLT  group
+	SUBQ DX, SI
+	SHRQ $0x02, SI
+	MOVQ SI, ret+24(FP)
 	VZEROUPPER
 	RET
 
-// func selectGateAVX2(gate *Gate, text *byte, from int, to int, out *uint32) int
-// Requires: AVX, AVX2, BMI, MMX+, POPCNT
-TEXT ·selectGateAVX2(SB), NOSPLIT, $0-48
+// func markBitAVX2(values *uint32, shift int, n int, bitmap *uint64)
+// Requires: AVX, AVX2
+TEXT ·markBitAVX2(SB), NOSPLIT, $0-32
+	MOVQ         values+0(FP), AX
+	MOVQ         shift+8(FP), CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         bitmap+24(FP), CX
+	MOVQ         n+16(FP), DX
+
+next:
+	VMOVDQU   (AX), Y1
+	VPSLLVD   Y0, Y1, Y1
+	VMOVMSKPS Y1, BX
+	MOVB      BL, (CX)
+	ADDQ      $0x01, CX
+	ADDQ      $0x20, AX
+	SUBQ      $0x08, DX
+	JGT       next
+	VZEROUPPER
+	RET
+
+// func markGateAVX2(gate *Gate, text *byte, n int, bitmap *uint64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·markGateAVX2(SB), NOSPLIT, $0-32
 	MOVQ           gate+0(FP), AX
+	MOVQ           text+8(FP), CX
+	MOVQ           bitmap+24(FP), DX
 	VBROADCASTI128 (AX), Y0
 	VBROADCASTI128 16(AX), Y1
 	VBROADCASTI128 32(AX), Y2
@@ -451,22 +322,18 @@ TEXT ·selectGateAVX2(SB), NOSPLIT, $0-48
 	MOVL           $0x00000000, AX
 	VMOVQ          AX, X9
 	VPBROADCASTD   X9, Y9
-	MOVQ           text+8(FP), AX
-	MOVQ           from+16(FP), CX
-	MOVQ           to+24(FP), DX
-	MOVQ           out+32(FP), BX
-	XORQ           SI, SI
+	MOVQ           n+16(FP), AX
 
 next:
-	PREFETCHT0 2048(AX)(CX*1)
-	VMOVDQU    (AX)(CX*1), Y10
+	PREFETCHT0 2048(CX)
+	VMOVDQU    (CX), Y10
 	VPAND      Y8, Y10, Y11
 	VPSHUFB    Y11, Y0, Y11
 	VPSRLW     $0x04, Y10, Y10
 	VPAND      Y8, Y10, Y10
 	VPSHUFB    Y10, Y1, Y10
 	VPAND      Y11, Y10, Y10
-	VMOVDQU    1(AX)(CX*1), Y11
+	VMOVDQU    1(CX), Y11
 	VPAND      Y8, Y11, Y12
 	VPSHUFB    Y12, Y2, Y12
 	VPSRLW     $0x04, Y11, Y11
@@ -474,7 +341,7 @@ next:
 	VPSHUFB    Y11, Y3, Y11
 	VPAND      Y12, Y11, Y11
 	VPAND      Y10, Y11, Y10
-	VMOVDQU    2(AX)(CX*1), Y11
+	VMOVDQU    2(CX), Y11
 	VPAND      Y8, Y11, Y12
 	VPSHUFB    Y12, Y4, Y12
 	VPSRLW     $0x04, Y11, Y11
@@ -482,7 +349,7 @@ next:
 	VPSHUFB    Y11, Y5, Y11
 	VPAND      Y12, Y11, Y11
 	VPAND      Y10, Y11, Y10
-	VMOVDQU    3(AX)(CX*1), Y11
+	VMOVDQU    3(CX), Y11
 	VPAND      Y8, Y11, Y12
 	VPSHUFB    Y12, Y6, Y12
 	VPSRLW     $0x04, Y11, Y11
@@ -491,98 +358,19 @@ next:
 	VPAND      Y12, Y11, Y11
 	VPAND      Y10, Y11, Y10
 	VPCMPEQB   Y10, Y9, Y10
-	VPMOVMSKB  Y10, DI
-	NOTL       DI
-	VMOVDQU    32(AX)(CX*1), Y10
-	VPAND      Y8, Y10, Y11
-	VPSHUFB    Y11, Y0, Y11
-	VPSRLW     $0x04, Y10, Y10
-	VPAND      Y8, Y10, Y10
-	VPSHUFB    Y10, Y1, Y10
-	VPAND      Y11, Y10, Y10
-	VMOVDQU    33(AX)(CX*1), Y11
-	VPAND      Y8, Y11, Y12
-	VPSHUFB    Y12, Y2, Y12
-	VPSRLW     $0x04, Y11, Y11
-	VPAND      Y8, Y11, Y11
-	VPSHUFB    Y11, Y3, Y11
-	VPAND      Y12, Y11, Y11
-	VPAND      Y10, Y11, Y10
-	VMOVDQU    34(AX)(CX*1), Y11
-	VPAND      Y8, Y11, Y12
-	VPSHUFB    Y12, Y4, Y12
-	VPSRLW     $0x04, Y11, Y11
-	VPAND      Y8, Y11, Y11
-	VPSHUFB    Y11, Y5, Y11
-	VPAND      Y12, Y11, Y11
-	VPAND      Y10, Y11, Y10
-	VMOVDQU    35(AX)(CX*1), Y11
-	VPAND      Y8, Y11, Y12
-	VPSHUFB    Y12, Y6, Y12
-	VPSRLW     $0x04, Y11, Y11
-	VPAND      Y8, Y11, Y11
-	VPSHUFB    Y11, Y7, Y11
-	VPAND      Y12, Y11, Y11
-	VPAND      Y10, Y11, Y10
-	VPCMPEQB   Y10, Y9, Y10
-	VPMOVMSKB  Y10, R8
-	NOTL       R8
-	SHLQ       $0x20, R8
-	ORQ        R8, DI
-	TESTQ      DI, DI
-	JZ         advance
-	LEAQ       (BX)(SI*4), R8
-	POPCNTQ    DI, R9
-	ADDQ       R9, SI
-
-round:
-	TZCNTQ DI, R10
-	ADDQ   CX, R10
-	MOVL   R10, (R8)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R10
-	ADDQ   CX, R10
-	MOVL   R10, 4(R8)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R10
-	ADDQ   CX, R10
-	MOVL   R10, 8(R8)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R10
-	ADDQ   CX, R10
-	MOVL   R10, 12(R8)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R10
-	ADDQ   CX, R10
-	MOVL   R10, 16(R8)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R10
-	ADDQ   CX, R10
-	MOVL   R10, 20(R8)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R10
-	ADDQ   CX, R10
-	MOVL   R10, 24(R8)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R10
-	ADDQ   CX, R10
-	MOVL   R10, 28(R8)
-	BLSRQ  DI, DI
-	ADDQ   $0x20, R8
-	SUBQ   $0x08, R9
-	JGT    round
-
-advance:
-	ADDQ $0x40, CX
-	CMPQ CX, DX
-	JLT  next
-	MOVQ SI, ret+40(FP)
+	VPMOVMSKB  Y10, BX
+	NOTQ       BX
+	MOVL       BX, (DX)
+	ADDQ       $0x04, DX
+	ADDQ       $0x20, CX
+	SUBQ       $0x20, AX
+	JGT        next
 	VZEROUPPER
 	RET
 
-// func selectByteAVX2(want byte, ignore byte, text *byte, from int, to int, out *uint32) int
-// Requires: AVX, AVX2, BMI, MMX+, POPCNT
-TEXT ·selectByteAVX2(SB), NOSPLIT, $0-48
+// func markByteAVX2(want byte, ignore byte, text *byte, n int, bitmap *uint64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·markByteAVX2(SB), NOSPLIT, $0-32
 	MOVBQZX      want+0(FP), AX
 	VMOVQ        AX, X0
 	VPBROADCASTB X0, Y0
@@ -590,362 +378,381 @@ TEXT ·selectByteAVX2(SB), NOSPLIT, $0-48
 	VMOVQ        AX, X1
 	VPBROADCASTB X1, Y1
 	MOVQ         text+8(FP), AX
-	MOVQ         from+16(FP), CX
-	MOVQ         to+24(FP), DX
-	MOVQ         out+32(FP), BX
-	XORQ         SI, SI
+	MOVQ         bitmap+24(FP), CX
+	MOVQ         n+16(FP), DX
 
 next:
-	PREFETCHT0 2048(AX)(CX*1)
-	VPOR       (AX)(CX*1), Y1, Y2
+	PREFETCHT0 2048(AX)
+	VPOR       (AX), Y1, Y2
 	VPCMPEQB   Y2, Y0, Y2
-	VPMOVMSKB  Y2, DI
-	VPOR       32(AX)(CX*1), Y1, Y2
-	VPCMPEQB   Y2, Y0, Y2
-	VPMOVMSKB  Y2, R8
-	SHLQ       $0x20, R8
-	ORQ        R8, DI
-	LEAQ       (BX)(SI*4), R8
-	POPCNTQ    DI, R9
-	ADDQ       R9, SI
-
-round:
-	TZCNTQ DI, R10
-	ADDQ   CX, R10
-	MOVL   R10, (R8)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R10
-	ADDQ   CX, R10
-	MOVL   R10, 4(R8)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R10
-	ADDQ   CX, R10
-	MOVL   R10, 8(R8)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R10
-	ADDQ   CX, R10
-	MOVL   R10, 12(R8)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R10
-	ADDQ   CX, R10
-	MOVL   R10, 16(R8)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R10
-	ADDQ   CX, R10
-	MOVL   R10, 20(R8)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R10
-	ADDQ   CX, R10
-	MOVL   R10, 24(R8)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R10
-	ADDQ   CX, R10
-	MOVL   R10, 28(R8)
-	BLSRQ  DI, DI
-	ADDQ   $0x20, R8
-	SUBQ   $0x08, R9
-	JGT    round
-	ADDQ   $0x40, CX
-	CMPQ   CX, DX
-	JLT    next
-	MOVQ   SI, ret+40(FP)
+	VPMOVMSKB  Y2, BX
+	MOVL       BX, (CX)
+	ADDQ       $0x04, CX
+	ADDQ       $0x20, AX
+	SUBQ       $0x20, DX
+	JGT        next
 	VZEROUPPER
 	RET
 
-// func probeRun4AVX2(bloom *Bloom, shape *runShape, text *byte, from int, to int, positions *uint32, hashes *uint32) int
-// Requires: AVX, AVX2, MMX+, POPCNT
-TEXT ·probeRun4AVX2(SB), NOSPLIT, $0-64
-	MOVQ         bloom+0(FP), AX
-	VPBROADCASTD 32(AX), Y0
-	VPBROADCASTD 40(AX), Y1
-	VPBROADCASTD 44(AX), Y2
-	MOVL         $0x0000001f, CX
-	VMOVQ        CX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         48(AX), CX
-	MOVQ         positions+40(FP), DX
-	MOVQ         hashes+48(FP), BX
-	XORQ         SI, SI
-	VPBROADCASTD (AX), Y4
-	VPBROADCASTD 16(AX), Y5
-	MOVQ         shape+8(FP), AX
-	MOVQ         128(AX), DI
-	IMUL3Q       $0x08, DI, R8
-	MOVQ         text+16(FP), R9
-	MOVQ         to+32(FP), R10
-	MOVQ         from+24(FP), R11
-	ADDQ         R9, R10
-	ADDQ         R11, R9
-	VMOVQ        R11, X6
-	VPBROADCASTD X6, Y6
-	VPADDD       64(AX), Y6, Y6
-	VMOVQ        R8, X7
-	VPBROADCASTD X7, Y7
-	VMOVDQU      (AX), Y8
-	VINSERTI128  $0x01, X8, Y8, Y8
+// func hashRun4AVX2(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed)
+// Requires: AVX, AVX2, MMX+
+TEXT ·hashRun4AVX2(SB), NOSPLIT, $0-48
+	MOVQ         table+0(FP), AX
+	VPBROADCASTD 44(AX), Y0
+	VPBROADCASTD 32(AX), Y1
+	VPBROADCASTD 36(AX), Y2
+	MOVQ         keys+40(FP), CX
+	VPBROADCASTD (AX), Y3
+	VPBROADCASTD 16(AX), Y4
+	MOVQ         stride+16(FP), AX
+	MOVQ         text+24(FP), BX
+	IMUL3Q       $0x08, AX, DX
+	MOVQ         shuffle+8(FP), SI
+	VMOVDQU      (SI), Y5
+	VINSERTI128  $0x01, X5, Y5, Y5
+	MOVQ         n+32(FP), SI
 
 next:
-	PREFETCHT0     2048(R9)
-	VBROADCASTI128 (R9), Y9
-	VINSERTI128    $0x01, (R9)(DI*4), Y9, Y9
-	VPSHUFB        Y8, Y9, Y9
-	VPAND          Y4, Y9, Y9
-	VPSRLD         $0x01, Y9, Y10
-	VPAND          Y0, Y10, Y10
-	VPANDN         Y9, Y10, Y9
-	VPMULLD        Y5, Y9, Y9
-	VPSRLVD        Y1, Y9, Y10
-	VPCMPEQD       Y12, Y12, Y12
-	VPXOR          Y11, Y11, Y11
-	VPGATHERDD     Y12, (CX)(Y10*4), Y11
-	VPMULLD        Y2, Y9, Y10
-	VPSRLD         $0x1b, Y10, Y12
-	VPSLLVD        Y12, Y11, Y12
-	VPSRLD         $0x16, Y10, Y13
-	VPAND          Y3, Y13, Y13
-	VPSLLVD        Y13, Y11, Y13
-	VPAND          Y12, Y13, Y12
-	VPSRLD         $0x11, Y10, Y10
-	VPAND          Y3, Y10, Y10
-	VPSLLVD        Y10, Y11, Y10
-	VPAND          Y12, Y10, Y10
-	VMOVMSKPS      Y10, AX
-	LEAQ           setBitsOf<>+0(SB), R11
-	VPMOVZXBD      (R11)(AX*8), Y10
-	VPERMD         Y6, Y10, Y11
-	VMOVDQU        Y11, (DX)(SI*4)
-	VPERMD         Y9, Y10, Y9
-	VMOVDQU        Y9, (BX)(SI*4)
-	POPCNTQ        AX, AX
-	ADDQ           AX, SI
-	VPADDD         Y7, Y6, Y6
-	ADDQ           R8, R9
-	CMPQ           R9, R10
-	JCS            next
-	MOVQ           SI, ret+56(FP)
-	VZEROUPPER
-	RET
-
-// func probeRun8AVX2(bloom *Bloom, shape *runShape, text *byte, from int, to int, positions *uint32, hashes *uint32) int
-// Requires: AVX, AVX2, MMX+, POPCNT
-TEXT ·probeRun8AVX2(SB), NOSPLIT, $0-64
-	MOVQ         bloom+0(FP), AX
-	VPBROADCASTD 32(AX), Y0
-	VPBROADCASTD 40(AX), Y1
-	VPBROADCASTD 44(AX), Y2
-	MOVL         $0x0000001f, CX
-	VMOVQ        CX, X3
-	VPBROADCASTD X3, Y3
-	MOVQ         48(AX), CX
-	MOVQ         positions+40(FP), DX
-	MOVQ         hashes+48(FP), BX
-	XORQ         SI, SI
-	VPBROADCASTD (AX), Y4
-	VPBROADCASTD 16(AX), Y5
-	VPBROADCASTD 4(AX), Y6
-	VPBROADCASTD 20(AX), Y7
-	MOVQ         shape+8(FP), AX
-	MOVQ         128(AX), DI
-	IMUL3Q       $0x08, DI, R8
-	MOVQ         text+16(FP), R9
-	MOVQ         to+32(FP), R10
-	MOVQ         from+24(FP), R11
-	ADDQ         R9, R10
-	ADDQ         R11, R9
-	VMOVQ        R11, X8
-	VPBROADCASTD X8, Y8
-	VPADDD       64(AX), Y8, Y8
-	VMOVQ        R8, X9
-	VPBROADCASTD X9, Y9
-	VMOVDQU      (AX), Y10
-	VINSERTI128  $0x01, X10, Y10, Y10
-
-next:
-	PREFETCHT0     2048(R9)
-	VBROADCASTI128 (R9), Y11
-	VINSERTI128    $0x01, (R9)(DI*4), Y11, Y11
-	VPSHUFB        Y10, Y11, Y11
-	VPAND          Y4, Y11, Y11
-	VPSRLD         $0x01, Y11, Y12
-	VPAND          Y0, Y12, Y12
-	VPANDN         Y11, Y12, Y11
-	VPMULLD        Y5, Y11, Y11
-	VBROADCASTI128 4(R9), Y12
-	VINSERTI128    $0x01, 4(R9)(DI*4), Y12, Y12
-	VPSHUFB        Y10, Y12, Y12
-	VPAND          Y6, Y12, Y12
-	VPSRLD         $0x01, Y12, Y13
-	VPAND          Y0, Y13, Y13
-	VPANDN         Y12, Y13, Y12
-	VPMULLD        Y7, Y12, Y12
-	VPADDD         Y12, Y11, Y11
-	VPSRLVD        Y1, Y11, Y12
-	VPCMPEQD       Y14, Y14, Y14
-	VPXOR          Y13, Y13, Y13
-	VPGATHERDD     Y14, (CX)(Y12*4), Y13
-	VPMULLD        Y2, Y11, Y12
-	VPSRLD         $0x1b, Y12, Y14
-	VPSLLVD        Y14, Y13, Y14
-	VPSRLD         $0x16, Y12, Y15
-	VPAND          Y3, Y15, Y15
-	VPSLLVD        Y15, Y13, Y15
-	VPAND          Y14, Y15, Y14
-	VPSRLD         $0x11, Y12, Y12
-	VPAND          Y3, Y12, Y12
-	VPSLLVD        Y12, Y13, Y12
-	VPAND          Y14, Y12, Y12
-	VMOVMSKPS      Y12, AX
-	LEAQ           setBitsOf<>+0(SB), R11
-	VPMOVZXBD      (R11)(AX*8), Y12
-	VPERMD         Y8, Y12, Y13
-	VMOVDQU        Y13, (DX)(SI*4)
-	VPERMD         Y11, Y12, Y11
-	VMOVDQU        Y11, (BX)(SI*4)
-	POPCNTQ        AX, AX
-	ADDQ           AX, SI
-	VPADDD         Y9, Y8, Y8
-	ADDQ           R8, R9
-	CMPQ           R9, R10
-	JCS            next
-	MOVQ           SI, ret+56(FP)
-	VZEROUPPER
-	RET
-
-// func probeListAVX2(bloom *Bloom, text *byte, back int, list *uint32, n int, positions *uint32, hashes *uint32) int
-// Requires: AVX, AVX2, POPCNT
-TEXT ·probeListAVX2(SB), NOSPLIT, $0-64
-	MOVQ           bloom+0(FP), AX
-	VPBROADCASTD   32(AX), Y0
-	VPBROADCASTD   40(AX), Y1
-	VPBROADCASTD   44(AX), Y2
-	MOVL           $0x0000001f, CX
-	VMOVQ          CX, X3
-	VPBROADCASTD   X3, Y3
-	MOVQ           48(AX), CX
-	MOVQ           positions+40(FP), DX
-	MOVQ           hashes+48(FP), BX
-	XORQ           SI, SI
-	VBROADCASTI128 (AX), Y4
-	VBROADCASTI128 16(AX), Y5
-	MOVQ           text+8(FP), AX
-	MOVQ           list+24(FP), DI
-	MOVQ           n+32(FP), R8
-	MOVQ           back+16(FP), R9
-	SUBQ           R9, AX
-
-next:
-	MOVL           (DI), R9
-	VBROADCASTI128 (AX)(R9*1), Y6
-	MOVL           16(DI), R9
-	VINSERTI128    $0x01, (AX)(R9*1), Y6, Y6
-	VPAND          Y4, Y6, Y6
+	PREFETCHT0     2048(BX)
+	VBROADCASTI128 (BX), Y6
+	VINSERTI128    $0x01, (BX)(AX*4), Y6, Y6
+	VPSHUFB        Y5, Y6, Y6
+	VPAND          Y3, Y6, Y6
 	VPSRLD         $0x01, Y6, Y7
-	VPAND          Y0, Y7, Y7
+	VPAND          Y1, Y7, Y7
 	VPANDN         Y6, Y7, Y6
-	VPMULLD        Y5, Y6, Y6
-	MOVL           4(DI), R9
-	VBROADCASTI128 (AX)(R9*1), Y7
-	MOVL           20(DI), R9
-	VINSERTI128    $0x01, (AX)(R9*1), Y7, Y7
-	VPAND          Y4, Y7, Y7
-	VPSRLD         $0x01, Y7, Y8
-	VPAND          Y0, Y8, Y8
-	VPANDN         Y7, Y8, Y7
-	VPMULLD        Y5, Y7, Y7
-	VSHUFPS        $0x88, Y7, Y6, Y8
-	VSHUFPS        $0xdd, Y7, Y6, Y6
-	VPADDD         Y8, Y6, Y6
-	MOVL           8(DI), R9
-	VBROADCASTI128 (AX)(R9*1), Y7
-	MOVL           24(DI), R9
-	VINSERTI128    $0x01, (AX)(R9*1), Y7, Y7
-	VPAND          Y4, Y7, Y7
-	VPSRLD         $0x01, Y7, Y8
-	VPAND          Y0, Y8, Y8
-	VPANDN         Y7, Y8, Y7
-	VPMULLD        Y5, Y7, Y7
-	MOVL           12(DI), R9
-	VBROADCASTI128 (AX)(R9*1), Y8
-	MOVL           28(DI), R9
-	VINSERTI128    $0x01, (AX)(R9*1), Y8, Y8
-	VPAND          Y4, Y8, Y8
-	VPSRLD         $0x01, Y8, Y9
-	VPAND          Y0, Y9, Y9
-	VPANDN         Y8, Y9, Y8
-	VPMULLD        Y5, Y8, Y8
-	VSHUFPS        $0x88, Y8, Y7, Y9
-	VSHUFPS        $0xdd, Y8, Y7, Y7
-	VPADDD         Y9, Y7, Y7
-	VSHUFPS        $0x88, Y7, Y6, Y8
-	VSHUFPS        $0xdd, Y7, Y6, Y6
-	VPADDD         Y8, Y6, Y6
-	VMOVDQU        (DI), Y7
-	VPSRLVD        Y1, Y6, Y8
-	VPCMPEQD       Y10, Y10, Y10
-	VPXOR          Y9, Y9, Y9
-	VPGATHERDD     Y10, (CX)(Y8*4), Y9
-	VPMULLD        Y2, Y6, Y8
-	VPSRLD         $0x1b, Y8, Y10
-	VPSLLVD        Y10, Y9, Y10
-	VPSRLD         $0x16, Y8, Y11
-	VPAND          Y3, Y11, Y11
-	VPSLLVD        Y11, Y9, Y11
-	VPAND          Y10, Y11, Y10
-	VPSRLD         $0x11, Y8, Y8
-	VPAND          Y3, Y8, Y8
-	VPSLLVD        Y8, Y9, Y8
-	VPAND          Y10, Y8, Y8
-	VMOVMSKPS      Y8, R9
-	LEAQ           setBitsOf<>+0(SB), R10
-	VPMOVZXBD      (R10)(R9*8), Y8
-	VPERMD         Y7, Y8, Y7
-	VMOVDQU        Y7, (DX)(SI*4)
-	VPERMD         Y6, Y8, Y6
-	VMOVDQU        Y6, (BX)(SI*4)
-	POPCNTQ        R9, R9
-	ADDQ           R9, SI
-	ADDQ           $0x20, DI
-	SUBQ           $0x08, R8
+	VPMULLD        Y4, Y6, Y6
+	VPSRLVD        Y0, Y6, Y7
+	VMOVDQU        Y7, (CX)
+	VPMULLD        Y2, Y6, Y6
+	VMOVDQU        Y6, 2048(CX)
+	ADDQ           $0x20, CX
+	ADDQ           DX, BX
+	SUBQ           $0x08, SI
 	JGT            next
-	MOVQ           SI, ret+56(FP)
 	VZEROUPPER
 	RET
 
-// func selectOddAVX512(values *uint32, n int, out *uint32) int
-// Requires: AVX, AVX512DQ, AVX512F, POPCNT
-TEXT ·selectOddAVX512(SB), NOSPLIT, $0-32
-	MOVQ         values+0(FP), AX
-	MOVQ         n+8(FP), CX
-	MOVQ         out+16(FP), DX
-	XORQ         BX, BX
-	XORQ         SI, SI
-	VMOVDQU32    dwordIndexes<>+0(SB), Z0
-	MOVL         $0x00000010, DI
-	VMOVQ        DI, X1
-	VPBROADCASTD X1, Z1
+// func hashRun8AVX2(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed)
+// Requires: AVX, AVX2, MMX+
+TEXT ·hashRun8AVX2(SB), NOSPLIT, $0-48
+	MOVQ         table+0(FP), AX
+	VPBROADCASTD 44(AX), Y0
+	VPBROADCASTD 32(AX), Y1
+	VPBROADCASTD 36(AX), Y2
+	MOVQ         keys+40(FP), CX
+	VPBROADCASTD (AX), Y3
+	VPBROADCASTD 16(AX), Y4
+	VPBROADCASTD 4(AX), Y5
+	VPBROADCASTD 20(AX), Y6
+	MOVQ         stride+16(FP), AX
+	MOVQ         text+24(FP), BX
+	IMUL3Q       $0x08, AX, DX
+	MOVQ         shuffle+8(FP), SI
+	VMOVDQU      (SI), Y7
+	VINSERTI128  $0x01, X7, Y7, Y7
+	MOVQ         n+32(FP), SI
 
 next:
-	VMOVDQU32   (AX)(BX*4), Z2
-	VPSLLD      $0x1f, Z2, Z2
-	VPMOVD2M    Z2, K1
-	KMOVW       K1, DI
-	VMOVDQA32   Z0, Z2
-	VPCOMPRESSD Z0, K1, Z2
-	VMOVDQU32   Z2, (DX)(SI*4)
-	POPCNTQ     DI, DI
-	ADDQ        DI, SI
-	VPADDD      Z1, Z0, Z0
-	ADDQ        $0x10, BX
-	CMPQ        BX, CX
-	JLT         next
-	MOVQ        SI, ret+24(FP)
+	PREFETCHT0     2048(BX)
+	VBROADCASTI128 (BX), Y8
+	VINSERTI128    $0x01, (BX)(AX*4), Y8, Y8
+	VPSHUFB        Y7, Y8, Y8
+	VPAND          Y3, Y8, Y8
+	VPSRLD         $0x01, Y8, Y9
+	VPAND          Y1, Y9, Y9
+	VPANDN         Y8, Y9, Y8
+	VPMULLD        Y4, Y8, Y8
+	VBROADCASTI128 4(BX), Y9
+	VINSERTI128    $0x01, 4(BX)(AX*4), Y9, Y9
+	VPSHUFB        Y7, Y9, Y9
+	VPAND          Y5, Y9, Y9
+	VPSRLD         $0x01, Y9, Y10
+	VPAND          Y1, Y10, Y10
+	VPANDN         Y9, Y10, Y9
+	VPMULLD        Y6, Y9, Y9
+	VPADDD         Y9, Y8, Y8
+	VPSRLVD        Y0, Y8, Y9
+	VMOVDQU        Y9, (CX)
+	VPMULLD        Y2, Y8, Y8
+	VMOVDQU        Y8, 2048(CX)
+	ADDQ           $0x20, CX
+	ADDQ           DX, BX
+	SUBQ           $0x08, SI
+	JGT            next
 	VZEROUPPER
 	RET
 
-// func selectGateAVX512(gate *Gate, text *byte, from int, to int, out *uint32) int
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, MMX+, POPCNT
-TEXT ·selectGateAVX512(SB), NOSPLIT, $0-48
+// func hashListAVX2(table *Table, text *byte, list *uint32, n int, keys *hashed)
+// Requires: AVX, AVX2
+TEXT ·hashListAVX2(SB), NOSPLIT, $0-40
+	MOVQ           table+0(FP), AX
+	VPBROADCASTD   44(AX), Y0
+	VPBROADCASTD   32(AX), Y1
+	VPBROADCASTD   36(AX), Y2
+	MOVQ           keys+32(FP), CX
+	VBROADCASTI128 (AX), Y3
+	VBROADCASTI128 16(AX), Y4
+	MOVQ           text+8(FP), AX
+	MOVQ           list+16(FP), DX
+	MOVQ           n+24(FP), BX
+
+next:
+	MOVL           (DX), SI
+	VBROADCASTI128 (AX)(SI*1), Y5
+	MOVL           16(DX), SI
+	VINSERTI128    $0x01, (AX)(SI*1), Y5, Y5
+	VPAND          Y3, Y5, Y5
+	VPSRLD         $0x01, Y5, Y6
+	VPAND          Y1, Y6, Y6
+	VPANDN         Y5, Y6, Y5
+	VPMULLD        Y4, Y5, Y5
+	MOVL           4(DX), SI
+	VBROADCASTI128 (AX)(SI*1), Y6
+	MOVL           20(DX), SI
+	VINSERTI128    $0x01, (AX)(SI*1), Y6, Y6
+	VPAND          Y3, Y6, Y6
+	VPSRLD         $0x01, Y6, Y7
+	VPAND          Y1, Y7, Y7
+	VPANDN         Y6, Y7, Y6
+	VPMULLD        Y4, Y6, Y6
+	VSHUFPS        $0x88, Y6, Y5, Y7
+	VSHUFPS        $0xdd, Y6, Y5, Y5
+	VPADDD         Y7, Y5, Y5
+	MOVL           8(DX), SI
+	VBROADCASTI128 (AX)(SI*1), Y6
+	MOVL           24(DX), SI
+	VINSERTI128    $0x01, (AX)(SI*1), Y6, Y6
+	VPAND          Y3, Y6, Y6
+	VPSRLD         $0x01, Y6, Y7
+	VPAND          Y1, Y7, Y7
+	VPANDN         Y6, Y7, Y6
+	VPMULLD        Y4, Y6, Y6
+	MOVL           12(DX), SI
+	VBROADCASTI128 (AX)(SI*1), Y7
+	MOVL           28(DX), SI
+	VINSERTI128    $0x01, (AX)(SI*1), Y7, Y7
+	VPAND          Y3, Y7, Y7
+	VPSRLD         $0x01, Y7, Y8
+	VPAND          Y1, Y8, Y8
+	VPANDN         Y7, Y8, Y7
+	VPMULLD        Y4, Y7, Y7
+	VSHUFPS        $0x88, Y7, Y6, Y8
+	VSHUFPS        $0xdd, Y7, Y6, Y6
+	VPADDD         Y8, Y6, Y6
+	VSHUFPS        $0x88, Y6, Y5, Y7
+	VSHUFPS        $0xdd, Y6, Y5, Y5
+	VPADDD         Y7, Y5, Y5
+	VPSRLVD        Y0, Y5, Y6
+	VMOVDQU        Y6, (CX)
+	VPMULLD        Y2, Y5, Y5
+	VMOVDQU        Y5, 2048(CX)
+	ADDQ           $0x20, CX
+	ADDQ           $0x20, DX
+	SUBQ           $0x08, BX
+	JGT            next
+	VZEROUPPER
+	RET
+
+// func probeAVX2(words *uint32, keys *hashed, n int, bitmap *uint64)
+// Requires: AVX, AVX2
+TEXT ·probeAVX2(SB), NOSPLIT, $0-32
+	MOVQ         words+0(FP), AX
+	MOVQ         bitmap+24(FP), CX
+	MOVL         $0x0000001f, DX
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Y2
+	MOVQ         keys+8(FP), DX
+	MOVQ         n+16(FP), BX
+
+next:
+	MOVL         (DX), SI
+	VPBROADCASTD (AX)(SI*4), Y0
+	MOVL         4(DX), SI
+	VPBROADCASTD (AX)(SI*4), Y1
+	VPBLENDD     $0x02, Y1, Y0, Y0
+	MOVL         8(DX), SI
+	VPBROADCASTD (AX)(SI*4), Y1
+	VPBLENDD     $0x04, Y1, Y0, Y0
+	MOVL         12(DX), SI
+	VPBROADCASTD (AX)(SI*4), Y1
+	VPBLENDD     $0x08, Y1, Y0, Y0
+	MOVL         16(DX), SI
+	VPBROADCASTD (AX)(SI*4), Y1
+	VPBLENDD     $0x10, Y1, Y0, Y0
+	MOVL         20(DX), SI
+	VPBROADCASTD (AX)(SI*4), Y1
+	VPBLENDD     $0x20, Y1, Y0, Y0
+	MOVL         24(DX), SI
+	VPBROADCASTD (AX)(SI*4), Y1
+	VPBLENDD     $0x40, Y1, Y0, Y0
+	MOVL         28(DX), SI
+	VPBROADCASTD (AX)(SI*4), Y1
+	VPBLENDD     $0x80, Y1, Y0, Y0
+	VMOVDQU      Y0, Y0
+	VMOVDQU      2048(DX), Y1
+	VPSRLD       $0x1b, Y1, Y3
+	VPSLLVD      Y3, Y0, Y3
+	VPSRLD       $0x16, Y1, Y4
+	VPAND        Y2, Y4, Y4
+	VPSLLVD      Y4, Y0, Y4
+	VPAND        Y3, Y4, Y3
+	VPSRLD       $0x11, Y1, Y1
+	VPAND        Y2, Y1, Y1
+	VPSLLVD      Y1, Y0, Y0
+	VPAND        Y3, Y0, Y0
+	VMOVMSKPS    Y0, SI
+	MOVB         SI, (CX)
+	ADDQ         $0x01, CX
+	ADDQ         $0x20, DX
+	SUBQ         $0x08, BX
+	JGT          next
+	VZEROUPPER
+	RET
+
+// func listBitsAVX512(bitmap *uint64, n int, out *uint32) int
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, POPCNT
+TEXT ·listBitsAVX512(SB), NOSPLIT, $0-32
+	MOVQ      bitmap+0(FP), AX
+	MOVQ      n+8(FP), CX
+	MOVQ      out+16(FP), DX
+	XORQ      BX, BX
+	MOVQ      DX, SI
+	VMOVDQU32 byteIndexes<>+0(SB), Z0
+
+group:
+	VMOVDQU      (AX), Y1
+	VPTEST       Y1, Y1
+	JZ           empty
+	MOVQ         (AX), DI
+	POPCNTQ      DI, R8
+	MOVQ         SI, R9
+	LEAQ         (SI)(R8*4), SI
+	VMOVQ        BX, X1
+	VPBROADCASTD X1, Z2
+	KMOVQ        DI, K1
+	VMOVDQA32    Z0, Z1
+	VPCOMPRESSB  Z0, K1, Z1
+
+round0:
+	VPMOVZXBD    X1, Z3
+	VPADDD       Z2, Z3, Z3
+	VMOVDQU32    Z3, (R9)
+	VALIGND      $0x04, Z1, Z1, Z1
+	ADDQ         $0x40, R9
+	CMPQ         R9, SI
+	JCS          round0
+	ADDQ         $0x40, BX
+	MOVQ         8(AX), DI
+	POPCNTQ      DI, R8
+	MOVQ         SI, R9
+	LEAQ         (SI)(R8*4), SI
+	VMOVQ        BX, X1
+	VPBROADCASTD X1, Z2
+	KMOVQ        DI, K1
+	VMOVDQA32    Z0, Z1
+	VPCOMPRESSB  Z0, K1, Z1
+
+round1:
+	VPMOVZXBD    X1, Z3
+	VPADDD       Z2, Z3, Z3
+	VMOVDQU32    Z3, (R9)
+	VALIGND      $0x04, Z1, Z1, Z1
+	ADDQ         $0x40, R9
+	CMPQ         R9, SI
+	JCS          round1
+	ADDQ         $0x40, BX
+	MOVQ         16(AX), DI
+	POPCNTQ      DI, R8
+	MOVQ         SI, R9
+	LEAQ         (SI)(R8*4), SI
+	VMOVQ        BX, X1
+	VPBROADCASTD X1, Z2
+	KMOVQ        DI, K1
+	VMOVDQA32    Z0, Z1
+	VPCOMPRESSB  Z0, K1, Z1
+
+round2:
+	VPMOVZXBD    X1, Z3
+	VPADDD       Z2, Z3, Z3
+	VMOVDQU32    Z3, (R9)
+	VALIGND      $0x04, Z1, Z1, Z1
+	ADDQ         $0x40, R9
+	CMPQ         R9, SI
+	JCS          round2
+	ADDQ         $0x40, BX
+	MOVQ         24(AX), DI
+	POPCNTQ      DI, R8
+	MOVQ         SI, R9
+	LEAQ         (SI)(R8*4), SI
+	VMOVQ        BX, X1
+	VPBROADCASTD X1, Z2
+	KMOVQ        DI, K1
+	VMOVDQA32    Z0, Z1
+	VPCOMPRESSB  Z0, K1, Z1
+
+round3:
+	VPMOVZXBD X1, Z3
+	VPADDD    Z2, Z3, Z3
+	VMOVDQU32 Z3, (R9)
+	VALIGND   $0x04, Z1, Z1, Z1
+	ADDQ      $0x40, R9
+	CMPQ      R9, SI
+	JCS       round3
+	ADDQ      $0x40, BX
+	JMP       advance
+
+empty:
+	ADDQ $0x00000100, BX
+
+advance:
+	ADDQ $0x20, AX
+	CMPQ BX, CX
+	JLT  group
+	SUBQ DX, SI
+	SHRQ $0x02, SI
+	MOVQ SI, ret+24(FP)
+	VZEROUPPER
+	RET
+
+DATA byteIndexes<>+0(SB)/8, $0x0706050403020100
+DATA byteIndexes<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+DATA byteIndexes<>+16(SB)/8, $0x1716151413121110
+DATA byteIndexes<>+24(SB)/8, $0x1f1e1d1c1b1a1918
+DATA byteIndexes<>+32(SB)/8, $0x2726252423222120
+DATA byteIndexes<>+40(SB)/8, $0x2f2e2d2c2b2a2928
+DATA byteIndexes<>+48(SB)/8, $0x3736353433323130
+DATA byteIndexes<>+56(SB)/8, $0x3f3e3d3c3b3a3938
+GLOBL byteIndexes<>(SB), RODATA|NOPTR, $64
+
+// func markBitAVX512(values *uint32, shift int, n int, bitmap *uint64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·markBitAVX512(SB), NOSPLIT, $0-32
+	MOVQ         values+0(FP), AX
+	MOVQ         shift+8(FP), CX
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         bitmap+24(FP), CX
+	MOVQ         n+16(FP), DX
+
+next:
+	VMOVDQU32 (AX), Z1
+	VPSLLVD   Z0, Z1, Z1
+	VPMOVD2M  Z1, K1
+	KMOVW     K1, (CX)
+	ADDQ      $0x02, CX
+	ADDQ      $0x40, AX
+	SUBQ      $0x10, DX
+	JGT       next
+	VZEROUPPER
+	RET
+
+// func markGateAVX512(gate *Gate, text *byte, n int, bitmap *uint64)
+// Requires: AVX, AVX512BW, AVX512F, MMX+
+TEXT ·markGateAVX512(SB), NOSPLIT, $0-32
 	MOVQ            gate+0(FP), AX
+	MOVQ            text+8(FP), CX
+	MOVQ            bitmap+24(FP), DX
 	VBROADCASTI32X4 (AX), Z0
 	VBROADCASTI32X4 16(AX), Z1
 	VBROADCASTI32X4 32(AX), Z2
@@ -960,79 +767,55 @@ TEXT ·selectGateAVX512(SB), NOSPLIT, $0-48
 	MOVL            $0x00000000, AX
 	VMOVQ           AX, X9
 	VPBROADCASTD    X9, Z9
-	MOVQ            text+8(FP), AX
-	MOVQ            from+16(FP), CX
-	MOVQ            to+24(FP), DX
-	MOVQ            out+32(FP), BX
-	XORQ            SI, SI
+	MOVQ            n+16(FP), AX
 
 next:
-	PREFETCHT0   2048(AX)(CX*1)
-	VMOVDQU32    (AX)(CX*1), Z10
-	VPANDD       Z8, Z10, Z11
-	VPSHUFB      Z11, Z0, Z11
-	VPSRLW       $0x04, Z10, Z10
-	VPANDD       Z8, Z10, Z10
-	VPSHUFB      Z10, Z1, Z10
-	VPANDD       Z11, Z10, Z10
-	VMOVDQU32    1(AX)(CX*1), Z11
-	VPANDD       Z8, Z11, Z12
-	VPSHUFB      Z12, Z2, Z12
-	VPSRLW       $0x04, Z11, Z11
-	VPANDD       Z8, Z11, Z11
-	VPSHUFB      Z11, Z3, Z11
-	VPANDD       Z12, Z11, Z11
-	VPANDD       Z10, Z11, Z10
-	VMOVDQU32    2(AX)(CX*1), Z11
-	VPANDD       Z8, Z11, Z12
-	VPSHUFB      Z12, Z4, Z12
-	VPSRLW       $0x04, Z11, Z11
-	VPANDD       Z8, Z11, Z11
-	VPSHUFB      Z11, Z5, Z11
-	VPANDD       Z12, Z11, Z11
-	VPANDD       Z10, Z11, Z10
-	VMOVDQU32    3(AX)(CX*1), Z11
-	VPANDD       Z8, Z11, Z12
-	VPSHUFB      Z12, Z6, Z12
-	VPSRLW       $0x04, Z11, Z11
-	VPANDD       Z8, Z11, Z11
-	VPSHUFB      Z11, Z7, Z11
-	VPANDD       Z12, Z11, Z11
-	VPANDD       Z10, Z11, Z10
-	VPCMPEQB     Z10, Z9, K1
-	KMOVQ        K1, DI
-	NOTQ         DI
-	TESTQ        DI, DI
-	JZ           advance
-	LEAQ         (BX)(SI*4), R8
-	POPCNTQ      DI, R9
-	ADDQ         R9, SI
-	VMOVDQU32    byteIndexes<>+0(SB), Z10
-	VMOVQ        CX, X11
-	VPBROADCASTD X11, Z11
-	KMOVQ        DI, K1
-	VPCOMPRESSB  Z10, K1, Z10
-
-round:
-	VPMOVZXBD X10, Z12
-	VPADDD    Z11, Z12, Z12
-	VMOVDQU32 Z12, (R8)
-	VALIGND   $0x04, Z10, Z10, Z10
-	ADDQ      $0x40, R8
-	SUBQ      $0x10, R9
-	JGT       round
-
-advance:
-	ADDQ $0x40, CX
-	CMPQ CX, DX
-	JLT  next
-	MOVQ SI, ret+40(FP)
+	PREFETCHT0 2048(CX)
+	VMOVDQU32  (CX), Z10
+	VPANDD     Z8, Z10, Z11
+	VPSHUFB    Z11, Z0, Z11
+	VPSRLW     $0x04, Z10, Z10
+	VPANDD     Z8, Z10, Z10
+	VPSHUFB    Z10, Z1, Z10
+	VPANDD     Z11, Z10, Z10
+	VMOVDQU32  1(CX), Z11
+	VPANDD     Z8, Z11, Z12
+	VPSHUFB    Z12, Z2, Z12
+	VPSRLW     $0x04, Z11, Z11
+	VPANDD     Z8, Z11, Z11
+	VPSHUFB    Z11, Z3, Z11
+	VPANDD     Z12, Z11, Z11
+	VPANDD     Z10, Z11, Z10
+	VMOVDQU32  2(CX), Z11
+	VPANDD     Z8, Z11, Z12
+	VPSHUFB    Z12, Z4, Z12
+	VPSRLW     $0x04, Z11, Z11
+	VPANDD     Z8, Z11, Z11
+	VPSHUFB    Z11, Z5, Z11
+	VPANDD     Z12, Z11, Z11
+	VPANDD     Z10, Z11, Z10
+	VMOVDQU32  3(CX), Z11
+	VPANDD     Z8, Z11, Z12
+	VPSHUFB    Z12, Z6, Z12
+	VPSRLW     $0x04, Z11, Z11
+	VPANDD     Z8, Z11, Z11
+	VPSHUFB    Z11, Z7, Z11
+	VPANDD     Z12, Z11, Z11
+	VPANDD     Z10, Z11, Z10
+	VPCMPEQB   Z10, Z9, K1
+	KMOVQ      K1, BX
+	NOTQ       BX
+	MOVQ       BX, (DX)
+	ADDQ       $0x08, DX
+	ADDQ       $0x40, CX
+	SUBQ       $0x40, AX
+	JGT        next
 	VZEROUPPER
 	RET
 
-// func selectByteAVX512(want byte, ignore byte, text *byte, from int, to int, out *uint32) int
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, MMX+, POPCNT
-TEXT ·selectByteAVX512(SB), NOSPLIT, $0-48
+// func markByteAVX512(want byte, ignore byte, text *byte, n int, bitmap *uint64)
+// Requires: AVX, AVX512BW, AVX512F, MMX+
+TEXT ·markByteAVX512(SB), NOSPLIT, $0-32
 	MOVBQZX      want+0(FP), AX
 	VMOVQ        AX, X0
 	VPBROADCASTB X0, Z0
@@ -1040,300 +823,264 @@ TEXT ·selectByteAVX512(SB), NOSPLIT, $0-48
 	VMOVQ        AX, X1
 	VPBROADCASTB X1, Z1
 	MOVQ         text+8(FP), AX
-	MOVQ         from+16(FP), CX
-	MOVQ         to+24(FP), DX
-	MOVQ         out+32(FP), BX
-	XORQ         SI, SI
+	MOVQ         bitmap+24(FP), CX
+	MOVQ         n+16(FP), DX
 
 next:
-	PREFETCHT0   2048(AX)(CX*1)
-	VPORD        (AX)(CX*1), Z1, Z2
-	VPCMPEQB     Z2, Z0, K1
-	KMOVQ        K1, DI
-	LEAQ         (BX)(SI*4), R8
-	POPCNTQ      DI, R9
-	ADDQ         R9, SI
-	VMOVDQU32    byteIndexes<>+0(SB), Z2
-	VMOVQ        CX, X3
-	VPBROADCASTD X3, Z3
-	KMOVQ        DI, K1
-	VPCOMPRESSB  Z2, K1, Z2
-
-round:
-	VPMOVZXBD X2, Z4
-	VPADDD    Z3, Z4, Z4
-	VMOVDQU32 Z4, (R8)
-	VALIGND   $0x04, Z2, Z2, Z2
-	ADDQ      $0x40, R8
-	SUBQ      $0x10, R9
-	JGT       round
-	ADDQ      $0x40, CX
-	CMPQ      CX, DX
-	JLT       next
-	MOVQ      SI, ret+40(FP)
+	PREFETCHT0 2048(AX)
+	VPORD      (AX), Z1, Z2
+	VPCMPEQB   Z2, Z0, K1
+	KMOVQ      K1, BX
+	MOVQ       BX, (CX)
+	ADDQ       $0x08, CX
+	ADDQ       $0x40, AX
+	SUBQ       $0x40, DX
+	JGT        next
 	VZEROUPPER
 	RET
 
-// func probeRun4AVX512(bloom *Bloom, shape *runShape, text *byte, from int, to int, positions *uint32, hashes *uint32) int
-// Requires: AVX, AVX512DQ, AVX512F, AVX512VBMI, MMX+, POPCNT
-TEXT ·probeRun4AVX512(SB), NOSPLIT, $0-64
-	MOVQ         bloom+0(FP), AX
-	VPBROADCASTD 32(AX), Z0
-	VPBROADCASTD 40(AX), Z1
-	VPBROADCASTD 44(AX), Z2
-	MOVL         $0x0000001f, CX
-	VMOVQ        CX, X3
-	VPBROADCASTD X3, Z3
-	MOVQ         48(AX), CX
-	MOVQ         positions+40(FP), DX
-	MOVQ         hashes+48(FP), BX
-	XORQ         SI, SI
+// func hashRun4AVX512(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed)
+// Requires: AVX, AVX512F, AVX512VBMI, MMX+
+TEXT ·hashRun4AVX512(SB), NOSPLIT, $0-48
+	MOVQ         table+0(FP), AX
+	VPBROADCASTD 44(AX), Z0
+	VPBROADCASTD 32(AX), Z1
+	VPBROADCASTD 36(AX), Z2
+	MOVQ         keys+40(FP), CX
 	VPBROADCASTD (AX), Z3
-	VPBROADCASTD 16(AX), Z5
-	MOVQ         shape+8(FP), AX
-	MOVQ         128(AX), DI
-	IMUL3Q       $0x10, DI, DI
-	MOVQ         text+16(FP), R8
-	MOVQ         to+32(FP), R9
-	MOVQ         from+24(FP), R10
-	ADDQ         R8, R9
-	ADDQ         R10, R8
-	VMOVQ        R10, X6
-	VPBROADCASTD X6, Z6
-	VPADDD       64(AX), Z6, Z6
-	VMOVQ        DI, X7
-	VPBROADCASTD X7, Z7
-	VMOVDQU32    (AX), Z8
+	VPBROADCASTD 16(AX), Z4
+	MOVQ         stride+16(FP), AX
+	MOVQ         text+24(FP), DX
+	IMUL3Q       $0x10, AX, AX
+	MOVQ         shuffle+8(FP), BX
+	VMOVDQU32    (BX), Z5
+	MOVQ         n+32(FP), BX
 
 next:
-	PREFETCHT0  2048(R8)
-	VPERMB      (R8), Z8, Z9
-	VPANDD      Z3, Z9, Z9
-	VPSRLD      $0x01, Z9, Z10
-	VPANDD      Z0, Z10, Z10
-	VPANDND     Z9, Z10, Z9
-	VPMULLD     Z5, Z9, Z9
-	VPSRLVD     Z1, Z9, Z10
-	KXNORW      K0, K0, K1
-	VPXORD      Z4, Z4, Z4
-	VPGATHERDD  (CX)(Z10*4), K1, Z4
-	VPMULLD     Z2, Z9, Z10
-	VPSRLD      $0x1b, Z10, Z11
-	VPSLLVD     Z11, Z4, Z11
-	VPSRLD      $0x16, Z10, Z12
-	VPROLVD     Z12, Z4, Z12
-	VPANDD      Z11, Z12, Z11
-	VPSRLD      $0x11, Z10, Z10
-	VPROLVD     Z10, Z4, Z10
-	VPANDD      Z11, Z10, Z10
-	VPMOVD2M    Z10, K1
-	KMOVW       K1, AX
-	VMOVDQA32   Z6, Z10
-	VPCOMPRESSD Z6, K1, Z10
-	VMOVDQU32   Z10, (DX)(SI*4)
-	VMOVDQA32   Z9, Z10
-	VPCOMPRESSD Z9, K1, Z10
-	VMOVDQU32   Z10, (BX)(SI*4)
-	POPCNTQ     AX, AX
-	ADDQ        AX, SI
-	VPADDD      Z7, Z6, Z6
-	ADDQ        DI, R8
-	CMPQ        R8, R9
-	JCS         next
-	MOVQ        SI, ret+56(FP)
+	PREFETCHT0 2048(DX)
+	VPERMB     (DX), Z5, Z6
+	VPANDD     Z3, Z6, Z6
+	VPSRLD     $0x01, Z6, Z7
+	VPANDD     Z1, Z7, Z7
+	VPANDND    Z6, Z7, Z6
+	VPMULLD    Z4, Z6, Z6
+	VPSRLVD    Z0, Z6, Z7
+	VMOVDQU32  Z7, (CX)
+	VPMULLD    Z2, Z6, Z6
+	VMOVDQU32  Z6, 2048(CX)
+	ADDQ       $0x40, CX
+	ADDQ       AX, DX
+	SUBQ       $0x10, BX
+	JGT        next
 	VZEROUPPER
 	RET
 
-// func probeRun8AVX512(bloom *Bloom, shape *runShape, text *byte, from int, to int, positions *uint32, hashes *uint32) int
-// Requires: AVX, AVX512DQ, AVX512F, AVX512VBMI, MMX+, POPCNT
-TEXT ·probeRun8AVX512(SB), NOSPLIT, $0-64
-	MOVQ         bloom+0(FP), AX
-	VPBROADCASTD 32(AX), Z0
-	VPBROADCASTD 40(AX), Z1
-	VPBROADCASTD 44(AX), Z2
-	MOVL         $0x0000001f, CX
-	VMOVQ        CX, X3
-	VPBROADCASTD X3, Z3
-	MOVQ         48(AX), CX
-	MOVQ         positions+40(FP), DX
-	MOVQ         hashes+48(FP), BX
-	XORQ         SI, SI
+// func hashRun8AVX512(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed)
+// Requires: AVX, AVX512F, AVX512VBMI, MMX+
+TEXT ·hashRun8AVX512(SB), NOSPLIT, $0-48
+	MOVQ         table+0(FP), AX
+	VPBROADCASTD 44(AX), Z0
+	VPBROADCASTD 32(AX), Z1
+	VPBROADCASTD 36(AX), Z2
+	MOVQ         keys+40(FP), CX
 	VPBROADCASTD (AX), Z3
-	VPBROADCASTD 16(AX), Z5
-	VPBROADCASTD 4(AX), Z6
-	VPBROADCASTD 20(AX), Z7
-	MOVQ         shape+8(FP), AX
-	MOVQ         128(AX), DI
-	IMUL3Q       $0x10, DI, DI
-	MOVQ         text+16(FP), R8
-	MOVQ         to+32(FP), R9
-	MOVQ         from+24(FP), R10
-	ADDQ         R8, R9
-	ADDQ         R10, R8
-	VMOVQ        R10, X8
-	VPBROADCASTD X8, Z8
-	VPADDD       64(AX), Z8, Z8
-	VMOVQ        DI, X9
-	VPBROADCASTD X9, Z9
-	VMOVDQU32    (AX), Z10
+	VPBROADCASTD 16(AX), Z4
+	VPBROADCASTD 4(AX), Z5
+	VPBROADCASTD 20(AX), Z6
+	MOVQ         stride+16(FP), AX
+	MOVQ         text+24(FP), DX
+	IMUL3Q       $0x10, AX, AX
+	MOVQ         shuffle+8(FP), BX
+	VMOVDQU32    (BX), Z7
+	MOVQ         n+32(FP), BX
 
 next:
-	PREFETCHT0  2048(R8)
-	VPERMB      (R8), Z10, Z11
-	VPANDD      Z3, Z11, Z11
-	VPSRLD      $0x01, Z11, Z12
-	VPANDD      Z0, Z12, Z12
-	VPANDND     Z11, Z12, Z11
-	VPMULLD     Z5, Z11, Z11
-	VPERMB      4(R8), Z10, Z12
-	VPANDD      Z6, Z12, Z12
-	VPSRLD      $0x01, Z12, Z13
-	VPANDD      Z0, Z13, Z13
-	VPANDND     Z12, Z13, Z12
-	VPMULLD     Z7, Z12, Z12
-	VPADDD      Z12, Z11, Z11
-	VPSRLVD     Z1, Z11, Z12
-	KXNORW      K0, K0, K1
-	VPXORD      Z4, Z4, Z4
-	VPGATHERDD  (CX)(Z12*4), K1, Z4
-	VPMULLD     Z2, Z11, Z12
-	VPSRLD      $0x1b, Z12, Z13
-	VPSLLVD     Z13, Z4, Z13
-	VPSRLD      $0x16, Z12, Z14
-	VPROLVD     Z14, Z4, Z14
-	VPANDD      Z13, Z14, Z13
-	VPSRLD      $0x11, Z12, Z12
-	VPROLVD     Z12, Z4, Z12
-	VPANDD      Z13, Z12, Z12
-	VPMOVD2M    Z12, K1
-	KMOVW       K1, AX
-	VMOVDQA32   Z8, Z12
-	VPCOMPRESSD Z8, K1, Z12
-	VMOVDQU32   Z12, (DX)(SI*4)
-	VMOVDQA32   Z11, Z12
-	VPCOMPRESSD Z11, K1, Z12
-	VMOVDQU32   Z12, (BX)(SI*4)
-	POPCNTQ     AX, AX
-	ADDQ        AX, SI
-	VPADDD      Z9, Z8, Z8
-	ADDQ        DI, R8
-	CMPQ        R8, R9
-	JCS         next
-	MOVQ        SI, ret+56(FP)
+	PREFETCHT0 2048(DX)
+	VPERMB     (DX), Z7, Z8
+	VPANDD     Z3, Z8, Z8
+	VPSRLD     $0x01, Z8, Z9
+	VPANDD     Z1, Z9, Z9
+	VPANDND    Z8, Z9, Z8
+	VPMULLD    Z4, Z8, Z8
+	VPERMB     4(DX), Z7, Z9
+	VPANDD     Z5, Z9, Z9
+	VPSRLD     $0x01, Z9, Z10
+	VPANDD     Z1, Z10, Z10
+	VPANDND    Z9, Z10, Z9
+	VPMULLD    Z6, Z9, Z9
+	VPADDD     Z9, Z8, Z8
+	VPSRLVD    Z0, Z8, Z9
+	VMOVDQU32  Z9, (CX)
+	VPMULLD    Z2, Z8, Z8
+	VMOVDQU32  Z8, 2048(CX)
+	ADDQ       $0x40, CX
+	ADDQ       AX, DX
+	SUBQ       $0x10, BX
+	JGT        next
 	VZEROUPPER
 	RET
 
-// func probeListAVX512(bloom *Bloom, text *byte, back int, list *uint32, n int, positions *uint32, hashes *uint32) int
-// Requires: AVX, AVX512DQ, AVX512F, POPCNT
-TEXT ·probeListAVX512(SB), NOSPLIT, $0-64
-	MOVQ            bloom+0(FP), AX
-	VPBROADCASTD    32(AX), Z0
-	VPBROADCASTD    40(AX), Z1
-	VPBROADCASTD    44(AX), Z2
-	MOVL            $0x0000001f, CX
-	VMOVQ           CX, X3
-	VPBROADCASTD    X3, Z3
-	MOVQ            48(AX), CX
-	MOVQ            positions+40(FP), DX
-	MOVQ            hashes+48(FP), BX
-	XORQ            SI, SI
+// func hashListAVX512(table *Table, text *byte, list *uint32, n int, keys *hashed)
+// Requires: AVX, AVX512F
+TEXT ·hashListAVX512(SB), NOSPLIT, $0-40
+	MOVQ            table+0(FP), AX
+	VPBROADCASTD    44(AX), Z0
+	VPBROADCASTD    32(AX), Z1
+	VPBROADCASTD    36(AX), Z2
+	MOVQ            keys+32(FP), CX
 	VBROADCASTI32X4 (AX), Z3
-	VBROADCASTI32X4 16(AX), Z5
+	VBROADCASTI32X4 16(AX), Z4
 	MOVQ            text+8(FP), AX
-	MOVQ            list+24(FP), DI
-	MOVQ            n+32(FP), R8
-	MOVQ            back+16(FP), R9
-	SUBQ            R9, AX
+	MOVQ            list+16(FP), DX
+	MOVQ            n+24(FP), BX
 
 next:
-	MOVL            (DI), R9
-	VBROADCASTI32X4 (AX)(R9*1), Z6
-	MOVL            16(DI), R9
-	VINSERTI32X4    $0x01, (AX)(R9*1), Z6, Z6
-	MOVL            32(DI), R9
-	VINSERTI32X4    $0x02, (AX)(R9*1), Z6, Z6
-	MOVL            48(DI), R9
-	VINSERTI32X4    $0x03, (AX)(R9*1), Z6, Z6
+	MOVL            (DX), SI
+	VBROADCASTI32X4 (AX)(SI*1), Z5
+	MOVL            16(DX), SI
+	VINSERTI32X4    $0x01, (AX)(SI*1), Z5, Z5
+	MOVL            32(DX), SI
+	VINSERTI32X4    $0x02, (AX)(SI*1), Z5, Z5
+	MOVL            48(DX), SI
+	VINSERTI32X4    $0x03, (AX)(SI*1), Z5, Z5
+	VPANDD          Z3, Z5, Z5
+	VPSRLD          $0x01, Z5, Z6
+	VPANDD          Z1, Z6, Z6
+	VPANDND         Z5, Z6, Z5
+	VPMULLD         Z4, Z5, Z5
+	MOVL            4(DX), SI
+	VBROADCASTI32X4 (AX)(SI*1), Z6
+	MOVL            20(DX), SI
+	VINSERTI32X4    $0x01, (AX)(SI*1), Z6, Z6
+	MOVL            36(DX), SI
+	VINSERTI32X4    $0x02, (AX)(SI*1), Z6, Z6
+	MOVL            52(DX), SI
+	VINSERTI32X4    $0x03, (AX)(SI*1), Z6, Z6
 	VPANDD          Z3, Z6, Z6
 	VPSRLD          $0x01, Z6, Z7
-	VPANDD          Z0, Z7, Z7
+	VPANDD          Z1, Z7, Z7
 	VPANDND         Z6, Z7, Z6
-	VPMULLD         Z5, Z6, Z6
-	MOVL            4(DI), R9
-	VBROADCASTI32X4 (AX)(R9*1), Z7
-	MOVL            20(DI), R9
-	VINSERTI32X4    $0x01, (AX)(R9*1), Z7, Z7
-	MOVL            36(DI), R9
-	VINSERTI32X4    $0x02, (AX)(R9*1), Z7, Z7
-	MOVL            52(DI), R9
-	VINSERTI32X4    $0x03, (AX)(R9*1), Z7, Z7
+	VPMULLD         Z4, Z6, Z6
+	VSHUFPS         $0x88, Z6, Z5, Z7
+	VSHUFPS         $0xdd, Z6, Z5, Z5
+	VPADDD          Z7, Z5, Z5
+	MOVL            8(DX), SI
+	VBROADCASTI32X4 (AX)(SI*1), Z6
+	MOVL            24(DX), SI
+	VINSERTI32X4    $0x01, (AX)(SI*1), Z6, Z6
+	MOVL            40(DX), SI
+	VINSERTI32X4    $0x02, (AX)(SI*1), Z6, Z6
+	MOVL            56(DX), SI
+	VINSERTI32X4    $0x03, (AX)(SI*1), Z6, Z6
+	VPANDD          Z3, Z6, Z6
+	VPSRLD          $0x01, Z6, Z7
+	VPANDD          Z1, Z7, Z7
+	VPANDND         Z6, Z7, Z6
+	VPMULLD         Z4, Z6, Z6
+	MOVL            12(DX), SI
+	VBROADCASTI32X4 (AX)(SI*1), Z7
+	MOVL            28(DX), SI
+	VINSERTI32X4    $0x01, (AX)(SI*1), Z7, Z7
+	MOVL            44(DX), SI
+	VINSERTI32X4    $0x02, (AX)(SI*1), Z7, Z7
+	MOVL            60(DX), SI
+	VINSERTI32X4    $0x03, (AX)(SI*1), Z7, Z7
 	VPANDD          Z3, Z7, Z7
 	VPSRLD          $0x01, Z7, Z8
-	VPANDD          Z0, Z8, Z8
+	VPANDD          Z1, Z8, Z8
 	VPANDND         Z7, Z8, Z7
-	VPMULLD         Z5, Z7, Z7
+	VPMULLD         Z4, Z7, Z7
 	VSHUFPS         $0x88, Z7, Z6, Z8
 	VSHUFPS         $0xdd, Z7, Z6, Z6
 	VPADDD          Z8, Z6, Z6
-	MOVL            8(DI), R9
-	VBROADCASTI32X4 (AX)(R9*1), Z7
-	MOVL            24(DI), R9
-	VINSERTI32X4    $0x01, (AX)(R9*1), Z7, Z7
-	MOVL            40(DI), R9
-	VINSERTI32X4    $0x02, (AX)(R9*1), Z7, Z7
-	MOVL            56(DI), R9
-	VINSERTI32X4    $0x03, (AX)(R9*1), Z7, Z7
-	VPANDD          Z3, Z7, Z7
-	VPSRLD          $0x01, Z7, Z8
-	VPANDD          Z0, Z8, Z8
-	VPANDND         Z7, Z8, Z7
-	VPMULLD         Z5, Z7, Z7
-	MOVL            12(DI), R9
-	VBROADCASTI32X4 (AX)(R9*1), Z8
-	MOVL            28(DI), R9
-	VINSERTI32X4    $0x01, (AX)(R9*1), Z8, Z8
-	MOVL            44(DI), R9
-	VINSERTI32X4    $0x02, (AX)(R9*1), Z8, Z8
-	MOVL            60(DI), R9
-	VINSERTI32X4    $0x03, (AX)(R9*1), Z8, Z8
-	VPANDD          Z3, Z8, Z8
-	VPSRLD          $0x01, Z8, Z9
-	VPANDD          Z0, Z9, Z9
-	VPANDND         Z8, Z9, Z8
-	VPMULLD         Z5, Z8, Z8
-	VSHUFPS         $0x88, Z8, Z7, Z9
-	VSHUFPS         $0xdd, Z8, Z7, Z7
-	VPADDD          Z9, Z7, Z7
-	VSHUFPS         $0x88, Z7, Z6, Z8
-	VSHUFPS         $0xdd, Z7, Z6, Z6
-	VPADDD          Z8, Z6, Z6
-	VMOVDQU32       (DI), Z7
-	VPSRLVD         Z1, Z6, Z8
-	KXNORW          K0, K0, K1
-	VPXORD          Z4, Z4, Z4
-	VPGATHERDD      (CX)(Z8*4), K1, Z4
-	VPMULLD         Z2, Z6, Z8
-	VPSRLD          $0x1b, Z8, Z9
-	VPSLLVD         Z9, Z4, Z9
-	VPSRLD          $0x16, Z8, Z10
-	VPROLVD         Z10, Z4, Z10
-	VPANDD          Z9, Z10, Z9
-	VPSRLD          $0x11, Z8, Z8
-	VPROLVD         Z8, Z4, Z8
-	VPANDD          Z9, Z8, Z8
-	VPMOVD2M        Z8, K1
-	KMOVW           K1, R9
-	VMOVDQA32       Z7, Z8
-	VPCOMPRESSD     Z7, K1, Z8
-	VMOVDQU32       Z8, (DX)(SI*4)
-	VMOVDQA32       Z6, Z7
-	VPCOMPRESSD     Z6, K1, Z7
-	VMOVDQU32       Z7, (BX)(SI*4)
-	POPCNTQ         R9, R9
-	ADDQ            R9, SI
-	ADDQ            $0x40, DI
-	SUBQ            $0x10, R8
+	VSHUFPS         $0x88, Z6, Z5, Z7
+	VSHUFPS         $0xdd, Z6, Z5, Z5
+	VPADDD          Z7, Z5, Z5
+	VPSRLVD         Z0, Z5, Z6
+	VMOVDQU32       Z6, (CX)
+	VPMULLD         Z2, Z5, Z5
+	VMOVDQU32       Z5, 2048(CX)
+	ADDQ            $0x40, CX
+	ADDQ            $0x40, DX
+	SUBQ            $0x10, BX
 	JGT             next
-	MOVQ            SI, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func probeAVX512(words *uint32, keys *hashed, n int, bitmap *uint64)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
+TEXT ·probeAVX512(SB), NOSPLIT, $0-32
+	MOVQ         words+0(FP), AX
+	MOVQ         bitmap+24(FP), CX
+	MOVL         $0x0000001f, DX
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         keys+8(FP), DX
+	MOVQ         n+16(FP), BX
+
+next:
+	MOVL         (DX), SI
+	VPBROADCASTD (AX)(SI*4), Y0
+	MOVL         4(DX), SI
+	VPBROADCASTD (AX)(SI*4), Y1
+	VPBLENDD     $0x02, Y1, Y0, Y0
+	MOVL         8(DX), SI
+	VPBROADCASTD (AX)(SI*4), Y1
+	VPBLENDD     $0x04, Y1, Y0, Y0
+	MOVL         12(DX), SI
+	VPBROADCASTD (AX)(SI*4), Y1
+	VPBLENDD     $0x08, Y1, Y0, Y0
+	MOVL         16(DX), SI
+	VPBROADCASTD (AX)(SI*4), Y1
+	VPBLENDD     $0x10, Y1, Y0, Y0
+	MOVL         20(DX), SI
+	VPBROADCASTD (AX)(SI*4), Y1
+	VPBLENDD     $0x20, Y1, Y0, Y0
+	MOVL         24(DX), SI
+	VPBROADCASTD (AX)(SI*4), Y1
+	VPBLENDD     $0x40, Y1, Y0, Y0
+	MOVL         28(DX), SI
+	VPBROADCASTD (AX)(SI*4), Y1
+	VPBLENDD     $0x80, Y1, Y0, Y0
+	VMOVDQU32    Y0, Y2
+	MOVL         32(DX), SI
+	VPBROADCASTD (AX)(SI*4), Y0
+	MOVL         36(DX), SI
+	VPBROADCASTD (AX)(SI*4), Y1
+	VPBLENDD     $0x02, Y1, Y0, Y0
+	MOVL         40(DX), SI
+	VPBROADCASTD (AX)(SI*4), Y1
+	VPBLENDD     $0x04, Y1, Y0, Y0
+	MOVL         44(DX), SI
+	VPBROADCASTD (AX)(SI*4), Y1
+	VPBLENDD     $0x08, Y1, Y0, Y0
+	MOVL         48(DX), SI
+	VPBROADCASTD (AX)(SI*4), Y1
+	VPBLENDD     $0x10, Y1, Y0, Y0
+	MOVL         52(DX), SI
+	VPBROADCASTD (AX)(SI*4), Y1
+	VPBLENDD     $0x20, Y1, Y0, Y0
+	MOVL         56(DX), SI
+	VPBROADCASTD (AX)(SI*4), Y1
+	VPBLENDD     $0x40, Y1, Y0, Y0
+	MOVL         60(DX), SI
+	VPBROADCASTD (AX)(SI*4), Y1
+	VPBLENDD     $0x80, Y1, Y0, Y0
+	VINSERTI64X4 $0x01, Y0, Z2, Z2
+	VMOVDQU32    2048(DX), Z0
+	VPSRLD       $0x1b, Z0, Z1
+	VPSLLVD      Z1, Z2, Z1
+	VPSRLD       $0x16, Z0, Z3
+	VPROLVD      Z3, Z2, Z3
+	VPANDD       Z1, Z3, Z1
+	VPSRLD       $0x11, Z0, Z0
+	VPROLVD      Z0, Z2, Z0
+	VPANDD       Z1, Z0, Z0
+	VPMOVD2M     Z0, K1
+	KMOVW        K1, (CX)
+	ADDQ         $0x02, CX
+	ADDQ         $0x40, DX
+	SUBQ         $0x10, BX
+	JGT          next
 	VZEROUPPER
 	RET

@@ -8,37 +8,49 @@ package simd
 func walkLanes(cells *uint32, classes *[256]byte, text *byte, laneLen int, states *uint32)
 
 //go:noescape
-func selectOddAVX2(values *uint32, n int, out *uint32) int
+func listBitsAVX2(bitmap *uint64, n int, out *uint32) int
 
 //go:noescape
-func selectGateAVX2(gate *Gate, text *byte, from int, to int, out *uint32) int
+func markBitAVX2(values *uint32, shift int, n int, bitmap *uint64)
 
 //go:noescape
-func selectByteAVX2(want byte, ignore byte, text *byte, from int, to int, out *uint32) int
+func markGateAVX2(gate *Gate, text *byte, n int, bitmap *uint64)
 
 //go:noescape
-func probeRun4AVX2(bloom *Bloom, shape *runShape, text *byte, from int, to int, positions *uint32, hashes *uint32) int
+func markByteAVX2(want byte, ignore byte, text *byte, n int, bitmap *uint64)
 
 //go:noescape
-func probeRun8AVX2(bloom *Bloom, shape *runShape, text *byte, from int, to int, positions *uint32, hashes *uint32) int
+func hashRun4AVX2(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed)
 
 //go:noescape
-func probeListAVX2(bloom *Bloom, text *byte, back int, list *uint32, n int, positions *uint32, hashes *uint32) int
+func hashRun8AVX2(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed)
 
 //go:noescape
-func selectOddAVX512(values *uint32, n int, out *uint32) int
+func hashListAVX2(table *Table, text *byte, list *uint32, n int, keys *hashed)
 
 //go:noescape
-func selectGateAVX512(gate *Gate, text *byte, from int, to int, out *uint32) int
+func probeAVX2(words *uint32, keys *hashed, n int, bitmap *uint64)
 
 //go:noescape
-func selectByteAVX512(want byte, ignore byte, text *byte, from int, to int, out *uint32) int
+func listBitsAVX512(bitmap *uint64, n int, out *uint32) int
 
 //go:noescape
-func probeRun4AVX512(bloom *Bloom, shape *runShape, text *byte, from int, to int, positions *uint32, hashes *uint32) int
+func markBitAVX512(values *uint32, shift int, n int, bitmap *uint64)
 
 //go:noescape
-func probeRun8AVX512(bloom *Bloom, shape *runShape, text *byte, from int, to int, positions *uint32, hashes *uint32) int
+func markGateAVX512(gate *Gate, text *byte, n int, bitmap *uint64)
 
 //go:noescape
-func probeListAVX512(bloom *Bloom, text *byte, back int, list *uint32, n int, positions *uint32, hashes *uint32) int
+func markByteAVX512(want byte, ignore byte, text *byte, n int, bitmap *uint64)
+
+//go:noescape
+func hashRun4AVX512(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed)
+
+//go:noescape
+func hashRun8AVX512(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed)
+
+//go:noescape
+func hashListAVX512(table *Table, text *byte, list *uint32, n int, keys *hashed)
+
+//go:noescape
+func probeAVX512(words *uint32, keys *hashed, n int, bitmap *uint64)

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"math/bits"
-
 	. "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/gotypes"
 	. "github.com/mmcloughlin/avo/operand"
@@ -21,32 +19,6 @@ var (
 	avx512 = isa{"AVX512", 64}
 )
 
-// Constant tables.
-var (
-	dwordIndexes Mem // 0 to 15
-	byteIndexes  Mem // 0 to 63
-	setBitsOf    Mem // for each byte, the indexes of its set bits, in 8 bytes
-)
-
-func declareTables() {
-	dwordIndexes = GLOBL("dwordIndexes", RODATA|NOPTR)
-	for i := range 16 {
-		DATA(4*i, U32(i))
-	}
-	byteIndexes = GLOBL("byteIndexes", RODATA|NOPTR)
-	for i := range uint64(8) {
-		DATA(8*int(i), U64(0x0706050403020100+i*0x0808080808080808))
-	}
-	setBitsOf = GLOBL("setBitsOf", RODATA|NOPTR)
-	for b := range 256 {
-		var indexes uint64
-		for mask, shift := uint(b), 0; mask != 0; mask, shift = mask&(mask-1), shift+8 {
-			indexes |= uint64(bits.TrailingZeros(mask)) << shift
-		}
-		DATA(8*b, U64(indexes))
-	}
-}
-
 func begin(name, signature string) {
 	TEXT(name, NOSPLIT, signature)
 	Pragma("noescape")
@@ -54,25 +26,12 @@ func begin(name, signature string) {
 
 func param(name string) reg.Register { return Load(Param(name), GP64()) }
 
-// finish returns a count.
-func finish(count reg.Register) {
-	Store(count, ReturnIndex(0))
-	VZEROUPPER()
-	RET()
-}
-
 func address(c gotypes.Component) Mem {
 	field, err := c.Resolve()
 	if err != nil {
 		panic(err)
 	}
 	return field.Addr
-}
-
-func zero() reg.Register {
-	r := GP64()
-	XORQ(r, r)
-	return r
 }
 
 func (s isa) dwords() int { return s.bytes / 4 }
@@ -154,53 +113,75 @@ func (s isa) assemble(piece func(i int) Mem) reg.VecVirtual {
 	return v
 }
 
-func (s isa) gather(table reg.Register, indexes reg.VecVirtual) reg.VecVirtual {
-	words, from := s.vector(), Mem{Base: table, Index: indexes, Scale: 4}
-	if s == avx512 {
-		all := K()
-		KXNORW(reg.K0, reg.K0, all)
-		VPXORD(words, words, words)
-		VPGATHERDD(from, all, words)
-	} else {
-		all := YMM()
-		VPCMPEQD(all, all, all)
-		VPXOR(words, words, words)
-		VPGATHERDD(all, from, words)
+// gather loads a word of table for each of a vector's worth of indexes in memory. Separate loads
+// take 0.6 of the time of the gather instruction on Zen 4.
+func (s isa) gather(table reg.Register, indexes Mem) reg.VecVirtual {
+	words := s.vector()
+	// VPBLENDD cannot name the upper 16 registers, so these are not left to the allocator.
+	eight, one := reg.Y0, reg.Y1
+	for lane := range s.dwords() {
+		index := GP64()
+		MOVL(indexes.Offset(4*lane), index.As32())
+		word := Mem{Base: table, Index: index, Scale: 4}
+		if lane%8 == 0 {
+			VPBROADCASTD(word, eight)
+			continue
+		}
+		VPBROADCASTD(word, one)
+		VPBLENDD(U8(1<<(lane%8)), one, eight, eight)
+		switch lane {
+		case 7:
+			s.move(eight, words.AsY())
+		case 15:
+			VINSERTI64X4(U8(1), eight, words, words)
+		}
 	}
 	return words
 }
 
-// An output is an array that receives some lanes of a vector.
-type output struct {
-	array reg.Register
-	lanes reg.VecVirtual
-}
-
-// appendNegative appends to each output the lanes in which signs is negative, and advances count.
-// It writes a whole vector each time.
-func (s isa) appendNegative(signs reg.VecVirtual, count reg.Register, outputs ...output) {
-	mask := GP64()
-	var pack func(lanes reg.VecVirtual) reg.VecVirtual
+// storeSigns stores a bit for each 32-bit lane, set if it is negative, and advances bitmap.
+func (s isa) storeSigns(lanes reg.VecVirtual, bitmap reg.Register) {
 	if s == avx512 {
 		k := K()
-		VPMOVD2M(signs, k)
-		KMOVW(k, mask.As32())
-		pack = func(lanes reg.VecVirtual) reg.VecVirtual {
-			packed := ZMM()
-			VMOVDQA32(lanes, packed) // merging into a copy avoids a false dependency on some CPUs
-			VPCOMPRESSD(lanes, k, packed)
-			return packed
-		}
+		VPMOVD2M(lanes, k)
+		KMOVW(k, Mem{Base: bitmap})
 	} else {
-		table := GP64()
-		VMOVMSKPS(signs, mask.As32())
-		LEAQ(setBitsOf, table)
-		order := s.apply(VPMOVZXBD, Mem{Base: table, Index: mask, Scale: 8})
-		pack = func(lanes reg.VecVirtual) reg.VecVirtual { return s.apply(VPERMD, lanes, order) }
+		mask := GP32()
+		VMOVMSKPS(lanes, mask)
+		MOVB(mask.As8(), Mem{Base: bitmap})
 	}
-	for _, out := range outputs {
-		s.move(pack(out.lanes), Mem{Base: out.array, Index: count, Scale: 4})
+	ADDQ(U8(s.dwords()/8), bitmap)
+}
+
+// storeEqual stores a bit for each byte, set if a and b agree in it or, if negated, differ, and
+// advances bitmap.
+func (s isa) storeEqual(a, b reg.VecVirtual, negated bool, bitmap reg.Register) {
+	mask := GP64()
+	if s == avx512 {
+		k := K()
+		VPCMPEQB(a, b, k)
+		KMOVQ(k, mask)
+	} else {
+		VPMOVMSKB(s.apply(VPCMPEQB, a, b), mask.As32())
 	}
-	POPCNTQ(mask, mask)
-	ADDQ(mask, count)
+	if negated {
+		NOTQ(mask)
+	}
+	if s == avx512 {
+		MOVQ(mask, Mem{Base: bitmap})
+	} else {
+		MOVL(mask.As32(), Mem{Base: bitmap})
+	}
+	ADDQ(U8(s.bytes/8), bitmap)
+}
+
+// repeatFor emits a function's last loop, which takes perStep of the parameter n at a time.
+func repeatFor(perStep int, body func()) {
+	left := param("n")
+	Label("next")
+	body()
+	SUBQ(U8(perStep), left)
+	JGT(LabelRef("next"))
+	VZEROUPPER()
+	RET()
 }

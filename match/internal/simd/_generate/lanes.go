@@ -33,18 +33,11 @@ func walkLanes() {
 	RET()
 }
 
-func selectOdd(s isa) {
-	begin("selectOdd"+s.name, "func(values *uint32, n int, out *uint32) int")
-	values, n, out := param("values"), param("n"), param("out")
-	at, count := zero(), zero()
-	indexes, step := s.load(dwordIndexes), s.constant(uint32(s.dwords()))
-
-	Label("next")
-	signs := s.apply(VPSLLD, U8(31), s.load(Mem{Base: values, Index: at, Scale: 4}))
-	s.appendNegative(signs, count, output{out, indexes})
-	VPADDD(step, indexes, indexes)
-	ADDQ(U8(s.dwords()), at)
-	CMPQ(at, n)
-	JLT(LabelRef("next"))
-	finish(count)
+func markBit(s isa) {
+	begin("markBit"+s.name, "func(values *uint32, shift, n int, bitmap *uint64)")
+	values, shift, bitmap := param("values"), s.spread(param("shift")), param("bitmap")
+	repeatFor(s.dwords(), func() {
+		s.storeSigns(s.apply(VPSLLVD, shift, s.load(Mem{Base: values})), bitmap)
+		ADDQ(U8(s.bytes), values)
+	})
 }

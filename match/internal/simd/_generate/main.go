@@ -16,16 +16,17 @@ func main() {
 	}
 	Package(".")
 	ConstraintExpr("!purego")
-	declareTables()
 
 	walkLanes()
 	for _, set := range []isa{avx2, avx512} {
-		selectOdd(set)
-		selectGate(set)
-		selectByte(set)
-		probeRun(set, 1)
-		probeRun(set, 2)
-		probeList(set)
+		listBits(set)
+		markBit(set)
+		markGate(set)
+		markByte(set)
+		hashRun(set, 1)
+		hashRun(set, 2)
+		hashList(set)
+		probe(set)
 	}
 	Generate()
 }

@@ -1,0 +1,62 @@
+package simd
+
+import "math/bits"
+
+// MaxBits is the capacity of a Bitmap.
+const MaxBits = 17 << 10
+
+// groupWords is how many words the assembly lists at a time.
+const groupWords = 4
+
+// A Bitmap holds the outcome of a test on each of some items. Each of the Mark methods for many
+// items replaces what it held.
+type Bitmap struct {
+	keys  hashed // working memory
+	words [MaxBits/64 + groupWords]uint64
+	n     int
+}
+
+// start begins a test of n items, and reports whether it is for the assembly.
+func (b *Bitmap) start(n int) (vector bool) {
+	if level == Portable || n == 0 {
+		b.Reset(n)
+		return false
+	}
+	need(b.words[:MaxBits/64:MaxBits/64], (n+63)/64)
+	b.n = n
+	return true
+}
+
+// Reset makes the bitmap one of n unmarked items.
+func (b *Bitmap) Reset(n int) {
+	clear(b.words[:(n+63)/64])
+	b.n = n
+}
+
+// Mark marks item i if ok is set.
+func (b *Bitmap) Mark(i int, ok bool) {
+	if ok {
+		b.words[uint(i)/64] |= 1 << (uint(i) % 64)
+	}
+}
+
+// IsMarked reports whether item i is marked.
+func (b *Bitmap) IsMarked(i int) bool { return b.words[uint(i)/64]>>(uint(i)%64)&1 != 0 }
+
+// List writes the indexes of the marked items to out, which must have room for all items and Slack.
+func (b *Bitmap) List(out []uint32) []uint32 {
+	need(out, b.n+Slack)
+	last := b.n / 64
+	b.words[last] &= 1<<(b.n%64) - 1
+	if level > Portable {
+		*(*[groupWords - 1]uint64)(b.words[last+1:]) = [groupWords - 1]uint64{}
+		return out[:pick(listBitsAVX2, listBitsAVX512)(&b.words[0], b.n, &out[:1][0])]
+	}
+	out = out[:0]
+	for i, word := range b.words[:last+1] {
+		for ; word != 0; word &= word - 1 {
+			out = append(out, uint32(64*i+bits.TrailingZeros64(word)))
+		}
+	}
+	return out
+}

@@ -1,0 +1,87 @@
+package simd
+
+// The assembly hashes a chunk of keys and then looks them all up. With nothing else to wait for,
+// dozens of loads from the table are under way at once.
+const chunkLen = 512
+
+type hashed struct {
+	indexes [chunkLen]uint32 // of the words
+	mixed   [chunkLen]uint32 // whose top 15 bits choose the three bits of a Bloom filter
+}
+
+// ProbeRun marks those of n keys, stride bytes apart from the start of text on, that a Bloom filter
+// may hold.
+func (b *Bitmap) ProbeRun(t *Table, text []byte, n, stride int) {
+	need(text, n*stride+Overread)
+	if !b.start(n) {
+		for i := range n {
+			b.Mark(i, t.mayHold(t.Sum(text[i*stride:])))
+		}
+		return
+	}
+	hashRun := pick(hashRun4AVX2, hashRun4AVX512)
+	if t.keyLen > 4 {
+		hashRun = pick(hashRun8AVX2, hashRun8AVX512)
+	}
+	for done := 0; done < n; done += chunkLen {
+		hashRun(t, &runShuffles[stride-1], stride, &text[done*stride], min(chunkLen, n-done), &b.keys)
+		b.probeChunk(t, done)
+	}
+}
+
+// runShuffles bring the first word of each of 16 keys into its lane, for each stride.
+var runShuffles = func() (shuffles [MaxRunStride][64]byte) {
+	for i := range shuffles {
+		for b := range 64 {
+			shuffles[i][b] = byte(b/4*(i+1) + b%4)
+		}
+	}
+	return shuffles
+}()
+
+// ProbeList marks those of the keys at some positions of text that a Bloom filter may hold. The
+// positions must ascend, and their spare capacity is overwritten.
+func (b *Bitmap) ProbeList(t *Table, text []byte, positions []uint32) {
+	if !b.start(len(positions)) {
+		for i, at := range positions {
+			b.Mark(i, t.mayHold(t.Sum(text[at:])))
+		}
+		return
+	}
+	for done := 0; done < len(positions); done += chunkLen {
+		b.hashChunk(t, text, positions, done)
+		b.probeChunk(t, done)
+	}
+}
+
+// LookUp writes to out a table's word for the key at each position, and leaves the marks alone. The
+// positions are as for ProbeList.
+func (b *Bitmap) LookUp(t *Table, text []byte, positions, out []uint32) []uint32 {
+	out = out[:len(positions)]
+	if level == Portable {
+		for i, at := range positions {
+			out[i] = *t.Word(t.Sum(text[at:]))
+		}
+		return out
+	}
+	for done := 0; done < len(positions); done += chunkLen {
+		words, chunk := t.words, out[done:]
+		for i, index := range b.hashChunk(t, text, positions, done) {
+			chunk[i] = words[index]
+		}
+	}
+	return out
+}
+
+func (b *Bitmap) hashChunk(t *Table, text []byte, positions []uint32, done int) (indexes []uint32) {
+	need(text, int(positions[len(positions)-1])+MaxKeyLen)
+	// The last vector hashes keys beyond the list.
+	*(*[16]uint32)(positions[len(positions):cap(positions)]) = [16]uint32{}
+	n := min(chunkLen, len(positions)-done)
+	pick(hashListAVX2, hashListAVX512)(t, &text[0], &positions[done], n, &b.keys)
+	return b.keys.indexes[:n]
+}
+
+func (b *Bitmap) probeChunk(t *Table, done int) {
+	pick(probeAVX2, probeAVX512)(&t.words[0], &b.keys, min(chunkLen, b.n-done), &b.words[done/64])
+}
