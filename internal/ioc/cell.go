@@ -1,0 +1,132 @@
+package ioc
+
+import (
+	"bytes"
+	"net/netip"
+	"strconv"
+	"unicode"
+
+	"golang.org/x/net/idna"
+)
+
+// parseCell makes an indicator of a cell, which it rewrites. The value is empty if the cell is.
+func parseCell(cell []byte) Indicator {
+	value := trim(cell)
+	kind := classify(value)
+	if kind == Other || kind == URL || kind == Email {
+		value, kind = undisguise(value, kind)
+	}
+	indicator := Indicator{Value: value, Kind: kind}
+	switch kind {
+	case Domain:
+		lowerASCII(value)
+		indicator.Alias = punycode(value)
+	case Hash:
+		lowerASCII(value)
+	case IPv6:
+		if canonical := netip.MustParseAddr(string(value)).AppendTo(nil); !bytes.EqualFold(canonical, value) {
+			indicator.Alias = canonical
+		}
+	}
+	return indicator
+}
+
+// trim also removes the invisible characters that come with text copied from a page or a report.
+func trim(text []byte) []byte {
+	text = bytes.TrimSpace(text)
+	if startsWith(text, nonASCII) || endsWith(text, nonASCII) {
+		return bytes.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
+	}
+	return text
+}
+
+// wrappings are what spreadsheets, block lists and zone files put around a value.
+var wrappings = []struct{ prefix, suffix string }{
+	{`="`, `"`}, {`"`, `"`}, {`'`, `'`}, {`'`, ""}, {"<", ">"}, {"[", "]"},
+	{"*.", ""}, {".", ""}, {"", "."}, {"||", "^"}, {"", "/32"}, {"", "/128"},
+}
+
+// undisguise refangs and unwraps a value, if that reveals an indicator. Other text, such as the
+// mutex "x[.]y z", stays as it is.
+func undisguise(value []byte, kind Kind) ([]byte, Kind) {
+	plain := refang(value)
+	for _, w := range wrappings {
+		inner, opened := bytes.CutPrefix(plain, []byte(w.prefix))
+		inner, closed := bytes.CutSuffix(inner, []byte(w.suffix))
+		if !opened || !closed {
+			continue
+		}
+		inner = refang(inner)
+		innerKind := classify(inner)
+		isAddress := innerKind == IPv4 && w.suffix == "/32" || innerKind == IPv6 && w.suffix == "/128"
+		if isAddress || innerKind != Other && kind != URL && w.suffix != "/32" && w.suffix != "/128" {
+			return inner, innerKind
+		}
+	}
+	if plainKind := classify(plain); plainKind != Other {
+		return plain, plainKind
+	}
+	return value, kind
+}
+
+func lowerASCII(text []byte) {
+	for i, b := range text {
+		if 'A' <= b && b <= 'Z' {
+			text[i] = b | 0x20
+		}
+	}
+}
+
+func punycode(domain []byte) []byte {
+	if classesOf(domain)&nonASCII == 0 {
+		return nil
+	}
+	ascii, err := idna.Lookup.ToASCII(string(domain))
+	if err != nil {
+		return nil // then DNS cannot carry it, and the value itself is all there is to find
+	}
+	return []byte(ascii)
+}
+
+// A doubt is a reason why an entry may not match as its author meant.
+type doubt int
+
+const (
+	isNetwork doubt = iota
+	isMangled
+	hasMoreText
+	hasNoValue
+	isHeaderGuess
+)
+
+var doubtTexts = [...]string{
+	isNetwork:     "is a network, but is searched for as text: list its addresses",
+	isMangled:     "looks like a value that a spreadsheet turned into a number",
+	hasMoreText:   "is searched for as a whole: give each indicator its own line or column, and put # before a comment",
+	hasNoValue:    "has no indicator in the value column, and is skipped",
+	isHeaderGuess: "is taken for a header",
+}
+
+func doubtAbout(indicator Indicator) (d doubt, doubtful bool) {
+	value := indicator.Value
+	if indicator.Kind != Other && indicator.Kind != URL {
+		return 0, false
+	}
+	if address, bits, _ := bytes.Cut(value, []byte{'/'}); consistsOf(bits, digit) && (hostKind(address) == IPv4 || isIPv6(address)) {
+		return isNetwork, true
+	}
+	if indicator.Kind == URL {
+		return 0, false
+	}
+	if bytes.Contains(value, []byte("E+")) {
+		_, err := strconv.ParseFloat(string(bytes.Replace(value, []byte{','}, []byte{'.'}, 1)), 64)
+		return isMangled, err == nil
+	}
+	end := bytes.IndexAny(value, " \t,;|")
+	return hasMoreText, end > 0 && kindOf(value[:end]) != Other
+}
+
+// kindOf classifies a cell, and leaves it as it is.
+func kindOf[T string | []byte](cell T) Kind {
+	return parseCell(append([]byte(nil), cell...)).Kind
+}

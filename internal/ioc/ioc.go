@@ -1,0 +1,109 @@
+// Package ioc reads lists of indicators of compromise as analysts get them, and knows where each
+// kind of indicator begins and ends in a text.
+//
+// A list has one indicator a line, or is a table with commas, semicolons or tabs. Reading takes
+// three steps: the opening rows give the layout, the layout gives cells, and each cell is refanged
+// and classified. A layout that could be read in two ways is an error, never a guess.
+package ioc
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+)
+
+// Indicator is one entry of a list.
+type Indicator struct {
+	Value []byte // refanged; a domain or a hash is in lower case
+	Alias []byte // how logs spell it, if that differs: Punycode, or the canonical IPv6 form
+	Kind  Kind
+	Label string
+}
+
+// Options name the columns of a table, by header or by number from 1. Empty ones are found from
+// the header.
+type Options struct {
+	ValueColumn string
+	LabelColumn string
+}
+
+// Parse calls add for each indicator of text, in order. It rewrites text, whose memory the
+// indicators share. The warnings name entries that will not match as their author meant.
+func Parse(text []byte, options Options, add func(Indicator)) (warnings []error, err error) {
+	if bytes.HasPrefix(text, []byte("PK\x03\x04")) || bytes.IndexByte(text, 0) >= 0 {
+		return nil, errNotText
+	}
+	if bytes.IndexByte(text, '\n') < 0 {
+		text = bytes.ReplaceAll(text, []byte{'\r'}, []byte{'\n'}) // Excel's "CSV (Macintosh)"
+	}
+	layout, err := findLayout(text, options)
+	if err != nil {
+		return nil, err
+	}
+	p := parser{add: add}
+	if layout.unknownHeader {
+		p.note(isHeaderGuess, layout.linesBefore, []byte(strings.Join(layout.header, string(layout.separator))))
+	}
+	if layout.separator == 0 {
+		p.readList(text, layout)
+	} else {
+		err = p.readTable(text, layout)
+	}
+	return p.warnings(), err
+}
+
+type parser struct {
+	add    func(Indicator)
+	doubts [len(doubtTexts)]tally
+}
+
+// tally counts the lines with one kind of doubt, so that a long list gets a short warning.
+type tally struct {
+	count, firstLine int
+	example          string
+}
+
+func (p *parser) note(d doubt, line int, text []byte) {
+	t := &p.doubts[d]
+	if t.count++; t.count == 1 {
+		t.firstLine, t.example = line, fmt.Sprintf("%.60q", text)
+	}
+}
+
+func (p *parser) warnings() (warnings []error) {
+	for d, t := range p.doubts {
+		if t.count == 0 {
+			continue
+		}
+		warning := fmt.Errorf("line %d: %s %s", t.firstLine, t.example, doubtTexts[d])
+		if t.count > 1 {
+			warning = fmt.Errorf("%w (and %d more like it)", warning, t.count-1)
+		}
+		warnings = append(warnings, warning)
+	}
+	return warnings
+}
+
+// addCell reports whether the cell held an indicator.
+func (p *parser) addCell(cell []byte, label string, line int) bool {
+	indicator := parseCell(cell)
+	if len(indicator.Value) == 0 {
+		return false
+	}
+	if d, doubtful := doubtAbout(indicator); doubtful {
+		p.note(d, line, indicator.Value)
+	}
+	indicator.Label = label
+	p.add(indicator)
+	return true
+}
+
+func (p *parser) readList(text []byte, l layout) {
+	number := l.linesBefore
+	for line := range bytes.Lines(text[l.start:]) {
+		number++
+		if entry := listEntry(line); len(entry) > 0 {
+			p.addCell(entry, "", number)
+		}
+	}
+}
