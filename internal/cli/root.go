@@ -51,6 +51,8 @@ func newRootCommand() *cobra.Command {
 		return fmt.Errorf("%w (see '%s --help')", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		newScanCommand(),
+		newCompileCommand(),
 		newBenchCommand(),
 		newDoctorCommand(),
 	)

@@ -1,0 +1,68 @@
+package scan
+
+import (
+	"bufio"
+	"io"
+
+	"github.com/pinspot/pinspot/internal/decompress"
+	"github.com/pinspot/pinspot/internal/textfile"
+)
+
+// HeadSize is how many of an input's first bytes IsPlain needs.
+const HeadSize = max(decompress.HeadSize, utf16HeadSize)
+
+// IsPlain reports whether an input that starts with head is searched as it is. Only such an input
+// can be split into ranges.
+func (s *Scanner) IsPlain(head []byte) bool {
+	return s.options.Raw || !decompress.IsCompressed(head) && (s.set.Binary || !isUTF16(head))
+}
+
+// decode returns what is to be searched of r. Patterns in hex are meant for the bytes of a text,
+// so UTF-16 stays as it is for them.
+func (s *Scanner) decode(r io.Reader) (io.ReadCloser, error) {
+	if s.options.Raw {
+		return io.NopCloser(r), nil
+	}
+	content, err := decompress.Salvage(r)
+	if err != nil || s.set.Binary {
+		return content, err
+	}
+	buffered := bufio.NewReaderSize(content, utf16HeadSize)
+	var text io.Reader = buffered
+	head, err := buffered.Peek(1)
+	if err == nil && head[0] >= 0xfe { // a slow pipe is not waited on otherwise
+		head, err = buffered.Peek(utf16HeadSize)
+	}
+	if err != nil {
+		text = io.MultiReader(io.LimitReader(buffered, int64(len(head))), failure{err})
+	} else if isUTF16(head) {
+		text = textfile.NewReader(buffered)
+	}
+	return struct {
+		io.Reader
+		io.Closer
+	}{text, content}, nil
+}
+
+// failure repeats an error that Peek took from its reader.
+type failure struct{ err error }
+
+func (f failure) Read([]byte) (int, error) { return 0, f.err }
+
+const utf16HeadSize = 6
+
+// isUTF16 asks for two ASCII characters after the byte-order mark, since converting a binary file
+// that happens to start like one would hide all that is in it.
+func isUTF16(head []byte) bool {
+	if len(head) < utf16HeadSize {
+		return false
+	}
+	isText := func(low, high byte) bool { return high == 0 && '\t' <= low && low <= '~' }
+	switch string(head[:2]) {
+	case "\xff\xfe":
+		return isText(head[2], head[3]) && isText(head[4], head[5])
+	case "\xfe\xff":
+		return isText(head[3], head[2]) && isText(head[5], head[4])
+	}
+	return false
+}

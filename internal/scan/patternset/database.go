@@ -1,0 +1,145 @@
+package patternset
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+
+	"github.com/pinspot/pinspot/match"
+)
+
+// A database is a header, the tables of the set, and the matcher as it saves itself, with its own
+// version and checksum. Numbers are little-endian.
+const (
+	magic   = "PINSPOT\x00"
+	version = 1
+)
+
+type header struct {
+	Magic      [len(magic)]byte
+	Version    uint32
+	Checksum   uint32 // CRC-32C of the tables
+	TablesSize uint64
+}
+
+var (
+	errNotDatabase = errors.New("not a pattern database: make one with 'pinspot compile'")
+	errCorrupt     = errors.New("the database is corrupt or truncated: compile it again")
+)
+
+func checksum(data []byte) uint32 { return crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli)) }
+
+// Write writes the set as a database.
+func (s *Set) Write(w io.Writer) error {
+	if s.matcher == nil {
+		return ErrNoPatterns
+	}
+	tables := s.encodeTables()
+	h := header{[len(magic)]byte([]byte(magic)), version, checksum(tables), uint64(len(tables))}
+	if err := binary.Write(w, binary.LittleEndian, h); err != nil {
+		return err
+	}
+	if _, err := w.Write(tables); err != nil {
+		return err
+	}
+	_, err := s.matcher.WriteTo(w)
+	return err
+}
+
+// Read reads a database, which must be all of r.
+func Read(r io.Reader) (*Set, error) {
+	var h header
+	var start [64]byte
+	n, err := io.ReadFull(r, start[:binary.Size(h)])
+	switch {
+	case err != nil && err != io.EOF && !errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, err
+	case !bytes.HasPrefix(start[:n], []byte(magic)):
+		return nil, errNotDatabase
+	}
+	if _, err := binary.Decode(start[:n], binary.LittleEndian, &h); err != nil {
+		return nil, errCorrupt
+	}
+	if h.Version != version {
+		return nil, fmt.Errorf("the database has version %d, and this release reads version %d: it is newer, or corrupt", h.Version, version)
+	}
+	tables, err := io.ReadAll(io.LimitReader(r, int64(h.TablesSize)))
+	if err != nil {
+		return nil, err
+	}
+	if uint64(len(tables)) != h.TablesSize || checksum(tables) != h.Checksum {
+		return nil, errCorrupt
+	}
+	set := new(Set)
+	if set.matcher, err = match.Read(r); errors.Is(err, match.ErrCorrupt) {
+		return nil, errCorrupt
+	} else if err != nil {
+		return nil, err
+	}
+	if extra, _ := io.ReadFull(r, start[:1]); extra > 0 || !set.decodeTables(tables) {
+		return nil, errCorrupt
+	}
+	return set, nil
+}
+
+// Open reads the named database.
+func Open(name string) (*Set, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // only read
+	set, err := Read(bufio.NewReader(file))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return set, nil
+}
+
+// Save writes the set to the named file, atomically: a scan that starts meanwhile, or after a
+// crash, finds the old database or the new one.
+func (s *Set) Save(name string) error {
+	if target, err := filepath.EvalSymlinks(name); err == nil {
+		name = target
+	}
+	mode := os.FileMode(0o666)
+	if old, err := os.Stat(name); err == nil && !old.Mode().IsRegular() {
+		return s.writeFile(name, 0, 0) // a device or a pipe must not be replaced
+	} else if err == nil {
+		mode = old.Mode().Perm()
+	}
+	temporary := fmt.Sprintf("%s.%08x.tmp", name, rand.Uint32())
+	err := s.writeFile(temporary, os.O_CREATE|os.O_EXCL, mode)
+	if err == nil {
+		err = os.Rename(temporary, name)
+	}
+	if err == nil {
+		return nil
+	}
+	_ = os.Remove(temporary) // it may not exist
+	if cause := errors.Unwrap(err); cause != nil {
+		err = cause
+	}
+	return fmt.Errorf("cannot write %s: %w", name, err)
+}
+
+func (s *Set) writeFile(name string, flags int, mode os.FileMode) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|flags, mode)
+	if err != nil {
+		return err
+	}
+	if err = s.Write(file); err == nil && flags&os.O_CREATE != 0 {
+		err = file.Sync()
+	}
+	if closeErr := file.Close(); err == nil {
+		err = closeErr
+	}
+	return err
+}

@@ -1,0 +1,154 @@
+package patternset
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"unicode"
+	"unicode/utf8"
+)
+
+// sample has one pattern of each sort that a database stores differently.
+var sample = []Source{{IndicatorFile, "testdata/indicators.csv"}, {Literal, "Plain"}}
+
+const sampleText = "CDN.BAD.EXAMPLE notbad.example 10.1.1.12 10.1.1.1 HTTP://EVIL.EXAMPLE/Gate http://evil.example/gate " +
+	"ПЛОХОЙ.example xn--i1adjac2b.example 2001:db8::1 plain Plain"
+
+var sampleHits = []string{
+	"0 BAD.EXAMPLE A", "1 10.1.1.1 B", "2 HTTP://EVIL.EXAMPLE/Gate A",
+	"3 ПЛОХОЙ.example ", "3 xn--i1adjac2b.example ", "4 2001:db8::1 C", "5 Plain ",
+}
+
+func load(t testing.TB, sources []Source, options Options) *Set {
+	t.Helper()
+	set, err := Load(sources, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return set
+}
+
+func hits(set *Set, text string) (found []string) {
+	for m := range set.Matcher().All([]byte(text)) {
+		if start, ok := set.Confirm(m.Pattern, []byte(text), int(m.Start), int(m.End)); ok {
+			found = append(found, fmt.Sprintf("%d %s %s", set.ID(m.Pattern), text[start:m.End], set.Label(m.Pattern)))
+		}
+	}
+	return found
+}
+
+func TestSetsFindTheSameHoweverTheyAreLoaded(t *testing.T) {
+	saved := filepath.Join(t.TempDir(), "db")
+	if err := load(t, sample, Options{}).Save(saved); err != nil {
+		t.Fatal(err)
+	}
+	for name, sources := range map[string][]Source{
+		"compiled":          sample,
+		"saved":             {{Database, saved}},
+		"version 1":         {{Database, "testdata/v1.db"}},
+		"version 1, joined": {{Database, "testdata/v1.db"}, {Literal, "absent"}},
+	} {
+		if got := hits(load(t, sources, Options{}), sampleText); !slices.Equal(got, sampleHits) {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
+func TestIDsCountOnAndIgnoreCaseReachesADatabase(t *testing.T) {
+	set := load(t, []Source{{Literal, "first"}, {Database, "testdata/v1.db"}, {Literal, "last"}}, Options{IgnoreCase: true})
+	want := []string{"0 FIRST ", "3 http://evil.example/gate A", "6 plain ", "7 last "}
+	if got := hits(set, "FIRST http://evil.example/gate plain last"); !slices.Equal(got, want) || set.Len() != 8 {
+		t.Errorf("got %q of %d patterns", got, set.Len())
+	}
+}
+
+func TestHexPatternsFoldOnlyASCII(t *testing.T) {
+	set := load(t, []Source{{Literal, "61 c3a9"}}, Options{Hex: true, IgnoreCase: true})
+	if got := hits(set, "Aé aÉ"); !slices.Equal(got, []string{"0 Aé "}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestEveryLetterFitsTheLimitsOfFolding(t *testing.T) {
+	for _, letters := range unicode.CaseRanges {
+		for r := rune(letters.Lo); r <= rune(letters.Hi); r++ {
+			cases := otherCases(r)
+			grows := func(c rune) bool { return utf8.RuneLen(c) > maxFoldGrowth*utf8.RuneLen(r) }
+			if len(cases) >= maxSpellings || slices.ContainsFunc(cases, grows) {
+				t.Errorf("%q has the cases %q", r, cases)
+			}
+		}
+	}
+}
+
+func database(t testing.TB) []byte {
+	data, err := os.ReadFile("testdata/v1.db")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func TestDamagedDatabasesAreRefused(t *testing.T) {
+	data := database(t)
+	refused := func(damaged []byte) bool {
+		_, err := Read(bytes.NewReader(damaged))
+		return err != nil
+	}
+	for at := 0; at < len(data); at += 1 + at/200 {
+		flipped := slices.Clone(data)
+		flipped[at] ^= 0x10
+		if !refused(data[:at]) || !refused(flipped) {
+			t.Fatalf("damage at byte %d goes unnoticed", at)
+		}
+	}
+	if !refused(append(data, 0)) {
+		t.Error("a byte after the end goes unnoticed")
+	}
+}
+
+func TestAFailedSaveLeavesTheOldDatabase(t *testing.T) {
+	dir := t.TempDir()
+	name := filepath.Join(dir, "db")
+	if err := os.WriteFile(name, []byte("old"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	err := load(t, []Source{{Literal, ""}}, Options{}).Save(name)
+	files, _ := os.ReadDir(dir)
+	if content, _ := os.ReadFile(name); !errors.Is(err, ErrNoPatterns) || string(content) != "old" || len(files) != 1 {
+		t.Errorf("got %v, %q, %v", err, content, files)
+	}
+}
+
+// FuzzTables goes behind the checksum, as someone who forges a database would.
+func FuzzTables(f *testing.F) {
+	honest := load(f, sample, Options{})
+	f.Add(honest.encodeTables())
+	f.Fuzz(func(t *testing.T, tables []byte) {
+		set := &Set{matcher: honest.matcher}
+		if !set.decodeTables(tables) {
+			return
+		}
+		for _, hit := range hits(set, sampleText) {
+			var id int
+			if _, err := fmt.Sscan(hit, &id); err != nil || id >= set.Len() {
+				t.Fatalf("%q among %d patterns", hit, set.Len())
+			}
+		}
+	})
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add(database(f))
+	f.Add(binary.LittleEndian.AppendUint32([]byte(magic), version))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if set, err := Read(bytes.NewReader(data)); err == nil && set.Len() == 0 {
+			t.Fatal("a database without patterns")
+		}
+	})
+}

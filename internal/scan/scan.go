@@ -1,0 +1,216 @@
+// Package scan runs a set of patterns over files, streams and byte ranges, on several threads and
+// in bounded memory, with results that depend on neither the threads nor the back end.
+//
+// An input is cut into pieces. A piece owns the matches that end in it, and is read with enough of
+// its neighbours to find and confirm them. Workers read and search pieces in any order, and
+// whoever completes the next one due hands it to the input's Sink. Files puts a second order on
+// top of that: workers take whole files, and each file's output waits for that of the earlier ones.
+//
+//	walk -> file -> source -> piece -> worker -> run -> Sink (render) -> output
+package scan
+
+import (
+	"context"
+	"io"
+	"runtime"
+	"sync"
+
+	"github.com/pinspot/pinspot/internal/backend"
+	"github.com/pinspot/pinspot/internal/scan/patternset"
+	"github.com/pinspot/pinspot/match"
+)
+
+// Hit is a confirmed occurrence of a pattern.
+type Hit struct {
+	Start, End int64 // End is exclusive
+	Line       int64 // of Start, from 1; set only with Options.LineNumbers
+	Entry      int   // see patternset.Set
+}
+
+// Window is a step of progress through an input. It is valid during the call that it is given to.
+type Window struct {
+	// Data is the input from Offset. It reaches from at least MaxLen-1 bytes before the previous
+	// window's Done, or the start of the input, to at least Done.
+	Data   []byte
+	Offset int64
+	// Hits are all those that end after the previous window's Done, up to this one's. They are in
+	// order of End, and the sink may change them.
+	Hits      []Hit
+	Done      int64
+	LineFeeds int64 // before Done; set only with Options.LineNumbers
+	Last      bool
+}
+
+// Bytes returns the input from start to end. That is cut short only if the file has shrunk.
+func (w *Window) Bytes(start, end int64) []byte {
+	size := int64(len(w.Data))
+	return w.Data[min(start-w.Offset, size):min(end-w.Offset, size)]
+}
+
+// Sink takes the windows of one input, in order and one at a time, on any goroutine.
+type Sink interface {
+	// Take returns false to end the scan of this input.
+	Take(w *Window) bool
+}
+
+// Options adjust a scanner. The zero value finds every match, on every core.
+type Options struct {
+	Threads     int
+	Boundary    Boundary
+	LineNumbers bool
+	FirstOnly   bool // the sink stops at its first hit, so the others may be left out
+	Raw         bool // neither decompress input nor convert it from UTF-16
+
+	pieceSize, maxHits int // tests make these small
+}
+
+// Stats count what a scan did.
+type Stats struct {
+	Files, FilesMatched, FilesFailed int64
+	Bytes                            int64 // searched, after decompression
+	Hits                             int64
+	LineFeeds                        int64 // set only with Options.LineNumbers
+}
+
+func (s *Stats) add(other Stats) {
+	s.Files += other.Files
+	s.FilesMatched += other.FilesMatched
+	s.FilesFailed += other.FilesFailed
+	s.Bytes += other.Bytes
+	s.Hits += other.Hits
+	s.LineFeeds += other.LineFeeds
+}
+
+// Scanner is safe for concurrent use, and reuses its buffers from one scan to the next.
+type Scanner struct {
+	set     *patternset.Set
+	options Options
+	backend *backend.Backend
+	engine  engine // nil if the set has no matcher
+	geometry
+
+	mu   sync.Mutex
+	idle []*worker
+}
+
+// engine is a backend.Scanner, or in tests one that delivers out of order as a GPU does.
+type engine interface {
+	Scan(buffers [][]byte, threads int, handle match.Handler) error
+	Ordered() bool
+	Engine() string
+	Close() error
+}
+
+// geometry is the shape of a piece: what it owns, and what it borrows from its neighbours.
+type geometry struct {
+	before, size, after int
+	maxLen              int
+	lineIsEnough        bool // nothing after a line feed bears on the matches before it
+}
+
+func (g geometry) bufferSize() int { return max(g.before+g.size+g.after, HeadSize) }
+
+const (
+	defaultPieceSize = 256 << 10
+	defaultMaxHits   = 128 << 10
+	maxThreads       = 1024
+	// A piece is at least this many times its overlap, to bound what is searched twice.
+	minPieceToOverlap = 4
+)
+
+// New prepares a scanner for set. It must be closed before b.
+func New(set *patternset.Set, b *backend.Backend, options Options) (*Scanner, error) {
+	if options.Threads <= 0 {
+		options.Threads = runtime.GOMAXPROCS(0)
+	}
+	options.Threads = min(options.Threads, maxThreads)
+	if options.maxHits == 0 {
+		options.maxHits = defaultMaxHits
+	}
+	s := &Scanner{set: set, options: options, backend: b}
+	s.maxLen, s.size, s.lineIsEnough = set.MaxLen(), defaultPieceSize, !set.MultiLine
+	if set.Matcher() != nil {
+		prepared, err := b.Prepare(set.Matcher())
+		if err != nil {
+			return nil, err
+		}
+		s.engine, s.size = prepared, prepared.ChunkSize()
+	}
+	if options.Boundary != Anywhere || set.HasBoundaries() {
+		s.after = patternset.Context
+	}
+	s.before = s.maxLen - 1 + s.after
+	s.size = max(s.size, minPieceToOverlap*s.before)
+	if options.pieceSize > 0 {
+		s.size = options.pieceSize
+	}
+	return s, nil
+}
+
+// Engine names what does the matching.
+func (s *Scanner) Engine() string {
+	if s.engine == nil {
+		return "none"
+	}
+	return s.engine.Engine()
+}
+
+// Close frees what the scanner holds on a GPU.
+func (s *Scanner) Close() error {
+	if s.engine == nil {
+		return nil
+	}
+	return s.engine.Close()
+}
+
+// Reader scans the content of r, decompressed if need be. After an error in the input, the sink
+// has had all that came before it.
+func (s *Scanner) Reader(ctx context.Context, r io.Reader, sink Sink) (Stats, error) {
+	content, err := s.decode(r)
+	if err != nil {
+		return Stats{}, err
+	}
+	defer content.Close() //nolint:errcheck // only read
+	return s.scanSource(ctx, &stream{geometry: s.geometry, reader: content}, sink)
+}
+
+// Range scans part of an input of the given size, as it is: see IsPlain. It finds the matches
+// whose last byte lies from start up to end, so ranges that tile an input find each match once.
+//
+// Offsets count from the start of the input, and lines from the start of the range: to get a
+// line's number, add the Stats.LineFeeds of the ranges before.
+func (s *Scanner) Range(ctx context.Context, r io.ReaderAt, size, start, end int64, sink Sink) (Stats, error) {
+	return s.scanSource(ctx, &sections{geometry: s.geometry, reader: r, total: size, start: start, end: min(end, size)}, sink)
+}
+
+func (s *Scanner) scanSource(ctx context.Context, source source, sink Sink) (Stats, error) {
+	var r run
+	r.reset(ctx, source, sink)
+	var workers sync.WaitGroup
+	for range s.options.Threads {
+		workers.Go(func() {
+			w := s.hire()
+			defer s.release(w)
+			r.work(w)
+		})
+	}
+	workers.Wait()
+	return r.stats, r.err
+}
+
+func (s *Scanner) hire() *worker {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.idle) == 0 {
+		return newWorker(s)
+	}
+	w := s.idle[len(s.idle)-1]
+	s.idle = s.idle[:len(s.idle)-1]
+	return w
+}
+
+func (s *Scanner) release(w *worker) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.idle = append(s.idle, w)
+}

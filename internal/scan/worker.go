@@ -1,0 +1,140 @@
+package scan
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/pinspot/pinspot/match"
+)
+
+// worker is the memory of one thread. It turns a piece's bytes into its hits.
+type worker struct {
+	scanner *Scanner
+	pieces  [2]piece
+
+	// The search in progress.
+	run      *run
+	piece    *piece
+	base     int // where in the piece's data the searched bytes begin
+	batch    [1][]byte
+	unsorted []match.Match
+	found    int // matches, confirmed or not
+
+	confirmHandler, gatherHandler match.Handler // bound once, to spare an allocation a piece
+}
+
+func newWorker(s *Scanner) *worker {
+	w := &worker{scanner: s}
+	w.confirmHandler, w.gatherHandler = w.confirm, w.gather
+	return w
+}
+
+func (w *worker) bufferOf(p *piece) []byte {
+	if p.buffer == nil {
+		p.buffer = w.scanner.backend.Alloc(w.scanner.bufferSize())
+	}
+	return p.buffer
+}
+
+func (w *worker) search(r *run, p *piece) {
+	w.run, w.piece = r, p
+	p.hits, p.counted, p.lineFeeds = p.hits[:0], p.from, 0
+	if w.scanner.engine != nil && p.to > p.from {
+		w.base = max(0, int(p.from-p.offset)-(w.scanner.maxLen-1))
+		if err := w.match(p.data[w.base : p.to-p.offset]); err != nil {
+			p.last, p.err = true, err
+		}
+	}
+	w.countLines(p.hits, p.to)
+}
+
+// match passes the matches in data to confirm, in order. Those of a GPU have to be sorted first.
+// Where they are dense that takes longer than the CPU's search, and memory without bound, so the
+// CPU takes over until they thin out.
+func (w *worker) match(data []byte) error {
+	s := w.scanner
+	wasDense := w.found > s.options.maxHits
+	w.batch[0], w.unsorted, w.found = data, w.unsorted[:0], 0
+	if s.engine.Ordered() {
+		return s.engine.Scan(w.batch[:], 1, w.confirmHandler)
+	}
+	if !wasDense {
+		if err := s.engine.Scan(w.batch[:], 1, w.gatherHandler); err != nil {
+			return err
+		}
+	}
+	if wasDense || len(w.unsorted) > s.options.maxHits {
+		s.set.Matcher().Scan(data, w.confirmHandler)
+		return nil
+	}
+	slices.SortFunc(w.unsorted, func(a, b match.Match) int {
+		if a.End != b.End {
+			return cmp.Compare(a.End, b.End)
+		}
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Pattern, b.Pattern))
+	})
+	w.confirm(w.unsorted)
+	return nil
+}
+
+func (w *worker) gather(matches []match.Match) bool {
+	w.unsorted = append(w.unsorted, matches...)
+	return len(w.unsorted) <= w.scanner.options.maxHits
+}
+
+func (w *worker) confirm(matches []match.Match) bool {
+	p, set, options := w.piece, w.scanner.set, &w.scanner.options
+	owned := int(p.from - p.offset)
+	w.found += len(matches)
+	for i := range matches {
+		m := &matches[i]
+		end := w.base + int(m.End)
+		if end <= owned {
+			continue
+		}
+		start, confirmed := set.Confirm(m.Pattern, p.data, w.base+int(m.Start), end)
+		if !confirmed || options.Boundary != Anywhere && !options.Boundary.Holds(p.data, start, end) {
+			continue
+		}
+		hit := Hit{Start: p.offset + int64(start), End: p.offset + int64(end), Entry: m.Pattern}
+		if n := len(p.hits); n >= options.maxHits && p.hits[n-1].End < hit.End {
+			w.spill()
+		}
+		if p.hits = append(p.hits, hit); options.FirstOnly {
+			return false
+		}
+	}
+	return !w.run.stopped()
+}
+
+// spill delivers the hits so far, which bounds memory on input that matches at every byte.
+func (w *worker) spill() {
+	p := w.piece
+	done := p.hits[len(p.hits)-1].End
+	w.countLines(p.hits, done)
+	w.run.deliverEarly(p, p.hits, done)
+	p.hits = p.hits[:0]
+}
+
+// countLines numbers hits from the start of the piece, and counts on to end. It happens here and
+// not in the sink because here it is parallel, and the bytes are in cache.
+func (w *worker) countLines(hits []Hit, end int64) {
+	if !w.scanner.options.LineNumbers {
+		return
+	}
+	p := w.piece
+	count := func(from, to int64) int64 {
+		return int64(bytes.Count(p.data[from-p.offset:to-p.offset], []byte{'\n'}))
+	}
+	for i := range hits {
+		hit := &hits[i]
+		p.lineFeeds += count(p.counted, hit.End)
+		p.counted, hit.Line = hit.End, p.lineFeeds
+		if w.scanner.set.MultiLine {
+			hit.Line -= count(hit.Start, hit.End)
+		}
+	}
+	p.lineFeeds += count(p.counted, end)
+	p.counted = end
+}
