@@ -1,0 +1,92 @@
+package object
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"encoding/hex"
+	"hash/crc32"
+	"io"
+	"os"
+	"path/filepath"
+)
+
+const debugRoot = "/usr/lib/debug"
+
+// BuildID returns the GNU build id in hexadecimal, or "".
+func (f *File) BuildID() string { return buildID(f.elf) }
+
+func buildID(file *elf.File) string {
+	const buildIDNote, maxNotes = 3, 1 << 16
+	for _, segment := range file.Progs {
+		if segment.Type != elf.PT_NOTE {
+			continue
+		}
+		data, _ := io.ReadAll(io.LimitReader(segment.Open(), maxNotes))
+		for notes := (cursor{data: data}); len(notes.data) > 0; {
+			nameSize, size, kind := notes.unsigned(4), notes.unsigned(4), notes.unsigned(4)
+			if nameSize+size > uint64(len(notes.data)) {
+				break
+			}
+			name, content := notes.take(int(nameSize+3)&^3), notes.take(int(size+3)&^3)
+			if kind == buildIDNote && string(name) == "GNU\x00" {
+				return hex.EncodeToString(content[:size])
+			}
+		}
+	}
+	return ""
+}
+
+// findDebugFile looks where gdb does: by build id, then by the name in .gnu_debuglink.
+func (f *File) findDebugFile() *elf.File {
+	if hasDWARF(f.elf) {
+		return f.elf
+	}
+	id := f.BuildID()
+	var candidates []string
+	if len(id) > 2 {
+		candidates = append(candidates, filepath.Join(debugRoot, ".build-id", id[:2], id[2:]+".debug"))
+	}
+	name, checksum := f.debugLink()
+	if dir := filepath.Dir(f.Path); name != "" {
+		candidates = append(candidates, filepath.Join(dir, name), filepath.Join(dir, ".debug", name), filepath.Join(debugRoot, dir, name))
+	}
+	for _, path := range candidates {
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || path == f.Path {
+			continue
+		}
+		debug, err := elf.Open(path)
+		if err != nil {
+			f.warn("debug file "+path, err)
+			continue
+		}
+		f.closers = append(f.closers, debug)
+		if id != "" && buildID(debug) == id || hasChecksum(path, checksum) {
+			return debug
+		}
+		f.warnings = append(f.warnings, path+": not used, since it belongs to another build of "+f.Path)
+	}
+	return f.elf
+}
+
+func hasDWARF(file *elf.File) bool {
+	return file.Section(".debug_info") != nil || file.Section(".zdebug_info") != nil
+}
+
+func (f *File) debugLink() (name string, checksum uint32) {
+	section := f.elf.Section(".gnu_debuglink")
+	if section == nil {
+		return "", 0
+	}
+	data, err := sectionData(section)
+	link, _, terminated := bytes.Cut(data, []byte{0})
+	if err != nil || !terminated || len(data) < 4 {
+		return "", 0
+	}
+	return filepath.Base(string(link)), binary.LittleEndian.Uint32(data[len(data)-4:])
+}
+
+func hasChecksum(path string, want uint32) bool {
+	data, err := os.ReadFile(path)
+	return err == nil && crc32.ChecksumIEEE(data) == want
+}

@@ -1,0 +1,39 @@
+package profile
+
+// Technique is a way of probing the cache.
+type Technique string
+
+// The techniques, spelt as the report spells them.
+const (
+	FlushReload Technique = "flush+reload"
+	FlushFlush  Technique = "flush+flush"
+	PrimeProbe  Technique = "prime+probe"
+	EvictReload Technique = "evict+reload"
+	Hammer      Technique = "hammer"
+)
+
+// Probe is behaviour with the shape of an attack, in one context. Figures that the engine could
+// not measure are zero.
+type Probe struct {
+	Technique Technique
+	Node      *Node // the innermost loop in which it repeats, or without one the function
+	// Inferred means that the engine read the shape from the instructions and did not count it.
+	Inferred bool
+
+	Repeats uint64 // timed probes, or for Hammer reloads
+	Targets []Data // the lines that it watches
+	Flushes uint64 // of those lines, while they were clean
+	// Span is the mean number of instructions between a probe's two timer reads, or for Hammer
+	// between reloads.
+	Span uint64
+
+	// Sets and SetSize describe the eviction sets: how many, and the lines in each. Without any,
+	// eviction was by sheer volume.
+	Sets, SetSize int
+	// Level is the outermost cache level, from 1, in which the lines of a set collide.
+	Level int
+
+	Timer            string // such as "rdtscp" or "clock_gettime"
+	TimerAt, FlushAt Place
+	Notes            []string // further evidence, in whole sentences
+}
