@@ -27,6 +27,10 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+  exclusions:
+    rules:
+      # avo programs read like assembly only with its instructions in scope.
+      - {path: _generate/, text: dot-imports}
 formatters:
   enable: [gofmt, goimports]
   settings:

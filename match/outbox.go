@@ -1,9 +1,12 @@
 package match
 
+import "slices"
+
 // An outbox gathers matches for the handler, and says where in the caller's terms they lie.
 type outbox struct {
 	pending [256]Match
 	count   int
+	longest int // pattern
 
 	buffer int   // the index of the buffer in hand, or of the first in the pack
 	base   int64 // the offset of the text in its stream
@@ -11,8 +14,8 @@ type outbox struct {
 	seam   int   // the index in seams of the buffer that the last match ended in
 }
 
-func (o *outbox) reset() {
-	o.count, o.buffer, o.base, o.seams = 0, 0, 0, o.seams[:0]
+func (o *outbox) reset(longest int) {
+	o.count, o.longest, o.buffer, o.base, o.seams = 0, longest, 0, 0, o.seams[:0]
 }
 
 // add takes a match by its place in the text, and reports whether it is time to flush.
@@ -28,6 +31,10 @@ func (o *outbox) flush(handle Handler) (more bool) {
 	o.count = 0
 	if len(o.seams) > 0 {
 		matches = o.unpack(matches)
+	}
+	// Only a forged automaton, which Read cannot rule out cheaply, finds a match before the text.
+	if len(matches) > 0 && matches[0].End < int64(o.longest) {
+		matches = slices.DeleteFunc(matches, func(m Match) bool { return m.Start < 0 })
 	}
 	return len(matches) == 0 || handle(matches)
 }

@@ -45,7 +45,7 @@ var idleScans = sync.Pool{New: func() any { return new(scan) }}
 func (m *Matcher) newScan() *scan {
 	s := idleScans.Get().(*scan)
 	s.Matcher, s.cursor = m, m.newCursor()
-	s.outbox.reset()
+	s.reset(m.MaxLen())
 	return s
 }
 

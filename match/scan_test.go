@@ -30,7 +30,7 @@ func checkEveryWay(t *testing.T, c matchtest.Case, seed int) {
 	pieces := matchtest.Cut(r, c.Text)
 	wantWhole, wantApart := matchtest.Naive(c.Patterns, c.Text), matchtest.Naive(c.Patterns, pieces...)
 	for engine, m := range match.EveryEngine(t, c.Patterns) {
-		simd.ForEachLevel(func(level simd.Level) {
+		simd.ForEachLevel(func(simd.Level) {
 			what := fmt.Sprintf("%s, %s (%s), ", c.Name, engine, m.Engine())
 			shifted := append(make([]byte, r.IntN(64), 64+len(c.Text)), c.Text...)
 			matchtest.Equal(t, what+"block", slices.Collect(m.All(shifted[len(shifted)-len(c.Text):])), wantWhole)
@@ -118,7 +118,7 @@ func TestHandlerStopsEveryKindOfScan(t *testing.T) {
 			"block":    func(h match.Handler) bool { return m.Scan(text, h) },
 			"batch":    func(h match.Handler) bool { return m.ScanBatch([][]byte{text[:99], text}, h) },
 			"parallel": func(h match.Handler) bool { return m.ScanParallel([][]byte{text}, 2, h) },
-			"stream":   func(h match.Handler) bool { return stream.Scan(text, h) || stream.Scan(text, h) },
+			"stream":   func(h match.Handler) bool { return stream.Scan(text, h) || stream.Scan(text[:99], h) },
 		} {
 			var calls atomic.Int32
 			finished := scan(func([]match.Match) bool { calls.Add(1); return false })

@@ -6,7 +6,8 @@ const chunkLen = 512
 
 type hashed struct {
 	indexes [chunkLen]uint32 // of the words
-	mixed   [chunkLen]uint32 // whose top 15 bits choose the three bits of a Bloom filter
+	// The top 15 bits of each choose the three bits of a Bloom filter.
+	mixed [chunkLen]uint32 //nolint:unused // only the assembly uses it
 }
 
 // ProbeRun marks those of n keys, stride bytes apart from the start of text on, that a Bloom filter

@@ -8,8 +8,9 @@ import (
 const (
 	// MaxKeyLen is the longest key of a Table.
 	MaxKeyLen = 16
-	// MaxRunKeyLen and MaxRunStride bound the probes that one shuffle of the text can line up.
+	// MaxRunKeyLen is the longest key of the probes that one shuffle of the text can line up.
 	MaxRunKeyLen = 8
+	// MaxRunStride is the widest stride of such probes.
 	MaxRunStride = 4
 )
 

@@ -1,0 +1,40 @@
+GOLANGCI_LINT ?= golangci-lint
+
+.PHONY: build demo test lint generate bench clean
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/...
+
+# The matcher's demo comes first.
+DEMOS := examples/scan/demo.sh $(filter-out examples/scan/%,$(wildcard examples/*/demo.sh))
+
+demo: build
+	@for demo in $(DEMOS); do PINSPOT=$(CURDIR)/bin/pinspot bash $$demo || exit; echo; done
+
+test:
+	go test ./...
+
+lint:
+	go vet ./...
+	go vet -C match/internal/simd/_generate .
+	$(GOLANGCI_LINT) run
+	cd match/internal/simd/_generate && $(GOLANGCI_LINT) run
+
+# The PTX needs NVRTC, which the script takes from conda-forge with micromamba.
+generate:
+	.ci/install-nvrtc
+	go generate ./...
+
+# Needs Python 3 and Hyperscan (Debian: libhyperscan-dev).
+bench: build bench/out/hsbench bench/out/workloads
+	bench/cpu.py bin/pinspot bench/out/hsbench bench/out/workloads
+
+bench/out/hsbench: bench/hsbench.c
+	mkdir -p bench/out
+	$(CC) -O2 $< -o $@ -I/usr/include/hs -lhs -pthread
+
+bench/out/workloads: bench/make_workloads.py
+	$< $@.new && rm -rf $@ && mv $@.new $@
+
+clean:
+	rm -rf bin dist bench/out

@@ -1,0 +1,26 @@
+package filter
+
+import "github.com/pinspot/pinspot/match/internal/patterns"
+
+// EveryPlan returns the plans that are valid for a set, however poor.
+func EveryPlan(set *patterns.Set) []*Plan {
+	shortest := set.MaxLen()
+	for _, id := range set.IDs() {
+		shortest = min(shortest, set.Len(id))
+	}
+	var plans []*Plan
+	add := func(selector selector, stride, keyLen int) {
+		tiers := []tierPlan{{keyLen: keyLen, ids: set.IDs()}}
+		plans = append(plans, &Plan{set: set, passes: []passPlan{{selector: selector, stride: stride, tiers: tiers}}})
+	}
+	add(byGate, 1, min(shortest, 4))
+	for _, stride := range strides {
+		if stride <= shortest {
+			add(byStride, stride, min(shortest-stride+1, 1+(set.Count()+stride)%16))
+		}
+	}
+	if anchored := newModel(set).planAnchored(); anchored != nil {
+		plans = append(plans, anchored)
+	}
+	return plans
+}

@@ -1,0 +1,59 @@
+package filter_test
+
+import (
+	"bytes"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/pinspot/pinspot/match"
+	"github.com/pinspot/pinspot/match/internal/filter"
+	"github.com/pinspot/pinspot/match/internal/matchtest"
+	"github.com/pinspot/pinspot/match/internal/patterns"
+)
+
+func setOf(list []match.Pattern) *patterns.Set {
+	set := patterns.NewSet(len(list), 0)
+	for _, p := range list {
+		set.Add(p.Bytes, p.IgnoreCase)
+	}
+	return set
+}
+
+// With no budget to stop it, the filter must get every block right by itself.
+func TestEveryPlanFindsWhatANaiveSearchDoes(t *testing.T) {
+	anchored, scratch := 0, new(filter.Scratch)
+	for seed := range 150 {
+		c, r := matchtest.Random(seed, 6000), matchtest.Rand(seed)
+		want := matchtest.Naive(c.Patterns, c.Text)
+		for _, plan := range filter.EveryPlan(setOf(c.Patterns)) {
+			f := plan.Build()
+			var got []match.Match
+			for from, to := 0, 0; from < len(c.Text); from = to {
+				to = min(len(c.Text), from+1+r.IntN(2000))
+				found, _, _ := f.Scan(c.Text, from, to, math.MaxInt, scratch)
+				for _, m := range found {
+					end := int64(from) + int64(m.End)
+					got = append(got, match.Match{Pattern: int(m.ID), Start: end - int64(m.Len), End: end})
+				}
+			}
+			matchtest.Equal(t, c.Name+", "+f.Name(), got, want)
+			anchored += strings.Count(f.Name(), "anchor")
+		}
+	}
+	if anchored < 20 {
+		t.Errorf("only %d plans had an anchor", anchored)
+	}
+}
+
+func TestScanStopsNearItsBudget(t *testing.T) {
+	const budget = 100_000
+	run := strings.Repeat("A", 300)
+	text := bytes.Repeat([]byte("A"), filter.MaxBlock)
+	for _, plan := range filter.EveryPlan(setOf(matchtest.Exact("b"+run, "c"+run, run))) {
+		f := plan.Build()
+		if _, work, ok := f.Scan(text, 0, len(text), budget, new(filter.Scratch)); ok || work > budget+16*len(text) {
+			t.Errorf("%s: finished is %v after %d cycles", f.Name(), ok, work)
+		}
+	}
+}
