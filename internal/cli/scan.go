@@ -75,8 +75,11 @@ func runScan(ctx context.Context, flags *scanFlags, paths []string, stdout, stde
 	if err != nil {
 		return err
 	}
-	options := format.ScanOptions()
+	options := format.ScanOptions(set)
 	options.Threads, options.Raw = asInt(flags.threads), flags.raw
+	if flags.stats && options.Wanted == scan.FirstOfLine {
+		options.Wanted = scan.EveryHit
+	}
 	scanner, err := scan.New(set, engines, options)
 	if err != nil {
 		return err

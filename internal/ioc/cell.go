@@ -71,7 +71,7 @@ func undisguise(value []byte, kind Kind) ([]byte, Kind) {
 
 func lowerASCII(text []byte) {
 	for i, b := range text {
-		if 'A' <= b && b <= 'Z' {
+		if b-'A' <= 'Z'-'A' {
 			text[i] = b | 0x20
 		}
 	}

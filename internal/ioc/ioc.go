@@ -33,9 +33,6 @@ func Parse(text []byte, options Options, add func(Indicator)) (warnings []error,
 	if bytes.HasPrefix(text, []byte("PK\x03\x04")) || bytes.IndexByte(text, 0) >= 0 {
 		return nil, errNotText
 	}
-	if bytes.IndexByte(text, '\n') < 0 {
-		text = bytes.ReplaceAll(text, []byte{'\r'}, []byte{'\n'}) // Excel's "CSV (Macintosh)"
-	}
 	layout, err := findLayout(text, options)
 	if err != nil {
 		return nil, err

@@ -26,7 +26,6 @@ func read(text string, options Options) string {
 func TestPlainLists(t *testing.T) {
 	for _, text := range []string{
 		"bad.example\n10.1.1.1",
-		"bad.example\r10.1.1.1\r",
 		"# domains\r\n\r\n  BAD[.]example \r\n; more\n// more\n10.1.1[.]1 # seen, twice; or so\n",
 		"Weekly report\n\nIndicators\nbad.example\n,,\n10.1.1.1\n",
 		"\"ioc\"\n\"bad.example\"\n\"10.1.1.1\"\n",

@@ -70,6 +70,11 @@ func consistsOf(text []byte, allowed uint8) bool {
 	return len(text) > 0 && classesOf(text)&^allowed == 0
 }
 
+// hasSpace is several times faster than bytes.ContainsAny, and runs on every line of a list.
+func hasSpace(text []byte) bool {
+	return bytes.IndexByte(text, ' ') >= 0 || bytes.IndexByte(text, '\t') >= 0
+}
+
 // minHashDigits is the length of an MD5 sum. Shorter hex is too often something else.
 const minHashDigits = 32
 
@@ -81,7 +86,7 @@ func classify(value []byte) Kind {
 		return classifyHost(value, union)
 	case union&^(hexDigit|colon|dot) == 0 && isIPv6(value):
 		return IPv6
-	case bytes.ContainsAny(value, " \t"):
+	case hasSpace(value):
 		return Other
 	case schemeLen(value) > 0:
 		return URL

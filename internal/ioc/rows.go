@@ -23,25 +23,22 @@ func listEntry(line []byte) []byte {
 	if isComment(line) {
 		return nil
 	}
-	if classesOf(line)&other == 0 {
-		return line
-	}
-	if line[0] == '"' {
+	if len(line) > 0 && line[0] == '"' {
 		if cells := splitLine(line, ','); len(cells) == 1 {
 			line = []byte(cells[0]) // a one-column table, as a spreadsheet quotes it
 		}
 	}
-	if isComment(line) || len(bytes.Trim(line, ",;\t")) == 0 {
+	if isComment(line) || startsWith(line, other) && len(bytes.Trim(line, ",;\t")) == 0 {
 		return nil
 	}
 	return withoutComment(line)
 }
 
 func withoutComment(line []byte) []byte {
-	space := bytes.IndexAny(line, " \t")
-	if space < 0 {
+	if !hasSpace(line) {
 		return line
 	}
+	space := bytes.IndexAny(line, " \t")
 	first, rest := line[:space], bytes.TrimSpace(line[space:])
 	if isComment(rest) {
 		return first

@@ -1,6 +1,6 @@
 // Package patternfile reads files that hold one pattern a line, as text or in hex.
 //
-// A file may be compressed, open with a byte-order mark, and end its lines with CRLF.
+// A file may be compressed, open with a byte-order mark, and end its lines with CRLF or CR.
 package patternfile
 
 import (
@@ -77,7 +77,11 @@ func ReadText(name string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return textfile.Decode(data)
+	text, err := textfile.Decode(data)
+	if bytes.IndexByte(text, '\n') < 0 {
+		text = bytes.ReplaceAll(text, []byte{'\r'}, []byte{'\n'}) // Excel's "CSV (Macintosh)"
+	}
+	return text, err
 }
 
 func readAll(file *os.File) ([]byte, error) {

@@ -37,10 +37,10 @@ func TestParse(t *testing.T) {
 	}
 }
 
-func TestReadTakesCompressedUTF16(t *testing.T) {
+func TestReadTakesCompressedUTF16WithCR(t *testing.T) {
 	var data bytes.Buffer
 	w := gzip.NewWriter(&data)
-	fmt.Fprint(w, "\xff\xfea\x00\r\x00\n\x00\xe9\x00")
+	fmt.Fprint(w, "\xff\xfea\x00\r\x00\xe9\x00")
 	name := filepath.Join(t.TempDir(), "list")
 	if w.Close() != nil || os.WriteFile(name, data.Bytes(), 0o600) != nil {
 		t.Fatal("cannot write the list")

@@ -80,10 +80,10 @@ func TestOutputDependsOnNeitherThreadsNorPieces(t *testing.T) {
 		format := drawFormat(t)
 		paths = append(paths, paths...)
 
-		whole := format.ScanOptions()
-		whole.Threads = 1
+		whole := format.ScanOptions(set)
+		whole.Threads, whole.Wanted = 1, scan.EveryHit
 		want := output(t, newScanner(t, set, whole), set, format, paths...)
-		if got := output(t, drawScanner(t, set, format.ScanOptions()), set, format, paths...); got != want {
+		if got := output(t, drawScanner(t, set, format.ScanOptions(set)), set, format, paths...); got != want {
 			t.Fatalf("got\n%s\nwant\n%s", got, want)
 		}
 	})
@@ -103,7 +103,7 @@ func TestLongLinesBecomeExcerpts(t *testing.T) {
 		write(t, name, "\n"+c.line+"\n!")
 		for _, piece := range []int{0, 4093} {
 			format := render.Format{LineNumber: true}
-			got := output(t, newScanner(t, set, format.ScanOptions().WithLimits(piece, 0)), set, format, name)
+			got := output(t, newScanner(t, set, format.ScanOptions(set).WithLimits(piece, 0)), set, format, name)
 			if want := "2:" + c.want + "\n3:!\n"; got != want {
 				t.Errorf("in pieces of %d: got %.500q, want %.500q", piece, got, want)
 			}
@@ -121,7 +121,7 @@ func TestAFileThatShrinksIsReported(t *testing.T) {
 		for _, size := range []int64{0, 95, 101, 500} {
 			write(t, name, strings.Repeat("a b a b\n", 1000))
 			var out []byte
-			options := format.ScanOptions().WithLimits(100, 0)
+			options := format.ScanOptions(set).WithLimits(100, 0)
 			options.Threads = 1
 			stats := must(newScanner(t, set, options).Files(t.Context(), job(set, format, writerFunc(func(p []byte) error {
 				out = append(out, p...)
@@ -143,7 +143,7 @@ func namedPipe(t *testing.T) string {
 func TestASlowPipeIsAnsweredLineByLine(t *testing.T) {
 	pipe, set := namedPipe(t), literals(t, patternset.Options{}, "ab", "a much longer pattern")
 	format := render.Format{OnlyMatching: true, LineNumber: true, Boundary: scan.Word, MaxCount: 3}
-	scanner := newScanner(t, set, format.ScanOptions())
+	scanner := newScanner(t, set, format.ScanOptions(set))
 	answers, out := io.Pipe()
 	go func() {
 		_, err := scanner.Files(t.Context(), job(set, format, out, pipe))

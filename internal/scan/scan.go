@@ -58,11 +58,21 @@ type Options struct {
 	Threads     int
 	Boundary    Boundary
 	LineNumbers bool
-	FirstOnly   bool // the sink stops at its first hit, so the others may be left out
+	Wanted      Wanted
 	Raw         bool // neither decompress input nor convert it from UTF-16
 
 	pieceSize, maxHits int // tests make these small
 }
+
+// Wanted says which hits a sink needs. It may get more.
+type Wanted int
+
+// Fewer hits are less work where matches are dense.
+const (
+	EveryHit Wanted = iota
+	FirstOfLine
+	FirstOfInput
+)
 
 // Stats count what a scan did.
 type Stats struct {

@@ -17,6 +17,7 @@ type worker struct {
 	run      *run
 	piece    *piece
 	base     int // where in the piece's data the searched bytes begin
+	passed   int // matches that end up to here are not wanted
 	batch    [1][]byte
 	unsorted []match.Match
 	found    int // matches, confirmed or not
@@ -41,7 +42,8 @@ func (w *worker) search(r *run, p *piece) {
 	w.run, w.piece = r, p
 	p.hits, p.counted, p.lineFeeds = p.hits[:0], p.from, 0
 	if w.scanner.engine != nil && p.to > p.from {
-		w.base = max(0, int(p.from-p.offset)-(w.scanner.maxLen-1))
+		w.passed = int(p.from - p.offset)
+		w.base = max(0, w.passed-(w.scanner.maxLen-1))
 		if err := w.match(p.data[w.base : p.to-p.offset]); err != nil {
 			p.last, p.err = true, err
 		}
@@ -85,12 +87,11 @@ func (w *worker) gather(matches []match.Match) bool {
 
 func (w *worker) confirm(matches []match.Match) bool {
 	p, set, options := w.piece, w.scanner.set, &w.scanner.options
-	owned := int(p.from - p.offset)
 	w.found += len(matches)
 	for i := range matches {
 		m := &matches[i]
 		end := w.base + int(m.End)
-		if end <= owned {
+		if end <= w.passed {
 			continue
 		}
 		start, confirmed := set.Confirm(m.Pattern, p.data, w.base+int(m.Start), end)
@@ -101,8 +102,15 @@ func (w *worker) confirm(matches []match.Match) bool {
 		if n := len(p.hits); n >= options.maxHits && p.hits[n-1].End < hit.End {
 			w.spill()
 		}
-		if p.hits = append(p.hits, hit); options.FirstOnly {
+		p.hits = append(p.hits, hit)
+		if options.Wanted == FirstOfInput {
 			return false
+		}
+		if options.Wanted == FirstOfLine {
+			rest := bytes.IndexByte(p.data[end:], '\n')
+			if w.passed = end + rest; rest < 0 {
+				return false
+			}
 		}
 	}
 	return !w.run.stopped()

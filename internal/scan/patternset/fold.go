@@ -1,6 +1,7 @@
 package patternset
 
 import (
+	"encoding/binary"
 	"slices"
 	"unicode"
 	"unicode/utf8"
@@ -27,10 +28,21 @@ func otherCases(r rune) (cases []rune) {
 }
 
 func hasCaseBeyondASCII(pattern []byte) bool {
-	if !slices.ContainsFunc(pattern, func(b byte) bool { return b >= utf8.RuneSelf }) || !utf8.Valid(pattern) {
+	if isASCII(pattern) || !utf8.Valid(pattern) {
 		return false
 	}
 	return slices.ContainsFunc([]rune(string(pattern)), func(r rune) bool { return otherCases(r) != nil })
+}
+
+func isASCII(text []byte) bool {
+	var union uint64
+	for ; len(text) >= 8; text = text[8:] {
+		union |= binary.LittleEndian.Uint64(text)
+	}
+	for _, b := range text {
+		union |= uint64(b)
+	}
+	return union&0x8080808080808080 == 0
 }
 
 // tailSpellings returns all the spellings of the longest end of pattern that has few enough.

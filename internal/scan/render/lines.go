@@ -29,7 +29,7 @@ func newLinePrinter(f Format, set *patternset.Set) *linePrinter {
 	p.showMatches = printing && f.OnlyMatching && !f.Invert
 	n := needs{
 		everyLine:  f.Invert || f.hasContext() || set.HasEmpty,
-		everyMatch: printing && (f.Color || f.Column) || p.showMatches || f.Mode == CountMatches || set.MultiLine,
+		everyMatch: f.needsEveryMatch(set),
 		text:       printing && (!p.showMatches || f.hasContext()) || set.HasEmpty && f.Boundary == scan.Word,
 	}
 	n.lineStart = n.text || printing && f.Column

@@ -44,11 +44,17 @@ type Format struct {
 }
 
 // ScanOptions returns the options under which a scan gives this format all it needs and no more.
-func (f Format) ScanOptions() scan.Options {
+func (f Format) ScanOptions(set *patternset.Set) scan.Options {
+	wanted := scan.EveryHit
+	if f.needsOneLine() && !f.Invert {
+		wanted = scan.FirstOfInput
+	} else if !f.needsEveryMatch(set) {
+		wanted = scan.FirstOfLine
+	}
 	return scan.Options{
 		Boundary:    f.Boundary,
 		LineNumbers: f.Mode == JSON || f.Mode == Lines && f.LineNumber && !f.Invert && !f.hasContext(),
-		FirstOnly:   f.needsOneLine() && !f.Invert,
+		Wanted:      wanted,
 	}
 }
 
@@ -79,6 +85,11 @@ func (f Format) NewPrinter(set *patternset.Set) scan.Printer {
 
 func (f Format) hasContext() bool { return f.Mode == Lines && (f.Before > 0 || f.After > 0) }
 func (f Format) hasHeading() bool { return f.Mode == Lines && f.Heading }
+
+func (f Format) needsEveryMatch(set *patternset.Set) bool {
+	return f.Mode == JSON || f.Mode == CountMatches || f.OnlyMatching || set.MultiLine ||
+		f.Mode == Lines && (f.Color || f.Column)
+}
 
 func (f Format) needsOneLine() bool {
 	return f.Mode == FilesWithMatches || f.Mode == FilesWithoutMatch || f.Mode == Quiet
