@@ -126,6 +126,8 @@ const (
 	maxThreads       = 1024
 	// A piece is at least this many times its overlap, to bound what is searched twice.
 	minPieceToOverlap = 4
+	// Reads start on a cache line, as buffers do. Otherwise the kernel's copy can run at half speed.
+	cacheLine = 64
 )
 
 // New prepares a scanner for set. It must be closed before b.
@@ -150,9 +152,11 @@ func New(set *patternset.Set, b *backend.Backend, options Options) (*Scanner, er
 		s.after = patternset.Context
 	}
 	s.before = s.maxLen - 1 + s.after
-	s.size = max(s.size, minPieceToOverlap*s.before)
 	if options.pieceSize > 0 {
 		s.size = options.pieceSize
+	} else {
+		s.before = (s.before + cacheLine - 1) &^ (cacheLine - 1)
+		s.size = max(s.size, minPieceToOverlap*s.before)
 	}
 	return s, nil
 }

@@ -42,6 +42,7 @@ func hits(set *Set, text string) (found []string) {
 	return found
 }
 
+// If only "version 1" fails, the tables of package match have changed and their version has not.
 func TestSetsFindTheSameHoweverTheyAreLoaded(t *testing.T) {
 	saved := filepath.Join(t.TempDir(), "db")
 	if err := load(t, sample, Options{}).Save(saved); err != nil {
