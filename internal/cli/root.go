@@ -53,6 +53,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newScanCommand(),
 		newCompileCommand(),
+		newLocateCommand(),
 		newBenchCommand(),
 		newDoctorCommand(),
 	)

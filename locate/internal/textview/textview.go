@@ -1,0 +1,103 @@
+// Package textview writes a report for a terminal: the verdict and its loops first, then the figures
+// and the part of the tree that matters. A figure that was not measured is left out.
+package textview
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/pinspot/pinspot/internal/safetext"
+	"github.com/pinspot/pinspot/locate/internal/report"
+)
+
+// Write writes the report.
+func Write(w io.Writer, r *report.Report, color bool) error {
+	p := &page{color: color}
+	p.verdict(r)
+	p.findings(r.Findings)
+	p.cache(r.Cache)
+	p.tree(r.Tree)
+	p.run(r)
+	_, err := io.WriteString(w, p.text.String())
+	return err
+}
+
+// A style is the parameters of an ANSI escape.
+type style string
+
+const (
+	plain  style = ""
+	bold   style = "1"
+	faint  style = "2"
+	red    style = "1;31"
+	green  style = "1;32"
+	yellow style = "1;33"
+)
+
+type page struct {
+	text  strings.Builder
+	color bool
+}
+
+// line is the only way onto the page, so no text from the program reaches the terminal as a code.
+func (p *page) line(s style, text string) {
+	text = strings.TrimRight(safetext.String(text), " ")
+	if p.color && s != plain {
+		text = "\x1b[" + string(s) + "m" + text + "\x1b[0m"
+	}
+	p.text.WriteString(text + "\n")
+}
+
+func (p *page) gap() { p.text.WriteByte('\n') }
+
+func (p *page) verdict(r *report.Report) {
+	s := yellow
+	switch r.Verdict {
+	case report.Attack, report.Suspicious:
+		s = red
+	case report.Clean:
+		s = green
+	}
+	p.line(s, fmt.Sprintf("%s: %s", r.Verdict, r.Summary))
+	if r.Partial {
+		p.line(yellow, "partial: "+r.PartialReason)
+	}
+}
+
+func (p *page) run(r *report.Report) {
+	facts := []string{"engine " + r.Engine}
+	switch {
+	case r.Signal != "":
+		facts = append(facts, "killed by "+r.Signal)
+	case r.ExitStatus != nil:
+		facts = append(facts, fmt.Sprintf("exit status %d", *r.ExitStatus))
+	}
+	if r.Processes > 1 {
+		facts = append(facts, report.Plural(uint64(r.Processes), "process"))
+	}
+	if r.Threads > max(1, r.Processes) {
+		facts = append(facts, report.Plural(uint64(r.Threads), "thread"))
+	}
+	if r.Seconds > 0 {
+		facts = append(facts, fmt.Sprintf("%.2f s", r.Seconds))
+	}
+	summary := strings.Join(facts, ", ")
+	if len(r.Command) > 0 {
+		summary = shorten(strings.Join(r.Command, " "), maxNameLength) + ": " + summary
+	}
+	p.gap()
+	p.line(faint, summary)
+	for _, warning := range r.Warnings {
+		p.line(yellow, "warning: "+warning)
+	}
+}
+
+const maxNameLength = 80
+
+func shorten(text string, limit int) string {
+	if runes := []rune(text); len(runes) > limit {
+		return string(runes[:limit-1]) + "…"
+	}
+	return text
+}
