@@ -6,15 +6,11 @@ package patternfile
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/pinspot/pinspot/internal/decompress"
 	"github.com/pinspot/pinspot/internal/textfile"
 )
-
-// maxSize stops a mistake, such as a disk image given as the list, before it takes all memory.
-const maxSize int64 = 4 << 30
 
 // File is the content of a pattern file.
 type File struct {
@@ -23,6 +19,9 @@ type File struct {
 	// EmptyLine is the number of the first empty line of a text file, or 0. To grep and ripgrep
 	// that is a pattern, which matches everywhere.
 	EmptyLine int
+	// PaddedLine is the number of the first line of a text file that ends in a space or a tab, or 0.
+	// That is part of its pattern, though few editors show it.
+	PaddedLine int
 }
 
 // Read reads the named file, or standard input for "-".
@@ -56,6 +55,9 @@ func Parse(text []byte, hex bool) (File, error) {
 		switch {
 		case len(line) > 0:
 			file.Patterns = append(file.Patterns, line)
+			if last := line[len(line)-1]; !hex && file.PaddedLine == 0 && (last == ' ' || last == '\t') {
+				file.PaddedLine = number
+			}
 		case !hex && file.EmptyLine == 0:
 			file.EmptyLine = number
 		}
@@ -85,13 +87,12 @@ func ReadText(name string) ([]byte, error) {
 }
 
 func readAll(file *os.File) ([]byte, error) {
-	errTooLarge := fmt.Errorf("larger than the limit of %d GiB for a list of patterns", maxSize>>30)
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err
 	}
-	if info.Size() > maxSize {
-		return nil, errTooLarge
+	if err := listLimits.check(info.Size(), 0, 0); err != nil {
+		return nil, err
 	}
 	content, err := decompress.Open(file)
 	if err != nil {
@@ -99,9 +100,6 @@ func readAll(file *os.File) ([]byte, error) {
 	}
 	defer content.Close() //nolint:errcheck // only read
 	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	size, err := data.ReadFrom(io.LimitReader(content, maxSize+1))
-	if size > maxSize {
-		return nil, errTooLarge
-	}
+	_, err = data.ReadFrom(&limitedReader{source: content, limits: listLimits})
 	return data.Bytes(), err
 }

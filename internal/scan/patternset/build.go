@@ -119,6 +119,9 @@ func (b *builder) addPatternFile(name string) error {
 		b.set.HasEmpty = true
 		b.options.Warn(fmt.Errorf("%s: line %d is empty, and an empty pattern matches every line", name, file.EmptyLine))
 	}
+	if file.PaddedLine > 0 {
+		b.options.Warn(fmt.Errorf("%s: line %d ends in white space, which is part of its pattern", name, file.PaddedLine))
+	}
 	b.reserve(len(file.Patterns))
 	for _, text := range file.Patterns {
 		b.addPlain(text)
