@@ -16,29 +16,59 @@ const (
 
 // deliver turns records, whose offsets count from base in the job's text, into matches.
 func (w *worker) deliver(j *job, base int, records []kernels.Record) {
-	packed := len(j.ends) > 1
-	if packed && len(records) > 0 {
+	if len(j.ends) > 1 && len(records) > 0 {
 		w.indexPieces(j)
 	}
 	for chunk := range slices.Chunk(records, batchSize) {
-		batch, lengths := w.batch[:0], w.lengths
-		for _, record := range chunk {
-			piece, end := 0, base+int(record.End)
-			if packed {
-				for piece = int(w.pieceAt[(end-1)/granule]); j.ends[piece] < end; {
-					piece++
-				}
-			}
-			end -= j.start(piece)
-			id, length, buffer := int(record.Pattern), int(lengths[record.Pattern]), j.first+piece
-			if length <= end && (length <= kernels.KeyLength || w.headMatches(id, j.buffers[buffer][end-length:])) {
-				batch = append(batch, match.Match{Pattern: id, Buffer: buffer, Start: int64(end - length), End: int64(end)})
-			}
+		var matches []match.Match
+		if len(j.ends) == 1 {
+			matches = place(w.batch[:len(chunk)], chunk, w.lengths, j.first, base+j.origin)
+		} else {
+			matches = w.placeInPieces(w.batch[:len(chunk)], chunk, j, base)
 		}
-		if !w.hand(batch) {
+		if !w.hand(w.confirm(matches, j.buffers)) {
 			return
 		}
 	}
+}
+
+// place puts records in one buffer, with their offsets counted from origin. It sets fields one by one, since copying a
+// struct that was just built stalls the CPU for longer than all the rest takes.
+func place(matches []match.Match, records []kernels.Record, lengths []uint32, buffer, origin int) []match.Match {
+	for i, record := range records {
+		m, end := &matches[i], int64(origin)+int64(record.End)
+		m.Pattern, m.Buffer, m.Start, m.End = int(record.Pattern), buffer, end-int64(lengths[record.Pattern]), end
+	}
+	return matches
+}
+
+func (w *worker) placeInPieces(matches []match.Match, records []kernels.Record, j *job, base int) []match.Match {
+	place(matches, records, w.lengths, j.first, base)
+	for i := range matches {
+		m := &matches[i]
+		piece := int(w.pieceAt[(m.End-1)/granule])
+		for j.ends[piece] < int(m.End) {
+			piece++
+		}
+		start := int64(j.start(piece))
+		m.Buffer, m.Start, m.End = m.Buffer+piece, m.Start-start, m.End-start
+	}
+	return matches
+}
+
+// confirm drops the matches that begin before their buffer, and those of long patterns of which only
+// the key is there.
+func (s *Scanner) confirm(matches []match.Match, buffers [][]byte) []match.Match {
+	for i := 0; i < len(matches); {
+		m := &matches[i]
+		if m.Start >= 0 && (m.End-m.Start <= kernels.KeyLength || s.headMatches(m.Pattern, buffers[m.Buffer][m.Start:])) {
+			i++
+			continue
+		}
+		*m = matches[len(matches)-1]
+		matches = matches[:len(matches)-1]
+	}
+	return matches
 }
 
 // indexPieces notes, for each granule of the text, the piece that holds its first byte. Records come

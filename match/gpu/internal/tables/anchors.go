@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/pinspot/pinspot/match/gpu/internal/kernels"
+	"github.com/pinspot/pinspot/match/internal/hugepage"
 )
 
 // An anchor is a gram by which a key is found.
@@ -22,23 +23,21 @@ type anchor struct {
 type rarityModel struct {
 	tier     *Tier
 	sharing  []uint8 // how often the keys hold each gram, by its hash, up to 255
-	shift    int
+	shift    uint32
 	byteCost [256]int
 }
 
 func newRarityModel(keys *Keys, tier *Tier) *rarityModel {
-	const cellsPerGram, maxCells = 16, 1 << 26
+	// Of a huge set, a sample is enough to show the grams that matter: those that are widely shared.
+	const cellsPerGram, maxCells, maxSample = 16, 1 << 24, 8 << 20
 	grams := 0
 	for _, id := range tier.ids {
 		grams += keys.set.Len(id) - tier.gramLength + 1
 	}
 	cells := ceilPowerOfTwo(min(grams, maxCells/cellsPerGram) * cellsPerGram)
-	r := &rarityModel{tier: tier, sharing: make([]uint8, cells), shift: int(HashShift(cells))}
-	for _, id := range tier.ids {
-		for key := keys.set.Bytes(id); len(key) >= tier.gramLength; key = key[1:] {
-			cell := r.cell(tier.hash(key))
-			*cell += uint8(1 - (int(*cell)+1)>>8) // without a branch, so that the cache misses overlap
-		}
+	r := &rarityModel{tier: tier, sharing: hugepage.Make[uint8](cells), shift: HashShift(cells)}
+	for ids := range slices.Chunk(tier.ids, grams/maxSample+1) {
+		r.count(keys.set.Bytes(ids[mixForBucket(ids[0])>>16%uint32(len(ids))])) // at random, in case the list has a period
 	}
 	counts := countBytes(keys, tier.ids, tier.fold)
 	for b := range r.byteCost {
@@ -47,31 +46,47 @@ func newRarityModel(keys *Keys, tier *Tier) *rarityModel {
 	return r
 }
 
-func (r *rarityModel) cell(hash uint32) *uint8 { return &r.sharing[mixForBucket(hash)>>r.shift] }
+// cells returns the cell of each of a key's grams. The callers visit them in a loop that does
+// little else, so that the cache misses overlap.
+func (r *rarityModel) cells(key []byte, room *[kernels.KeyLength]uint32) []uint32 {
+	cells := room[:len(key)-r.tier.gramLength+1]
+	for offset := range cells {
+		cells[offset] = mixForBucket(r.tier.hash(key[offset:])) >> r.shift
+	}
+	return cells
+}
+
+func (r *rarityModel) count(key []byte) {
+	var room [kernels.KeyLength]uint32
+	for _, cell := range r.cells(key, &room) {
+		r.sharing[cell] = uint8(min(uint(r.sharing[cell])+1, math.MaxUint8))
+	}
+}
 
 // choose fills anchors with the key's rarest gram at each offset modulo the stride.
 func (r *rarityModel) choose(key []byte, anchors []anchor) {
 	const sharingCost = 8
-	length := r.tier.gramLength
-	var hashes [kernels.KeyLength]uint32
-	var costs [kernels.KeyLength]int
-	bytesCost := 0
-	for _, b := range key[:length-1] {
+	var room [kernels.KeyLength]uint32
+	costs := r.cells(key, &room)
+	for offset, cell := range costs {
+		costs[offset] = sharingCost * uint32(r.sharing[cell])
+	}
+	last, bytesCost := r.tier.gramLength-1, 0
+	for _, b := range key[:last] {
 		bytesCost += r.byteCost[b]
 	}
-	for offset := range len(key) - length + 1 {
-		bytesCost += r.byteCost[key[offset+length-1]]
-		hashes[offset] = r.tier.hash(key[offset:])
-		costs[offset] = sharingCost*int(*r.cell(hashes[offset])) + bytesCost
+	for offset := range costs {
+		bytesCost += r.byteCost[key[offset+last]]
+		costs[offset] = (costs[offset]+uint32(bytesCost))<<kernels.OffsetBits | uint32(offset) // the least brings its offset along
 		bytesCost -= r.byteCost[key[offset]]
 	}
 	for residue := range anchors {
-		least := math.MaxInt
-		for offset := residue; offset+length <= len(key); offset += len(anchors) {
-			if costs[offset] < least {
-				least, anchors[residue] = costs[offset], anchor{hashes[offset], uint8(offset)}
-			}
+		least := costs[residue]
+		for offset := residue; offset < len(costs); offset += len(anchors) {
+			least = min(least, costs[offset])
 		}
+		offset := least % kernels.KeyLength
+		anchors[residue] = anchor{r.tier.hash(key[offset:]), uint8(offset)}
 	}
 }
 

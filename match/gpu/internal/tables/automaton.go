@@ -33,7 +33,7 @@ func NewAutomaton(keys *Keys) *Automaton {
 	}
 	// Short chunks leave room for more threads, and long ones waste less on the overlap.
 	a.Overlap, a.Chunk = (keys.set.MaxLen()+2)&^3, 4*17
-	if a.Overlap > 16 {
+	if a.Overlap > 32 {
 		a.Chunk = 4 * 33
 	}
 	return a

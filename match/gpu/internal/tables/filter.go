@@ -42,10 +42,9 @@ func NewFilter(keys *Keys, sharedBytes int) *Filter {
 // those are probed most often. The others get a filter each, sized to stay in the card's L2 cache.
 func (f *Filter) allocateBlooms(maxSharedWords int) {
 	const (
-		maxGramsPerWord = 2 // which passes 3% of the probes
-		wordsPerGram    = 8 // where there is room; passes 0.1%
-		cachedWords     = 4 << 20
-		minWords        = 256
+		maxGramsPerWord = 2       // which passes 3% of the probes
+		leastShared     = 8 << 10 // words; beyond this, shared memory is taken from the L1 cache
+		cachedWords     = 2 << 20
 	)
 	sharedGrams := 0
 	for _, tier := range f.Tiers {
@@ -53,11 +52,10 @@ func (f *Filter) allocateBlooms(maxSharedWords int) {
 		if sharedGrams+grams <= maxGramsPerWord*maxSharedWords {
 			sharedGrams += grams
 		} else {
-			words := max(min(grams*wordsPerGram, cachedWords), grams/maxGramsPerWord, minWords)
-			tier.Bloom = hugepage.Make[uint32](ceilPowerOfTwo(words))
+			tier.Bloom = hugepage.Make[uint32](ceilPowerOfTwo(max(min(2*grams, cachedWords), grams/maxGramsPerWord)))
 		}
 	}
-	f.SharedBloom = make([]uint32, min(ceilPowerOfTwo(max(sharedGrams*wordsPerGram, minWords)), maxSharedWords))
+	f.SharedBloom = make([]uint32, min(ceilPowerOfTwo(max(sharedGrams, leastShared)), maxSharedWords))
 }
 
 // BloomOf returns the Bloom filter that a tier uses.
