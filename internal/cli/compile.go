@@ -11,7 +11,7 @@ import (
 )
 
 func newCompileCommand() *cobra.Command {
-	var patterns patternFlags
+	var patterns PatternFlags
 	var output string
 	cmd := &cobra.Command{
 		Use:   "compile (-f FILE | --ioc FILE)... [--hex] [-i] -o FILE",
@@ -26,7 +26,7 @@ labels, letter case and boundaries. It replaces an older one atomically.`,
 			if err := checkDatabaseName(output, patterns.sources); err != nil {
 				return err
 			}
-			set, err := patterns.load(cmd.ErrOrStderr())
+			set, err := patterns.Load(warnTo(cmd.ErrOrStderr()))
 			if err != nil {
 				return err
 			}
@@ -34,7 +34,7 @@ labels, letter case and boundaries. It replaces an older one atomically.`,
 		},
 	}
 	cmd.Flags().SortFlags = false
-	patterns.register(cmd.Flags())
+	patterns.Register(cmd.Flags())
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write the database to `FILE`")
 	return cmd
 }

@@ -10,11 +10,12 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/pinspot/pinspot/internal/ioc"
+	"github.com/pinspot/pinspot/internal/scan"
 	"github.com/pinspot/pinspot/internal/scan/patternset"
 )
 
-// patternFlags are the flags that say what to search for, which scan and compile share.
-type patternFlags struct {
+// PatternFlags are the flags that say what to search for, which scan, compile and a hunt share.
+type PatternFlags struct {
 	sources    []patternset.Source // in the order given, which is that of the ids
 	hex        bool
 	letterCase letterCase
@@ -29,7 +30,8 @@ const (
 	caseSmart
 )
 
-func (p *patternFlags) register(flags *pflag.FlagSet) {
+// Register adds the flags.
+func (p *PatternFlags) Register(flags *pflag.FlagSet) {
 	source := func(kind patternset.SourceKind) func(string) error {
 		return func(value string) error {
 			p.sources = append(p.sources, patternset.Source{Kind: kind, Value: value})
@@ -48,7 +50,8 @@ func (p *patternFlags) register(flags *pflag.FlagSet) {
 	choice(flags, &p.letterCase, caseSmart, "smart-case", "S", "ignore letter case if no pattern has a capital")
 }
 
-func (p *patternFlags) load(warnings io.Writer) (*patternset.Set, error) {
+// Load reads and compiles the patterns.
+func (p *PatternFlags) Load(warn func(error)) (*patternset.Set, error) {
 	if len(p.sources) == 0 {
 		return nil, errors.New("no patterns: give them with -e, -f, --ioc or --db")
 	}
@@ -57,14 +60,25 @@ func (p *patternFlags) load(warnings io.Writer) (*patternset.Set, error) {
 		IgnoreCase: p.letterCase == caseIgnored,
 		SmartCase:  p.letterCase == caseSmart,
 		Columns:    p.columns,
-		Warn:       func(err error) { printError(warnings, fmt.Errorf("warning: %w", err)) },
+		Warn:       warn,
 	})
 }
 
-func (p *patternFlags) readsStdin() bool {
+func (p *PatternFlags) readsStdin() bool {
 	return slices.ContainsFunc(p.sources, func(s patternset.Source) bool {
 		return s.Value == "-" && (s.Kind == patternset.PatternFile || s.Kind == patternset.IndicatorFile)
 	})
+}
+
+// RegisterBoundary adds -w and -x.
+func RegisterBoundary(flags *pflag.FlagSet, boundary *scan.Boundary) {
+	choice(flags, boundary, scan.Word, "word-regexp", "w", "match only whole words")
+	choice(flags, boundary, scan.Line, "line-regexp", "x", "match only whole lines")
+}
+
+// warnTo returns a function that prints warnings.
+func warnTo(w io.Writer) func(error) {
+	return func(err error) { printError(w, fmt.Errorf("warning: %w", err)) }
 }
 
 // choice adds a switch that stores value in target. Of several with one target the last given

@@ -68,10 +68,10 @@ func runScan(ctx context.Context, flags *scanFlags, paths []string, stdout, stde
 	engines := backend.Open(backend.Options{
 		Kind:          flags.backend,
 		ExpectedBytes: walk.QuickSize(paths),
-		Warn:          func(err error) { printError(stderr, fmt.Errorf("warning: %w", err)) },
+		Warn:          warnTo(stderr),
 	})
 	defer engines.Close() //nolint:errcheck // the results are out
-	set, err := flags.patterns.load(stderr)
+	set, err := flags.patterns.Load(warnTo(stderr))
 	if err != nil {
 		return err
 	}

@@ -10,14 +10,13 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/pinspot/pinspot/internal/backend"
-	"github.com/pinspot/pinspot/internal/scan"
 	"github.com/pinspot/pinspot/internal/scan/render"
 	"github.com/pinspot/pinspot/internal/scan/walk"
 	"github.com/pinspot/pinspot/internal/term"
 )
 
 type scanFlags struct {
-	patterns patternFlags
+	patterns PatternFlags
 	walk     walk.Options
 	format   render.Format
 	backend  backend.Kind
@@ -42,9 +41,8 @@ func (s setting) or(byDefault bool) bool { return s == settingOn || s != setting
 
 func (f *scanFlags) register(flags *pflag.FlagSet) {
 	flags.SortFlags, f.given = false, flags.Changed
-	f.patterns.register(flags)
-	choice(flags, &f.format.Boundary, scan.Word, "word-regexp", "w", "match only whole words")
-	choice(flags, &f.format.Boundary, scan.Line, "line-regexp", "x", "match only whole lines")
+	f.patterns.Register(flags)
+	RegisterBoundary(flags, &f.format.Boundary)
 	flags.BoolVarP(&f.format.Invert, "invert-match", "v", false, "select the lines that do not match")
 	flags.UintVarP(&f.maxCount, "max-count", "m", 0, "stop each file after `N` lines")
 	f.registerInput(flags)

@@ -206,7 +206,8 @@ func (w *fileWorker) scanContent() error {
 		return err
 	}
 	defer content.Close() //nolint:errcheck // only read
-	w.own.source = &stream{geometry: s.geometry, reader: content, live: f.live}
+	source := newStream(s.geometry, content)
+	source.live, w.own.source = f.live, source
 	w.crew.lead(&w.own, w.worker, false)
 	return nil
 }

@@ -185,7 +185,7 @@ func (s *Scanner) Reader(ctx context.Context, r io.Reader, sink Sink) (Stats, er
 		return Stats{}, err
 	}
 	defer content.Close() //nolint:errcheck // only read
-	return s.scanSource(ctx, &stream{geometry: s.geometry, reader: content}, sink)
+	return s.scanSource(ctx, newStream(s.geometry, content), sink)
 }
 
 // Range scans part of an input of the given size, as it is: see IsPlain. It finds the matches
@@ -195,6 +195,17 @@ func (s *Scanner) Reader(ctx context.Context, r io.Reader, sink Sink) (Stats, er
 // line's number, add the Stats.LineFeeds of the ranges before.
 func (s *Scanner) Range(ctx context.Context, r io.ReaderAt, size, start, end int64, sink Sink) (Stats, error) {
 	return s.scanSource(ctx, &sections{geometry: s.geometry, reader: r, total: size, start: start, end: min(end, size)}, sink)
+}
+
+// StreamRange is Range for an input where each read is dear, as over a network. It opens the range
+// once, with its margins, and reads it from start to end.
+func (s *Scanner) StreamRange(ctx context.Context, open func(from, to int64) (io.Reader, error), size, start, end int64, sink Sink) (Stats, error) {
+	from := max(0, start-int64(s.before))
+	r, err := open(from, min(end+int64(s.after), size))
+	if err != nil {
+		return Stats{}, err
+	}
+	return s.scanSource(ctx, &stream{geometry: s.geometry, reader: r, offset: from, owned: start, end: end}, sink)
 }
 
 func (s *Scanner) scanSource(ctx context.Context, source source, sink Sink) (Stats, error) {

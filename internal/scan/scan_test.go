@@ -80,15 +80,22 @@ func (c *collector) Take(w *scan.Window) bool {
 	return true
 }
 
-// checkEveryWay scans text as a stream and as two ranges.
+// checkEveryWay scans text as a stream and as two ranges, each read at random or in order.
 func checkEveryWay(t *rapid.T, scanner *scan.Scanner, set *patternset.Set, text string, want []scan.Hit) {
 	var streamed, head, tail collector
 	must(scanner.Reader(t.Context(), iotest.HalfReader(strings.NewReader(text)), &streamed))(t)
 
 	size := int64(len(text))
 	cut := rapid.Int64Range(0, size).Draw(t, "cut")
-	stats := must(scanner.Range(t.Context(), strings.NewReader(text), size, 0, cut, &head))(t)
-	must(scanner.Range(t.Context(), strings.NewReader(text), size, cut, size, &tail))(t)
+	scanRange := func(start, end int64, sink scan.Sink) scan.Stats {
+		if rapid.Bool().Draw(t, "at random") {
+			return must(scanner.Range(t.Context(), strings.NewReader(text), size, start, end, sink))(t)
+		}
+		open := func(from, to int64) (io.Reader, error) { return strings.NewReader(text[from:to]), nil }
+		return must(scanner.StreamRange(t.Context(), open, size, start, end, sink))(t)
+	}
+	stats := scanRange(0, cut, &head)
+	scanRange(cut, size, &tail)
 	for _, hit := range tail.hits {
 		hit.Line += stats.LineFeeds
 		head.hits = append(head.hits, hit)

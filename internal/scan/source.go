@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math"
 	"sync"
 	"sync/atomic"
 )
@@ -70,7 +71,8 @@ func (s *sections) next(buffer []byte) (extent, bool) {
 type stream struct {
 	geometry
 	reader io.Reader
-	live   bool // more may be long in coming, so each read makes a piece
+	live   bool  // more may be long in coming, so each read makes a piece
+	end    int64 // of what the pieces own; the reader may go on
 
 	mu     sync.Mutex
 	number int64
@@ -78,6 +80,10 @@ type stream struct {
 	tail   []byte // what the next piece needs of the last one
 	offset int64  // of tail[0]
 	ended  bool
+}
+
+func newStream(g geometry, r io.Reader) *stream {
+	return &stream{geometry: g, reader: r, end: math.MaxInt64}
 }
 
 func (s *stream) next(buffer []byte) (extent, bool) {
@@ -94,6 +100,8 @@ func (s *stream) next(buffer []byte) (extent, bool) {
 	if !e.last {
 		e.to = max(e.from, e.to-int64(s.undecided(e.data)))
 	}
+	e.to = min(e.to, s.end)
+	e.from = min(e.from, e.to) // a range can fail in its margin
 	s.offset = max(e.offset, e.to-int64(s.before))
 	s.tail = append(s.tail[:0], e.data[s.offset-e.offset:]...)
 	s.number, s.owned, s.ended = e.number+1, e.to, e.last
