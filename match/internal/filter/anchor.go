@@ -15,7 +15,7 @@ var anchoredKeyLens = []int{16, 11, 8, 6, 4}
 // planAnchored plans a pass that probes only at one byte, and leaves the patterns that do not hold
 // it to planByLength. It returns nil if no byte is held by nearly all the short patterns: only then
 // does it save the probing of every position.
-func (m *model) planAnchored() *Plan {
+func (m *model) planAnchored(ids []uint32) *Plan {
 	anchor, ok := m.findAnchor()
 	if !ok {
 		return nil
@@ -23,7 +23,7 @@ func (m *model) planAnchored() *Plan {
 	pass := passPlan{selector: byAnchor, stride: 1, anchor: anchor}
 	cost := anchorCost
 	var holders, rest []uint32
-	for id := range uint32(m.set.Count()) {
+	for _, id := range ids {
 		if bytes.IndexByte(tailOf(m.set, id), anchor) >= 0 {
 			holders = append(holders, id)
 		} else {

@@ -31,7 +31,7 @@ func (p *Plan) Build() *Filter {
 		c.enterAll(choosers[0][0])
 	}
 
-	f := &Filter{set: p.set}
+	f := &Filter{set: p.set, runs: newRuns(p.set, p.runs)}
 	for i, plan := range p.passes {
 		built := pass{selector: plan.selector, stride: plan.stride, anchor: plan.anchor}
 		for _, c := range choosers[i] {
@@ -111,6 +111,9 @@ func commonness(piece []byte, count int) int {
 		return 0
 	}
 	score := 3 * bits.Len(uint(count*count))
+	if len(piece) > 1 && bytes.Equal(piece[1:], piece[:len(piece)-1]) {
+		score += 8 // a run in the text holds it at every position
+	}
 	for _, b := range piece {
 		score += int(byteCommonness[b])
 	}

@@ -15,6 +15,11 @@ type Found struct {
 	End uint32 // from the start of the block
 }
 
+// precedes gives the order of matches.
+func (f Found) precedes(other Found) bool {
+	return f.End < other.End || f.End == other.End && (f.Len > other.Len || f.Len == other.Len && f.ID < other.ID)
+}
+
 // A link is a match in the list of those that end at one place.
 type link struct {
 	id, length uint32

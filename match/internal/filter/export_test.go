@@ -19,8 +19,8 @@ func EveryPlan(set *patterns.Set) []*Plan {
 			add(byStride, stride, min(shortest-stride+1, 1+(set.Count()+stride)%16))
 		}
 	}
-	if anchored := newModel(set).planAnchored(); anchored != nil {
+	if anchored := newModel(set).planAnchored(set.IDs()); anchored != nil {
 		plans = append(plans, anchored)
 	}
-	return plans
+	return append(plans, NewPlan(set))
 }

@@ -8,6 +8,8 @@
 //  3. sift: the patterns under that key of which a second piece seems to be in place;
 //  4. confirm: those that really match.
 //
+// Patterns that repeat one byte are found apart, from the lengths of the runs in the text.
+//
 // Text can be made to pass the early stages everywhere. So a scan reports its work and gives up at
 // a budget, and the caller turns to the automaton.
 package filter
@@ -38,6 +40,7 @@ const (
 type Filter struct {
 	set    *patterns.Set
 	passes []pass
+	runs   *runs // or nil
 }
 
 // A selector is a way to choose the positions to probe.
@@ -72,6 +75,7 @@ type Scratch struct {
 	marks      simd.Bitmap
 	suspects   []suspect
 	found      []Found
+	inRuns     []Found
 	links      []link
 	firstLink  [MaxBlock + 1]uint32 // by end, valid where marks says so
 }
@@ -89,14 +93,16 @@ func (f *Filter) Scan(text []byte, from, to, budget int, s *Scratch) (found []Fo
 			return nil, work, false
 		}
 	}
-	if len(s.suspects) == 0 {
-		return nil, work, true
+	if len(s.suspects) > 0 {
+		work += f.confirm(text, from, to, budget-work, s)
+		found = s.inOrder()
 	}
-	work += f.confirm(text, from, to, budget-work, s)
-	if work > budget {
-		return nil, work, false
+	if f.runs != nil {
+		inRuns, more := f.runs.find(window, first, end, budget-work, s)
+		s.inRuns = merge(inRuns, found)
+		found, work = s.inRuns, work+more
 	}
-	return s.inOrder(), work, true
+	return found, work, work <= budget
 }
 
 // windowOn returns a block with its margins. Near the ends of the text that takes a copy, whose
@@ -164,6 +170,9 @@ func (f *Filter) Name() string {
 	var names []string
 	for _, p := range f.passes {
 		names = append(names, [...]string{fmt.Sprint("stride", p.stride), "gate", "anchor"}[p.selector])
+	}
+	if f.runs != nil {
+		names = append(names, "runs")
 	}
 	return strings.Join(slices.Compact(names), "+")
 }

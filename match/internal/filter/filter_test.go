@@ -3,6 +3,7 @@ package filter_test
 import (
 	"bytes"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,7 +23,7 @@ func setOf(list []match.Pattern) *patterns.Set {
 
 // With no budget to stop it, the filter must get every block right by itself.
 func TestEveryPlanFindsWhatANaiveSearchDoes(t *testing.T) {
-	anchored, scratch := 0, new(filter.Scratch)
+	anchored, withRuns, scratch := 0, 0, new(filter.Scratch)
 	for seed := range 150 {
 		c, r := matchtest.Random(seed, 6000), matchtest.Rand(seed)
 		want := matchtest.Naive(c.Patterns, c.Text)
@@ -39,10 +40,11 @@ func TestEveryPlanFindsWhatANaiveSearchDoes(t *testing.T) {
 			}
 			matchtest.Equal(t, c.Name+", "+f.Name(), got, want)
 			anchored += strings.Count(f.Name(), "anchor")
+			withRuns += strings.Count(f.Name(), "runs")
 		}
 	}
-	if anchored < 20 {
-		t.Errorf("only %d plans had an anchor", anchored)
+	if anchored < 20 || withRuns < 10 {
+		t.Errorf("only %d plans had an anchor, and %d runs", anchored, withRuns)
 	}
 }
 
@@ -50,7 +52,9 @@ func TestScanStopsNearItsBudget(t *testing.T) {
 	const budget = 100_000
 	run := strings.Repeat("A", 300)
 	text := bytes.Repeat([]byte("A"), filter.MaxBlock)
-	for _, plan := range filter.EveryPlan(setOf(matchtest.Exact("b"+run, "c"+run, run))) {
+	nearMisses := filter.EveryPlan(setOf(matchtest.Exact("b"+run, "c"+run, run)))
+	manyRuns := filter.NewPlan(setOf(matchtest.Exact(slices.Repeat([]string{"AAAA"}, 1000)...)))
+	for _, plan := range append(nearMisses, manyRuns) {
 		f := plan.Build()
 		if _, work, ok := f.Scan(text, 0, len(text), budget, new(filter.Scratch)); ok || work > budget+16*len(text) {
 			t.Errorf("%s: finished is %v after %d cycles", f.Name(), ok, work)

@@ -11,6 +11,7 @@ import (
 type Plan struct {
 	set    *patterns.Set
 	passes []passPlan
+	runs   []uint32
 	cost   float64
 }
 
@@ -36,11 +37,20 @@ var strides = []int{1, 2, 3, 4, 6, 8, 12, maxStride}
 
 // NewPlan returns the cheapest plan that it can find.
 func NewPlan(set *patterns.Set) *Plan {
-	m := newModel(set)
-	best := m.planByLength(set.IDs())
-	if anchored := m.planAnchored(); anchored != nil && anchored.cost < best.cost {
-		return anchored
+	keyed, runs := make([]uint32, 0, set.Count()), []uint32(nil)
+	for id := range uint32(set.Count()) {
+		if isRun(set, id) {
+			runs = append(runs, id)
+		} else {
+			keyed = append(keyed, id)
+		}
 	}
+	m := newModel(set)
+	best := m.planByLength(keyed)
+	if anchored := m.planAnchored(keyed); anchored != nil && anchored.cost < best.cost {
+		best = anchored
+	}
+	best.runs = runs
 	return best
 }
 

@@ -2,6 +2,7 @@ package filter
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/pinspot/pinspot/match/internal/patterns"
 	"github.com/pinspot/pinspot/match/internal/simd"
@@ -10,6 +11,7 @@ import (
 
 // Save writes the filter.
 func (f *Filter) Save(w *wire.Writer) {
+	wire.WriteArray(w, f.runs.ids())
 	w.Int(len(f.passes))
 	for _, p := range f.passes {
 		w.Int(int(p.selector))
@@ -32,7 +34,12 @@ func (f *Filter) Save(w *wire.Writer) {
 
 // Load reads what Save wrote. If r has no error afterwards, a scan stays in bounds and ends.
 func Load(r *wire.Reader, set *patterns.Set) *Filter {
-	f := &Filter{set: set, passes: make([]pass, r.Int(1, longLen+1))}
+	ids := wire.ReadArray[uint32](r)
+	if slices.ContainsFunc(ids, func(id uint32) bool { return id >= uint32(set.Count()) || !isRun(set, id) }) {
+		r.Require(false, "the filter lists a pattern as a run that is none")
+		ids = nil
+	}
+	f := &Filter{set: set, runs: newRuns(set, ids), passes: make([]pass, r.Int(0, longLen+1))}
 	for i := range f.passes {
 		p := &f.passes[i]
 		p.selector = selector(r.Int(int(byStride), int(byAnchor)))

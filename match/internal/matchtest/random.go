@@ -22,7 +22,7 @@ func Random(seed, maxTextLen int) Case {
 	shortest := pick(r, 1, 2, 3, 4, 5, 8, 12, 20, 33)
 	spread := pick(r, 1, 4, 30, 300)
 	caseless := pick(r, 0, 0, 0.5, 1)
-	dotted := r.IntN(4) == 0
+	dotted, padded := r.IntN(4) == 0, r.IntN(4) == 0 && count < 50
 	if len(alphabet) > 0 && len(alphabet) < 8 && shortest < 5 {
 		count = min(count, 20) // or the matches run into millions
 	}
@@ -30,6 +30,9 @@ func Random(seed, maxTextLen int) Case {
 	c := Case{Name: fmt.Sprint("seed ", seed)}
 	for range count {
 		p := noise(r, alphabet, shortest+r.IntN(spread))
+		if padded && r.IntN(3) == 0 {
+			p = slices.Repeat([]byte{"aA\x00"[r.IntN(3)]}, len(p))
+		}
 		if dotted {
 			p[r.IntN(len(p))] = '.'
 		}

@@ -43,6 +43,17 @@ func (b *Bitmap) Mark(i int, ok bool) {
 // IsMarked reports whether item i is marked.
 func (b *Bitmap) IsMarked(i int) bool { return b.words[uint(i)/64]>>(uint(i)%64)&1 != 0 }
 
+// KeepEdges adds an unmarked item at the end, and then marks just the items that differ from the
+// one before: the first of each stretch of marks, and the first after it.
+func (b *Bitmap) KeepEdges() {
+	b.words[b.n/64] &= 1<<(b.n%64) - 1
+	var carry uint64
+	for i, word := range b.words[:b.n/64+1] {
+		b.words[i], carry = word^(word<<1|carry), word>>63
+	}
+	b.n++
+}
+
 // List writes the indexes of the marked items to out, which must have room for all items and Slack.
 func (b *Bitmap) List(out []uint32) []uint32 {
 	need(out, b.n+Slack)

@@ -1,5 +1,7 @@
 package simd
 
+import "encoding/binary"
+
 // GateWidth is the number of consecutive bytes that a Gate tests.
 const GateWidth = 4
 
@@ -48,5 +50,20 @@ func (b *Bitmap) MarkByte(want, ignore byte, text []byte, n int) {
 	}
 	for at, c := range text[:n] {
 		b.Mark(at, c|ignore == want|ignore)
+	}
+}
+
+// RunLen is the number of equal bytes that MarkRuns looks for.
+const RunLen = 4
+
+// MarkRuns marks those of the first n positions of text at which RunLen equal bytes begin.
+func (b *Bitmap) MarkRuns(text []byte, n int) {
+	need(text, n+Overread)
+	if b.start(n) {
+		pick(markRunsAVX2, markRunsAVX512)(&text[0], n, &b.words[0])
+		return
+	}
+	for at := range n {
+		b.Mark(at, binary.LittleEndian.Uint32(text[at:]) == uint32(text[at])*0x01010101)
 	}
 }

@@ -11,6 +11,7 @@ var (
 	markBitAVX2, markBitAVX512   func(*uint32, int, int, *uint64)
 	markGateAVX2, markGateAVX512 func(*Gate, *byte, int, *uint64)
 	markByteAVX2, markByteAVX512 func(byte, byte, *byte, int, *uint64)
+	markRunsAVX2, markRunsAVX512 func(*byte, int, *uint64)
 	hashRun4AVX2, hashRun4AVX512 func(*Table, *[64]byte, int, *byte, int, *hashed)
 	hashRun8AVX2, hashRun8AVX512 func(*Table, *[64]byte, int, *byte, int, *hashed)
 	hashListAVX2, hashListAVX512 func(*Table, *byte, *uint32, int, *hashed)

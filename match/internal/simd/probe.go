@@ -6,8 +6,7 @@ const chunkLen = 512
 
 type hashed struct {
 	indexes [chunkLen]uint32 // of the words
-	// The top 15 bits of each choose the three bits of a Bloom filter.
-	mixed [chunkLen]uint32 //nolint:unused // only the assembly uses it
+	bits    [chunkLen]uint32 //nolint:unused // only the assembly uses it
 }
 
 // ProbeRun marks those of n keys, stride bytes apart from the start of text on, that a Bloom filter

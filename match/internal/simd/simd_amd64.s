@@ -151,15 +151,7 @@ round0:
 	ADDQ    BX, R8
 	MOVL    R8, 12(R9)
 	BLSRQ   DI, DI
-	TZCNTQ  DI, R8
-	ADDQ    BX, R8
-	MOVL    R8, 16(R9)
-	BLSRQ   DI, DI
-	TZCNTQ  DI, R8
-	ADDQ    BX, R8
-	MOVL    R8, 20(R9)
-	BLSRQ   DI, DI
-	ADDQ    $0x18, R9
+	ADDQ    $0x10, R9
 	CMPQ    R9, SI
 	JCS     round0
 	ADDQ    $0x40, BX
@@ -185,15 +177,7 @@ round1:
 	ADDQ    BX, R8
 	MOVL    R8, 12(R9)
 	BLSRQ   DI, DI
-	TZCNTQ  DI, R8
-	ADDQ    BX, R8
-	MOVL    R8, 16(R9)
-	BLSRQ   DI, DI
-	TZCNTQ  DI, R8
-	ADDQ    BX, R8
-	MOVL    R8, 20(R9)
-	BLSRQ   DI, DI
-	ADDQ    $0x18, R9
+	ADDQ    $0x10, R9
 	CMPQ    R9, SI
 	JCS     round1
 	ADDQ    $0x40, BX
@@ -219,15 +203,7 @@ round2:
 	ADDQ    BX, R8
 	MOVL    R8, 12(R9)
 	BLSRQ   DI, DI
-	TZCNTQ  DI, R8
-	ADDQ    BX, R8
-	MOVL    R8, 16(R9)
-	BLSRQ   DI, DI
-	TZCNTQ  DI, R8
-	ADDQ    BX, R8
-	MOVL    R8, 20(R9)
-	BLSRQ   DI, DI
-	ADDQ    $0x18, R9
+	ADDQ    $0x10, R9
 	CMPQ    R9, SI
 	JCS     round2
 	ADDQ    $0x40, BX
@@ -253,15 +229,7 @@ round3:
 	ADDQ   BX, R8
 	MOVL   R8, 12(R9)
 	BLSRQ  DI, DI
-	TZCNTQ DI, R8
-	ADDQ   BX, R8
-	MOVL   R8, 16(R9)
-	BLSRQ  DI, DI
-	TZCNTQ DI, R8
-	ADDQ   BX, R8
-	MOVL   R8, 20(R9)
-	BLSRQ  DI, DI
-	ADDQ   $0x18, R9
+	ADDQ   $0x10, R9
 	CMPQ   R9, SI
 	JCS    round3
 	ADDQ   $0x40, BX
@@ -394,57 +362,54 @@ next:
 	VZEROUPPER
 	RET
 
+// func markRunsAVX2(text *byte, n int, bitmap *uint64)
+// Requires: AVX, AVX2
+TEXT ·markRunsAVX2(SB), NOSPLIT, $0-24
+	MOVQ         text+0(FP), AX
+	MOVQ         bitmap+16(FP), CX
+	MOVL         $0x00000000, DX
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         n+8(FP), DX
+
+next:
+	VMOVDQU   (AX), Y1
+	VPXOR     1(AX), Y1, Y2
+	VPXOR     2(AX), Y1, Y3
+	VPOR      Y2, Y3, Y2
+	VPXOR     3(AX), Y1, Y1
+	VPOR      Y2, Y1, Y1
+	VPCMPEQB  Y1, Y0, Y1
+	VPMOVMSKB Y1, BX
+	MOVL      BX, (CX)
+	ADDQ      $0x04, CX
+	ADDQ      $0x20, AX
+	SUBQ      $0x20, DX
+	JGT       next
+	VZEROUPPER
+	RET
+
 // func hashRun4AVX2(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed)
 // Requires: AVX, AVX2, MMX+
 TEXT ·hashRun4AVX2(SB), NOSPLIT, $0-48
 	MOVQ         table+0(FP), AX
-	VPBROADCASTD 44(AX), Y0
-	VPBROADCASTD 32(AX), Y1
-	VPBROADCASTD 36(AX), Y2
+	VPBROADCASTD 24(AX), Y0
+	VPBROADCASTD 16(AX), Y1
+	MOVL         $0x6c1b3c6d, CX
+	VMOVQ        CX, X2
+	VPBROADCASTD X2, Y2
+	MOVL         $0x07070707, CX
+	VMOVQ        CX, X3
+	VPBROADCASTD X3, Y3
+	MOVL         $0x80402010, CX
+	VMOVQ        CX, X4
+	VPBROADCASTD X4, Y4
+	MOVL         $0x08040201, CX
+	VMOVQ        CX, X5
+	VPBROADCASTD X5, Y5
+	VPUNPCKLDQ   Y4, Y5, Y4
 	MOVQ         keys+40(FP), CX
-	VPBROADCASTD (AX), Y3
-	VPBROADCASTD 16(AX), Y4
-	MOVQ         stride+16(FP), AX
-	MOVQ         text+24(FP), BX
-	IMUL3Q       $0x08, AX, DX
-	MOVQ         shuffle+8(FP), SI
-	VMOVDQU      (SI), Y5
-	VINSERTI128  $0x01, X5, Y5, Y5
-	MOVQ         n+32(FP), SI
-
-next:
-	PREFETCHT0     2048(BX)
-	VBROADCASTI128 (BX), Y6
-	VINSERTI128    $0x01, (BX)(AX*4), Y6, Y6
-	VPSHUFB        Y5, Y6, Y6
-	VPAND          Y3, Y6, Y6
-	VPSRLD         $0x01, Y6, Y7
-	VPAND          Y1, Y7, Y7
-	VPANDN         Y6, Y7, Y6
-	VPMULLD        Y4, Y6, Y6
-	VPSRLVD        Y0, Y6, Y7
-	VMOVDQU        Y7, (CX)
-	VPMULLD        Y2, Y6, Y6
-	VMOVDQU        Y6, 2048(CX)
-	ADDQ           $0x20, CX
-	ADDQ           DX, BX
-	SUBQ           $0x08, SI
-	JGT            next
-	VZEROUPPER
-	RET
-
-// func hashRun8AVX2(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed)
-// Requires: AVX, AVX2, MMX+
-TEXT ·hashRun8AVX2(SB), NOSPLIT, $0-48
-	MOVQ         table+0(FP), AX
-	VPBROADCASTD 44(AX), Y0
-	VPBROADCASTD 32(AX), Y1
-	VPBROADCASTD 36(AX), Y2
-	MOVQ         keys+40(FP), CX
-	VPBROADCASTD (AX), Y3
-	VPBROADCASTD 16(AX), Y4
-	VPBROADCASTD 4(AX), Y5
-	VPBROADCASTD 20(AX), Y6
+	VPBROADCASTD (AX), Y5
 	MOVQ         stride+16(FP), AX
 	MOVQ         text+24(FP), BX
 	IMUL3Q       $0x08, AX, DX
@@ -454,32 +419,84 @@ TEXT ·hashRun8AVX2(SB), NOSPLIT, $0-48
 	MOVQ         n+32(FP), SI
 
 next:
-	PREFETCHT0     2048(BX)
-	VBROADCASTI128 (BX), Y8
-	VINSERTI128    $0x01, (BX)(AX*4), Y8, Y8
-	VPSHUFB        Y7, Y8, Y8
-	VPAND          Y3, Y8, Y8
-	VPSRLD         $0x01, Y8, Y9
-	VPAND          Y1, Y9, Y9
-	VPANDN         Y8, Y9, Y8
-	VPMULLD        Y4, Y8, Y8
-	VBROADCASTI128 4(BX), Y9
-	VINSERTI128    $0x01, 4(BX)(AX*4), Y9, Y9
-	VPSHUFB        Y7, Y9, Y9
-	VPAND          Y5, Y9, Y9
-	VPSRLD         $0x01, Y9, Y10
-	VPAND          Y1, Y10, Y10
-	VPANDN         Y9, Y10, Y9
-	VPMULLD        Y6, Y9, Y9
-	VPADDD         Y9, Y8, Y8
-	VPSRLVD        Y0, Y8, Y9
-	VMOVDQU        Y9, (CX)
-	VPMULLD        Y2, Y8, Y8
-	VMOVDQU        Y8, 2048(CX)
-	ADDQ           $0x20, CX
-	ADDQ           DX, BX
-	SUBQ           $0x08, SI
-	JGT            next
+	PREFETCHT0  2048(BX)
+	VMOVDQU     (BX), X6
+	VINSERTI128 $0x01, (BX)(AX*4), Y6, Y6
+	VPSHUFB     Y7, Y6, Y8
+	VPSRLD      $0x01, Y8, Y9
+	VPAND       Y1, Y9, Y9
+	VPANDN      Y8, Y9, Y8
+	VPMULLD     Y5, Y8, Y8
+	VPSRLVD     Y0, Y8, Y9
+	VMOVDQU     Y9, (CX)
+	VPMADDWD    Y2, Y8, Y8
+	VPAND       Y3, Y8, Y8
+	VPSHUFB     Y8, Y4, Y8
+	VMOVDQU     Y8, 2048(CX)
+	ADDQ        $0x20, CX
+	ADDQ        DX, BX
+	SUBQ        $0x08, SI
+	JGT         next
+	VZEROUPPER
+	RET
+
+// func hashRun8AVX2(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed)
+// Requires: AVX, AVX2, MMX+
+TEXT ·hashRun8AVX2(SB), NOSPLIT, $0-48
+	MOVQ         table+0(FP), AX
+	VPBROADCASTD 24(AX), Y0
+	VPBROADCASTD 16(AX), Y1
+	MOVL         $0x6c1b3c6d, CX
+	VMOVQ        CX, X2
+	VPBROADCASTD X2, Y2
+	MOVL         $0x07070707, CX
+	VMOVQ        CX, X3
+	VPBROADCASTD X3, Y3
+	MOVL         $0x80402010, CX
+	VMOVQ        CX, X4
+	VPBROADCASTD X4, Y4
+	MOVL         $0x08040201, CX
+	VMOVQ        CX, X5
+	VPBROADCASTD X5, Y5
+	VPUNPCKLDQ   Y4, Y5, Y4
+	MOVQ         keys+40(FP), CX
+	VPBROADCASTD (AX), Y5
+	VPBROADCASTD 4(AX), Y8
+	MOVQ         stride+16(FP), AX
+	MOVQ         text+24(FP), BX
+	IMUL3Q       $0x08, AX, DX
+	MOVQ         shuffle+8(FP), SI
+	VMOVDQU      (SI), Y9
+	VINSERTI128  $0x01, X9, Y9, Y9
+	MOVQ         n+32(FP), SI
+
+next:
+	PREFETCHT0  2048(BX)
+	VMOVDQU     (BX), X6
+	VINSERTI128 $0x01, (BX)(AX*4), Y6, Y6
+	VPSHUFB     Y9, Y6, Y10
+	VPSRLD      $0x01, Y10, Y11
+	VPAND       Y1, Y11, Y11
+	VPANDN      Y10, Y11, Y10
+	VPMULLD     Y5, Y10, Y10
+	VMOVDQU     4(BX), X7
+	VINSERTI128 $0x01, 4(BX)(AX*4), Y7, Y7
+	VPSHUFB     Y9, Y7, Y11
+	VPSRLD      $0x01, Y11, Y12
+	VPAND       Y1, Y12, Y12
+	VPANDN      Y11, Y12, Y11
+	VPMULLD     Y8, Y11, Y11
+	VPADDD      Y11, Y10, Y10
+	VPSRLVD     Y0, Y10, Y11
+	VMOVDQU     Y11, (CX)
+	VPMADDWD    Y2, Y10, Y10
+	VPAND       Y3, Y10, Y10
+	VPSHUFB     Y10, Y4, Y10
+	VMOVDQU     Y10, 2048(CX)
+	ADDQ        $0x20, CX
+	ADDQ        DX, BX
+	SUBQ        $0x08, SI
+	JGT         next
 	VZEROUPPER
 	RET
 
@@ -487,70 +504,79 @@ next:
 // Requires: AVX, AVX2
 TEXT ·hashListAVX2(SB), NOSPLIT, $0-40
 	MOVQ           table+0(FP), AX
-	VPBROADCASTD   44(AX), Y0
-	VPBROADCASTD   32(AX), Y1
-	VPBROADCASTD   36(AX), Y2
+	VPBROADCASTD   24(AX), Y0
+	VPBROADCASTD   16(AX), Y1
+	MOVL           $0x6c1b3c6d, CX
+	VMOVQ          CX, X2
+	VPBROADCASTD   X2, Y2
+	MOVL           $0x07070707, CX
+	VMOVQ          CX, X3
+	VPBROADCASTD   X3, Y3
+	MOVL           $0x80402010, CX
+	VMOVQ          CX, X4
+	VPBROADCASTD   X4, Y4
+	MOVL           $0x08040201, CX
+	VMOVQ          CX, X5
+	VPBROADCASTD   X5, Y5
+	VPUNPCKLDQ     Y4, Y5, Y4
 	MOVQ           keys+32(FP), CX
-	VBROADCASTI128 (AX), Y3
-	VBROADCASTI128 16(AX), Y4
+	VBROADCASTI128 (AX), Y5
 	MOVQ           text+8(FP), AX
 	MOVQ           list+16(FP), DX
 	MOVQ           n+24(FP), BX
 
 next:
-	MOVL           (DX), SI
-	VBROADCASTI128 (AX)(SI*1), Y5
-	MOVL           16(DX), SI
-	VINSERTI128    $0x01, (AX)(SI*1), Y5, Y5
-	VPAND          Y3, Y5, Y5
-	VPSRLD         $0x01, Y5, Y6
-	VPAND          Y1, Y6, Y6
-	VPANDN         Y5, Y6, Y5
-	VPMULLD        Y4, Y5, Y5
-	MOVL           4(DX), SI
-	VBROADCASTI128 (AX)(SI*1), Y6
-	MOVL           20(DX), SI
-	VINSERTI128    $0x01, (AX)(SI*1), Y6, Y6
-	VPAND          Y3, Y6, Y6
-	VPSRLD         $0x01, Y6, Y7
-	VPAND          Y1, Y7, Y7
-	VPANDN         Y6, Y7, Y6
-	VPMULLD        Y4, Y6, Y6
-	VSHUFPS        $0x88, Y6, Y5, Y7
-	VSHUFPS        $0xdd, Y6, Y5, Y5
-	VPADDD         Y7, Y5, Y5
-	MOVL           8(DX), SI
-	VBROADCASTI128 (AX)(SI*1), Y6
-	MOVL           24(DX), SI
-	VINSERTI128    $0x01, (AX)(SI*1), Y6, Y6
-	VPAND          Y3, Y6, Y6
-	VPSRLD         $0x01, Y6, Y7
-	VPAND          Y1, Y7, Y7
-	VPANDN         Y6, Y7, Y6
-	VPMULLD        Y4, Y6, Y6
-	MOVL           12(DX), SI
-	VBROADCASTI128 (AX)(SI*1), Y7
-	MOVL           28(DX), SI
-	VINSERTI128    $0x01, (AX)(SI*1), Y7, Y7
-	VPAND          Y3, Y7, Y7
-	VPSRLD         $0x01, Y7, Y8
-	VPAND          Y1, Y8, Y8
-	VPANDN         Y7, Y8, Y7
-	VPMULLD        Y4, Y7, Y7
-	VSHUFPS        $0x88, Y7, Y6, Y8
-	VSHUFPS        $0xdd, Y7, Y6, Y6
-	VPADDD         Y8, Y6, Y6
-	VSHUFPS        $0x88, Y6, Y5, Y7
-	VSHUFPS        $0xdd, Y6, Y5, Y5
-	VPADDD         Y7, Y5, Y5
-	VPSRLVD        Y0, Y5, Y6
-	VMOVDQU        Y6, (CX)
-	VPMULLD        Y2, Y5, Y5
-	VMOVDQU        Y5, 2048(CX)
-	ADDQ           $0x20, CX
-	ADDQ           $0x20, DX
-	SUBQ           $0x08, BX
-	JGT            next
+	MOVL        (DX), SI
+	VMOVDQU     (AX)(SI*1), X6
+	MOVL        16(DX), SI
+	VINSERTI128 $0x01, (AX)(SI*1), Y6, Y6
+	VPSRLD      $0x01, Y6, Y10
+	VPAND       Y1, Y10, Y10
+	VPANDN      Y6, Y10, Y10
+	VPMULLD     Y5, Y10, Y10
+	MOVL        4(DX), SI
+	VMOVDQU     (AX)(SI*1), X7
+	MOVL        20(DX), SI
+	VINSERTI128 $0x01, (AX)(SI*1), Y7, Y7
+	VPSRLD      $0x01, Y7, Y11
+	VPAND       Y1, Y11, Y11
+	VPANDN      Y7, Y11, Y11
+	VPMULLD     Y5, Y11, Y11
+	VSHUFPS     $0x88, Y11, Y10, Y12
+	VSHUFPS     $0xdd, Y11, Y10, Y10
+	VPADDD      Y12, Y10, Y10
+	MOVL        8(DX), SI
+	VMOVDQU     (AX)(SI*1), X8
+	MOVL        24(DX), SI
+	VINSERTI128 $0x01, (AX)(SI*1), Y8, Y8
+	VPSRLD      $0x01, Y8, Y11
+	VPAND       Y1, Y11, Y11
+	VPANDN      Y8, Y11, Y11
+	VPMULLD     Y5, Y11, Y11
+	MOVL        12(DX), SI
+	VMOVDQU     (AX)(SI*1), X9
+	MOVL        28(DX), SI
+	VINSERTI128 $0x01, (AX)(SI*1), Y9, Y9
+	VPSRLD      $0x01, Y9, Y12
+	VPAND       Y1, Y12, Y12
+	VPANDN      Y9, Y12, Y12
+	VPMULLD     Y5, Y12, Y12
+	VSHUFPS     $0x88, Y12, Y11, Y13
+	VSHUFPS     $0xdd, Y12, Y11, Y11
+	VPADDD      Y13, Y11, Y11
+	VSHUFPS     $0x88, Y11, Y10, Y12
+	VSHUFPS     $0xdd, Y11, Y10, Y10
+	VPADDD      Y12, Y10, Y10
+	VPSRLVD     Y0, Y10, Y11
+	VMOVDQU     Y11, (CX)
+	VPMADDWD    Y2, Y10, Y10
+	VPAND       Y3, Y10, Y10
+	VPSHUFB     Y10, Y4, Y10
+	VMOVDQU     Y10, 2048(CX)
+	ADDQ        $0x20, CX
+	ADDQ        $0x20, DX
+	SUBQ        $0x08, BX
+	JGT         next
 	VZEROUPPER
 	RET
 
@@ -559,54 +585,39 @@ next:
 TEXT ·probeAVX2(SB), NOSPLIT, $0-32
 	MOVQ         words+0(FP), AX
 	MOVQ         bitmap+24(FP), CX
-	MOVL         $0x0000001f, DX
+	MOVL         $0x00000000, DX
 	VMOVQ        DX, X0
-	VPBROADCASTD X0, Y2
+	VPBROADCASTD X0, Y0
 	MOVQ         keys+8(FP), DX
 	MOVQ         n+16(FP), BX
 
 next:
-	MOVL         (DX), SI
-	VPBROADCASTD (AX)(SI*4), Y0
-	MOVL         4(DX), SI
-	VPBROADCASTD (AX)(SI*4), Y1
-	VPBLENDD     $0x02, Y1, Y0, Y0
-	MOVL         8(DX), SI
-	VPBROADCASTD (AX)(SI*4), Y1
-	VPBLENDD     $0x04, Y1, Y0, Y0
-	MOVL         12(DX), SI
-	VPBROADCASTD (AX)(SI*4), Y1
-	VPBLENDD     $0x08, Y1, Y0, Y0
-	MOVL         16(DX), SI
-	VPBROADCASTD (AX)(SI*4), Y1
-	VPBLENDD     $0x10, Y1, Y0, Y0
-	MOVL         20(DX), SI
-	VPBROADCASTD (AX)(SI*4), Y1
-	VPBLENDD     $0x20, Y1, Y0, Y0
-	MOVL         24(DX), SI
-	VPBROADCASTD (AX)(SI*4), Y1
-	VPBLENDD     $0x40, Y1, Y0, Y0
-	MOVL         28(DX), SI
-	VPBROADCASTD (AX)(SI*4), Y1
-	VPBLENDD     $0x80, Y1, Y0, Y0
-	VMOVDQU      Y0, Y0
-	VMOVDQU      2048(DX), Y1
-	VPSRLD       $0x1b, Y1, Y3
-	VPSLLVD      Y3, Y0, Y3
-	VPSRLD       $0x16, Y1, Y4
-	VPAND        Y2, Y4, Y4
-	VPSLLVD      Y4, Y0, Y4
-	VPAND        Y3, Y4, Y3
-	VPSRLD       $0x11, Y1, Y1
-	VPAND        Y2, Y1, Y1
-	VPSLLVD      Y1, Y0, Y0
-	VPAND        Y3, Y0, Y0
-	VMOVMSKPS    Y0, SI
-	MOVB         SI, (CX)
-	ADDQ         $0x01, CX
-	ADDQ         $0x20, DX
-	SUBQ         $0x08, BX
-	JGT          next
+	MOVL        (DX), SI
+	VMOVD       (AX)(SI*4), X1
+	MOVL        4(DX), SI
+	VPINSRD     $0x01, (AX)(SI*4), X1, X1
+	MOVL        8(DX), SI
+	VPINSRD     $0x02, (AX)(SI*4), X1, X1
+	MOVL        12(DX), SI
+	VPINSRD     $0x03, (AX)(SI*4), X1, X1
+	VMOVDQU     X1, X1
+	MOVL        16(DX), SI
+	VMOVD       (AX)(SI*4), X2
+	MOVL        20(DX), SI
+	VPINSRD     $0x01, (AX)(SI*4), X2, X2
+	MOVL        24(DX), SI
+	VPINSRD     $0x02, (AX)(SI*4), X2, X2
+	MOVL        28(DX), SI
+	VPINSRD     $0x03, (AX)(SI*4), X2, X2
+	VINSERTI128 $0x01, X2, Y1, Y1
+	VPANDN      2048(DX), Y1, Y2
+	VPCMPEQD    Y0, Y2, Y2
+	VMOVMSKPS   Y2, SI
+	MOVB        SI, (CX)
+	ADDQ        $0x01, CX
+	ADDQ        $0x20, DX
+	SUBQ        $0x08, BX
+	JGT         next
 	VZEROUPPER
 	RET
 
@@ -839,35 +850,74 @@ next:
 	VZEROUPPER
 	RET
 
+// func markRunsAVX512(text *byte, n int, bitmap *uint64)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·markRunsAVX512(SB), NOSPLIT, $0-24
+	MOVQ         text+0(FP), AX
+	MOVQ         bitmap+16(FP), CX
+	MOVL         $0x00000000, DX
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         n+8(FP), DX
+
+next:
+	VMOVDQU32 (AX), Z1
+	VPXORD    1(AX), Z1, Z2
+	VPXORD    2(AX), Z1, Z3
+	VPORD     Z2, Z3, Z2
+	VPXORD    3(AX), Z1, Z1
+	VPORD     Z2, Z1, Z1
+	VPCMPEQB  Z1, Z0, K1
+	KMOVQ     K1, BX
+	MOVQ      BX, (CX)
+	ADDQ      $0x08, CX
+	ADDQ      $0x40, AX
+	SUBQ      $0x40, DX
+	JGT       next
+	VZEROUPPER
+	RET
+
 // func hashRun4AVX512(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed)
-// Requires: AVX, AVX512F, AVX512VBMI, MMX+
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
 TEXT ·hashRun4AVX512(SB), NOSPLIT, $0-48
 	MOVQ         table+0(FP), AX
-	VPBROADCASTD 44(AX), Z0
-	VPBROADCASTD 32(AX), Z1
-	VPBROADCASTD 36(AX), Z2
+	VPBROADCASTD 24(AX), Z0
+	VPBROADCASTD 16(AX), Z1
+	MOVL         $0x6c1b3c6d, CX
+	VMOVQ        CX, X2
+	VPBROADCASTD X2, Z2
+	MOVL         $0x07070707, CX
+	VMOVQ        CX, X3
+	VPBROADCASTD X3, Z3
+	MOVL         $0x80402010, CX
+	VMOVQ        CX, X4
+	VPBROADCASTD X4, Z4
+	MOVL         $0x08040201, CX
+	VMOVQ        CX, X5
+	VPBROADCASTD X5, Z5
+	VPUNPCKLDQ   Z4, Z5, Z4
 	MOVQ         keys+40(FP), CX
-	VPBROADCASTD (AX), Z3
-	VPBROADCASTD 16(AX), Z4
+	VPBROADCASTD (AX), Z5
 	MOVQ         stride+16(FP), AX
 	MOVQ         text+24(FP), DX
 	IMUL3Q       $0x10, AX, AX
 	MOVQ         shuffle+8(FP), BX
-	VMOVDQU32    (BX), Z5
+	VMOVDQU32    (BX), Z6
 	MOVQ         n+32(FP), BX
 
 next:
 	PREFETCHT0 2048(DX)
-	VPERMB     (DX), Z5, Z6
-	VPANDD     Z3, Z6, Z6
-	VPSRLD     $0x01, Z6, Z7
-	VPANDD     Z1, Z7, Z7
-	VPANDND    Z6, Z7, Z6
-	VPMULLD    Z4, Z6, Z6
-	VPSRLVD    Z0, Z6, Z7
-	VMOVDQU32  Z7, (CX)
-	VPMULLD    Z2, Z6, Z6
-	VMOVDQU32  Z6, 2048(CX)
+	VPERMB     (DX), Z6, Z7
+	VPSRLD     $0x01, Z7, Z8
+	VPANDD     Z1, Z8, Z8
+	VPANDND    Z7, Z8, Z7
+	VPMULLD    Z5, Z7, Z7
+	VPSRLVD    Z0, Z7, Z8
+	VMOVDQU32  Z8, (CX)
+	VPMADDWD   Z2, Z7, Z7
+	VPANDD     Z3, Z7, Z7
+	VPSHUFB    Z7, Z4, Z7
+	VMOVDQU32  Z7, 2048(CX)
 	ADDQ       $0x40, CX
 	ADDQ       AX, DX
 	SUBQ       $0x10, BX
@@ -876,17 +926,27 @@ next:
 	RET
 
 // func hashRun8AVX512(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed)
-// Requires: AVX, AVX512F, AVX512VBMI, MMX+
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
 TEXT ·hashRun8AVX512(SB), NOSPLIT, $0-48
 	MOVQ         table+0(FP), AX
-	VPBROADCASTD 44(AX), Z0
-	VPBROADCASTD 32(AX), Z1
-	VPBROADCASTD 36(AX), Z2
+	VPBROADCASTD 24(AX), Z0
+	VPBROADCASTD 16(AX), Z1
+	MOVL         $0x6c1b3c6d, CX
+	VMOVQ        CX, X2
+	VPBROADCASTD X2, Z2
+	MOVL         $0x07070707, CX
+	VMOVQ        CX, X3
+	VPBROADCASTD X3, Z3
+	MOVL         $0x80402010, CX
+	VMOVQ        CX, X4
+	VPBROADCASTD X4, Z4
+	MOVL         $0x08040201, CX
+	VMOVQ        CX, X5
+	VPBROADCASTD X5, Z5
+	VPUNPCKLDQ   Z4, Z5, Z4
 	MOVQ         keys+40(FP), CX
-	VPBROADCASTD (AX), Z3
-	VPBROADCASTD 16(AX), Z4
-	VPBROADCASTD 4(AX), Z5
-	VPBROADCASTD 20(AX), Z6
+	VPBROADCASTD (AX), Z5
+	VPBROADCASTD 4(AX), Z6
 	MOVQ         stride+16(FP), AX
 	MOVQ         text+24(FP), DX
 	IMUL3Q       $0x10, AX, AX
@@ -897,13 +957,11 @@ TEXT ·hashRun8AVX512(SB), NOSPLIT, $0-48
 next:
 	PREFETCHT0 2048(DX)
 	VPERMB     (DX), Z7, Z8
-	VPANDD     Z3, Z8, Z8
 	VPSRLD     $0x01, Z8, Z9
 	VPANDD     Z1, Z9, Z9
 	VPANDND    Z8, Z9, Z8
-	VPMULLD    Z4, Z8, Z8
+	VPMULLD    Z5, Z8, Z8
 	VPERMB     4(DX), Z7, Z9
-	VPANDD     Z5, Z9, Z9
 	VPSRLD     $0x01, Z9, Z10
 	VPANDD     Z1, Z10, Z10
 	VPANDND    Z9, Z10, Z9
@@ -911,7 +969,9 @@ next:
 	VPADDD     Z9, Z8, Z8
 	VPSRLVD    Z0, Z8, Z9
 	VMOVDQU32  Z9, (CX)
-	VPMULLD    Z2, Z8, Z8
+	VPMADDWD   Z2, Z8, Z8
+	VPANDD     Z3, Z8, Z8
+	VPSHUFB    Z8, Z4, Z8
 	VMOVDQU32  Z8, 2048(CX)
 	ADDQ       $0x40, CX
 	ADDQ       AX, DX
@@ -921,98 +981,107 @@ next:
 	RET
 
 // func hashListAVX512(table *Table, text *byte, list *uint32, n int, keys *hashed)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·hashListAVX512(SB), NOSPLIT, $0-40
 	MOVQ            table+0(FP), AX
-	VPBROADCASTD    44(AX), Z0
-	VPBROADCASTD    32(AX), Z1
-	VPBROADCASTD    36(AX), Z2
+	VPBROADCASTD    24(AX), Z0
+	VPBROADCASTD    16(AX), Z1
+	MOVL            $0x6c1b3c6d, CX
+	VMOVQ           CX, X2
+	VPBROADCASTD    X2, Z2
+	MOVL            $0x07070707, CX
+	VMOVQ           CX, X3
+	VPBROADCASTD    X3, Z3
+	MOVL            $0x80402010, CX
+	VMOVQ           CX, X4
+	VPBROADCASTD    X4, Z4
+	MOVL            $0x08040201, CX
+	VMOVQ           CX, X5
+	VPBROADCASTD    X5, Z5
+	VPUNPCKLDQ      Z4, Z5, Z4
 	MOVQ            keys+32(FP), CX
-	VBROADCASTI32X4 (AX), Z3
-	VBROADCASTI32X4 16(AX), Z4
+	VBROADCASTI32X4 (AX), Z5
 	MOVQ            text+8(FP), AX
 	MOVQ            list+16(FP), DX
 	MOVQ            n+24(FP), BX
 
 next:
-	MOVL            (DX), SI
-	VBROADCASTI32X4 (AX)(SI*1), Z5
-	MOVL            16(DX), SI
-	VINSERTI32X4    $0x01, (AX)(SI*1), Z5, Z5
-	MOVL            32(DX), SI
-	VINSERTI32X4    $0x02, (AX)(SI*1), Z5, Z5
-	MOVL            48(DX), SI
-	VINSERTI32X4    $0x03, (AX)(SI*1), Z5, Z5
-	VPANDD          Z3, Z5, Z5
-	VPSRLD          $0x01, Z5, Z6
-	VPANDD          Z1, Z6, Z6
-	VPANDND         Z5, Z6, Z5
-	VPMULLD         Z4, Z5, Z5
-	MOVL            4(DX), SI
-	VBROADCASTI32X4 (AX)(SI*1), Z6
-	MOVL            20(DX), SI
-	VINSERTI32X4    $0x01, (AX)(SI*1), Z6, Z6
-	MOVL            36(DX), SI
-	VINSERTI32X4    $0x02, (AX)(SI*1), Z6, Z6
-	MOVL            52(DX), SI
-	VINSERTI32X4    $0x03, (AX)(SI*1), Z6, Z6
-	VPANDD          Z3, Z6, Z6
-	VPSRLD          $0x01, Z6, Z7
-	VPANDD          Z1, Z7, Z7
-	VPANDND         Z6, Z7, Z6
-	VPMULLD         Z4, Z6, Z6
-	VSHUFPS         $0x88, Z6, Z5, Z7
-	VSHUFPS         $0xdd, Z6, Z5, Z5
-	VPADDD          Z7, Z5, Z5
-	MOVL            8(DX), SI
-	VBROADCASTI32X4 (AX)(SI*1), Z6
-	MOVL            24(DX), SI
-	VINSERTI32X4    $0x01, (AX)(SI*1), Z6, Z6
-	MOVL            40(DX), SI
-	VINSERTI32X4    $0x02, (AX)(SI*1), Z6, Z6
-	MOVL            56(DX), SI
-	VINSERTI32X4    $0x03, (AX)(SI*1), Z6, Z6
-	VPANDD          Z3, Z6, Z6
-	VPSRLD          $0x01, Z6, Z7
-	VPANDD          Z1, Z7, Z7
-	VPANDND         Z6, Z7, Z6
-	VPMULLD         Z4, Z6, Z6
-	MOVL            12(DX), SI
-	VBROADCASTI32X4 (AX)(SI*1), Z7
-	MOVL            28(DX), SI
-	VINSERTI32X4    $0x01, (AX)(SI*1), Z7, Z7
-	MOVL            44(DX), SI
-	VINSERTI32X4    $0x02, (AX)(SI*1), Z7, Z7
-	MOVL            60(DX), SI
-	VINSERTI32X4    $0x03, (AX)(SI*1), Z7, Z7
-	VPANDD          Z3, Z7, Z7
-	VPSRLD          $0x01, Z7, Z8
-	VPANDD          Z1, Z8, Z8
-	VPANDND         Z7, Z8, Z7
-	VPMULLD         Z4, Z7, Z7
-	VSHUFPS         $0x88, Z7, Z6, Z8
-	VSHUFPS         $0xdd, Z7, Z6, Z6
-	VPADDD          Z8, Z6, Z6
-	VSHUFPS         $0x88, Z6, Z5, Z7
-	VSHUFPS         $0xdd, Z6, Z5, Z5
-	VPADDD          Z7, Z5, Z5
-	VPSRLVD         Z0, Z5, Z6
-	VMOVDQU32       Z6, (CX)
-	VPMULLD         Z2, Z5, Z5
-	VMOVDQU32       Z5, 2048(CX)
-	ADDQ            $0x40, CX
-	ADDQ            $0x40, DX
-	SUBQ            $0x10, BX
-	JGT             next
+	MOVL         (DX), SI
+	VMOVDQU      (AX)(SI*1), X6
+	MOVL         16(DX), SI
+	VINSERTI32X4 $0x01, (AX)(SI*1), Z6, Z6
+	MOVL         32(DX), SI
+	VINSERTI32X4 $0x02, (AX)(SI*1), Z6, Z6
+	MOVL         48(DX), SI
+	VINSERTI32X4 $0x03, (AX)(SI*1), Z6, Z6
+	VPSRLD       $0x01, Z6, Z10
+	VPANDD       Z1, Z10, Z10
+	VPANDND      Z6, Z10, Z10
+	VPMULLD      Z5, Z10, Z10
+	MOVL         4(DX), SI
+	VMOVDQU      (AX)(SI*1), X7
+	MOVL         20(DX), SI
+	VINSERTI32X4 $0x01, (AX)(SI*1), Z7, Z7
+	MOVL         36(DX), SI
+	VINSERTI32X4 $0x02, (AX)(SI*1), Z7, Z7
+	MOVL         52(DX), SI
+	VINSERTI32X4 $0x03, (AX)(SI*1), Z7, Z7
+	VPSRLD       $0x01, Z7, Z11
+	VPANDD       Z1, Z11, Z11
+	VPANDND      Z7, Z11, Z11
+	VPMULLD      Z5, Z11, Z11
+	VSHUFPS      $0x88, Z11, Z10, Z12
+	VSHUFPS      $0xdd, Z11, Z10, Z10
+	VPADDD       Z12, Z10, Z10
+	MOVL         8(DX), SI
+	VMOVDQU      (AX)(SI*1), X8
+	MOVL         24(DX), SI
+	VINSERTI32X4 $0x01, (AX)(SI*1), Z8, Z8
+	MOVL         40(DX), SI
+	VINSERTI32X4 $0x02, (AX)(SI*1), Z8, Z8
+	MOVL         56(DX), SI
+	VINSERTI32X4 $0x03, (AX)(SI*1), Z8, Z8
+	VPSRLD       $0x01, Z8, Z11
+	VPANDD       Z1, Z11, Z11
+	VPANDND      Z8, Z11, Z11
+	VPMULLD      Z5, Z11, Z11
+	MOVL         12(DX), SI
+	VMOVDQU      (AX)(SI*1), X9
+	MOVL         28(DX), SI
+	VINSERTI32X4 $0x01, (AX)(SI*1), Z9, Z9
+	MOVL         44(DX), SI
+	VINSERTI32X4 $0x02, (AX)(SI*1), Z9, Z9
+	MOVL         60(DX), SI
+	VINSERTI32X4 $0x03, (AX)(SI*1), Z9, Z9
+	VPSRLD       $0x01, Z9, Z12
+	VPANDD       Z1, Z12, Z12
+	VPANDND      Z9, Z12, Z12
+	VPMULLD      Z5, Z12, Z12
+	VSHUFPS      $0x88, Z12, Z11, Z13
+	VSHUFPS      $0xdd, Z12, Z11, Z11
+	VPADDD       Z13, Z11, Z11
+	VSHUFPS      $0x88, Z11, Z10, Z12
+	VSHUFPS      $0xdd, Z11, Z10, Z10
+	VPADDD       Z12, Z10, Z10
+	VPSRLVD      Z0, Z10, Z11
+	VMOVDQU32    Z11, (CX)
+	VPMADDWD     Z2, Z10, Z10
+	VPANDD       Z3, Z10, Z10
+	VPSHUFB      Z10, Z4, Z10
+	VMOVDQU32    Z10, 2048(CX)
+	ADDQ         $0x40, CX
+	ADDQ         $0x40, DX
+	SUBQ         $0x10, BX
+	JGT          next
 	VZEROUPPER
 	RET
 
 // func probeAVX512(words *uint32, keys *hashed, n int, bitmap *uint64)
-// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
+// Requires: AVX, AVX512F
 TEXT ·probeAVX512(SB), NOSPLIT, $0-32
 	MOVQ         words+0(FP), AX
 	MOVQ         bitmap+24(FP), CX
-	MOVL         $0x0000001f, DX
+	MOVL         $0x00000000, DX
 	VMOVQ        DX, X0
 	VPBROADCASTD X0, Z0
 	MOVQ         keys+8(FP), DX
@@ -1020,63 +1089,43 @@ TEXT ·probeAVX512(SB), NOSPLIT, $0-32
 
 next:
 	MOVL         (DX), SI
-	VPBROADCASTD (AX)(SI*4), Y0
+	VMOVD        (AX)(SI*4), X0
 	MOVL         4(DX), SI
-	VPBROADCASTD (AX)(SI*4), Y1
-	VPBLENDD     $0x02, Y1, Y0, Y0
+	VPINSRD      $0x01, (AX)(SI*4), X0, X0
 	MOVL         8(DX), SI
-	VPBROADCASTD (AX)(SI*4), Y1
-	VPBLENDD     $0x04, Y1, Y0, Y0
+	VPINSRD      $0x02, (AX)(SI*4), X0, X0
 	MOVL         12(DX), SI
-	VPBROADCASTD (AX)(SI*4), Y1
-	VPBLENDD     $0x08, Y1, Y0, Y0
+	VPINSRD      $0x03, (AX)(SI*4), X0, X0
+	VMOVDQU      X0, X1
 	MOVL         16(DX), SI
-	VPBROADCASTD (AX)(SI*4), Y1
-	VPBLENDD     $0x10, Y1, Y0, Y0
+	VMOVD        (AX)(SI*4), X0
 	MOVL         20(DX), SI
-	VPBROADCASTD (AX)(SI*4), Y1
-	VPBLENDD     $0x20, Y1, Y0, Y0
+	VPINSRD      $0x01, (AX)(SI*4), X0, X0
 	MOVL         24(DX), SI
-	VPBROADCASTD (AX)(SI*4), Y1
-	VPBLENDD     $0x40, Y1, Y0, Y0
+	VPINSRD      $0x02, (AX)(SI*4), X0, X0
 	MOVL         28(DX), SI
-	VPBROADCASTD (AX)(SI*4), Y1
-	VPBLENDD     $0x80, Y1, Y0, Y0
-	VMOVDQU32    Y0, Y2
+	VPINSRD      $0x03, (AX)(SI*4), X0, X0
+	VINSERTI32X4 $0x01, X0, Z1, Z1
 	MOVL         32(DX), SI
-	VPBROADCASTD (AX)(SI*4), Y0
+	VMOVD        (AX)(SI*4), X0
 	MOVL         36(DX), SI
-	VPBROADCASTD (AX)(SI*4), Y1
-	VPBLENDD     $0x02, Y1, Y0, Y0
+	VPINSRD      $0x01, (AX)(SI*4), X0, X0
 	MOVL         40(DX), SI
-	VPBROADCASTD (AX)(SI*4), Y1
-	VPBLENDD     $0x04, Y1, Y0, Y0
+	VPINSRD      $0x02, (AX)(SI*4), X0, X0
 	MOVL         44(DX), SI
-	VPBROADCASTD (AX)(SI*4), Y1
-	VPBLENDD     $0x08, Y1, Y0, Y0
+	VPINSRD      $0x03, (AX)(SI*4), X0, X0
+	VINSERTI32X4 $0x02, X0, Z1, Z1
 	MOVL         48(DX), SI
-	VPBROADCASTD (AX)(SI*4), Y1
-	VPBLENDD     $0x10, Y1, Y0, Y0
+	VMOVD        (AX)(SI*4), X0
 	MOVL         52(DX), SI
-	VPBROADCASTD (AX)(SI*4), Y1
-	VPBLENDD     $0x20, Y1, Y0, Y0
+	VPINSRD      $0x01, (AX)(SI*4), X0, X0
 	MOVL         56(DX), SI
-	VPBROADCASTD (AX)(SI*4), Y1
-	VPBLENDD     $0x40, Y1, Y0, Y0
+	VPINSRD      $0x02, (AX)(SI*4), X0, X0
 	MOVL         60(DX), SI
-	VPBROADCASTD (AX)(SI*4), Y1
-	VPBLENDD     $0x80, Y1, Y0, Y0
-	VINSERTI64X4 $0x01, Y0, Z2, Z2
-	VMOVDQU32    2048(DX), Z0
-	VPSRLD       $0x1b, Z0, Z1
-	VPSLLVD      Z1, Z2, Z1
-	VPSRLD       $0x16, Z0, Z3
-	VPROLVD      Z3, Z2, Z3
-	VPANDD       Z1, Z3, Z1
-	VPSRLD       $0x11, Z0, Z0
-	VPROLVD      Z0, Z2, Z0
-	VPANDD       Z1, Z0, Z0
-	VPMOVD2M     Z0, K1
+	VPINSRD      $0x03, (AX)(SI*4), X0, X0
+	VINSERTI32X4 $0x03, X0, Z1, Z1
+	VPANDND      2048(DX), Z1, Z0
+	VPTESTNMD    Z0, Z0, K1
 	KMOVW        K1, (CX)
 	ADDQ         $0x02, CX
 	ADDQ         $0x40, DX

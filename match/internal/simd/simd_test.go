@@ -52,6 +52,25 @@ func TestMarkByte(t *testing.T) {
 	})
 }
 
+func TestMarkRuns(t *testing.T) {
+	agree(t, func(_ *rand.Rand, text []byte, n int) []uint32 {
+		return marked(func(b *Bitmap) { b.MarkRuns(text, n) })
+	})
+}
+
+func TestKeepEdges(t *testing.T) {
+	got := marked(func(b *Bitmap) {
+		b.Reset(128)
+		for _, i := range []int{0, 5, 6, 63, 64, 127} {
+			b.Mark(i, true)
+		}
+		b.KeepEdges()
+	})
+	if want := []uint32{0, 1, 5, 7, 63, 65, 127, 128}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestMarkGate(t *testing.T) {
 	agree(t, func(r *rand.Rand, text []byte, n int) []uint32 {
 		var gate Gate

@@ -20,6 +20,9 @@ func markGateAVX2(gate *Gate, text *byte, n int, bitmap *uint64)
 func markByteAVX2(want byte, ignore byte, text *byte, n int, bitmap *uint64)
 
 //go:noescape
+func markRunsAVX2(text *byte, n int, bitmap *uint64)
+
+//go:noescape
 func hashRun4AVX2(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed)
 
 //go:noescape
@@ -42,6 +45,9 @@ func markGateAVX512(gate *Gate, text *byte, n int, bitmap *uint64)
 
 //go:noescape
 func markByteAVX512(want byte, ignore byte, text *byte, n int, bitmap *uint64)
+
+//go:noescape
+func markRunsAVX512(text *byte, n int, bitmap *uint64)
 
 //go:noescape
 func hashRun4AVX512(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed)

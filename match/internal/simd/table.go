@@ -17,18 +17,17 @@ const (
 // A Hasher hashes keys of one length: the sum of their 32-bit words, each times its multiplier.
 // The assembly reads its fields.
 type Hasher struct {
-	keep        [MaxKeyLen / 4]uint32 // the bytes that belong to the key
+	// Each is shifted up so far that the bytes past the end of the key drop out of the product.
 	multipliers [MaxKeyLen / 4]uint32
 	caseBits    uint32 // cleared in bytes that have bit 6, which takes in every letter
-	remix       uint32 // draws the bits of a Bloom filter from all of a hash
 	keyLen      uint32
 }
 
 // NewHasher returns a Hasher for keys of keyLen bytes. If folds is set, case makes no difference.
 func NewHasher(keyLen int, folds bool) Hasher {
-	h := Hasher{multipliers: [...]uint32{0x9e3779b1, 0x85ebca77, 0xc2b2ae3d, 0x27d4eb2f}, remix: 0x2c1b3c6d, keyLen: uint32(keyLen)}
-	for i := range keyLen {
-		h.keep[i/4] |= 0xff << (i % 4 * 8)
+	h := Hasher{multipliers: [...]uint32{0x9e3779b1, 0x85ebca77, 0xc2b2ae3d, 0x27d4eb2f}, keyLen: uint32(keyLen)}
+	for i := keyLen; i < MaxKeyLen; i++ {
+		h.multipliers[i/4] <<= 8
 	}
 	if folds {
 		h.caseBits = 0x20202020
@@ -51,13 +50,13 @@ func (h *Hasher) Sum(text []byte) uint32 {
 }
 
 func (h *Hasher) term(i int, word uint32) uint32 {
-	return word &^ (word >> 1 & h.caseBits) & h.keep[i] * h.multipliers[i]
+	return word &^ (word >> 1 & h.caseBits) * h.multipliers[i]
 }
 
 // A Table holds a word for each value of the high bits of a key's hash. The assembly reads its fields.
 //
-// With Add and the Probe methods it is a Bloom filter that keeps the three bits of a key in one word,
-// so that a probe is one load.
+// With Add and the Probe methods it is a Bloom filter that gives a key one bit in each byte of one
+// word. A probe is then one load, and a byte shuffle makes the bits.
 type Table struct {
 	Hasher
 	shift uint32
@@ -76,12 +75,12 @@ func (t *Table) Words() []uint32 { return t.words }
 func (t *Table) Word(hash uint32) *uint32 { return &t.words[hash>>(t.shift%32)] }
 
 // Add adds the key with this hash to the Bloom filter.
-func (t *Table) Add(hash uint32) { *t.Word(hash) |= t.bitsOf(hash) }
+func (t *Table) Add(hash uint32) { *t.Word(hash) |= bitsOf(hash) }
 
-func (t *Table) bitsOf(hash uint32) uint32 {
-	const top = 1 << 31
-	mixed := hash * t.remix
-	return top>>(mixed>>27) | top>>(mixed>>22%32) | top>>(mixed>>17%32)
+// bitsOf draws on all of a hash, since the keys of one word agree in its high bits.
+func bitsOf(hash uint32) uint32 {
+	mixed := uint32(int32(int16(hash))*0x3c6d + int32(int16(hash>>16))*0x6c1b)
+	return 1<<(mixed&7) | 1<<8<<(mixed>>8&7) | 1<<16<<(mixed>>16&7) | 1<<24<<(mixed>>24&7)
 }
 
-func (t *Table) mayHold(hash uint32) bool { return t.bitsOf(hash)&^*t.Word(hash) == 0 }
+func (t *Table) mayHold(hash uint32) bool { return bitsOf(hash)&^*t.Word(hash) == 0 }

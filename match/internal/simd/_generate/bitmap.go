@@ -65,7 +65,7 @@ func (l lister) listWord(word Mem, round string) {
 	MOVQ(l.next, at)
 	LEAQ(Mem{Base: l.next, Index: size, Scale: 4}, l.next)
 
-	perRound := 6
+	perRound := 4
 	if l.isa == avx512 {
 		perRound = 16
 		k, packed, bases := K(), ZMM(), l.spread(l.base)

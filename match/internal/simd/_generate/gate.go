@@ -53,3 +53,20 @@ func markByte(s isa) {
 		ADDQ(U8(s.bytes), text.Base)
 	})
 }
+
+const runLen = 4
+
+func markRuns(s isa) {
+	begin("markRuns"+s.name, "func(text *byte, n int, bitmap *uint64)")
+	text, bitmap, none := Mem{Base: param("text")}, param("bitmap"), s.constant(0)
+
+	repeatFor(s.bytes, func() {
+		first := s.load(text)
+		differences := s.xor(text.Offset(1), first)
+		for offset := 2; offset < runLen; offset++ {
+			differences = s.or(differences, s.xor(text.Offset(offset), first))
+		}
+		s.storeEqual(differences, none, false, bitmap)
+		ADDQ(U8(s.bytes), text.Base)
+	})
+}

@@ -60,6 +60,7 @@ func (s isa) either(narrow func(a, b, c Op), wide func(...Op)) func(...Op) {
 
 func (s isa) and(a, b Op) reg.VecVirtual    { return s.apply(s.either(VPAND, VPANDD), a, b) }
 func (s isa) or(a, b Op) reg.VecVirtual     { return s.apply(s.either(VPOR, VPORD), a, b) }
+func (s isa) xor(a, b Op) reg.VecVirtual    { return s.apply(s.either(VPXOR, VPXORD), a, b) }
 func (s isa) andNot(a, b Op) reg.VecVirtual { return s.apply(s.either(VPANDN, VPANDND), a, b) }
 
 func (s isa) move(from, to Op) {
@@ -101,8 +102,9 @@ func (s isa) repeat16(from Mem) reg.VecVirtual {
 }
 
 // assemble fills a vector with 16 bytes from each of the places that piece gives.
-func (s isa) assemble(piece func(i int) Mem) reg.VecVirtual {
-	v := s.repeat16(piece(0))
+func (s isa) assemble(piece func(i int) Op) reg.VecVirtual {
+	v := s.vector()
+	VMOVDQU(piece(0), v.AsX())
 	for i := 1; i < s.bytes/16; i++ {
 		if s == avx512 {
 			VINSERTI32X4(U8(i), piece(i), v, v)
@@ -116,27 +118,19 @@ func (s isa) assemble(piece func(i int) Mem) reg.VecVirtual {
 // gather loads a word of table for each of a vector's worth of indexes in memory. Separate loads
 // take 0.6 of the time of the gather instruction on Zen 4.
 func (s isa) gather(table reg.Register, indexes Mem) reg.VecVirtual {
-	words := s.vector()
-	// VPBLENDD cannot name the upper 16 registers, so these are not left to the allocator.
-	eight, one := reg.Y0, reg.Y1
-	for lane := range s.dwords() {
-		index := GP64()
-		MOVL(indexes.Offset(4*lane), index.As32())
-		word := Mem{Base: table, Index: index, Scale: 4}
-		if lane%8 == 0 {
-			VPBROADCASTD(word, eight)
-			continue
+	return s.assemble(func(quarter int) Op {
+		four := XMM()
+		for lane := range 4 {
+			index := GP64()
+			MOVL(indexes.Offset(16*quarter+4*lane), index.As32())
+			if word := (Mem{Base: table, Index: index, Scale: 4}); lane == 0 {
+				VMOVD(word, four)
+			} else {
+				VPINSRD(U8(lane), word, four, four)
+			}
 		}
-		VPBROADCASTD(word, one)
-		VPBLENDD(U8(1<<(lane%8)), one, eight, eight)
-		switch lane {
-		case 7:
-			s.move(eight, words.AsY())
-		case 15:
-			VINSERTI64X4(U8(1), eight, words, words)
-		}
-	}
-	return words
+		return four
+	})
 }
 
 // storeSigns stores a bit for each 32-bit lane, set if it is negative, and advances bitmap.

@@ -23,6 +23,7 @@ func main() {
 		markBit(set)
 		markGate(set)
 		markByte(set)
+		markRuns(set)
 		hashRun(set, 1)
 		hashRun(set, 2)
 		hashList(set)
