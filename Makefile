@@ -1,9 +1,12 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build demo test lint generate bench clean
+.PHONY: build install demo test lint generate bench dist clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/...
+
+install:
+	CGO_ENABLED=0 go install -trimpath ./cmd/...
 
 # The matcher's demo comes first.
 DEMOS := examples/scan/demo.sh $(filter-out examples/scan/%,$(wildcard examples/*/demo.sh))
@@ -35,6 +38,9 @@ bench/out/hsbench: bench/hsbench.c
 
 bench/out/workloads: bench/make_workloads.py
 	$< $@.new && rm -rf $@ && mv $@.new $@
+
+dist:
+	packaging/dist.sh
 
 clean:
 	rm -rf bin dist bench/out

@@ -29,7 +29,7 @@ var (
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 // Main runs the command that os.Args names and returns its exit status.
-func Main() int { return Execute(newRootCommand()) }
+func Main() int { return Execute(NewRootCommand()) }
 
 // Execute runs a program's root command, reports its error and returns its exit status.
 func Execute(root *cobra.Command) int {
@@ -63,7 +63,8 @@ func NewProgram(name, summary string) *cobra.Command {
 	return root
 }
 
-func newRootCommand() *cobra.Command {
+// NewRootCommand returns the command pinspot.
+func NewRootCommand() *cobra.Command {
 	root := NewProgram("pinspot", "Find an attack and point at where it is")
 	root.AddCommand(
 		newScanCommand(),

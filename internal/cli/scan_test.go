@@ -45,7 +45,7 @@ func TestScanAgreesWithRipgrep(t *testing.T) {
 
 func runScanCommand(t *testing.T, args []string) (stdout []byte, status int) {
 	var out bytes.Buffer
-	root := newRootCommand()
+	root := NewRootCommand()
 	root.SetArgs(append([]string{"scan", "--backend=cpu"}, args...))
 	root.SetOut(&out)
 	root.SetErr(new(bytes.Buffer))

@@ -30,13 +30,14 @@ func TestEveryPlanFindsWhatANaiveSearchDoes(t *testing.T) {
 		for _, plan := range filter.EveryPlan(setOf(c.Patterns)) {
 			f := plan.Build()
 			var got []match.Match
-			for from, to := 0, 0; from < len(c.Text); from = to {
-				to = min(len(c.Text), from+1+r.IntN(2000))
+			for from := 0; from < len(c.Text); {
+				to := min(len(c.Text), from+1+r.IntN(2000))
 				found, _, _ := f.Scan(c.Text, from, to, math.MaxInt, scratch)
 				for _, m := range found {
 					end := int64(from) + int64(m.End)
 					got = append(got, match.Match{Pattern: int(m.ID), Start: end - int64(m.Len), End: end})
 				}
+				from = to
 			}
 			matchtest.Equal(t, c.Name+", "+f.Name(), got, want)
 			anchored += strings.Count(f.Name(), "anchor")
