@@ -77,24 +77,30 @@ func (f *File) readImports() (map[uint64]string, error) {
 		return nil, unlessAbsent(err)
 	}
 	imports := map[uint64]string{}
+	return imports, f.eachRelocation(func(r elf.Rela64) {
+		kind, index := elf.R_X86_64(elf.R_TYPE64(r.Info)), int(elf.R_SYM64(r.Info))-1
+		if (kind == elf.R_X86_64_JMP_SLOT || kind == elf.R_X86_64_GLOB_DAT) && 0 <= index && index < len(symbols) {
+			imports[r.Off] = symbols[index].Name
+		}
+	})
+}
+
+// eachRelocation visits the relocations that the loader applies.
+func (f *File) eachRelocation(visit func(elf.Rela64)) error {
 	for _, section := range f.elf.Sections {
 		if section.Type != elf.SHT_RELA || section.Flags&elf.SHF_ALLOC == 0 {
 			continue
 		}
 		data, err := sectionData(section)
 		if err != nil {
-			return imports, err
+			return err
 		}
 		const entrySize = 24
-		for ; len(data) >= entrySize; data = data[entrySize:] {
-			slot, info := binary.LittleEndian.Uint64(data), binary.LittleEndian.Uint64(data[8:])
-			kind, index := elf.R_X86_64(elf.R_TYPE64(info)), int(elf.R_SYM64(info))-1
-			if (kind == elf.R_X86_64_JMP_SLOT || kind == elf.R_X86_64_GLOB_DAT) && 0 <= index && index < len(symbols) {
-				imports[slot] = symbols[index].Name
-			}
+		for order := binary.LittleEndian; len(data) >= entrySize; data = data[entrySize:] {
+			visit(elf.Rela64{Off: order.Uint64(data), Info: order.Uint64(data[8:]), Addend: int64(order.Uint64(data[16:]))})
 		}
 	}
-	return imports, nil
+	return nil
 }
 
 // Callee returns the linked name of the function that a call or jump reaches, looking through the

@@ -1,0 +1,181 @@
+package shape
+
+import (
+	"strings"
+
+	"github.com/pinspot/pinspot/locate/internal/flow"
+	"github.com/pinspot/pinspot/locate/internal/x86"
+)
+
+// A detour is a call that leads to no flush. It may still hold the timer, the reload, or the
+// store that makes a flush innocent, so within a loop it is followed for a while.
+const (
+	maxDetourSize  = 8 << 10 // of a function, in bytes
+	maxDetourSteps = 4000
+	maxCallDepth   = 16
+)
+
+var callerSaved = []x86.Reg{x86.RAX, x86.RCX, x86.RDX, x86.RSI, x86.RDI, x86.R8, x86.R9, x86.R10, x86.R11}
+
+// call applies a call, or a jump that ends its function. It returns nil if control never returns.
+func (w *walker) call(in *x86.Inst, s *state) *state {
+	callee := w.calleeOf(in, s)
+	if callee.name == "syscall" {
+		if c, ok := clockOfSystemCall(s.registers[x86.RDI].value); ok {
+			s.registers[x86.RDI], s.registers[x86.RSI] = s.registers[x86.RSI], s.registers[x86.RDX]
+			callee.clock = &c
+		}
+	}
+	switch {
+	case callee.clock != nil:
+		w.readClock(in, s, *callee.clock)
+	case callee.graph != nil && !fillsMemory(callee.name) && w.shouldFollow(callee.graph):
+		return w.follow(in, s, callee.graph)
+	default:
+		w.skip(in, s, callee)
+	}
+	return s
+}
+
+func (w *walker) shouldFollow(graph *flow.Graph) bool {
+	for f := w.frame; f != nil; f = f.caller {
+		if f.graph == graph {
+			return false
+		}
+	}
+	if w.frame.depth == maxCallDepth {
+		return false
+	}
+	if w.judge.leadsToProbe[graph] {
+		return true
+	}
+	hasTime := w.spent < maxSteps/2 && (w.detourEnd == 0 || w.spent < w.detourEnd)
+	return hasTime && w.loop.depth > 0 && w.judge.orderOf(graph).size <= maxDetourSize
+}
+
+func (w *walker) follow(in *x86.Inst, s *state, graph *flow.Graph) *state {
+	if w.detourEnd == 0 && !w.judge.leadsToProbe[graph] {
+		w.detourEnd = w.spent + maxDetourSteps
+		defer func() { w.detourEnd = 0 }()
+	}
+	stack := s.registers[x86.RSP]
+	if in.Stack == x86.Write {
+		s.registers[x86.RSP].offset -= 8
+	}
+	w.followed[graph] = true
+	caller := w.frame
+	w.frame = &frame{graph: graph, caller: caller, from: caller.graph.ScopeAt(in.Addr), depth: caller.depth + 1}
+	s = w.function(s)
+	w.frame = caller
+	if s == nil {
+		return nil
+	}
+	s.registers[x86.RSP] = stack
+	for address := range s.memory {
+		if address.terms == stack.terms && address.offset < stack.offset {
+			delete(s.memory, address)
+		}
+	}
+	return s
+}
+
+// skip applies a call whose code is out of sight or not worth following.
+func (w *walker) skip(in *x86.Inst, s *state, callee callee) {
+	w.record(unseenWork, in, value{})
+	destination, size := s.registers[x86.RDI].value, s.registers[x86.RDX].value
+	switch {
+	case callee.name == "read" || strings.HasPrefix(callee.name, "pread"):
+		w.recordFill(in, s.registers[x86.RSI].value, size)
+	case strings.HasPrefix(callee.name, "runtime.mem") && fillsMemory(callee.name):
+		w.recordFill(in, s.registers[x86.RAX].value, w.anything())
+	case fillsMemory(callee.name), callee.isNamelessStub:
+		w.recordFill(in, destination, size)
+	}
+	for _, r := range []x86.Reg{x86.RDI, x86.RSI, x86.RDX, x86.RCX} {
+		if argument := s.registers[r].value; argument.isAt(stackBase) {
+			s.set(location{x86.NoReg, argument}, cell{value: w.anything()})
+		}
+	}
+	w.clobber(s, callerSaved...)
+}
+
+// fillsMemory knows the library functions that write where their first argument points.
+func fillsMemory(name string) bool {
+	name = strings.TrimPrefix(strings.TrimLeft(name, "_"), "runtime.")
+	for _, prefix := range []string{"memcpy", "mempcpy", "memmove", "memset", "memclr", "bzero", "explicit_bzero", "strcpy", "strncpy", "stpcpy", "sprintf", "snprintf", "fread"} {
+		if strings.HasPrefix(name, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *walker) recordFill(in *x86.Inst, address, size value) {
+	const assumedSize = 4 * lineSize
+	e := w.record(store, in, address)
+	if e.size = assumedSize; size.isConstant() && size.offset > 0 {
+		e.size = size.offset
+	}
+}
+
+// A callee is what a call reaches, as far as that is known.
+type callee struct {
+	name  string
+	graph *flow.Graph
+	clock *clock
+	// isNamelessStub marks a function that a static program picks for its processor at start-up,
+	// which is how the C library provides memcpy and its like.
+	isNamelessStub bool
+}
+
+func (w *walker) calleeOf(in *x86.Inst, s *state) callee {
+	if in.Flow != x86.IndirectCall && in.Flow != x86.IndirectJump {
+		return w.judge.calleeAt(in.Target)
+	}
+	target := s.registers[in.RM%registerCount].value
+	if in.HasMem {
+		target = w.content(s, location{x86.NoReg, w.addressOf(in, s)}).value
+	}
+	if addr, ok := target.inImage(); ok {
+		return w.judge.calleeAt(addr)
+	}
+	if pointer := target.only(); pointer != nil && pointer.kind == loaded {
+		if slot, ok := pointer.source.inImage(); ok {
+			return w.judge.calleeThrough(slot)
+		}
+	}
+	return callee{}
+}
+
+func (j *Judge) calleeAt(addr uint64) callee {
+	found, ok := j.callees[addr]
+	if ok || j.program == nil {
+		return found
+	}
+	file := j.program.File
+	found.name = file.Callee(&x86.Inst{Target: addr})
+	found.isNamelessStub = found.name == "" && file.IsStub(addr)
+	if found.clock = clockNamed(found.name); found.clock == nil {
+		entry := addr
+		if defined, ok := j.exported()[found.name]; ok && file.IsStub(addr) {
+			entry = defined
+		}
+		if graph := j.program.GraphAt(entry); graph != nil && graph.Root.Header == entry {
+			found.graph, found.clock = graph, clockIn(graph)
+		}
+	}
+	j.callees[addr] = found
+	return found
+}
+
+// calleeThrough resolves a call through a pointer that the file or its loader fills in.
+func (j *Judge) calleeThrough(slot uint64) callee {
+	if j.program == nil {
+		return callee{}
+	}
+	if addr, ok := j.pointerAt(slot); ok {
+		return j.calleeAt(addr)
+	}
+	name := j.program.File.Callee(&x86.Inst{HasMem: true, Mem: x86.Memory{Base: x86.RIP, Index: x86.NoReg, Disp: int64(slot)}})
+	return callee{name: name, clock: clockNamed(name)}
+}

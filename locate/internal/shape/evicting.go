@@ -1,0 +1,97 @@
+package shape
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/pinspot/pinspot/locate/internal/profile"
+	"github.com/pinspot/pinspot/locate/internal/report"
+)
+
+// An eviction set has about as many lines as a cache has ways. The code shows one only where it
+// lies at a fixed stride: a list of colliding lines looks like any other list.
+const (
+	minWays = 4
+	maxWays = 65
+)
+
+// evictingShapes applies the rules for the techniques that need no flush.
+func (w *walker) evictingShapes() (shapes []*Shape) {
+	for _, win := range w.windows() {
+		if s := either(w.primeProbe(&win), w.evictReload(&win)); s != nil {
+			shapes = append(shapes, s)
+		}
+	}
+	return shapes
+}
+
+// evictionStride returns the stride of a load that keeps walking a few colliding lines, or 0.
+func (w *walker) evictionStride(e *event) int64 {
+	if e.kind != load || e.isLocal() || e.loop.trips < minWays || e.loop.trips > maxWays {
+		return 0
+	}
+	s := w.spanOf(e.address)
+	i := slices.IndexFunc(s.moves, func(m move) bool { return m.atom.kind == counter && m.atom.loop == e.loop })
+	if i < 0 || s.moves[i].stride%pageSize != 0 || w.recurrence(e) == nil ||
+		slices.ContainsFunc(s.moves, func(m move) bool { return m.atom.varies != 0 && (m.stride%lineSize != 0 || m.stride == 0) }) {
+		return 0
+	}
+	return abs(s.moves[i].stride)
+}
+
+// timedLoads returns the loads of a window that are not of plain variables, unless it also stores.
+func timedLoads(win *window) []*event {
+	accesses := filter(win.inside, func(e *event) bool {
+		_, isVariable := e.address.inImage()
+		return e.isDataAccess() && !isVariable
+	})
+	if !win.isShort() || len(ofKind(flush, win.inside)) > 0 || len(ofKind(store, accesses)) > 0 {
+		return nil
+	}
+	return accesses
+}
+
+func (w *walker) primeProbe(win *window) *Shape {
+	loads := timedLoads(win)
+	if len(loads) == 0 || len(loads) > maxWindowLines || slices.ContainsFunc(loads, func(e *event) bool {
+		return w.evictionStride(e) == 0 || e.loop != win.loop() && e.loop.parent != win.loop()
+	}) {
+		return nil
+	}
+	s := w.timedShape(profile.PrimeProbe, win, nil, loads)
+	s.Evidence = []string{"It keeps timing " + describeSet(w.evictionStride(loads[0]))}
+	return s
+}
+
+func (w *walker) evictReload(win *window) *Shape {
+	reloads := filter(win.inside, func(e *event) bool { return e.kind == load && !e.isLocal() && !e.givesAddress })
+	if len(reloads) != 1 || !win.isTight() || len(ofKind(flush, win.inside)) > 0 {
+		return nil
+	}
+	repeating := w.recurrence(reloads[0])
+	if s := w.spanOf(reloads[0].address); repeating == nil || !s.ignoresRestOfLine() {
+		return nil
+	}
+	w.judge.spent += len(repeating.events)
+	for _, e := range repeating.events {
+		stride := w.evictionStride(e)
+		if stride == 0 || e.loop.encloses(win.loop()) || slices.ContainsFunc(e.loop.events, func(other *event) bool {
+			_, isVariable := other.address.inImage()
+			return other.kind == timerRead || other != e && other.isDataAccess() && !isVariable
+		}) {
+			continue
+		}
+		s := w.timedShape(profile.EvictReload, win, nil, reloads)
+		s.Accesses = withSites(s.Accesses, sitesOf(e)...)
+		s.Evidence = []string{
+			fmt.Sprintf("Between two timer reads %s apart, it loads one line.", report.Plural(uint64(win.instructions()), "instruction")),
+			"In turn with that it makes " + describeSet(stride),
+		}
+		return s
+	}
+	return nil
+}
+
+func describeSet(stride int64) string {
+	return fmt.Sprintf("a walk over a few lines %s bytes apart, which collide in the cache, and ignores the rest of each line.", report.Number(uint64(stride)))
+}

@@ -1,0 +1,143 @@
+package shape
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/pinspot/pinspot/locate/internal/flow"
+)
+
+const (
+	// The loop may lie this many calls above the flush, or above the timer.
+	maxCallsAboveFlush = 6
+	maxCallsAboveTimer = 2
+	// maxClimbed stops the search for callers once it has met this many functions.
+	maxClimbed = 2000
+	// maxWork bounds the steps spent on one file: some seconds.
+	maxWork = 20_000_000
+)
+
+// Judge finds the shapes in one file, and remembers them. It is not safe for concurrent use.
+type Judge struct {
+	program *flow.Program // nil for code that no file holds
+
+	index    func() *index
+	flushing func() []*Shape
+	pointers func() map[uint64]uint64
+	exported func() map[string]uint64
+
+	leadsToProbe map[*flow.Graph]bool
+	orders       map[*flow.Graph]*order
+	callees      map[uint64]callee
+	generated    map[*flow.Graph][]*Shape
+	spent        int
+}
+
+// NewJudge returns a judge of a program's loops. With nil it judges code that no file holds, each
+// function by itself.
+func NewJudge(program *flow.Program) *Judge {
+	j := &Judge{
+		program:      program,
+		leadsToProbe: map[*flow.Graph]bool{},
+		orders:       map[*flow.Graph]*order{},
+		callees:      map[uint64]callee{},
+		generated:    map[*flow.Graph][]*Shape{},
+	}
+	j.index = sync.OnceValue(func() *index { return newIndex(j) })
+	j.pointers = sync.OnceValue(func() map[uint64]uint64 { return program.File.Pointers() })
+	j.exported = sync.OnceValue(func() map[string]uint64 { return program.File.Exports() })
+	j.flushing = sync.OnceValue(func() []*Shape {
+		return j.search(j.index().flushers(), maxCallsAboveFlush, (*walker).flushingShapes)
+	})
+	return j
+}
+
+// Loop returns the shapes that flush and in which a loop takes part: as their Loop, as a loop
+// within that, or as a sibling that holds the flush. The first call reads all of the file's code.
+func (j *Judge) Loop(loop *flow.Scope) []*Shape {
+	var shapes []*Shape
+	if j.program != nil {
+		shapes = j.flushing()
+	} else if known, ok := j.generated[loop.Graph]; ok {
+		shapes = known
+	} else {
+		shapes = merged(j.walk(loop.Graph).flushingShapes())
+		j.generated[loop.Graph] = shapes
+	}
+	return slices.DeleteFunc(slices.Clone(shapes), func(s *Shape) bool { return !s.involves(loop) })
+}
+
+// All returns every shape in the file, those that evict without a flush too.
+func (j *Judge) All() []*Shape {
+	return slices.Concat(j.flushing(), j.search(j.index().timers(), maxCallsAboveTimer, (*walker).evictingShapes))
+}
+
+// GaveUp reports whether the limit on work left part of the file unjudged.
+func (j *Judge) GaveUp() bool { return j.spent > maxWork }
+
+// search judges the seeds from their outermost callers, since only a caller may show that a line
+// was written before it was flushed, or that the probing repeats.
+func (j *Judge) search(seeds []*flow.Graph, height int, rules func(*walker) []*Shape) (shapes []*Shape) {
+	if len(seeds) == 0 {
+		return nil
+	}
+	clear(j.leadsToProbe)
+	walked := map[*flow.Graph]bool{}
+	for _, root := range j.climb(seeds, height) {
+		if walked[root] || j.GaveUp() {
+			continue
+		}
+		w := j.walk(root)
+		shapes = append(shapes, rules(w)...)
+		if w.spent <= maxSteps/2 {
+			for graph := range w.followed {
+				walked[graph] = true
+			}
+		}
+	}
+	shapes = merged(shapes)
+	slices.SortStableFunc(shapes, func(a, b *Shape) int { return cmp.Compare(a.Loop.Header, b.Loop.Header) })
+	return shapes
+}
+
+// climb marks the seeds and their callers in leadsToProbe, and returns them, callers first.
+func (j *Judge) climb(seeds []*flow.Graph, height int) (climbed []*flow.Graph) {
+	callers := map[*flow.Graph][]*flow.Graph{}
+	for _, seed := range seeds {
+		j.leadsToProbe[seed] = true
+	}
+	for level := seeds; height > 0 && len(level) > 0 && len(j.leadsToProbe) < maxClimbed; height-- {
+		calls := j.index().callsOf(level)
+		level = nil
+		for _, c := range calls {
+			callers[c.callee] = append(callers[c.callee], c.caller)
+			if !j.leadsToProbe[c.caller] {
+				j.leadsToProbe[c.caller], level = true, append(level, c.caller)
+			}
+		}
+	}
+
+	seen := map[*flow.Graph]bool{}
+	var visit func(*flow.Graph)
+	visit = func(graph *flow.Graph) {
+		if !seen[graph] {
+			seen[graph] = true
+			for _, caller := range callers[graph] {
+				visit(caller)
+			}
+			climbed = append(climbed, graph)
+		}
+	}
+	for _, seed := range seeds {
+		visit(seed)
+	}
+	return climbed
+}
+
+func (j *Judge) pointerAt(slot uint64) (addr uint64, ok bool) {
+	if addr, ok = j.pointers()[slot]; ok {
+		return addr, true
+	}
+	return j.program.File.FixedPointer(slot)
+}

@@ -1,0 +1,91 @@
+// Package shape judges from instructions alone whether a loop has the shape of a cache attack.
+//
+// It walks a function symbolically, into its callees, and writes down each flush, timer read and
+// access with its address as a sum of unknowns. Rules then ask of that record what tracing asks
+// of a run: are the same clean lines flushed again and again, and is a timer read on both sides of
+// one or a few accesses to them?
+package shape
+
+import (
+	"slices"
+
+	"github.com/pinspot/pinspot/locate/internal/flow"
+	"github.com/pinspot/pinspot/locate/internal/profile"
+	"github.com/pinspot/pinspot/locate/internal/x86"
+)
+
+// Shape is a loop that looks like an attack.
+type Shape struct {
+	Technique profile.Technique
+	Loop      *flow.Scope // the innermost in which the probing repeats
+	// Path is the functions and loops that lead to Loop, outermost first, and then Loop.
+	Path []*flow.Scope
+
+	Flushes  []Site
+	Timers   []Site // instructions, calls of a clock, or reads of a counter
+	Accesses []Site // the reloads, or the walk over an eviction set
+	Timer    string // such as "rdtscp" or "clock_gettime"
+
+	// Lines are the addresses in the file that it watches, where the code alone gives them away.
+	Lines    []uint64
+	Evidence []string // in whole sentences
+}
+
+// Site is an instruction, which may lie in a callee of the loop or in a sibling.
+type Site struct {
+	Graph *flow.Graph
+	Inst  x86.Inst
+	// Loop is the innermost loop around it, in its own function or a caller. It may be nil.
+	Loop *flow.Scope
+}
+
+// Place returns where the instruction is.
+func (s Site) Place() profile.Place { return profile.Place{File: s.Graph.File, Addr: s.Inst.Addr} }
+
+// Probe returns the shape as a profile holds it, at the node of its Loop.
+func (s *Shape) Probe(node *profile.Node) profile.Probe {
+	probe := profile.Probe{Technique: s.Technique, Node: node, Inferred: true, Timer: s.Timer, Notes: slices.Clone(s.Evidence)}
+	if len(s.Flushes) > 0 {
+		probe.FlushAt = s.Flushes[0].Place()
+	}
+	if len(s.Timers) > 0 {
+		probe.TimerAt = s.Timers[0].Place()
+	}
+	return probe
+}
+
+// involves reports whether time spent in a loop shows that the shape is running.
+func (s *Shape) involves(loop *flow.Scope) bool {
+	holds := func(site Site) bool { return site.Loop == loop }
+	return s.Loop.Encloses(loop) || slices.ContainsFunc(s.Flushes, holds) || slices.ContainsFunc(s.Accesses, holds)
+}
+
+// merged joins the shapes of one loop, such as an unrolled one or one with several callers gives.
+// It drops an iteration that the compiler peeled off into the enclosing loop.
+func merged(shapes []*Shape) (distinct []*Shape) {
+	for _, s := range shapes {
+		i := slices.IndexFunc(distinct, func(known *Shape) bool { return known.Loop == s.Loop && known.Technique == s.Technique })
+		if i < 0 {
+			distinct = append(distinct, s)
+			continue
+		}
+		known := distinct[i]
+		known.Flushes, known.Timers = withSites(known.Flushes, s.Flushes...), withSites(known.Timers, s.Timers...)
+		known.Accesses = withSites(known.Accesses, s.Accesses...)
+		known.Lines = slices.Compact(slices.Sorted(slices.Values(append(known.Lines, s.Lines...))))
+	}
+	return slices.DeleteFunc(slices.Clone(distinct), func(outer *Shape) bool {
+		return slices.ContainsFunc(distinct, func(inner *Shape) bool {
+			return inner.Technique == outer.Technique && inner != outer && outer.Loop.Encloses(inner.Loop)
+		})
+	})
+}
+
+func withSites(sites []Site, more ...Site) []Site {
+	for _, site := range more {
+		if !slices.ContainsFunc(sites, func(known Site) bool { return known.Inst.Addr == site.Inst.Addr }) {
+			sites = append(sites, site)
+		}
+	}
+	return sites
+}
