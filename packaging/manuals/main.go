@@ -3,14 +3,17 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
+	"github.com/spf13/pflag"
 
 	"github.com/pinspot/pinspot/internal/cli"
 )
@@ -32,7 +35,22 @@ func writeManuals(root *cobra.Command, share string) error {
 		return err
 	}
 	root.DisableAutoGenTag = true
+	nameArguments(root)
 	return doc.GenManTree(root, &doc.GenManHeader{Source: "Pinspot", Manual: "Pinspot Manual"}, folder)
+}
+
+// nameArguments has the pages show a flag's argument where they would show its default.
+func nameArguments(cmd *cobra.Command) {
+	cmd.LocalNonPersistentFlags().VisitAll(func(flag *pflag.Flag) {
+		argument, usage := pflag.UnquoteUsage(flag)
+		if !slices.Contains([]string{"", "0", "0s", "[]", "false"}, flag.DefValue) {
+			usage += " (default " + flag.DefValue + ")"
+		}
+		flag.Usage, flag.DefValue = usage, cmp.Or(flag.NoOptDefVal, argument)
+	})
+	for _, sub := range cmd.Commands() {
+		nameArguments(sub)
+	}
 }
 
 func writeCompletions(root *cobra.Command, share string) error {
