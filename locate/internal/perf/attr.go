@@ -86,7 +86,7 @@ const (
 	TrackTasks    Flags = 1 << 13
 	TrackData     Flags = 1 << 17
 	IDOnAll       Flags = 1 << 18
-	TrackInodes   Flags = 1 << 23
+	TrackModes    Flags = 1 << 23
 	TrackExec     Flags = 1 << 24
 	UseClock      Flags = 1 << 25
 

@@ -164,7 +164,7 @@ func (r *Record) readMapping(in *Cursor, misc uint16) {
 			id := in.Take(buildIDSize)
 			m.BuildID = hex.EncodeToString(id[:min(int(size), len(id))])
 		} else {
-			_, m.Inode, _ = in.Uint64(), in.Uint64(), in.Uint64()
+			in.Take(4 + buildIDSize) // the device and the inode
 		}
 		protection, flags := in.Uint32(), in.Uint32()
 		m.Executable = m.Executable || protection&protExec != 0

@@ -66,7 +66,7 @@ func (p *Plan) samplerAttr(s Sampled, onExec bool) Attr {
 	}
 	// The clock tracks mappings and tasks, since it is never multiplexed and runs on every core.
 	if s.Role == Time {
-		attr.Flags |= TrackCode | TrackData | TrackInodes | TrackNames | TrackExec | TrackTasks
+		attr.Flags |= TrackCode | TrackData | TrackModes | TrackNames | TrackExec | TrackTasks
 	}
 	return attr
 }

@@ -71,7 +71,6 @@ type Mapping struct {
 	Start, End uint64
 	Offset     uint64 // in the file
 	Path       string // or a name such as [heap]
-	Inode      uint64 // 0 if not known
 	BuildID    string // in hexadecimal, if the record gave one
 	Executable bool
 	Writable   bool

@@ -1,0 +1,110 @@
+package unwind
+
+import (
+	"slices"
+
+	"github.com/pinspot/pinspot/locate/internal/flow"
+	"github.com/pinspot/pinspot/locate/internal/x86"
+)
+
+// maxSearchedBlocks bounds the search for a return.
+const maxSearchedBlocks = 4096
+
+// A path is what some instructions do to the stack, in terms of the registers before them.
+type path struct {
+	rsp, rbp place // with a base of NoReg once they are lost
+	pushed   []place
+	popped   []savedRegister
+}
+
+// FromEpilogue returns the rule for the instruction at addr by following the shortest way from it
+// to a return, or nil if there is none. It serves Go, assembly and generated code.
+func FromEpilogue(graph *flow.Graph, addr uint64) *Rule {
+	type step struct {
+		block *flow.Block
+		from  uint64
+		path  path
+	}
+	first := graph.BlockAt(addr)
+	if first == nil {
+		return nil
+	}
+	queue := []step{{first, addr, path{rsp: place{base: x86.RSP}, rbp: place{base: x86.RBP}}}}
+	seen := map[int32]bool{}
+	for ; len(queue) > 0 && len(seen) < maxSearchedBlocks; queue = queue[1:] {
+		block, p := queue[0].block, queue[0].path
+		for in := range block.Instructions() {
+			isTailCall := in.Flow == x86.Jump && len(block.Successors) == 0
+			if (in.Flow == x86.Return || isTailCall) && p.rsp.base != x86.NoReg {
+				return p.rule()
+			}
+			if in.Addr >= queue[0].from {
+				p.apply(in)
+			}
+		}
+		for _, next := range block.Successors {
+			if !seen[next] {
+				seen[next], queue = true, append(queue, step{&graph.Blocks[next], 0, p})
+			}
+		}
+	}
+	return nil
+}
+
+func (p *path) rule() *Rule {
+	frame := place{base: p.rsp.base, offset: p.rsp.offset + 8, isValue: true}
+	return &Rule{Guessed: true, frame: frame, returnAddress: AtEntry.returnAddress, saved: p.popped}
+}
+
+func (p *path) apply(in *x86.Inst) {
+	const add, sub, compare = 0, 5, 7
+	isImmediate := (in.Is(0, 0x81) || in.Is(0, 0x83)) && in.RM == x86.RSP
+	switch {
+	case in.Flow != x86.Next:
+	case in.Is(0, 0xc9): // leave
+		p.rsp = p.rbp
+		p.pop(x86.RBP)
+	case in.Stack == x86.Write:
+		p.rsp.offset -= 8
+		p.pushed = append(slices.Clip(p.pushed), p.rsp)
+	case in.Stack == x86.Read:
+		p.pop(in.RM)
+	case isImmediate && in.Digit() == add:
+		p.rsp.offset += in.Imm
+	case isImmediate && in.Digit() == sub:
+		p.rsp.offset -= in.Imm
+	case isImmediate && in.Digit() != compare, (in.Is(0, 0x29) || in.Is(0, 0x01)) && in.RM == x86.RSP:
+		p.rsp.base = x86.NoReg
+	case in.IsLEA() && in.Mem.Index == x86.NoReg:
+		p.move(in.Reg, in.Mem.Base, in.Mem.Disp)
+	case in.Is(0, 0x89):
+		p.move(in.RM, in.Reg, 0)
+	case in.Is(0, 0x8b):
+		p.move(in.Reg, in.RM, 0)
+	}
+}
+
+func (p *path) move(to, from x86.Reg, offset int64) {
+	value := place{base: x86.NoReg}
+	switch from {
+	case x86.RSP:
+		value = p.rsp
+	case x86.RBP:
+		value = p.rbp
+	}
+	switch value.offset += offset; to {
+	case x86.RSP:
+		p.rsp = value
+	case x86.RBP:
+		p.rbp = value
+	}
+}
+
+// pop notes where a register is saved, unless the path itself put it there.
+func (p *path) pop(register x86.Reg) {
+	isOwn := slices.ContainsFunc(p.pushed, func(slot place) bool { return slot.base == p.rsp.base && slot.offset == p.rsp.offset })
+	if !isOwn && p.rsp.base != x86.NoReg && CalleeSaved.Has(register) {
+		p.popped = append(slices.Clip(p.popped), savedRegister{register, p.rsp})
+	}
+	p.rsp.offset += 8
+}
