@@ -25,12 +25,15 @@ func (d *drawing) counts(c profile.Counts) report.Counts {
 		Flushes:      d.figure(profile.Flushes, c.Flushes),
 		TimerReads:   d.figure(profile.TimerReads, c.TimerReads),
 		Samples:      d.figure(profile.Samples, c.Samples),
+		NativeMisses: d.figure(profile.NativeMisses, c.NativeMisses),
 	}
 }
 
-func (d *drawing) cache() report.Cache {
+// Cache returns the figures of a whole run.
+func Cache(p *profile.Profile) report.Cache {
+	d := &drawing{Profile: &profile.Profile{Measured: p.Measured | p.Cache.Counted, Cache: p.Cache}}
 	total := d.Cache.Total
-	cache := report.Cache{Source: string(d.Cache.Source), Counts: d.counts(total)}
+	cache := report.Cache{Source: string(d.Cache.Source), Level: d.Cache.CountedLevel, Counts: d.counts(total)}
 	if cache.Misses.Measured && cache.References.Measured {
 		cache.MissRate = new(ratio(total.Misses.Last, total.Misses.Inner))
 	}

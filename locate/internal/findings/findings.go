@@ -24,7 +24,7 @@ func Draw(p *profile.Profile) *report.Report {
 	d.gatherLoops()
 
 	r := newReport(p)
-	r.Cache = d.cache()
+	r.Cache, r.Sampling = Cache(p), p.Sampling
 	d.findAttacks()
 	unfriendly := d.findHotspots()
 	r.Findings = append(r.Findings, d.findings...)
@@ -99,8 +99,12 @@ func (d *drawing) verdict(unfriendly *pressure) (report.Verdict, string) {
 		return report.Attack, summary
 	case unfriendly != nil && len(d.findings) > 0:
 		return report.CacheUnfriendly, fmt.Sprintf("%v, above all in %s", unfriendly, d.findings[0].Where())
+	case unfriendly != nil && d.Blind != "":
+		return report.CacheUnfriendly, fmt.Sprintf("%v; no miss rate shows an attack or rules one out, and %s", unfriendly, d.Blind)
 	case unfriendly != nil:
 		return report.CacheUnfriendly, unfriendly.String()
+	case d.Blind != "":
+		return report.Unknown, d.Blind
 	case !ran:
 		return report.Clean, "no loop has the shape of an attack"
 	case d.Cache.Source == profile.NoSource:

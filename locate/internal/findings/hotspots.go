@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/pinspot/pinspot/locate/internal/profile"
@@ -47,18 +48,25 @@ func (p *pressure) String() string {
 	return text
 }
 
+// countedLimits are those of the inner levels that the counters of some CPUs count.
+var countedLimits = map[string]float64{"L2": 10, "L1 data": 100}
+
 // worstPressure returns the outermost level that the program overruns, or nil.
 func (d *drawing) worstPressure() *pressure {
 	total := d.Cache.Total
 	exposed := total.Misses.Without(total.Prefetched)
 	levels := []pressure{
-		{level: "last-level", references: exposed.Inner, perKiloLimit: 4, of: func(m profile.Misses) uint64 { return m.Last }},
+		{level: cmp.Or(d.Cache.CountedLevel, "last-level"), references: exposed.Inner, perKiloLimit: 4, of: func(m profile.Misses) uint64 { return m.Last }},
 		{level: "L2", references: exposed.First, perKiloLimit: 10, of: func(m profile.Misses) uint64 { return m.Inner }},
 		{level: "L1", references: total.Accesses, perKiloLimit: 100, of: func(m profile.Misses) uint64 { return m.First }},
 	}
+	if d.Cache.Source == profile.Hardware {
+		levels = levels[:1]
+		levels[0].perKiloLimit = cmp.Or(countedLimits[levels[0].level], levels[0].perKiloLimit)
+	}
 	for _, level := range levels {
 		level.misses, level.instructions = level.of(exposed), total.Instructions
-		if level.level == "L2" && len(d.Cache.Levels) < 3 {
+		if level.level == "L2" && d.Cache.Source != profile.Hardware && len(d.Cache.Levels) < 3 {
 			continue
 		}
 		if level.isExcessive() {

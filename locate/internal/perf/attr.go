@@ -131,6 +131,7 @@ var (
 	CPUClock        = Event{"cpu-clock", typeSoftware, 0, Time}
 	PageFaults      = Event{"page-faults", typeSoftware, 2, Other}
 	MinorFaults     = Event{"minor-faults", typeSoftware, 5, Other}
+	Dummy           = Event{"dummy", typeSoftware, 9, Bookkeeping}
 	Retired         = Event{"instructions", typeHardware, 1, Instructions}
 	CacheReferences = Event{"cache-references", typeHardware, 2, References}
 	CacheMisses     = Event{"cache-misses", typeHardware, 3, Misses}
@@ -144,7 +145,7 @@ var knownEvents = []Event{
 	{"branches", typeHardware, 4, Other},
 	{"branch-misses", typeHardware, 5, Other},
 	{"task-clock", typeSoftware, 1, Time},
-	{"dummy", typeSoftware, 9, Bookkeeping},
+	Dummy,
 }
 
 // Event returns what the attribute counts, on whichever type of core.

@@ -58,15 +58,16 @@ func (p *Plan) samplerAttr(s Sampled, onExec bool) Attr {
 		attr.Fields |= FieldUserRegs | FieldUserStack
 		attr.UserRegs, attr.StackSize = generalRegisters, uint32(p.StackSize)
 	}
-	if s.Role != Time {
-		attr.Fields |= FieldAddress
-	}
 	if s.IsHardware() {
 		attr.Flags |= maxPrecision << preciseShift
 	}
-	// The clock tracks mappings and tasks, since it is never multiplexed and runs on every core.
-	if s.Role == Time {
+	switch s.Role {
+	case Time: // the clock is never multiplexed and runs on every core, so it keeps the books
 		attr.Flags |= TrackCode | TrackData | TrackModes | TrackNames | TrackExec | TrackTasks
+	case Bookkeeping:
+		attr.Flags |= TrackTasks
+	default:
+		attr.Fields |= FieldAddress
 	}
 	return attr
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pinspot/pinspot/locate/internal/flow"
 	"github.com/pinspot/pinspot/locate/internal/object"
+	"github.com/pinspot/pinspot/locate/internal/report"
 )
 
 // Profile is what one engine observed. Its files must stay open until the findings are drawn.
@@ -17,6 +18,7 @@ type Profile struct {
 	Tree     *Tree
 	Sites    []Site
 	Probes   []Probe
+	Sampling *report.Sampling // nil unless perf events were used
 }
 
 // Run says how the program was observed and how it ended.
@@ -26,7 +28,9 @@ type Run struct {
 	Exit     *Exit // nil unless the program was seen to end
 	Duration time.Duration
 	// Partial says why the observation ended early, and is otherwise empty.
-	Partial            string
+	Partial string
+	// Blind says why an attack could not have been seen, and is otherwise empty.
+	Blind              string
 	Processes, Threads int
 	Warnings           []string
 }
@@ -52,6 +56,7 @@ const (
 	Flushes
 	TimerReads
 	Samples
+	NativeMisses
 )
 
 // Counts are the events of some part of a run.
@@ -63,6 +68,7 @@ type Counts struct {
 	Flushes      uint64
 	TimerReads   uint64
 	Samples      uint64
+	NativeMisses uint64
 }
 
 // Add adds other to c.
@@ -74,6 +80,7 @@ func (c *Counts) Add(other Counts) {
 	c.Flushes += other.Flushes
 	c.TimerReads += other.TimerReads
 	c.Samples += other.Samples
+	c.NativeMisses += other.NativeMisses
 }
 
 // Misses counts accesses by how far they went. Each field includes those after it.
@@ -113,6 +120,11 @@ type Cache struct {
 	Source Source
 	Levels []Level // of a simulated cache, the first level first
 	Total  Counts
+
+	// Counted are the figures that are known for the whole run, but not for its parts.
+	Counted Figures
+	// CountedLevel is what hardware counters count in place of the last level.
+	CountedLevel string
 }
 
 // Level is one level of a cache.

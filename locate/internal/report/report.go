@@ -37,6 +37,7 @@ type Report struct {
 	Warnings      []string `json:"warnings,omitempty"`
 
 	Cache    Cache     `json:"cache"`
+	Sampling *Sampling `json:"sampling,omitempty"`
 	Findings []Finding `json:"findings"`        // gravest first
 	Loops    []Loop    `json:"loops,omitempty"` // the costliest, whatever the verdict
 	Tree     *Node     `json:"tree,omitempty"`
@@ -45,6 +46,8 @@ type Report struct {
 // Cache holds the whole run's figures. References, misses and their rates are of the last level.
 type Cache struct {
 	Source string `json:"source"`
+	// Level is the one that hardware counters count on this CPU, such as "L2".
+	Level string `json:"level,omitempty"`
 	Counts
 	MissRate *float64 `json:"miss_rate,omitempty"`
 	// MissesPerKilo is per thousand instructions, without the misses that a prefetcher would hide.
@@ -73,6 +76,7 @@ type Counts struct {
 	Flushes      Figure `json:"flushes,omitzero"`
 	TimerReads   Figure `json:"timer_reads,omitzero"`
 	Samples      Figure `json:"samples,omitzero"`
+	NativeMisses Figure `json:"native_misses,omitzero"` // sampled, beside simulated Misses
 }
 
 // Location is where a function begins or a loop's statement stands.

@@ -1,16 +1,21 @@
 package textview
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/pinspot/pinspot/locate/internal/report"
 )
 
+func missRate(c report.Cache) string {
+	return fmt.Sprintf("%s of %s miss", report.Percent(*c.MissRate), report.Plural(c.References.Value, cmp.Or(c.Level, "last-level")+" reference"))
+}
+
 func (p *page) cache(c report.Cache) {
 	var rates, counts []string
 	if c.MissRate != nil {
-		rates = append(rates, fmt.Sprintf("%s of %s miss", report.Percent(*c.MissRate), report.Plural(c.References.Value, "last-level reference")))
+		rates = append(rates, missRate(c))
 	}
 	if c.MissesPerKilo != nil {
 		rates = append(rates, fmt.Sprintf("%.1f unhidden misses per 1,000 instructions", *c.MissesPerKilo))

@@ -17,6 +17,7 @@ func Write(w io.Writer, r *report.Report, color bool) error {
 	p.verdict(r)
 	p.findings(r.Findings)
 	p.cache(r.Cache)
+	p.sampling(r.Sampling)
 	p.tree(r.Tree)
 	p.run(r)
 	_, err := io.WriteString(w, p.text.String())

@@ -25,7 +25,7 @@ func (p *page) tree(root *report.Node) {
 		return
 	}
 	t := &pruning{kept: map[*report.Node]bool{}}
-	t.headings = []string{"entries", "iterations", "accesses", "L1 misses", "LL misses", "flushes", "timer reads", "samples"}
+	t.headings = []string{"entries", "iterations", "accesses", "L1 misses", "LL misses", "flushes", "timer reads", "samples", "native misses"}
 	total := t.choose(root)
 	t.addNode(root, "", "")
 	p.gap()
@@ -80,7 +80,8 @@ func (t *pruning) addNode(node *report.Node, branch, trunk string) {
 		s, label = bold, fmt.Sprintf("%s  <- finding %d", label, finding+1)
 	}
 	t.add(s, branch+label, nonZero(node.Entries.Value), nonZero(node.Iterations.Value), nonZero(node.Accesses.Value), nonZero(node.L1Misses.Value),
-		nonZero(node.Misses.Value), nonZero(node.Flushes.Value), nonZero(node.TimerReads.Value), nonZero(node.Samples.Value))
+		nonZero(node.Misses.Value), nonZero(node.Flushes.Value), nonZero(node.TimerReads.Value), nonZero(node.Samples.Value),
+		nonZero(node.NativeMisses.Value))
 
 	children := slices.DeleteFunc(slices.Clone(node.Children), func(child *report.Node) bool { return !t.kept[child] })
 	for i, child := range children {
