@@ -55,11 +55,12 @@ func (c *Context) Free(p Pointer) error {
 	return c.call(&c.driver.memFree, uintptr(p))
 }
 
-// Write copies data to the card, and returns once every stream would see it.
+// Write copies data, which is not empty, to the card. It returns once every stream would see it.
 func (c *Context) Write(to Pointer, data []byte) error {
-	standard := Stream{context: c}
-	err := standard.Copy(to, Address(data), len(data))
-	err = errors.Join(err, standard.Wait())
+	const standardStream = 0
+	// The conversion within the call keeps data off the stack, which may move.
+	err := c.call(&c.driver.memcpyHtoDAsync, uintptr(to), uintptr(unsafe.Pointer(&data[0])), uintptr(len(data)), standardStream)
+	err = errors.Join(err, c.call(&c.driver.streamSynchronize, standardStream))
 	runtime.KeepAlive(data)
 	return err
 }
