@@ -46,12 +46,15 @@ func open(options Options, installed func() bool, costs costs) *Backend {
 	switch options.Kind {
 	case GPU:
 		b.mayUse = true
-		b.inBackground(func() { _, _ = b.cards() }) // while the caller compiles; Prepare gets the result
+		b.startCards() // while the caller compiles
 	case Auto:
 		b.mayUse = (options.ExpectedBytes < 0 || options.ExpectedBytes >= costs.leastBytes) && installed()
 	}
 	return b
 }
+
+// startCards leaves the result to whoever calls cards.
+func (b *Backend) startCards() { b.inBackground(func() { _, _ = b.cards() }) }
 
 func (b *Backend) inBackground(work func()) {
 	b.starting.RLock()

@@ -31,11 +31,12 @@ func (b *Backend) Prepare(m *match.Matcher) (*Scanner, error) {
 }
 
 func (s *Scanner) load(options gpu.Options) error {
+	tables := gpu.NewTables(s.matcher)
 	cards, err := s.backend.cards()
 	if err != nil {
 		return err
 	}
-	loaded, err := cards.Load(s.matcher, options)
+	loaded, err := cards.Load(tables, options)
 	s.onGPU.Store(loaded)
 	return err
 }

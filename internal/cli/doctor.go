@@ -86,7 +86,7 @@ func tryScan(cards *gpu.Cards) error {
 	if err != nil {
 		return err
 	}
-	scanner, err := cards.Load(m, gpu.Options{})
+	scanner, err := cards.Load(gpu.NewTables(m), gpu.Options{})
 	if err != nil {
 		return err
 	}

@@ -35,7 +35,7 @@ func scanOnGPU(m *match.Matcher, buffers [][]byte, handle match.Handler) error {
 		return err
 	}
 	defer logClose(cards.Close)
-	scanner, err := cards.Load(m, gpu.Options{OnFailure: func(err error) { log.Print(err) }})
+	scanner, err := cards.Load(gpu.NewTables(m), gpu.Options{OnFailure: func(err error) { log.Print(err) }})
 	if err != nil {
 		return err
 	}

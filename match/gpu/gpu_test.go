@@ -41,10 +41,10 @@ func TestLifeCycle(t *testing.T) {
 	check(t, cards.Pin(text))
 	check(t, cards.Pin(text)) // twice does no harm
 
-	_, err = cards.Load(m, gpu.Options{Kernel: "sieve"})
+	_, err = cards.Load(gpu.NewTables(m), gpu.Options{Kernel: "sieve"})
 	wantError(t, err, `unknown kernel "sieve"`)
 	for kernel, engine := range map[gpu.Kernel]string{"": "gpu filter", gpu.Filter: "gpu filter", gpu.Automaton: "gpu automaton"} {
-		scanner, err := cards.Load(m, gpu.Options{Kernel: kernel})
+		scanner, err := cards.Load(gpu.NewTables(m), gpu.Options{Kernel: kernel})
 		check(t, err)
 		var got matchtest.Collector
 		check(t, scanner.Scan([][]byte{text, nil, text[6:]}, 2, got.Handle))
@@ -60,7 +60,7 @@ func TestLifeCycle(t *testing.T) {
 		wantError(t, scanner.Scan([][]byte{text}, 1, got.Handle), "after Close")
 	}
 	check(t, cards.Close())
-	_, err = cards.Load(m, gpu.Options{})
+	_, err = cards.Load(gpu.NewTables(m), gpu.Options{})
 	wantError(t, err, "after Close")
 	wantError(t, cards.Pin(text), "after Close")
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pinspot/pinspot/match"
 	"github.com/pinspot/pinspot/match/gpu/internal/pipeline"
+	"github.com/pinspot/pinspot/match/gpu/internal/tables"
 )
 
 // A Kernel is one of the two ways in which a card searches.
@@ -38,13 +39,19 @@ type Options struct {
 // A Scanner is a matcher that is loaded on the cards. It is safe for concurrent use.
 type Scanner struct{ loaded *pipeline.Scanner }
 
-// Load builds the cards' tables for a matcher.
-func (c *Cards) Load(m *match.Matcher, options Options) (*Scanner, error) {
+// Tables are a matcher in the form that cards read. They are not needed once they are loaded.
+type Tables struct{ built *tables.Tables }
+
+// NewTables builds them, on all cores. It needs no card, so it may run while [Open] does.
+func NewTables(m *match.Matcher) *Tables { return &Tables{tables.New(m)} }
+
+// Load puts tables on the cards.
+func (c *Cards) Load(t *Tables, options Options) (*Scanner, error) {
 	only, known := map[Kernel]pipeline.Engine{"": 0, Filter: pipeline.Filter, Automaton: pipeline.Automaton}[options.Kernel]
 	if !known {
 		return nil, fmt.Errorf("unknown kernel %q: there are %q and %q", options.Kernel, Filter, Automaton)
 	}
-	loaded, err := c.pool.Load(m, pipeline.Options{Only: only, Mapped: options.Mapped, OnFailure: options.OnFailure})
+	loaded, err := c.pool.Load(t.built, pipeline.Options{Only: only, Mapped: options.Mapped, OnFailure: options.OnFailure})
 	if err != nil {
 		return nil, err
 	}

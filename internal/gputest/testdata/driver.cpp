@@ -197,6 +197,13 @@ int cuMemcpyHtoDAsync_v2(void* to, const void* from, size_t size, Stream* stream
     });
 }
 
+int cuMemcpyDtoHAsync_v2(void* to, const void* from, size_t size, Stream* stream) {
+    return onCard([&](Card& card) {
+        require(holds(card.allocations, from, size) && holds(pinned, to, size), "a copy goes from the card to pinned memory");
+        return enqueue(card, stream, [=] { memcpy(to, from, size); }), SUCCESS;
+    });
+}
+
 int cuModuleLoadData(Module** module, const char* ptx) {
     return onCard([&](Card& card) { return *module = new Module{&card, ptx}, card.handles++, SUCCESS; });
 }

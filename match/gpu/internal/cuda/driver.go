@@ -23,7 +23,7 @@ type Driver struct {
 	init, driverGetVersion, getErrorString                       entry
 	deviceGetCount, deviceGet, deviceGetName, deviceGetAttribute entry
 	deviceTotalMem, primaryCtxRetain, primaryCtxRelease, ctxSet  entry
-	memAlloc, memFree, memcpyHtoDAsync                           entry
+	memAlloc, memFree, memcpyHtoDAsync, memcpyDtoHAsync          entry
 	memHostRegister, memHostUnregister, memHostGetDevicePointer  entry
 	moduleLoadData, moduleUnload, moduleGetFunction              entry
 	funcSetAttribute, launchKernel                               entry
@@ -48,6 +48,7 @@ func (d *Driver) entries() map[string]*entry {
 		"cuMemAlloc_v2":                &d.memAlloc,
 		"cuMemFree_v2":                 &d.memFree,
 		"cuMemcpyHtoDAsync_v2":         &d.memcpyHtoDAsync,
+		"cuMemcpyDtoHAsync_v2":         &d.memcpyDtoHAsync,
 		"cuMemHostRegister_v2":         &d.memHostRegister,
 		"cuMemHostUnregister":          &d.memHostUnregister,
 		"cuMemHostGetDevicePointer_v2": &d.memHostGetDevicePointer,

@@ -30,6 +30,11 @@ func (s *Stream) Copy(to Pointer, from uintptr, size int) error {
 	return s.context.call(&s.context.driver.memcpyHtoDAsync, uintptr(to), from, uintptr(size), s.handle)
 }
 
+// CopyBack queues a copy from the card to pinned memory, which must live until Wait returns.
+func (s *Stream) CopyBack(to uintptr, from Pointer, size int) error {
+	return s.context.call(&s.context.driver.memcpyDtoHAsync, to, uintptr(from), uintptr(size), s.handle)
+}
+
 // Shape is the size of a launch.
 type Shape struct {
 	Blocks, Threads int

@@ -51,10 +51,11 @@ type Job struct {
 type Publish struct {
 	_               structs.HostLayout
 	Status, Records cuda.Pointer
+	Capacity        uint32
 }
 
 // Shape returns the size of a launch.
-func (*Publish) Shape() cuda.Shape { return cuda.Shape{Blocks: 1, Threads: 1024} }
+func (*Publish) Shape() cuda.Shape { return cuda.Shape{Blocks: 1, Threads: 256} }
 
 // Automaton is the second parameter of the automaton kernel.
 type Automaton struct {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pinspot/pinspot/internal/gputest"
 	"github.com/pinspot/pinspot/match"
+	"github.com/pinspot/pinspot/match/gpu/internal/tables"
 	"github.com/pinspot/pinspot/match/internal/matchtest"
 )
 
@@ -87,12 +88,12 @@ func TestTextLargerThanTheCard(t *testing.T) {
 
 	tooMany, err := match.Compile(twoLetterWords(13))
 	check(t, err)
-	if _, err := pool.Load(tooMany, Options{}); err == nil || !strings.Contains(err.Error(), "out of memory") {
+	if _, err := pool.Load(tables.New(tooMany), Options{}); err == nil || !strings.Contains(err.Error(), "out of memory") {
 		t.Errorf("loading more than the card holds: %v", err)
 	}
 }
 
-// TestBeyondFourGiB begins a scan near the end of a buffer whose other pages are never touched.
+// TestBeyondFourGiB has the stand-in, which is slow, begin near the end of the buffer.
 func TestBeyondFourGiB(t *testing.T) {
 	gputest.AnyCard(t)
 	size := int64(1<<32 + 5000)
@@ -102,8 +103,12 @@ func TestBeyondFourGiB(t *testing.T) {
 	copy(text[size-5003:], "needle")
 	copy(text[size-6:], "needle")
 	s := load(t, open(t, smallSizes), matchtest.Exact("needle"), Options{})
+	left := 10_000
+	if gputest.RealCards() {
+		left = len(text)
+	}
 	var got matchtest.Collector
-	sc := &scan{Scanner: s, jobs: cursor{pool: s.pool, buffers: [][]byte{text}, offset: len(text) - 10_000}, handle: got.Handle, depth: 2}
-	check(t, sc.work())
+	sc := &scan{Scanner: s, jobs: cursor{pool: s.pool, buffers: [][]byte{text}, offset: len(text) - left, left: left}, handle: got.Handle}
+	check(t, sc.run(1))
 	matchtest.Equal(t, "filter", got.Sorted(), []match.Match{{Start: 1<<32 - 3, End: 1<<32 + 3}, {Start: size - 6, End: size}})
 }

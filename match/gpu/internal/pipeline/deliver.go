@@ -32,8 +32,8 @@ func (w *worker) deliver(j *job, base int, records []kernels.Record) {
 	}
 }
 
-// place puts records in one buffer, with their offsets counted from origin. It sets fields one by one, since copying a
-// struct that was just built stalls the CPU for longer than all the rest takes.
+// place puts records in one buffer, with their offsets counted from origin. It sets fields one by
+// one, since copying a struct that was just built stalls the CPU for longer than all the rest takes.
 func place(matches []match.Match, records []kernels.Record, lengths []uint32, buffer, origin int) []match.Match {
 	for i, record := range records {
 		m, end := &matches[i], int64(origin)+int64(record.End)
@@ -98,6 +98,7 @@ func (s *Scanner) verifiable(w window) uint64 { return 4 * uint64(w.size()+s.mat
 // scanOnCPU delivers a window's matches without the card.
 func (w *worker) scanOnCPU(j *job, win window) {
 	w.markUsed(cpu)
+	w.recruit()
 	for piece := 0; piece < len(j.ends) && !w.stopped.Load(); piece++ {
 		start := j.start(piece)
 		if after, end := max(win.after-start, 0), min(win.end, j.ends[piece])-start; after < end {

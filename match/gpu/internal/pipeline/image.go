@@ -17,13 +17,11 @@ type image struct {
 	machines func() ([]kernels.Automaton, error) // uploads them on first use
 }
 
-// newImage uploads the keys, and the filter if there is one.
-func newImage(c *card, keys []uint64, filter *tables.Filter, automaton func() *tables.Automaton) (*image, error) {
+// newImage uploads the keys and the filter.
+func newImage(c *card, t *tables.Tables, blooms *tables.Blooms, automaton func() *tables.Automaton) (*image, error) {
 	im := &image{memory: allocations{card: c}}
-	im.keys = upload(&im.memory, keys)
-	if filter != nil {
-		im.uploadFilter(filter)
-	}
+	im.keys = upload(&im.memory, t.Keys)
+	im.uploadFilter(t.Filter, blooms)
 	if err := im.memory.err; err != nil {
 		return nil, errors.Join(err, im.memory.free())
 	}
@@ -34,20 +32,20 @@ func newImage(c *card, keys []uint64, filter *tables.Filter, automaton func() *t
 	return im, nil
 }
 
-func (im *image) uploadFilter(f *tables.Filter) {
+func (im *image) uploadFilter(f *tables.Filter, blooms *tables.Blooms) {
 	im.filter = kernels.Filter{
-		SharedBloom: upload(&im.memory, f.SharedBloom),
+		SharedBloom: upload(&im.memory, blooms.Shared),
 		Buckets:     upload(&im.memory, f.Buckets),
 		Entries:     upload(&im.memory, f.Entries),
 		TierCount:   uint32(len(f.Tiers)),
-		SharedWords: uint32(len(f.SharedBloom)),
+		SharedWords: uint32(len(blooms.Shared)),
 		BucketShift: tables.HashShift(len(f.Buckets) - 1),
 		Fold:        f.Fold,
 	}
 	for i, tier := range f.Tiers {
 		im.filter.Tiers[i] = kernels.Tier{
-			Bloom:  upload(&im.memory, tier.Bloom),
-			Shift:  tables.HashShift(len(f.BloomOf(tier))),
+			Bloom:  upload(&im.memory, blooms.Own[i]),
+			Shift:  tables.HashShift(len(blooms.Of(i))),
 			Stride: uint32(tier.Stride),
 			Low:    tier.Low,
 			High:   tier.High,

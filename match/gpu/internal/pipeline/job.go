@@ -62,38 +62,51 @@ type cursor struct {
 
 	mu             sync.Mutex
 	buffer, offset int // the first byte not yet dealt
+	left           int // bytes
 }
 
-// next fills in j, or returns false at the end.
-func (c *cursor) next(j *job) bool {
+// next fills in j with at most reach bytes of its own, or returns false at the end.
+func (c *cursor) next(j *job, reach int) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for c.buffer < len(c.buffers) && c.offset == len(c.buffers[c.buffer]) {
-		c.buffer, c.offset = c.buffer+1, 0
-	}
-	if c.buffer == len(c.buffers) {
+	if c.left == 0 {
 		return false
+	}
+	for c.offset == len(c.buffers[c.buffer]) {
+		c.buffer, c.offset = c.buffer+1, 0
 	}
 
 	*j = job{buffers: c.buffers, first: c.buffer, origin: max(0, c.offset-kernels.KeyLength), ends: j.ends[:0]}
-	if j.direct = c.isDirect(c.buffer, c.offset); j.direct {
+	size := min(reach, c.pool.sizes.Job)
+	if j.direct = c.isDirect(c.buffer, c.offset, size); j.direct {
 		j.origin -= int(j.address() % textAlignment) // stays on a pinned page
+		size = c.lengthen(size, reach)
 	}
 	j.after = c.offset - j.origin
-	for end, limit := j.after, j.after+c.pool.sizes.Job; ; c.buffer, c.offset = c.buffer+1, 0 {
+	for end, limit := j.after, j.after+size; ; c.buffer, c.offset = c.buffer+1, 0 {
 		taken := min(len(c.buffers[c.buffer])-c.offset, limit-end)
-		c.offset += taken
-		end += taken
+		c.offset, c.left, end = c.offset+taken, c.left-taken, end+taken
 		j.ends = append(j.ends, end)
-		if j.direct || end == limit || c.buffer+1 == len(c.buffers) || c.isDirect(c.buffer+1, 0) {
+		if j.direct || end == limit || c.left == 0 || c.isDirect(c.buffer+1, 0, size) {
 			return true
 		}
 	}
 }
 
+// lengthen returns the size of a direct job. Jobs shrink towards the end of a scan, since no copy
+// hides the last kernel.
+func (c *cursor) lengthen(size, reach int) int {
+	const jobsToCome = 4 // for each card
+	long := min(reach, c.left/(jobsToCome*len(c.pool.cards)))
+	if long > size && c.isDirect(c.buffer, c.offset, long) {
+		return long
+	}
+	return size
+}
+
 // isDirect reports whether a job that begins at an offset in a buffer can be read where it lies.
-func (c *cursor) isDirect(buffer, offset int) bool {
-	data, sizes := c.buffers[buffer], &c.pool.sizes
-	return len(data)-offset >= sizes.MinDirect &&
-		c.pool.pins.hold(data[max(0, offset-kernels.KeyLength):min(len(data), offset+sizes.Job)])
+func (c *cursor) isDirect(buffer, offset, size int) bool {
+	data := c.buffers[buffer]
+	return len(data)-offset >= c.pool.sizes.MinDirect &&
+		c.pool.pins.hold(data[max(0, offset-kernels.KeyLength):min(len(data), offset+size)])
 }

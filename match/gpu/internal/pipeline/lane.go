@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"errors"
 	"unsafe"
 
@@ -20,11 +21,12 @@ type lane struct {
 	card   *card
 	stream *cuda.Stream
 	memory allocations
-	input  cuda.Pointer
+	sizes  Sizes
 
-	textSize int
-	staging  []byte // pinned; made when text first comes from ordinary memory
-	results  []byte // pinned; the card writes it
+	input     cuda.Pointer // made when text is first copied
+	inputSize int
+	staging   []byte // pinned; made when text first comes from ordinary memory
+	results   []byte // pinned; the card writes it
 
 	// The kernels' parameters. They live here because a launch takes their address.
 	job     kernels.Job
@@ -33,15 +35,15 @@ type lane struct {
 }
 
 func newLane(c *card, sizes Sizes) (*lane, error) {
-	l := &lane{card: c, memory: allocations{card: c}, textSize: maxLeadIn + sizes.Job}
-	if err := l.allocate(sizes.Records); err != nil {
+	l := &lane{card: c, memory: allocations{card: c}, sizes: sizes}
+	if err := l.allocate(); err != nil {
 		return nil, errors.Join(err, l.close())
 	}
 	return l, nil
 }
 
-func (l *lane) allocate(records int) (err error) {
-	l.input = l.memory.alloc((l.textSize + 15) &^ 15)
+func (l *lane) allocate() (err error) {
+	records := l.sizes.Records
 	l.job.Status = upload(&l.memory, make([]byte, statusSize))
 	l.job.Records, l.job.Capacity = l.memory.alloc(records*recordSize), uint32(records)
 	if l.memory.err != nil {
@@ -54,7 +56,7 @@ func (l *lane) allocate(records int) (err error) {
 		return err
 	}
 	l.publish.Status, err = l.card.Mapped(cuda.Address(l.results))
-	l.publish.Records = l.publish.Status + recordsOffset
+	l.publish.Records, l.publish.Capacity = l.publish.Status+recordsOffset, uint32(l.sizes.Published)
 	return err
 }
 
@@ -87,9 +89,23 @@ func (l *lane) feed(j *job, mapped bool) (cuda.Pointer, error) {
 		return 0, err
 	case mapped:
 		return l.card.Mapped(host)
-	default:
-		return l.input, l.stream.Copy(l.input, host, j.size())
 	}
+	if err := l.reserveInput(j.size()); err != nil {
+		return 0, err
+	}
+	return l.input, l.stream.Copy(l.input, host, j.size())
+}
+
+// reserveInput makes room for a text on the card. Most lanes never see a long job. One that does
+// keeps its short buffer too, since freeing would wait for the whole card.
+func (l *lane) reserveInput(size int) error {
+	if size > l.inputSize {
+		if l.inputSize = maxLeadIn + l.sizes.Job; size > l.inputSize {
+			l.inputSize = maxLeadIn + l.sizes.LongJob
+		}
+		l.input = l.memory.alloc((l.inputSize + 15) &^ 15)
+	}
+	return l.memory.err
 }
 
 func (l *lane) pinnedText(j *job) (address uintptr, err error) {
@@ -97,7 +113,7 @@ func (l *lane) pinnedText(j *job) (address uintptr, err error) {
 		return j.address(), nil
 	}
 	if l.staging == nil {
-		if l.staging, err = l.allocPinned(l.textSize); err != nil {
+		if l.staging, err = l.allocPinned(maxLeadIn + l.sizes.Job); err != nil {
 			return 0, err
 		}
 	}
@@ -138,10 +154,14 @@ func (l *lane) queuePublish() error {
 	return l.launch(l.card.publish, l.publish.Shape(), unsafe.Pointer(&l.publish))
 }
 
-// status and records hold once the stream has been waited for.
-
+// status holds once the stream has been waited for.
 func (l *lane) status() kernels.Status { return reinterpret[kernels.Status](l.results)[0] }
 
-func (l *lane) records() []kernels.Record {
-	return reinterpret[kernels.Record](l.results[recordsOffset:])[:l.status().Records]
+// records returns those that status counts, and fetches them if they were too many to come with it.
+func (l *lane) records() (records []kernels.Record, err error) {
+	memory, count := l.results[recordsOffset:], int(l.status().Records)
+	if count > l.sizes.Published {
+		err = cmp.Or(l.stream.CopyBack(cuda.Address(memory), l.job.Records, count*recordSize), l.stream.Wait())
+	}
+	return reinterpret[kernels.Record](memory)[:count], err
 }

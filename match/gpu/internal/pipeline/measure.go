@@ -33,15 +33,15 @@ func (s *Scanner) Measure(data []byte) (timing Timing, err error) {
 	if len(data) == 0 {
 		return timing, nil
 	}
-	l, err := newLane(c, Sizes{Job: len(data), Records: 2})
+	l, err := newLane(c, Sizes{Job: len(data), Records: 1})
 	if err != nil {
 		return timing, err
 	}
 	defer func() { err = errors.Join(err, l.close()) }()
 	l.job.Capacity = uint32(len(data)/2 + 1)
-	l.job.Records, l.publish.Records = l.memory.alloc(int(l.job.Capacity)*recordSize), 0
-	if l.memory.err != nil {
-		return timing, l.memory.err
+	l.job.Records = l.memory.alloc(int(l.job.Capacity) * recordSize)
+	if err := l.reserveInput(len(data)); err != nil {
+		return timing, err
 	}
 
 	j := &job{buffers: [][]byte{data}, ends: []int{len(data)}, direct: s.pool.pins.hold(data)}

@@ -22,14 +22,16 @@ import (
 // Sizes are the pipeline's dimensions. Tests shrink them to reach every boundary with little text.
 type Sizes struct {
 	Job       int // bytes of text
-	Records   int // in a lane's result buffer; even
+	LongJob   int // bytes of pinned text in which matches are rare
+	Records   int // in a lane's result buffer
+	Published int // the most records that come back with their status; even, and at most Records
 	MinDirect int // the least pinned text that is worth a job of its own rather than packing
 	MinWindow int // a range this short that still fills the result buffer goes to the CPU
 }
 
-// DefaultSizes make a job long enough to hide the driver's calls, and short enough that the first
-// copy and the last kernel, which nothing overlaps, are a small part of a scan.
-var DefaultSizes = Sizes{Job: 4 << 20, Records: 512 << 10, MinDirect: 128 << 10, MinWindow: 64 << 10}
+// DefaultSizes make a job long enough to hide the driver's calls, and short enough to be staged in
+// the CPU's cache. The link idles for some microseconds between copies, so pinned jobs are longer.
+var DefaultSizes = Sizes{Job: 4 << 20, LongJob: 32 << 20, Records: 512 << 10, Published: 8 << 10, MinDirect: 128 << 10, MinWindow: 64 << 10}
 
 // A Pool is the cards of a host, with their lanes. It is safe for concurrent use.
 type Pool struct {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pinspot/pinspot/match"
 	"github.com/pinspot/pinspot/match/gpu/internal/cuda"
+	"github.com/pinspot/pinspot/match/gpu/internal/kernels"
 )
 
 const (
@@ -14,15 +15,23 @@ const (
 	lanesPerCard = 4
 	// maxWorkersPerCard is more than it takes to fill a link from ordinary memory.
 	maxWorkersPerCard = 32
+	// denseBytesPerRecord is where delivering the matches begins to take as long as copying the text.
+	denseBytesPerRecord = 1024
 )
 
 // A scan is one call of Scan.
+//
+// One worker can keep the link busy with pinned text in which matches are rare, and more would only
+// spin. So the caller begins alone, and helpers are recruited for staging and for dense matches.
 type scan struct {
 	*Scanner
 	jobs    cursor
 	handle  match.Handler
-	depth   int // lanes that each worker keeps in flight
 	stopped atomic.Bool
+	failure atomic.Pointer[error]
+
+	vacancies atomic.Int32
+	helpers   sync.WaitGroup
 }
 
 // Scan delivers every match in buffers, in any order, on up to threads goroutines of which the
@@ -31,21 +40,28 @@ func (s *Scanner) Scan(buffers [][]byte, threads int, handle match.Handler) erro
 	if s.closed() {
 		return errClosed
 	}
-	cards, total := len(s.pool.cards), 0
+	sc := &scan{Scanner: s, jobs: cursor{pool: s.pool, buffers: buffers}, handle: handle}
 	for _, buffer := range buffers {
-		total += len(buffer)
+		sc.jobs.left += len(buffer)
 	}
-	workers := max(1, min(threads, maxWorkersPerCard*cards, (total-1)/s.pool.sizes.Job+1))
-	sc := &scan{Scanner: s, jobs: cursor{pool: s.pool, buffers: buffers}, handle: handle, depth: (lanesPerCard*cards-1)/workers + 1}
+	return sc.run(threads)
+}
 
-	errs := make([]error, workers)
-	var others sync.WaitGroup
-	for i := 1; i < workers; i++ {
-		others.Go(func() { errs[i] = sc.work() })
+func (sc *scan) run(threads int) error {
+	cards := len(sc.pool.cards)
+	sc.vacancies.Store(int32(min(threads-1, maxWorkersPerCard*cards, sc.jobs.left/sc.pool.sizes.Job)))
+	sc.work(lanesPerCard * cards)
+	sc.helpers.Wait()
+	if err := sc.failure.Load(); err != nil {
+		return *err
 	}
-	errs[0] = sc.work()
-	others.Wait()
-	return cmp.Or(errs...)
+	return nil
+}
+
+func (sc *scan) recruit() {
+	for sc.vacancies.Load() > 0 && sc.vacancies.Add(-1) >= 0 {
+		sc.helpers.Go(func() { sc.work(1) })
+	}
 }
 
 // A flight is a job on its way.
@@ -64,32 +80,31 @@ type worker struct {
 	ring    []flight
 	batch   []match.Match
 	pieceAt []int32 // see indexPieces
-	err     error
 }
 
-func (sc *scan) work() error {
+// work scans until the jobs run out, with up to depth of them in flight.
+func (sc *scan) work(depth int) {
 	w, ok := sc.workers.Get().(*worker)
 	if !ok {
 		w = &worker{batch: make([]match.Match, 0, batchSize)}
 	}
-	if len(w.ring) < sc.depth {
-		w.ring = make([]flight, sc.depth)
+	if len(w.ring) < depth {
+		w.ring = make([]flight, depth)
 	}
-	w.scan, w.err = sc, nil
+	w.scan = sc
 	defer w.retire()
 
 	for started, finished := 0, 0; !sc.stopped.Load(); finished++ {
-		for ; started < finished+sc.depth && sc.jobs.next(&w.ring[started%sc.depth].job); started++ {
-			w.start(&w.ring[started%sc.depth])
+		for ; started < finished+depth && sc.jobs.next(&w.ring[started%depth].job, int(sc.reach.Load())); started++ {
+			w.start(&w.ring[started%depth])
 		}
 		if finished == started {
 			break
 		}
-		f := &w.ring[finished%sc.depth]
+		f := &w.ring[finished%depth]
 		w.collect(f, f.job.whole())
 		f.land()
 	}
-	return w.err
 }
 
 // retire waits for what is still in flight after an early end, since it reads the caller's memory.
@@ -117,6 +132,9 @@ func (f *flight) land() {
 }
 
 func (w *worker) start(f *flight) {
+	if !f.job.direct {
+		w.recruit()
+	}
 	f.card, f.engine = w.pool.leastBusy(), w.firstEngine()
 	if f.lane, f.err = f.card.acquire(w.pool.sizes); f.err == nil {
 		f.text, f.err = f.lane.feed(&f.job, w.options.Mapped)
@@ -143,18 +161,32 @@ func (w *worker) collect(f *flight, win window) {
 		return
 	}
 	status := f.lane.status()
-	switch {
-	case status.Rounds > uint64(w.budget(win)):
+	if status.Rounds > uint64(w.budget(win)) {
 		f.engine = w.afterDefeat()
 		w.rescan(f, win)
+		return
+	}
+	if w.noteDensity(win, status.Records); status.Records > uint64(win.size()/denseBytesPerRecord) {
+		w.recruit()
+	}
+	switch {
 	case status.Records > uint64(w.pool.sizes.Records):
 		w.divide(f, win, status.Records)
 	case status.Unverified > w.verifiable(win):
 		w.scanOnCPU(&f.job, win)
 	default:
-		w.markUsed(f.engine)
-		w.deliver(&f.job, win.base(), f.lane.records())
+		w.fetchAndDeliver(f, win)
 	}
+}
+
+func (w *worker) fetchAndDeliver(f *flight, win window) {
+	var records []kernels.Record
+	if records, f.err = f.lane.records(); f.err != nil {
+		w.survive(f, win)
+		return
+	}
+	w.markUsed(f.engine)
+	w.deliver(&f.job, win.base(), records)
 }
 
 // rescan scans a window of a job whose text is already within the card's reach.
@@ -188,7 +220,7 @@ func (w *worker) divide(f *flight, win window, records uint64) {
 func (w *worker) survive(f *flight, win window) {
 	err := f.card.fail(f.err)
 	if w.options.OnFailure == nil {
-		w.err = err
+		w.failure.CompareAndSwap(nil, &err)
 		w.stopped.Store(true)
 		return
 	}

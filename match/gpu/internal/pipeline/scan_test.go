@@ -11,11 +11,12 @@ import (
 
 	"github.com/pinspot/pinspot/internal/gputest"
 	"github.com/pinspot/pinspot/match"
+	"github.com/pinspot/pinspot/match/gpu/internal/tables"
 	"github.com/pinspot/pinspot/match/internal/matchtest"
 )
 
 // smallSizes bring on many jobs, full result buffers and divided windows with a few KiB of text.
-var smallSizes = Sizes{Job: 3000, Records: 256, MinDirect: 500, MinWindow: 100}
+var smallSizes = Sizes{Job: 3000, LongJob: 5000, Records: 256, Published: 16, MinDirect: 500, MinWindow: 100}
 
 // ways are all the ways in which a card can scan.
 var ways = map[string]Options{
@@ -38,7 +39,7 @@ func load(t *testing.T, pool *Pool, patterns []match.Pattern, options Options) *
 	t.Helper()
 	m, err := match.Compile(patterns)
 	check(t, err)
-	s, err := pool.Load(m, options)
+	s, err := pool.Load(tables.New(m), options)
 	check(t, err)
 	t.Cleanup(func() { check(t, s.Close()) })
 	return s
@@ -97,6 +98,7 @@ func TestRandom(t *testing.T) {
 	for seed := range seeds {
 		c, r := matchtest.Random(seed, 20_000), matchtest.Rand(seed)
 		sizes := Sizes{Job: 1000 + r.IntN(1<<(10+r.IntN(6))), Records: 128 << r.IntN(8), MinDirect: 1 + r.IntN(2000), MinWindow: 500}
+		sizes.LongJob, sizes.Published = sizes.Job<<r.IntN(3), 2*r.IntN(65)
 		t.Run(c.Name, func(t *testing.T) {
 			pool := open(t, sizes)
 			inPlace := pinned(t, pool, c.Text, r.IntN(300))
@@ -193,9 +195,28 @@ func TestMegabytePattern(t *testing.T) {
 	gputest.AnyCard(t)
 	long := randomBytes(matchtest.Rand(3), 1<<20)
 	patterns := []match.Pattern{{Bytes: long}, {Bytes: long, IgnoreCase: true}}
-	s := load(t, open(t, Sizes{Job: 300_000, Records: 256, MinDirect: 1, MinWindow: 100}), patterns, Options{})
+	s := load(t, open(t, Sizes{Job: 300_000, LongJob: 300_000, Records: 256, MinDirect: 1, MinWindow: 100}), patterns, Options{})
 	agree(t, s, patterns, 2, slices.Concat(long[1:], long))
 	wantEngines(t, s, "filter")
+}
+
+func TestJobsFollowTheDensity(t *testing.T) {
+	standIn := gputest.Install(t, gputest.Config{Cards: 1})
+	sizes := Sizes{Job: 1000, LongJob: 8000, Records: 256, MinDirect: 1, MinWindow: 100}
+	pool, patterns := open(t, sizes), matchtest.Exact("x")
+	for _, c := range []struct {
+		unit     string
+		launches int
+	}{
+		{strings.Repeat(".", 999) + "x", 30}, // where short jobs would take 80
+		{"x.", 330},                          // where overflowing first would take 400
+	} {
+		text, before := pinned(t, pool, bytes.Repeat([]byte(c.unit), 80_000/len(c.unit)), 0), standIn.Launches(0, "filter")
+		agree(t, load(t, pool, patterns, Options{}), patterns, 1, text)
+		if launches := standIn.Launches(0, "filter") - before; launches > c.launches {
+			t.Errorf("a match in %d bytes: %d launches, want at most %d", len(c.unit), launches, c.launches)
+		}
+	}
 }
 
 func TestStop(t *testing.T) {

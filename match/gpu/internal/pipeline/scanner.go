@@ -43,32 +43,30 @@ type Scanner struct {
 	hasAutomaton bool // so far as can be told without building it
 	automaton    func() *tables.Automaton
 	filterRest   atomic.Int32 // jobs for which a defeated filter is not tried again
+	reach        atomic.Int64 // bytes of text whose records should fit the result buffer
 	used         atomic.Uint32
 	workers      sync.Pool
 }
 
-// Load builds a matcher's tables and puts them on every card.
-func (p *Pool) Load(m *match.Matcher, options Options) (*Scanner, error) {
+// Load puts a matcher's tables on every card.
+func (p *Pool) Load(t *tables.Tables, options Options) (*Scanner, error) {
 	if p.cards == nil {
 		return nil, errClosed
 	}
-	keys := tables.NewKeys(m)
 	s := &Scanner{
-		pool: p, matcher: m, options: options, lengths: keys.Lengths, warned: make([]sync.Once, len(p.cards)),
-		hasAutomaton: options.Only != Filter && tables.AutomatonFits(keys),
-		automaton:    sync.OnceValue(func() *tables.Automaton { return tables.NewAutomaton(tables.NewKeys(m)) }),
+		pool: p, matcher: t.Matcher, options: options, lengths: t.Lengths, warned: make([]sync.Once, len(p.cards)),
+		hasAutomaton: options.Only != Filter && t.AutomatonFits,
 	}
-	var filter *tables.Filter
-	if options.Only != Automaton {
-		smallest := slices.MinFunc(p.Devices(), func(a, b cuda.Device) int { return a.SharedMemory - b.SharedMemory })
-		filter = tables.NewFilter(keys, smallest.SharedMemory)
-	} else if s.automaton() == nil {
+	s.automaton = sync.OnceValue(func() *tables.Automaton { return tables.NewAutomaton(s.matcher) })
+	s.reach.Store(int64(p.sizes.Job))
+	if options.Only == Automaton && s.automaton() == nil {
 		return nil, fmt.Errorf("the automaton of these patterns would exceed %d MiB", tables.MaxAutomatonSize>>20)
 	}
 
-	words := keys.Words()
+	smallest := slices.MinFunc(p.Devices(), func(a, b cuda.Device) int { return a.SharedMemory - b.SharedMemory })
+	blooms := tables.NewBlooms(t.Filter, smallest.SharedMemory)
 	for _, c := range p.cards {
-		im, err := newImage(c, words, filter, s.automaton)
+		im, err := newImage(c, t, blooms, s.automaton)
 		if err != nil && c.failed() == nil {
 			return nil, errors.Join(fmt.Errorf("loading the patterns on %s: %w", c.Name, err), s.Close())
 		}
@@ -120,6 +118,14 @@ func (s *Scanner) afterDefeat() Engine {
 	}
 	s.filterRest.Store(rest)
 	return Automaton
+}
+
+// noteDensity sizes the next jobs so that text like a window's would fill half the result buffer.
+// A short window says little, so their size at most doubles.
+func (s *Scanner) noteDensity(w window, records uint64) {
+	sizes := &s.pool.sizes
+	fitting := int64(uint64(w.size()) * uint64(sizes.Records/2) / max(records, 1))
+	s.reach.Store(max(min(fitting, 2*s.reach.Load(), int64(sizes.LongJob)), int64(sizes.MinWindow)))
 }
 
 // budget returns the rounds of verification after which whatever stands behind the filter would

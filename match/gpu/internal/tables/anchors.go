@@ -3,18 +3,16 @@ package tables
 import (
 	"math"
 	"math/bits"
-	"runtime"
-	"slices"
-	"sync"
+	"sync/atomic"
 
 	"github.com/pinspot/pinspot/match/gpu/internal/kernels"
 	"github.com/pinspot/pinspot/match/internal/hugepage"
 )
 
-// An anchor is a gram by which a key is found.
-type anchor struct {
-	hash   uint32
-	offset uint8
+// anchors are the grams by which a tier's keys are found: Stride of them for each key in turn.
+type anchors struct {
+	hashes, mixed []uint32 // for the Bloom filter, and for the buckets
+	offsets       []uint8  // in the key
 }
 
 // A rarityModel guesses how common a gram is in the text, from the only sample at hand: the keys.
@@ -27,49 +25,55 @@ type rarityModel struct {
 	byteCost [256]int
 }
 
-func newRarityModel(keys *Keys, tier *Tier) *rarityModel {
-	// Of a huge set, a sample is enough to show the grams that matter: those that are widely shared.
-	const cellsPerGram, maxCells, maxSample = 16, 1 << 24, 8 << 20
-	grams := 0
-	for _, id := range tier.ids {
-		grams += keys.set.Len(id) - tier.gramLength + 1
-	}
-	cells := ceilPowerOfTwo(min(grams, maxCells/cellsPerGram) * cellsPerGram)
+func newRarityModel(keys *keySet, tier *Tier) *rarityModel {
+	const cellsPerGram, maxCells = 16, 1 << 24
+	grams := tier.gramsIn(keys, tier.sample)
+	cells := ceilPowerOfTwo(min(grams*cellsPerGram, maxCells))
 	r := &rarityModel{tier: tier, sharing: hugepage.Make[uint8](cells), shift: HashShift(cells)}
-	for ids := range slices.Chunk(tier.ids, grams/maxSample+1) {
-		r.count(keys.set.Bytes(ids[mixForBucket(ids[0])>>16%uint32(len(ids))])) // at random, in case the list has a period
-	}
-	counts := countBytes(keys, tier.ids, tier.fold)
+	r.count(keys, grams)
 	for b := range r.byteCost {
-		r.byteCost[b] = bits.Len(uint(counts[byte(b)|byte(tier.fold)]))
+		r.byteCost[b] = bits.Len(uint(tier.byteCounts[byte(b)|byte(tier.fold)]))
 	}
 	return r
 }
 
-// cells returns the cell of each of a key's grams. The callers visit them in a loop that does
-// little else, so that the cache misses overlap.
-func (r *rarityModel) cells(key []byte, room *[kernels.KeyLength]uint32) []uint32 {
-	cells := room[:len(key)-r.tier.gramLength+1]
-	for offset := range cells {
-		cells[offset] = mixForBucket(r.tier.hash(key[offset:])) >> r.shift
+// hashes puts the mixed hash of each of a key's grams at the front of room, and returns that part.
+// The callers visit their cells in a loop that does little else, so that the cache misses overlap.
+func (r *rarityModel) hashes(key []byte, room []uint32) []uint32 {
+	hashes := room[:len(key)-r.tier.gramLength+1]
+	for offset := range hashes {
+		hashes[offset] = mixForBucket(r.tier.hash(key[offset:]))
 	}
-	return cells
+	return hashes
 }
 
-func (r *rarityModel) count(key []byte) {
-	var room [kernels.KeyLength]uint32
-	for _, cell := range r.cells(key, &room) {
-		r.sharing[cell] = uint8(min(uint(r.sharing[cell])+1, math.MaxUint8))
-	}
+// count fills sharing from the sample, which has so many grams.
+func (r *rarityModel) count(keys *keySet, grams int) {
+	hashes := hugepage.Make[uint32](grams)
+	var taken atomic.Int64
+	inShares(len(r.tier.sample), func(from, to int) {
+		ids := r.tier.sample[from:to]
+		size := int64(r.tier.gramsIn(keys, ids))
+		room := hashes[taken.Add(size)-size:]
+		for _, id := range ids {
+			room = room[len(r.hashes(keys.set.Bytes(id), room)):]
+		}
+	})
+	byOwner(hashes, func(indices []uint32) {
+		for _, i := range indices {
+			cell := &r.sharing[hashes[i]>>r.shift]
+			*cell = uint8(min(uint(*cell)+1, math.MaxUint8))
+		}
+	})
 }
 
-// choose fills anchors with the key's rarest gram at each offset modulo the stride.
-func (r *rarityModel) choose(key []byte, anchors []anchor) {
+// choose anchors the tier's key of this index on its rarest gram at each offset modulo the stride.
+func (r *rarityModel) choose(key []byte, a *anchors, index int) {
 	const sharingCost = 8
 	var room [kernels.KeyLength]uint32
-	costs := r.cells(key, &room)
-	for offset, cell := range costs {
-		costs[offset] = sharingCost * uint32(r.sharing[cell])
+	costs := r.hashes(key, room[:])
+	for offset, hash := range costs {
+		costs[offset] = sharingCost * uint32(r.sharing[hash>>r.shift])
 	}
 	last, bytesCost := r.tier.gramLength-1, 0
 	for _, b := range key[:last] {
@@ -80,32 +84,25 @@ func (r *rarityModel) choose(key []byte, anchors []anchor) {
 		costs[offset] = (costs[offset]+uint32(bytesCost))<<kernels.OffsetBits | uint32(offset) // the least brings its offset along
 		bytesCost -= r.byteCost[key[offset]]
 	}
-	for residue := range anchors {
+	stride := r.tier.Stride
+	for residue := range stride {
 		least := costs[residue]
-		for offset := residue; offset < len(costs); offset += len(anchors) {
+		for offset := residue; offset < len(costs); offset += stride {
 			least = min(least, costs[offset])
 		}
-		offset := least % kernels.KeyLength
-		anchors[residue] = anchor{r.tier.hash(key[offset:]), uint8(offset)}
+		offset, i := least%kernels.KeyLength, index*stride+residue
+		hash := r.tier.hash(key[offset:])
+		a.hashes[i], a.mixed[i], a.offsets[i] = hash, mixForBucket(hash), uint8(offset)
 	}
 }
 
-// chooseAnchors returns tier.Stride anchors for each of the tier's keys in turn.
-func chooseAnchors(keys *Keys, tier *Tier) []anchor {
-	const leastShare = 1 << 12
-	model := newRarityModel(keys, tier)
-	anchors := make([]anchor, tier.grams())
-	var workers sync.WaitGroup
-	rest := anchors
-	for ids := range slices.Chunk(tier.ids, max(leastShare, len(tier.ids)/runtime.GOMAXPROCS(0)+1)) {
-		share := rest
-		rest = rest[len(ids)*tier.Stride:]
-		workers.Go(func() {
-			for i, id := range ids {
-				model.choose(keys.set.Bytes(id), share[i*tier.Stride:][:tier.Stride])
-			}
-		})
-	}
-	workers.Wait()
-	return anchors
+func chooseAnchors(keys *keySet, tier *Tier) *anchors {
+	model, n := newRarityModel(keys, tier), tier.grams()
+	a := &anchors{hugepage.Make[uint32](n), hugepage.Make[uint32](n), hugepage.Make[uint8](n)}
+	inShares(len(tier.ids), func(from, to int) {
+		for i := from; i < to; i++ {
+			model.choose(keys.set.Bytes(tier.ids[i]), a, i)
+		}
+	})
+	return a
 }

@@ -1,6 +1,9 @@
 package tables
 
-import "github.com/pinspot/pinspot/match/internal/automaton"
+import (
+	"github.com/pinspot/pinspot/match"
+	"github.com/pinspot/pinspot/match/internal/automaton"
+)
 
 // MaxAutomatonSize is the most memory that one of the automaton's tables may take. It is built when
 // a scan first needs it, and this keeps that pause to about a second.
@@ -13,14 +16,15 @@ type Automaton struct {
 	Overlap, Chunk int
 }
 
-// AutomatonFits reports, without building it, whether the keys' automaton is small enough.
-func AutomatonFits(keys *Keys) bool {
+// automatonFits reports, without building it, whether the keys' automaton is small enough.
+func automatonFits(keys *keySet) bool {
 	return automaton.TableSizeEstimate(keys.set) <= MaxAutomatonSize
 }
 
 // NewAutomaton builds the automaton, or returns nil if it is too large.
-func NewAutomaton(keys *Keys) *Automaton {
-	if !AutomatonFits(keys) {
+func NewAutomaton(m *match.Matcher) *Automaton {
+	keys := newKeys(m)
+	if !automatonFits(keys) {
 		return nil
 	}
 	built := automaton.Build(keys.set, MaxAutomatonSize)

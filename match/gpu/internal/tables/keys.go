@@ -1,5 +1,3 @@
-// Package tables builds what the kernels read: the keys, the filter and the automaton. It knows
-// their layout, and nothing of the driver.
 package tables
 
 import (
@@ -7,26 +5,27 @@ import (
 
 	"github.com/pinspot/pinspot/match"
 	"github.com/pinspot/pinspot/match/gpu/internal/kernels"
+	"github.com/pinspot/pinspot/match/internal/hugepage"
 	"github.com/pinspot/pinspot/match/internal/patterns"
 )
 
-// Keys are the patterns as a card knows them: by their last [kernels.KeyLength] bytes at most.
+// A keySet is the patterns as a card knows them: by their last [kernels.KeyLength] bytes at most.
 // That bounds the overlap between chunks and the work of one comparison.
-type Keys struct {
+type keySet struct {
 	set     *patterns.Set // in lower case where case is ignored
-	Lengths []uint32      // of the whole patterns
-	index   []uint32      // where each key begins in Words
+	lengths []uint32      // of the whole patterns
+	index   []uint32      // where each key begins on the card
 	words   int
 }
 
-// NewKeys cuts a matcher's patterns to keys.
-func NewKeys(m *match.Matcher) *Keys {
-	k := &Keys{Lengths: make([]uint32, m.Len()), index: make([]uint32, m.Len())}
+// newKeys cuts a matcher's patterns to keys.
+func newKeys(m *match.Matcher) *keySet {
+	k := &keySet{lengths: make([]uint32, m.Len()), index: make([]uint32, m.Len())}
 	total := 0
 	for id := range m.Len() {
 		length := len(m.Pattern(id).Bytes)
 		keyLength := min(length, kernels.KeyLength)
-		k.Lengths[id], k.index[id] = uint32(length), uint32(k.words)
+		k.lengths[id], k.index[id] = uint32(length), uint32(k.words)
 		k.words += 1 + (keyLength+7)/8
 		total += keyLength
 	}
@@ -45,18 +44,21 @@ func NewKeys(m *match.Matcher) *Keys {
 	return k
 }
 
-// Words lays the keys out for the card.
-func (k *Keys) Words() []uint64 {
-	words := make([]uint64, 0, k.words)
-	for id, length := range k.Lengths {
-		if k.set.IgnoresCase(uint32(id)) {
-			length |= kernels.IgnoreCase
+// layOut returns the keys as the card reads them.
+func (k *keySet) layOut() []uint64 {
+	words := hugepage.Make[uint64](k.words)
+	inShares(len(k.lengths), func(from, to int) {
+		for id := uint32(from); id < uint32(to); id++ {
+			length, place := k.lengths[id], words[k.index[id]:]
+			if k.set.IgnoresCase(id) {
+				length |= kernels.IgnoreCase
+			}
+			place[0] = uint64(length)<<32 | uint64(id)
+			for key, at := k.set.Bytes(id), 0; at < len(key); at += 8 {
+				place[1+at/8] = firstWord(key[at:])
+			}
 		}
-		words = append(words, uint64(length)<<32|uint64(id))
-		for key := k.set.Bytes(uint32(id)); len(key) > 0; key = key[min(8, len(key)):] {
-			words = append(words, firstWord(key))
-		}
-	}
+	})
 	return words
 }
 

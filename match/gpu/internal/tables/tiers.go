@@ -2,6 +2,7 @@ package tables
 
 import (
 	"math"
+	"slices"
 
 	"github.com/pinspot/pinspot/match/gpu/internal/kernels"
 )
@@ -19,15 +20,17 @@ var tierFloors = [kernels.MaxTiers]int{1, 4, 8, maxGramLength + maxStride - 1}
 // A Tier is the keys of one range of lengths, and the way that the text is probed for them.
 type Tier struct {
 	Stride     int
-	Bloom      []uint32 // nil if the tier uses the filter in shared memory
-	Low, High  uint32   // the hash's multipliers
+	Low, High  uint32 // the hash's multipliers
 	gramLength int
 	fold       uint64
 	ids        []uint32
+	sample     []uint32    // of ids
+	byteCounts *byteCounts // in the sample
+	anchors    *anchors
 }
 
 // planTiers returns the tiers that have keys, shortest first.
-func planTiers(keys *Keys, fold uint32) []*Tier {
+func planTiers(keys *keySet, fold uint32) []*Tier {
 	var members [kernels.MaxTiers][]uint32
 	for id := range uint32(keys.set.Count()) {
 		t := len(tierFloors) - 1
@@ -47,16 +50,16 @@ func planTiers(keys *Keys, fold uint32) []*Tier {
 
 // planTier takes the widest stride that leaves the grams selective. Each step of stride saves probes,
 // but shortens the gram that fits every key and adds a gram for each.
-func planTier(keys *Keys, ids []uint32, fold uint64) *Tier {
+func planTier(keys *keySet, ids []uint32, fold uint64) *Tier {
 	// spareBits of entropy beyond what tells the grams apart make a chance hit one in a thousand.
 	const spareBits = 10
 	shortest := kernels.KeyLength
 	for _, id := range ids {
 		shortest = min(shortest, keys.set.Len(id))
 	}
-	bitsPerByte := countBytes(keys, ids, fold).entropy()
-
-	t := &Tier{Stride: maxStride, fold: fold, ids: ids}
+	t := &Tier{Stride: maxStride, fold: fold, ids: ids, sample: sampleOf(ids)}
+	t.byteCounts = countBytes(keys, t.sample, fold)
+	bitsPerByte := t.byteCounts.entropy()
 	for ; ; t.Stride /= 2 {
 		t.gramLength = min(maxGramLength, shortest-t.Stride+1)
 		selective := float64(t.gramLength)*bitsPerByte >= math.Log2(float64(t.grams()))+spareBits
@@ -71,8 +74,25 @@ func planTier(keys *Keys, ids []uint32, fold uint64) *Tier {
 	return t
 }
 
+// sampleOf thins a huge set. What is left still shows the grams that matter: the widely shared.
+func sampleOf(ids []uint32) (sample []uint32) {
+	const maxSample = 1 << 18
+	for some := range slices.Chunk(ids, len(ids)/maxSample+1) {
+		sample = append(sample, some[mixForBucket(some[0])>>16%uint32(len(some))]) // at random, in case the list has a period
+	}
+	return sample
+}
+
 // grams returns how many the tier puts in the filter.
 func (t *Tier) grams() int { return len(t.ids) * t.Stride }
+
+// gramsIn returns how many there are to choose from in some of its keys.
+func (t *Tier) gramsIn(keys *keySet, ids []uint32) (grams int) {
+	for _, id := range ids {
+		grams += keys.set.Len(id) - t.gramLength + 1
+	}
+	return grams
+}
 
 // hash is hashGram of filter.cu, for the gram that data begins with.
 func (t *Tier) hash(data []byte) uint32 {
@@ -83,7 +103,7 @@ func (t *Tier) hash(data []byte) uint32 {
 // byteCounts says how often each byte occurs in some keys, folded as the filter sees them.
 type byteCounts [256]int
 
-func countBytes(keys *Keys, ids []uint32, fold uint64) *byteCounts {
+func countBytes(keys *keySet, ids []uint32, fold uint64) *byteCounts {
 	counts := new(byteCounts)
 	for _, id := range ids {
 		for _, b := range keys.set.Bytes(id) {
