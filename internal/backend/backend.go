@@ -1,13 +1,14 @@
 // Package backend gives the commands one way to scan, on the CPU or on the GPU.
 //
 // Starting a GPU takes longer than most scans. [Auto] therefore always begins on the CPU and times
-// it. Only when the work that is left would repay the start does it bring the GPU up, in the
-// background, while the CPU goes on; calls move over once it is ready.
+// it. Only when the work that is left would repay the start does it bring the GPU up, while the CPU
+// goes on; calls move over once it is ready.
 package backend
 
 import (
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pinspot/pinspot/match/gpu"
 )
@@ -17,6 +18,9 @@ type Options struct {
 	Kind Kind
 	// ExpectedBytes is about how much will be scanned in all, or negative if that is unknown.
 	ExpectedBytes int64
+	// Survey, if set, finds that size where it is unknown. It runs in the background, once the GPU
+	// looks the faster.
+	Survey func() int64
 	// Warn hears why Auto stayed with the CPU or went back to it. Any goroutine may call it.
 	Warn func(error)
 	// Tuning forces the GPU's kernel or feed, for benchmarks.
@@ -25,12 +29,14 @@ type Options struct {
 
 // A Backend is what all of a command's matchers share. It is safe for concurrent use.
 type Backend struct {
-	options  Options
-	mayUse   bool // the GPU
-	cards    func() (*gpu.Cards, error)
-	forecast forecast
-	warned   sync.Once
-	starting sync.RWMutex // is held for reading by all that runs in the background
+	options          Options
+	mayUse           bool // the GPU
+	cards            func() (*gpu.Cards, error)
+	forecast         forecast
+	answered         atomic.Bool // cards would return at once
+	warned, surveyed sync.Once
+	starting         sync.Mutex // is held while the cards start
+	launched         sync.Once
 
 	mu      sync.Mutex
 	started *gpu.Cards
@@ -54,14 +60,21 @@ func open(options Options, installed func() bool, costs costs) *Backend {
 }
 
 // startCards leaves the result to whoever calls cards.
-func (b *Backend) startCards() { b.inBackground(func() { _, _ = b.cards() }) }
+func (b *Backend) startCards() {
+	b.launched.Do(func() {
+		b.starting.Lock()
+		go func() {
+			defer b.starting.Unlock()
+			_, _ = b.cards()
+			b.answered.Store(true)
+		}()
+	})
+}
 
-func (b *Backend) inBackground(work func()) {
-	b.starting.RLock()
-	go func() {
-		defer b.starting.RUnlock()
-		work()
-	}()
+func (b *Backend) startSurvey() {
+	if b.options.ExpectedBytes < 0 && b.options.Survey != nil {
+		b.surveyed.Do(func() { go func() { b.forecast.expect(b.options.Survey()) }() })
+	}
 }
 
 func (b *Backend) start() (*gpu.Cards, error) {

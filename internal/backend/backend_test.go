@@ -2,6 +2,9 @@ package backend
 
 import (
 	"bytes"
+	"errors"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -21,7 +24,7 @@ type session struct {
 	warnings []error
 }
 
-// freeGPU makes Auto move after its first call.
+// freeGPU makes Auto begin to move at its first call.
 var freeGPU = costs{bytesPerNano: 1e9}
 
 func begin(t *testing.T, options Options, costs costs) *session {
@@ -50,7 +53,7 @@ func (s *session) check(err error) {
 	}
 }
 
-// settle waits for what runs in the background.
+// settle waits for cards that are starting.
 func (s *session) settle() {
 	s.backend.starting.Lock()
 	defer s.backend.starting.Unlock()
@@ -66,6 +69,14 @@ func (s *session) scan() {
 	s.settle()
 }
 
+// scanOften gives Auto a call to start the cards, one to load the tables, and one to use them.
+func (s *session) scanOften() {
+	s.Helper()
+	for range 3 {
+		s.scan()
+	}
+}
+
 func (s *session) wantWarning(want string) {
 	s.Helper()
 	if len(s.warnings) != 1 || !strings.Contains(s.warnings[0].Error(), want) {
@@ -75,24 +86,23 @@ func (s *session) wantWarning(want string) {
 
 func TestKinds(t *testing.T) {
 	for _, c := range []struct {
-		name            string
-		options         Options
-		costs           costs
-		ordered, useGPU bool
+		name    string
+		options Options
+		costs   costs
+		useGPU  bool
 	}{
-		{"cpu", Options{Kind: CPU, ExpectedBytes: -1}, freeGPU, true, false},
-		{"gpu", Options{Kind: GPU}, defaultCosts, false, true},
-		{"auto, small job", Options{ExpectedBytes: 1 << 20}, defaultCosts, true, false},
-		{"auto, dear GPU", Options{ExpectedBytes: -1}, costs{start: time.Hour, bytesPerNano: 1}, false, false},
-		{"auto, cheap GPU", Options{ExpectedBytes: -1}, freeGPU, false, true},
+		{"cpu", Options{Kind: CPU, ExpectedBytes: -1}, freeGPU, false},
+		{"gpu", Options{Kind: GPU}, defaultCosts, true},
+		{"auto, small job", Options{ExpectedBytes: 1 << 20}, defaultCosts, false},
+		{"auto, dear GPU", Options{ExpectedBytes: -1}, costs{start: time.Hour, bytesPerNano: 1}, false},
+		{"auto, cheap GPU", Options{ExpectedBytes: -1}, freeGPU, true},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			standIn := gputest.Install(t, gputest.Config{Cards: 1})
 			s := begin(t, c.options, c.costs)
-			s.scan()
-			s.scan()
-			if used := standIn.Launches(0, "filter") > 0; used != c.useGPU || s.Ordered() != c.ordered || s.warnings != nil {
-				t.Errorf("used the GPU: %t, ordered: %t, warnings: %v", used, s.Ordered(), s.warnings)
+			s.scanOften()
+			if used := standIn.Launches(0, "filter") > 0; used != c.useGPU || s.warnings != nil {
+				t.Errorf("used the GPU: %t, warnings: %v", used, s.warnings)
 			}
 		})
 	}
@@ -101,8 +111,7 @@ func TestKinds(t *testing.T) {
 func TestAutoOutlivesItsCard(t *testing.T) {
 	standIn := gputest.Install(t, gputest.Config{Cards: 1})
 	s := begin(t, Options{ExpectedBytes: -1}, freeGPU)
-	s.scan()
-	s.scan()
+	s.scanOften()
 	standIn.FailAfter(0, 2)
 	s.scan()
 	s.scan()
@@ -112,8 +121,7 @@ func TestAutoOutlivesItsCard(t *testing.T) {
 func TestWithoutCard(t *testing.T) {
 	gputest.Install(t, gputest.Config{Cards: 0})
 	s := begin(t, Options{ExpectedBytes: -1}, freeGPU)
-	s.scan()
-	s.scan()
+	s.scanOften()
 	s.wantWarning("no CUDA-capable device")
 
 	b := Open(Options{Kind: GPU})
@@ -123,6 +131,53 @@ func TestWithoutCard(t *testing.T) {
 	s.check(b.Close())
 }
 
+func TestSurveyFindsTheSize(t *testing.T) {
+	gputest.Install(t, gputest.Config{Cards: 1})
+	s := begin(t, Options{ExpectedBytes: -1, Survey: func() int64 { return 1 << 62 }}, costs{start: time.Hour, bytesPerNano: 1e9})
+	for calls := 0; s.GPU() == nil; calls++ {
+		if calls == 10_000 {
+			t.Fatal("still on the CPU, with exabytes to scan")
+		}
+		s.scan()
+	}
+}
+
+func TestScanInOrder(t *testing.T) {
+	gputest.AnyCard(t)
+	var patterns []match.Pattern
+	for _, text := range []string{"a", "aa", "ab", "bab", "ab", "b.a", "aaaaaaaaaaaa"} {
+		patterns = append(patterns, match.Pattern{Bytes: []byte(text)})
+	}
+	m, err := match.Compile(patterns)
+	s, b := &session{T: t}, Open(Options{Kind: GPU})
+	s.check(err)
+	s.Scanner, err = b.Prepare(m)
+	s.check(err)
+	defer func() { s.settle(); s.check(errors.Join(s.Close(), b.Close())) }()
+
+	r := rand.New(rand.NewPCG(1, 2))
+	texts := [][]byte{nil, []byte("a"), []byte("...")}
+	for _, alphabet := range []string{"ab", "aaaab.", "ab" + strings.Repeat(".", 100)} {
+		text := make([]byte, 1+r.IntN(20_000))
+		for i := range text {
+			text[i] = alphabet[r.IntN(len(alphabet))]
+		}
+		texts = append(texts, text)
+	}
+	tooDense := bytes.Repeat([]byte("a"), maxSorted/2)
+	for _, text := range append(texts, tooDense, texts[3]) {
+		var got, want []match.Match
+		s.check(s.ScanInOrder(text, func(found []match.Match) bool { got = append(got, found...); return true }))
+		m.Scan(text, func(found []match.Match) bool { want = append(want, found...); return true })
+		if !slices.Equal(got, want) {
+			t.Errorf("%d bytes: %d matches, want %d in the CPU's order", len(text), len(got), len(want))
+		}
+	}
+	if rests := s.gpuRests.Load(); rests != denseCalls-1 {
+		t.Errorf("the GPU rests for %d more calls, want %d", rests, denseCalls-1)
+	}
+}
+
 func TestForecast(t *testing.T) {
 	const gib, mib = 1 << 30, 1 << 20
 	for _, c := range []struct {
@@ -130,24 +185,25 @@ func TestForecast(t *testing.T) {
 		expected          int64
 		callers, callSize int
 		gbpsEach          float64
-		patterns          int
+		patterns, matches int
 		start             bool
 	}{
-		{"slow CPU, much to do", 16 * gib, 16, mib, 0.5, 1e6, true},
-		{"slow CPU, little to do", gib, 16, mib, 0.5, 1e6, false},
-		{"one slow thread", gib, 1, mib, 0.5, 1e6, true},
-		{"the CPUs outrun the link", 1000 * gib, 16, mib, 5, 10, false},
-		{"calls too small to send", 1000 * gib, 1, 10_000, 0.5, 10, false},
-		{"unknown size, just begun", -1, 1, mib, 0.5, 10, false},
+		{"slow CPU, much to do", 16 * gib, 16, mib, 0.5, 1e6, 0, true},
+		{"slow CPU, little to do", gib, 16, mib, 0.5, 1e6, 0, false},
+		{"one slow thread", 2 * gib, 1, mib, 0.5, 1e6, 0, true},
+		{"the CPUs outrun the link", 1000 * gib, 16, mib, 5, 10, 0, false},
+		{"dense matches", 1000 * gib, 16, mib, 0.5, 10, 100_000, false},
+		{"calls too small to send", 1000 * gib, 1, 10_000, 0.5, 10, 0, false},
+		{"unknown size, just begun", -1, 1, mib, 0.5, 10, 0, false},
 	} {
 		f, now := forecast{costs: defaultCosts, expected: c.expected}, time.Now()
-		call := time.Duration(float64(c.callSize) / c.gbpsEach)
-		for elapsed := time.Duration(0); elapsed < 20*time.Millisecond; elapsed += call {
+		length := time.Duration(float64(c.callSize) / c.gbpsEach)
+		for elapsed := time.Duration(0); elapsed < 20*time.Millisecond; elapsed += length {
 			for range c.callers {
-				f.record(c.callSize, now.Add(elapsed), now.Add(elapsed+call))
+				f.record(call{now.Add(elapsed), now.Add(elapsed + length), c.callSize, c.matches})
 			}
 		}
-		if got := f.repaysStart(c.patterns); got != c.start {
+		if got := f.isPromising() && f.repaysStart(c.patterns); got != c.start {
 			t.Errorf("%s: start the GPU: %t", c.name, got)
 		}
 	}

@@ -2,6 +2,7 @@ package backend
 
 import (
 	"fmt"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -15,23 +16,27 @@ type Scanner struct {
 	backend *Backend
 	matcher *match.Matcher
 	onGPU   atomic.Pointer[gpu.Scanner]
-	moving  sync.Once
-	closed  atomic.Bool
+
+	// The two steps of Auto's move to the GPU.
+	building, loading sync.Once
+	tables            *gpu.Tables
+
+	sorters  sync.Pool
+	gpuRests atomic.Int32 // calls of ScanInOrder that stay on the CPU, after dense matches
 }
 
 // Prepare readies a matcher. With [GPU], it fails if no card can be used, and says why.
 func (b *Backend) Prepare(m *match.Matcher) (*Scanner, error) {
 	s := &Scanner{backend: b, matcher: m}
 	if b.options.Kind == GPU {
-		if err := s.load(b.options.Tuning); err != nil {
+		if err := s.load(gpu.NewTables(m), b.options.Tuning); err != nil {
 			return nil, err
 		}
 	}
 	return s, nil
 }
 
-func (s *Scanner) load(options gpu.Options) error {
-	tables := gpu.NewTables(s.matcher)
+func (s *Scanner) load(tables *gpu.Tables, options gpu.Options) error {
 	cards, err := s.backend.cards()
 	if err != nil {
 		return err
@@ -44,18 +49,49 @@ func (s *Scanner) load(options gpu.Options) error {
 // Scan delivers every match in buffers. Batches come in any order, on up to threads goroutines; with
 // one thread, on the caller's only.
 func (s *Scanner) Scan(buffers [][]byte, threads int, handle match.Handler) error {
-	switch b := s.backend; {
-	case b.options.Kind == GPU:
-		return s.onGPU.Load().Scan(buffers, threads, handle)
-	case b.mayUse:
-		return s.scanWhereFaster(buffers, threads, handle)
-	default:
-		s.scanOnCPU(buffers, threads, handle)
+	if onGPU := s.choose(buffers); onGPU != nil {
+		return onGPU.Scan(buffers, threads, handle)
+	}
+	s.scanOnCPU(buffers, threads, handle)
+	return nil
+}
+
+// choose returns the GPU's scanner if it should take a call.
+func (s *Scanner) choose(buffers [][]byte) *gpu.Scanner {
+	onGPU := s.onGPU.Load()
+	if onGPU == nil || s.backend.options.Kind == Auto && !s.backend.forecast.favoursGPU(sizeOf(buffers)) {
 		return nil
+	}
+	return onGPU
+}
+
+func sizeOf(buffers [][]byte) (size int) {
+	for _, buffer := range buffers {
+		size += len(buffer)
+	}
+	return size
+}
+
+// scanOnCPU also gives Auto its evidence, and acts on it.
+func (s *Scanner) scanOnCPU(buffers [][]byte, threads int, handle match.Handler) {
+	b := s.backend
+	if b.options.Kind != Auto || !b.mayUse {
+		s.runMatcher(buffers, threads, handle)
+		return
+	}
+	var found atomic.Int64
+	began := time.Now()
+	s.runMatcher(buffers, threads, func(matches []match.Match) bool {
+		found.Add(int64(len(matches)))
+		return handle(matches)
+	})
+	b.forecast.record(call{began, time.Now(), sizeOf(buffers), int(found.Load())})
+	if s.onGPU.Load() == nil {
+		s.considerMoving()
 	}
 }
 
-func (s *Scanner) scanOnCPU(buffers [][]byte, threads int, handle match.Handler) {
+func (s *Scanner) runMatcher(buffers [][]byte, threads int, handle match.Handler) {
 	if threads <= 1 {
 		s.matcher.ScanBatch(buffers, handle)
 	} else {
@@ -63,38 +99,35 @@ func (s *Scanner) scanOnCPU(buffers [][]byte, threads int, handle match.Handler)
 	}
 }
 
-func (s *Scanner) scanWhereFaster(buffers [][]byte, threads int, handle match.Handler) error {
-	forecast, size := &s.backend.forecast, 0
-	for _, buffer := range buffers {
-		size += len(buffer)
+// considerMoving takes Auto's next step towards the GPU, if that pays. Both steps use all cores, so
+// the other callers wait for them. Nobody waits for the driver, which may take seconds.
+func (s *Scanner) considerMoving() {
+	b := s.backend
+	if !b.forecast.isPromising() {
+		return
 	}
-	loaded := s.onGPU.Load()
-	if loaded != nil && forecast.favoursGPU(size) {
-		return loaded.Scan(buffers, threads, handle)
+	defer runtime.Gosched() // or the callers, which fill the cores, starve the work in the background
+	b.startSurvey()
+	if !b.forecast.repaysStart(s.matcher.Len()) {
+		return
 	}
-	began := time.Now()
-	s.scanOnCPU(buffers, threads, handle)
-	forecast.record(size, began, time.Now())
-	if loaded == nil && forecast.repaysStart(s.matcher.Len()) {
-		s.moving.Do(func() { s.backend.inBackground(s.moveToGPU) })
+	s.building.Do(func() {
+		b.startCards()
+		s.tables = gpu.NewTables(s.matcher)
+	})
+	if b.answered.Load() {
+		s.loading.Do(s.finishMoving)
 	}
-	return nil
 }
 
-func (s *Scanner) moveToGPU() {
+func (s *Scanner) finishMoving() {
 	options := s.backend.options.Tuning
 	options.OnFailure = func(err error) { s.backend.warn(fmt.Errorf("%w; scanning on the CPU instead", err)) }
-	if err := s.load(options); err != nil {
+	if err := s.load(s.tables, options); err != nil {
 		options.OnFailure(err)
 	}
-	if s.closed.Load() {
-		_ = s.Close() // it came too late, and nobody is left to tell
-	}
+	s.tables = nil
 }
-
-// Ordered reports whether Scan with one thread delivers in the order of [match.Matcher.ScanBatch].
-// The answer does not change.
-func (s *Scanner) Ordered() bool { return !s.backend.mayUse }
 
 // ChunkSize returns how many bytes to give a call of Scan. The answer does not change.
 func (s *Scanner) ChunkSize() int {
@@ -121,7 +154,6 @@ func (s *Scanner) Engine() string {
 
 // Close frees the GPU's tables, after the scans have returned.
 func (s *Scanner) Close() error {
-	s.closed.Store(true)
 	if loaded := s.onGPU.Swap(nil); loaded != nil {
 		return loaded.Close()
 	}

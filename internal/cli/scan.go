@@ -68,6 +68,7 @@ func runScan(ctx context.Context, flags *scanFlags, paths []string, stdout, stde
 	engines := backend.Open(backend.Options{
 		Kind:          flags.backend,
 		ExpectedBytes: walk.QuickSize(paths),
+		Survey:        func() int64 { return walk.Size(paths, flags.walk) },
 		Warn:          warnTo(stderr),
 	})
 	defer engines.Close() //nolint:errcheck // the results are out

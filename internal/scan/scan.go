@@ -17,7 +17,6 @@ import (
 
 	"github.com/pinspot/pinspot/internal/backend"
 	"github.com/pinspot/pinspot/internal/scan/patternset"
-	"github.com/pinspot/pinspot/match"
 )
 
 // Hit is a confirmed occurrence of a pattern.
@@ -96,19 +95,11 @@ type Scanner struct {
 	set     *patternset.Set
 	options Options
 	backend *backend.Backend
-	engine  engine // nil if the set has no matcher
+	engine  *backend.Scanner // nil if the set has no matcher
 	geometry
 
 	mu   sync.Mutex
 	idle []*worker
-}
-
-// engine is a backend.Scanner, or in tests one that delivers out of order as a GPU does.
-type engine interface {
-	Scan(buffers [][]byte, threads int, handle match.Handler) error
-	Ordered() bool
-	Engine() string
-	Close() error
 }
 
 // geometry is the shape of a piece: what it owns, and what it borrows from its neighbours.

@@ -62,11 +62,7 @@ func newScanner(t tester, set *patternset.Set, options scan.Options) *scan.Scann
 // drawScanner returns a scanner that cuts its input finely, in one of the ways that it can.
 func drawScanner(t *rapid.T, set *patternset.Set, options scan.Options) *scan.Scanner {
 	options.Threads = rapid.IntRange(1, 4).Draw(t, "threads")
-	scanner := newScanner(t, set, options.WithLimits(rapid.IntRange(1, 40).Draw(t, "piece"), rapid.IntRange(1, 20).Draw(t, "hits")))
-	if rapid.Bool().Draw(t, "disorder") {
-		scanner.Disorder()
-	}
-	return scanner
+	return newScanner(t, set, options.WithLimits(rapid.IntRange(1, 40).Draw(t, "piece"), rapid.IntRange(1, 20).Draw(t, "hits")))
 }
 
 func textOf(least, most int, parts ...string) *rapid.Generator[string] {

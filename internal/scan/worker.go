@@ -2,8 +2,6 @@ package scan
 
 import (
 	"bytes"
-	"cmp"
-	"slices"
 
 	"github.com/pinspot/pinspot/match"
 )
@@ -14,20 +12,17 @@ type worker struct {
 	pieces  [2]piece
 
 	// The search in progress.
-	run      *run
-	piece    *piece
-	base     int // where in the piece's data the searched bytes begin
-	passed   int // matches that end up to here are not wanted
-	batch    [1][]byte
-	unsorted []match.Match
-	found    int // matches, confirmed or not
+	run    *run
+	piece  *piece
+	base   int // where in the piece's data the searched bytes begin
+	passed int // matches that end up to here are not wanted
 
-	confirmHandler, gatherHandler match.Handler // bound once, to spare an allocation a piece
+	handle match.Handler // confirm, bound once, to spare an allocation a piece
 }
 
 func newWorker(s *Scanner) *worker {
 	w := &worker{scanner: s}
-	w.confirmHandler, w.gatherHandler = w.confirm, w.gather
+	w.handle = w.confirm
 	return w
 }
 
@@ -44,50 +39,15 @@ func (w *worker) search(r *run, p *piece) {
 	if w.scanner.engine != nil && p.to > p.from {
 		w.passed = int(p.from - p.offset)
 		w.base = max(0, w.passed-(w.scanner.maxLen-1))
-		if err := w.match(p.data[w.base : p.to-p.offset]); err != nil {
+		if err := w.scanner.engine.ScanInOrder(p.data[w.base:p.to-p.offset], w.handle); err != nil {
 			p.last, p.err = true, err
 		}
 	}
 	w.countLines(p.hits, p.to)
 }
 
-// match passes the matches in data to confirm, in order. Those of a GPU have to be sorted first.
-// Where they are dense that takes longer than the CPU's search, and memory without bound, so the
-// CPU takes over until they thin out.
-func (w *worker) match(data []byte) error {
-	s := w.scanner
-	wasDense := w.found > s.options.maxHits
-	w.batch[0], w.unsorted, w.found = data, w.unsorted[:0], 0
-	if s.engine.Ordered() {
-		return s.engine.Scan(w.batch[:], 1, w.confirmHandler)
-	}
-	if !wasDense {
-		if err := s.engine.Scan(w.batch[:], 1, w.gatherHandler); err != nil {
-			return err
-		}
-	}
-	if wasDense || len(w.unsorted) > s.options.maxHits {
-		s.set.Matcher().Scan(data, w.confirmHandler)
-		return nil
-	}
-	slices.SortFunc(w.unsorted, func(a, b match.Match) int {
-		if a.End != b.End {
-			return cmp.Compare(a.End, b.End)
-		}
-		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Pattern, b.Pattern))
-	})
-	w.confirm(w.unsorted)
-	return nil
-}
-
-func (w *worker) gather(matches []match.Match) bool {
-	w.unsorted = append(w.unsorted, matches...)
-	return len(w.unsorted) <= w.scanner.options.maxHits
-}
-
 func (w *worker) confirm(matches []match.Match) bool {
 	p, set, options := w.piece, w.scanner.set, &w.scanner.options
-	w.found += len(matches)
 	for i := range matches {
 		m := &matches[i]
 		end := w.base + int(m.End)
