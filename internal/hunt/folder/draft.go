@@ -1,0 +1,46 @@
+package folder
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"os"
+)
+
+// draft is an object that is being written. It lies in a local file without a name, so a process
+// that is killed leaves nothing behind.
+type draft struct {
+	*bufio.Writer
+	file   *os.File
+	folder *Folder
+	name   string
+}
+
+func (f *Folder) newDraft(name string) (*draft, error) {
+	file, err := os.CreateTemp("", "pinspot-hunt-")
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Remove(file.Name()); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return &draft{bufio.NewWriter(file), file, f, name}, nil
+}
+
+func (d *draft) commit(ctx context.Context) error {
+	if err := d.Flush(); err != nil {
+		return err
+	}
+	size, err := d.file.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return err
+	}
+	f := d.folder
+	return f.fault(d.name, f.Storage.Put(ctx, f.locate(d.name), io.NewSectionReader(d.file, 0, size)))
+}
+
+// discard ends a draft, committed or not.
+func (d *draft) discard() {
+	_ = d.file.Close() // nothing more is wanted of it
+}

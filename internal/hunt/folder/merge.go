@@ -1,0 +1,138 @@
+package folder
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"iter"
+	"math"
+	"strconv"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/pinspot/pinspot/internal/hunt/ahead"
+	"github.com/pinspot/pinspot/internal/hunt/storage"
+)
+
+const resultsAhead = 32
+
+// NotSearched is the Reason of a file whose shard has no result.
+const NotSearched = "not searched"
+
+var errDamagedResult = errors.New("the result is damaged")
+
+// Merge writes the records of all shards to out, as one search of the whole archive would have, and
+// returns how many they are. It tells failed of each file that they do not cover to its end.
+func (f *Folder) Merge(ctx context.Context, out io.Writer, failed func(Failure)) (records int64, err error) {
+	plan, err := f.Plan(ctx)
+	if err != nil {
+		return 0, err
+	}
+	decompressor, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
+	if err != nil {
+		return 0, err
+	}
+	defer decompressor.Close()
+	m := merger{out: bufio.NewWriter(out), failed: failed, decompressor: decompressor}
+	err = f.eachShard(ctx, plan, func(shards iter.Seq[numberedShard]) error {
+		preload := func(s numberedShard) storage.Opener { return f.Storage.Preload(ctx, f.locate(resultName(s.number)), 0) }
+		for shard, open := range ahead.Map(shards, resultsAhead, preload) {
+			if err := m.addShard(shard.Shard, open); err != nil {
+				return f.fault(resultName(shard.number), err)
+			}
+		}
+		return nil
+	})
+	if outErr := m.out.Flush(); outErr != nil {
+		err = outErr
+	}
+	return m.records, err
+}
+
+type merger struct {
+	out          *bufio.Writer
+	failed       func(Failure)
+	decompressor *zstd.Decoder
+	records      int64
+	lastFailure  Failure
+	linesBefore  int64 // the range that comes next, or linesUnknown
+	renumbered   []byte
+}
+
+// linesUnknown follows a range that was not searched to its end.
+const linesUnknown = -1
+
+func (m *merger) addShard(shard Shard, open storage.Opener) error {
+	if shard.Range == nil || shard.Range.Start == 0 {
+		m.linesBefore = 0
+	}
+	var summary Summary
+	result, err := open()
+	if errors.Is(err, fs.ErrNotExist) {
+		for _, file := range shard.Files {
+			summary.Failures = append(summary.Failures, Failure{file.Path, NotSearched})
+		}
+	} else if err != nil {
+		return err
+	} else {
+		defer result.Close() //nolint:errcheck // only read
+		if summary, err = m.copyRecords(result); err != nil {
+			return err
+		}
+	}
+	if m.linesBefore != linesUnknown {
+		m.linesBefore += summary.LineFeeds
+	}
+	for _, failure := range summary.Failures {
+		if m.linesBefore = linesUnknown; failure != m.lastFailure { // as for each range of a file
+			m.failed(failure)
+		}
+		m.lastFailure = failure
+	}
+	return nil
+}
+
+func (m *merger) copyRecords(result io.Reader) (Summary, error) {
+	if err := m.decompressor.Reset(result); err != nil {
+		return Summary{}, err
+	}
+	lines := bufio.NewScanner(m.decompressor)
+	lines.Buffer(nil, math.MaxInt32)
+	for lines.Scan() && lines.Err() == nil {
+		record := lines.Bytes()
+		if bytes.HasPrefix(record, []byte(summaryOpening)) {
+			var last summaryLine
+			if json.Unmarshal(record, &last) != nil || lines.Scan() {
+				break
+			}
+			return last.Summary, lines.Err()
+		}
+		if m.linesBefore != 0 {
+			m.renumbered = renumber(m.renumbered[:0], record, m.linesBefore)
+			record = m.renumbered
+		}
+		m.records++
+		_, _ = m.out.Write(record) // the next call repeats an error
+		if err := m.out.WriteByte('\n'); err != nil {
+			return Summary{}, err
+		}
+	}
+	return Summary{}, errors.Join(errDamagedResult, lines.Err())
+}
+
+// renumber appends a record of a range to dst, with its line counted from the start of the file, or
+// with no line if that is unknown. The key cannot be part of a string, where quotes are escaped.
+func renumber(dst, record []byte, linesBefore int64) []byte {
+	const key = `,"line":`
+	before, rest, _ := bytes.Cut(record, []byte(key))
+	after := bytes.TrimLeft(rest, "-0123456789")
+	dst = append(dst, before...)
+	if line, err := strconv.ParseInt(string(rest[:len(rest)-len(after)]), 10, 64); err == nil && linesBefore != linesUnknown {
+		dst = strconv.AppendInt(append(dst, key...), line+linesBefore, 10)
+	}
+	return append(dst, after...)
+}

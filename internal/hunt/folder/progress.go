@@ -1,0 +1,84 @@
+package folder
+
+import "time"
+
+// State is how far a hunt has come.
+type State string
+
+// The states of a hunt. It ends in one of the last four.
+const (
+	Planning   State = "planning"
+	Running    State = "running"
+	Complete   State = "complete"
+	Incomplete State = "incomplete" // some files could not be searched
+	Cancelled  State = "cancelled"
+	Failed     State = "failed"
+)
+
+// HasEnded reports whether the state is final.
+func (s State) HasEnded() bool { return s != Planning && s != Running }
+
+// Progress is the account of a hunt, and in the end its outcome.
+type Progress struct {
+	State   State  `json:"state"`
+	Planned Amount `json:"planned"`
+	Done    Tally  `json:"done"`
+	// Error is why the hunt failed.
+	Error string    `json:"error,omitempty"`
+	Ended time.Time `json:"ended,omitzero"`
+}
+
+// Amount is a quantity of work.
+type Amount struct {
+	Shards int   `json:"shards"`
+	Files  int64 `json:"files"`
+	Bytes  int64 `json:"bytes"` // as stored, before decompression
+}
+
+func (a *Amount) add(other Amount) {
+	a.Shards += other.Shards
+	a.Files += other.Files
+	a.Bytes += other.Bytes
+}
+
+// Tally is the work that has been done, and what came of it. Its size is bounded.
+type Tally struct {
+	Amount
+	Records  int64 `json:"records"` // matches or alerts
+	Failures int64 `json:"failures"`
+	// Examples are some of the failures, cut short.
+	Examples []Failure `json:"failure_examples,omitempty"`
+}
+
+// Failure says why a file was not searched to its end.
+type Failure struct {
+	Path   Path   `json:"path"`
+	Reason string `json:"reason"`
+}
+
+func (f Failure) Error() string { return string(f.Path) + ": " + f.Reason }
+
+const (
+	maxExamples    = 20
+	maxExampleText = 300
+)
+
+// Add counts other in.
+func (t *Tally) Add(other Tally) {
+	t.add(other.Amount)
+	t.Records += other.Records
+	t.Failures += other.Failures
+	t.Examples = append(t.Examples, other.Examples[:min(len(other.Examples), maxExamples-len(t.Examples))]...)
+}
+
+// Fail counts a failure in.
+func (t *Tally) Fail(f Failure) {
+	t.Add(Tally{Failures: 1, Examples: []Failure{{shorten(f.Path), shorten(f.Reason)}}})
+}
+
+func shorten[T ~string](text T) T {
+	if len(text) <= maxExampleText {
+		return text
+	}
+	return text[:maxExampleText/2] + "..." + text[len(text)-maxExampleText/2:]
+}

@@ -1,0 +1,77 @@
+package folder
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+// Summary is the last line of a shard's result, after its records.
+type Summary struct {
+	// LineFeeds is how many a range holds. Its records count lines from its own start.
+	LineFeeds int64     `json:"line_feeds,omitempty"`
+	Failures  []Failure `json:"failures,omitempty"`
+}
+
+type summaryLine struct {
+	Summary Summary `json:"shard_summary"`
+}
+
+// summaryOpening is how no record starts.
+const summaryOpening = `{"shard_summary":`
+
+func resultName(shard int) string { return fmt.Sprintf("results/%08d.jsonl.zst", shard) }
+
+// A compressor takes megabytes, and most results are a few lines.
+var compressors = sync.Pool{New: func() any {
+	w, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1)) // the options are valid
+	return w
+}}
+
+// Result takes the records of one shard, a line of JSON each. None is visible before Commit.
+type Result struct {
+	draft      *draft
+	compressor *zstd.Encoder
+	err        error
+}
+
+// NewResult starts a shard's result, which must be closed.
+func (f *Folder) NewResult(shard int) (*Result, error) {
+	draft, err := f.newDraft(resultName(shard))
+	if err != nil {
+		return nil, err
+	}
+	compressor := compressors.Get().(*zstd.Encoder)
+	compressor.Reset(draft)
+	return &Result{draft: draft, compressor: compressor}, nil
+}
+
+func (r *Result) Write(records []byte) (n int, err error) {
+	if r.err == nil {
+		n, r.err = r.compressor.Write(records)
+	}
+	return n, r.err
+}
+
+// Err returns the first error of a Write.
+func (r *Result) Err() error { return r.err }
+
+// Commit stores the result, in place of any that another attempt at the shard has stored.
+func (r *Result) Commit(ctx context.Context, summary Summary) error {
+	if err := json.NewEncoder(r).Encode(summaryLine{summary}); err != nil {
+		return err
+	}
+	if err := r.compressor.Close(); err != nil {
+		return err
+	}
+	return r.draft.commit(ctx)
+}
+
+// Close drops what was not committed.
+func (r *Result) Close() {
+	compressors.Put(r.compressor)
+	r.draft.discard()
+}

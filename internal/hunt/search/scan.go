@@ -1,0 +1,73 @@
+package search
+
+import (
+	"bufio"
+	"context"
+	"io"
+
+	"github.com/pinspot/pinspot/internal/backend"
+	"github.com/pinspot/pinspot/internal/hunt/folder"
+	"github.com/pinspot/pinspot/internal/hunt/storage"
+	"github.com/pinspot/pinspot/internal/scan"
+	"github.com/pinspot/pinspot/internal/scan/patternset"
+	"github.com/pinspot/pinspot/internal/scan/render"
+)
+
+// BoundaryNames are how a manifest spells boundaries.
+var BoundaryNames = []string{scan.Anywhere: "", scan.Word: "word", scan.Line: "line"}
+
+// scanEngine is 'pinspot scan --json'. Its query is a pattern database.
+type scanEngine struct {
+	*scan.Scanner
+	set    *patternset.Set
+	format render.Format
+}
+
+func openScan(query io.Reader, manifest *folder.Manifest, b *backend.Backend, threads int) (engine, error) {
+	set, err := patternset.Read(bufio.NewReader(query))
+	if err != nil {
+		return nil, err
+	}
+	e := &scanEngine{set: set, format: render.Format{Mode: render.JSON}}
+	for boundary, name := range BoundaryNames {
+		if name == manifest.Boundary {
+			e.format.Boundary = scan.Boundary(boundary)
+		}
+	}
+	options := e.format.ScanOptions(set)
+	options.Threads, options.Raw = threads, manifest.Raw
+	e.Scanner, err = scan.New(set, b, options)
+	return e, err
+}
+
+func (e *scanEngine) newPrinter(path folder.Path, out io.Writer) scan.Printer {
+	printer := e.format.NewPrinter(e.set)
+	printer.Begin(string(path), out)
+	return printer
+}
+
+func (e *scanEngine) searchFile(ctx context.Context, path folder.Path, content io.Reader, out io.Writer) (int64, error) {
+	stats, err := e.Reader(ctx, content, e.newPrinter(path, out))
+	return stats.Hits, err
+}
+
+// searchRange reads a file on all its threads, and an object of S3 with one request.
+func (e *scanEngine) searchRange(ctx context.Context, s *storage.Storage, object storage.Object, r folder.Range, m *meter, sink scan.Sink) (scan.Stats, error) {
+	if !storage.IsS3(object.Location) {
+		file, err := storage.OpenFile(object)
+		if err != nil {
+			return scan.Stats{}, m.note(err)
+		}
+		defer file.Close() //nolint:errcheck // only read
+		return e.Range(ctx, meteredReaderAt{m, file}, object.Size, r.Start, r.End, sink)
+	}
+	body := io.NopCloser(nil)
+	defer func() { _ = body.Close() }() // only read
+	return e.StreamRange(ctx, func(from, to int64) (io.Reader, error) {
+		opened, err := s.OpenRange(ctx, object, from, to)
+		if err == nil {
+			body = opened
+		}
+		return meteredReader{m, body}, m.note(err)
+	}, object.Size, r.Start, r.End, sink)
+}

@@ -1,0 +1,73 @@
+// Package search does the work of a hunt: it cuts an archive into shards, and searches one. It
+// knows nothing of Temporal, and tries nothing twice.
+package search
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/pinspot/pinspot/internal/backend"
+	"github.com/pinspot/pinspot/internal/hunt/folder"
+	"github.com/pinspot/pinspot/internal/hunt/storage"
+)
+
+// Options are a worker's own choices, on which no result depends.
+type Options struct {
+	Threads int
+	Backend backend.Kind
+	Warn    func(error)
+}
+
+// Searcher is a hunt with its patterns or rules ready. It is safe for concurrent use.
+type Searcher struct {
+	folder  *folder.Folder
+	backend *backend.Backend
+	engine  engine
+}
+
+// An engine is scan or ids. It writes records to out, and returns how many, with an error too.
+type engine interface {
+	searchFile(ctx context.Context, path folder.Path, content io.Reader, out io.Writer) (records int64, err error)
+	Close() error
+}
+
+// threadsPerShard lets the last shards of a hunt use the cores that are falling idle. Many more
+// would only cost memory, since a worker has a shard for each core.
+const threadsPerShard = 4
+
+// Open loads the hunt at location.
+func Open(ctx context.Context, s *storage.Storage, location string, options Options) (*Searcher, error) {
+	f, err := folder.Open(ctx, s, location)
+	if err != nil {
+		return nil, err
+	}
+	searcher := &Searcher{folder: f, backend: backend.Open(backend.Options{Kind: options.Backend, ExpectedBytes: -1, Warn: options.Warn})}
+	threads := min(options.Threads, threadsPerShard)
+	err = f.ReadQuery(ctx, func(query io.Reader) (err error) {
+		searcher.engine, err = openScan(query, &f.Manifest, searcher.backend, threads)
+		return err
+	})
+	if err != nil {
+		return nil, errors.Join(err, searcher.backend.Close())
+	}
+	return searcher, nil
+}
+
+// Close frees what the searcher holds on a GPU.
+func (s *Searcher) Close() error { return errors.Join(s.engine.Close(), s.backend.Close()) }
+
+// checkArchives tells whether this host can reach the archives at all. If not, a file that cannot
+// be read is not to blame.
+func (s *Searcher) checkArchives(ctx context.Context) error {
+	for _, archive := range s.folder.Archives {
+		if err := s.folder.Storage.Check(ctx, s.folder.Locate(archive)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Searcher) objectOf(file folder.File) storage.Object {
+	return storage.Object{Location: s.folder.Locate(file.Path), Size: file.Size, Version: file.Version}
+}
