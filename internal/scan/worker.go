@@ -40,7 +40,7 @@ func (w *worker) search(r *run, p *piece) {
 		w.passed = int(p.from - p.offset)
 		w.base = max(0, w.passed-(w.scanner.maxLen-1))
 		if err := w.scanner.engine.ScanInOrder(p.data[w.base:p.to-p.offset], w.handle); err != nil {
-			p.last, p.err = true, err
+			p.last, p.err = true, EngineError{err}
 		}
 	}
 	w.countLines(p.hits, p.to)

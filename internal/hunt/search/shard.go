@@ -12,6 +12,7 @@ import (
 	"github.com/pinspot/pinspot/internal/hunt/ahead"
 	"github.com/pinspot/pinspot/internal/hunt/folder"
 	"github.com/pinspot/pinspot/internal/hunt/storage"
+	"github.com/pinspot/pinspot/internal/scan"
 )
 
 const filesAhead = 16
@@ -112,6 +113,9 @@ func (r *shardRun) searchFile(ctx context.Context, file folder.File, open storag
 func (r *shardRun) settle(ctx context.Context, file folder.File, m *meter, err error) error {
 	if fatal := cmp.Or(context.Cause(ctx), r.result.Err()); fatal != nil || err == nil {
 		return fatal
+	}
+	if _, isCard := errors.AsType[scan.EngineError](err); isCard {
+		return err
 	}
 	if cause := m.err.Load(); cause != nil {
 		if err = *cause; errors.Is(err, io.ErrUnexpectedEOF) {
