@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build install demo test lint generate bench dist clean
+.PHONY: build install demo test hunt-demo hunt-test lint generate bench dist clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/...
@@ -16,6 +16,13 @@ demo: build
 
 test:
 	go test ./...
+
+# These two need temporal, and the tests also weed (conda-forge: temporalio-cli, seaweedfs).
+hunt-demo: build
+	@PATH="$(CURDIR)/bin:$$PATH" examples/hunt/hunt.sh
+
+hunt-test:
+	CI=true go test ./cmd/pinspot-hunt
 
 lint:
 	go vet ./...
