@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -104,7 +105,7 @@ func (f *scanFlags) resolveFormat(out io.Writer, paths []string) (render.Format,
 	format.Terminal, format.Color = term.IsTerminal(out), f.color.Enabled(out)
 	format.Heading = f.heading.or(format.Terminal)
 	format.WithFilename = f.withFilename.or(len(paths) != 1 || isDirectory(paths[0]))
-	format.LineNumber = f.lineNumber.or(format.Column || format.Terminal && !(len(paths) == 1 && paths[0] == walk.Stdin))
+	format.LineNumber = f.lineNumber.or(format.Column || format.Terminal && !slices.Equal(paths, []string{walk.Stdin}))
 	format.MaxCount = int64(asInt(f.maxCount))
 	format.Before, format.After = asInt(f.context), asInt(f.context)
 	if f.given("before-context") {

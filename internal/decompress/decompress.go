@@ -66,7 +66,7 @@ func (d *decoder) Read(p []byte) (n int, err error) {
 		return 0, d.err
 	}
 	n, d.err = d.stream.Read(p)
-	if d.err != nil && d.err != io.EOF {
+	if d.err != nil && d.err != io.EOF { //nolint:errorlint // only a bare EOF is a clean end
 		d.err = d.describe(d.err)
 	}
 	return n, d.err

@@ -26,7 +26,7 @@ func (g *gzipMembers) Read(p []byte) (int, error) {
 	for {
 		g.member.Multistream(false)
 		n, err := g.member.Read(p)
-		if err != io.EOF {
+		if err != io.EOF { //nolint:errorlint // only a bare EOF is a clean end
 			return n, err
 		}
 		if n > 0 {
@@ -50,7 +50,7 @@ func (g *gzipMembers) nextMember() error {
 	if next[0] != 0x1f {
 		return errTrailingData
 	}
-	if err = g.member.Reset(g.source); err == io.EOF {
+	if err = g.member.Reset(g.source); errors.Is(err, io.EOF) {
 		return io.ErrUnexpectedEOF
 	}
 	return err

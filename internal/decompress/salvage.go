@@ -45,7 +45,7 @@ func (s *salvager) Read(p []byte) (int, error) {
 	switch {
 	case errors.Is(err, errTrailingData):
 		s.raw = s.source
-	case err != nil && err != io.EOF && s.input.on:
+	case err != nil && !errors.Is(err, io.EOF) && s.input.on:
 		s.raw = io.MultiReader(bytes.NewReader(s.input.record), s.input.source)
 	default:
 		return n, err

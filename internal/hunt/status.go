@@ -51,11 +51,14 @@ const pollInterval = time.Second
 func (c *Client) describe(ctx context.Context, id, run string) (*description, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	d, err := c.temporal.DescribeWorkflowExecution(ctx, id, run)
+	d, err := c.temporal.DescribeWorkflow(ctx, id, run)
 	if _, missing := errors.AsType[*serviceerror.NotFound](err); missing {
 		return nil, fmt.Errorf("%s: %w at %s (once Temporal has forgotten a hunt, name its folder)", id, errNoHunt, c.address)
 	}
-	return d, c.explain(err)
+	if err != nil {
+		return nil, c.explain(err)
+	}
+	return d.RawResponse, nil
 }
 
 // Status needs neither a worker nor storage.

@@ -60,7 +60,7 @@ func (s *sections) next(buffer []byte) (extent, bool) {
 	if e.data = buffer[:n]; n < len(wanted) {
 		e.to = min(e.to, e.offset+int64(n))
 		e.from, e.last, e.err = min(e.from, e.to), true, err
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			e.err = errShrank
 		}
 	}
@@ -94,7 +94,7 @@ func (s *stream) next(buffer []byte) (extent, bool) {
 	}
 	n, err := s.fill(buffer, copy(buffer, s.tail))
 	e := extent{number: s.number, data: buffer[:n], offset: s.offset, from: s.owned, to: s.offset + int64(n), last: err != nil}
-	if err != io.EOF {
+	if err != io.EOF { //nolint:errorlint // only a bare EOF is a clean end
 		e.err = err
 	}
 	if !e.last {

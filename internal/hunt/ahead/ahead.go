@@ -24,7 +24,10 @@ func Map[T, R any](items iter.Seq[T], window int, call func(T) R) iter.Seq2[T, R
 				return
 			}
 		}
-		for len(queue) > 0 && yieldOldest() {
+		for len(queue) > 0 {
+			if !yieldOldest() {
+				return
+			}
 		}
 	}
 }

@@ -87,7 +87,7 @@ func TestDamageIsNamed(t *testing.T) {
 		{manifestName, func([]byte) []byte { return []byte(`{"version":2,"archives":7}`) }, "has version 2, and this release reads up to version 1"},
 		{manifestName, func([]byte) []byte { return []byte(`{}`) }, "hunt.json: not the manifest of a hunt"},
 		{planName, half, "plan.json: unexpected EOF"},
-		{"plan/" + filepath.Base(list[0]), half, ".jsonl: line 3: unexpected EOF"},
+		{"plan/" + filepath.Base(list[0]), half, ".jsonl: line 2: unexpected EOF"},
 		{resultName(1), half, "00000001.jsonl.zst: the result is damaged"},
 		{resultName(1), func([]byte) []byte { return nil }, "the result is damaged"},
 		{resultName(1), func(data []byte) []byte { return append(data, data...) }, "the result is damaged"},

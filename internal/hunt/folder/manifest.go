@@ -26,8 +26,8 @@ type Kind string
 
 // The kinds of hunt.
 const (
-	Scan Kind = "scan"
-	IDS  Kind = "ids"
+	Scan   Kind = "scan"
+	Detect Kind = "ids"
 )
 
 // Manifest says what a hunt is to do. It never changes.
@@ -57,7 +57,7 @@ type Glob struct {
 // Validate reports what no hunt can work with.
 func (m *Manifest) Validate() error {
 	switch {
-	case m.Kind != Scan && m.Kind != IDS || len(m.Archives) == 0:
+	case m.Kind != Scan && m.Kind != Detect || len(m.Archives) == 0:
 		return errors.New("not the manifest of a hunt")
 	case m.ShardBytes < minShardBytes:
 		return fmt.Errorf("the size of a shard must be at least %d bytes", minShardBytes)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"iter"
@@ -71,14 +72,14 @@ func (m *merger) addShard(shard Shard, open storage.Opener) error {
 		m.linesBefore = 0
 	}
 	var summary Summary
-	result, err := open()
-	if errors.Is(err, fs.ErrNotExist) {
+	switch result, err := open(); {
+	case errors.Is(err, fs.ErrNotExist):
 		for _, file := range shard.Files {
 			summary.Failures = append(summary.Failures, Failure{file.Path, NotSearched})
 		}
-	} else if err != nil {
+	case err != nil:
 		return err
-	} else {
+	default:
 		defer result.Close() //nolint:errcheck // only read
 		if summary, err = m.copyRecords(result); err != nil {
 			return err
@@ -121,7 +122,10 @@ func (m *merger) copyRecords(result io.Reader) (Summary, error) {
 			return Summary{}, err
 		}
 	}
-	return Summary{}, errors.Join(errDamagedResult, lines.Err())
+	if err := lines.Err(); err != nil {
+		return Summary{}, fmt.Errorf("%w: %w", errDamagedResult, err)
+	}
+	return Summary{}, errDamagedResult
 }
 
 // renumber appends a record of a range to dst, with its line counted from the start of the file, or

@@ -21,7 +21,7 @@ type meter struct {
 }
 
 func (m *meter) note(err error) error {
-	if err != nil && err != io.EOF {
+	if err != nil && err != io.EOF { //nolint:errorlint // only a bare EOF is a clean end
 		fault := err // only this copy goes to the heap
 		m.err.CompareAndSwap(nil, &fault)
 	}

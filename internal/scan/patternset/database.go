@@ -59,7 +59,7 @@ func Read(r io.Reader) (*Set, error) {
 	var start [64]byte
 	n, err := io.ReadFull(r, start[:binary.Size(h)])
 	switch {
-	case err != nil && err != io.EOF && !errors.Is(err, io.ErrUnexpectedEOF):
+	case err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF):
 		return nil, err
 	case !bytes.HasPrefix(start[:n], []byte(magic)):
 		return nil, errNotDatabase

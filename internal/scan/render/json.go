@@ -65,7 +65,8 @@ func (p *jsonPrinter) appendRecord(hit scan.Hit) {
 			p.opening = appendHex(append(p.opening, `,"path_hex":`...), []byte(p.name))
 		}
 	}
-	text := append(p.text, p.opening...)
+	text := p.text
+	text = append(text, p.opening...)
 	text = strconv.AppendInt(append(text, `,"start":`...), hit.Start, 10)
 	text = strconv.AppendInt(append(text, `,"end":`...), hit.End, 10)
 	text = strconv.AppendInt(append(text, `,"line":`...), hit.Line, 10)

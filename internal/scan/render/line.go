@@ -26,8 +26,9 @@ func (l *line) reset(start int64) {
 }
 
 func (l *line) copyFrom(other *line) {
-	spans, text := append(l.spans[:0], other.spans...), append(l.text[:0], other.text...)
+	spans, text := l.spans[:0], l.text[:0]
 	*l = *other
+	spans, text = append(spans, other.spans...), append(text, other.text...)
 	l.spans, l.text = spans, text
 }
 
