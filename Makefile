@@ -2,8 +2,13 @@ GOLANGCI_LINT ?= golangci-lint
 
 .PHONY: build install demo test hunt-demo hunt-test lint generate bench dist clean
 
-build:
-	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/...
+PROGRAMS := bin/pinspot bin/pinspot-hunt
+.PHONY: $(PROGRAMS)
+
+build: $(PROGRAMS)
+
+$(PROGRAMS):
+	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/$(@F)
 
 install:
 	CGO_ENABLED=0 go install -trimpath ./cmd/...
@@ -11,7 +16,7 @@ install:
 # The matcher's demo comes first.
 DEMOS := examples/scan/demo.sh $(filter-out examples/scan/%,$(wildcard examples/*/demo.sh))
 
-demo: build
+demo: bin/pinspot
 	@for demo in $(DEMOS); do PINSPOT=$(CURDIR)/bin/pinspot bash $$demo || exit; echo; done
 
 test:
@@ -36,7 +41,7 @@ generate:
 	go generate ./...
 
 # Needs Python 3 and Hyperscan (Debian: libhyperscan-dev).
-bench: build bench/out/hsbench bench/out/workloads
+bench: bin/pinspot bench/out/hsbench bench/out/workloads
 	bench/cpu.py bin/pinspot bench/out/hsbench bench/out/workloads
 
 bench/out/hsbench: bench/hsbench.c
