@@ -255,6 +255,8 @@ func readRegisters(in *Cursor, mask uint64) *Registers {
 	for ; mask != 0; mask &= mask - 1 {
 		value, index := in.Uint64(), bits.TrailingZeros64(mask)
 		switch {
+		case index == flagsIndex:
+			registers.Flags = value
 		case index >= len(registerOrder), registerOrder[index] == x86.NoReg:
 		case registerOrder[index] == x86.RIP:
 			registers.PC = value

@@ -52,19 +52,23 @@ type Reading struct{ ID, Value uint64 }
 // Registers are those of x86-64.
 type Registers struct {
 	PC      uint64
+	Flags   uint64
 	General [16]uint64 // by x86.Reg
 	Known   x86.RegSet
 }
 
-// registerOrder is enum perf_event_x86_regs. The gap holds the flags and the segment selectors.
+// registerOrder is enum perf_event_x86_regs. The gap holds the flags, then the segment selectors.
 var registerOrder = [...]x86.Reg{
 	x86.RAX, x86.RBX, x86.RCX, x86.RDX, x86.RSI, x86.RDI, x86.RBP, x86.RSP, x86.RIP,
 	x86.NoReg, x86.NoReg, x86.NoReg, x86.NoReg, x86.NoReg, x86.NoReg, x86.NoReg,
 	x86.R8, x86.R9, x86.R10, x86.R11, x86.R12, x86.R13, x86.R14, x86.R15,
 }
 
-// generalRegisters selects, of registerOrder, all but the gap.
-const generalRegisters = 0xff01ff
+const (
+	flagsIndex = 9
+	// generalRegisters selects, of registerOrder, all but the segment selectors.
+	generalRegisters = 0xff03ff
+)
 
 // Mapping is a range of a process's memory.
 type Mapping struct {

@@ -10,19 +10,22 @@ import (
 
 	"github.com/pinspot/pinspot/locate/internal/flow"
 	"github.com/pinspot/pinspot/locate/internal/object"
+	"github.com/pinspot/pinspot/locate/internal/shape"
 	"github.com/pinspot/pinspot/locate/internal/unwind"
 )
 
 // Binary is an ELF file and what has been worked out about its code, for all who map it.
 type Binary struct {
 	*flow.Program
+	Judge *shape.Judge
 	table func() unwind.Table
 	rules map[uint64]*unwind.Rule
 }
 
 func newBinary(file *object.File) *Binary {
 	table := sync.OnceValue(func() unwind.Table { return unwind.ParseTable(file.UnwindTable()) })
-	return &Binary{Program: flow.NewProgram(file), table: table, rules: map[uint64]*unwind.Rule{}}
+	program := flow.NewProgram(file)
+	return &Binary{Program: program, Judge: shape.NewJudge(program), table: table, rules: map[uint64]*unwind.Rule{}}
 }
 
 func (b *Binary) tableRule(addr uint64) *unwind.Rule {

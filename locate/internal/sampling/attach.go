@@ -1,0 +1,117 @@
+package sampling
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"syscall"
+	"time"
+
+	"github.com/pinspot/pinspot/locate/internal/perf"
+	"github.com/pinspot/pinspot/locate/internal/procfs"
+	"github.com/pinspot/pinspot/locate/internal/profile"
+	"github.com/pinspot/pinspot/locate/internal/space"
+)
+
+// Attach observes a running process and its descendants, and never stops or alters them. It ends
+// with them, with the context, or after a duration that is not 0. The profile's files stay open
+// until release is called.
+func Attach(ctx context.Context, pid int, duration time.Duration, options Options) (p *profile.Profile, release func() error, err error) {
+	source := &space.Live{}
+	o, err := newObservation(options, source, "process "+strconv.Itoa(pid))
+	if err != nil {
+		return nil, nil, err
+	}
+	pid, err = CheckProcess(pid)
+	command := procfs.Host.Command(pid)
+	if err == nil {
+		err = o.joinFamily(pid)
+	}
+	if err != nil {
+		return nil, nil, errors.Join(err, o.session.Close())
+	}
+
+	o.began = time.Now()
+	var partial string
+	var checked time.Time
+	err = o.collect(ctx.Done(), func() bool {
+		const checkInterval = 100 * time.Millisecond
+		switch elapsed := time.Since(o.began); {
+		case duration > 0 && elapsed >= duration:
+			partial = ""
+			return true
+		case ctx.Err() != nil:
+			partial = context.Cause(ctx).Error()
+			return true
+		case len(o.collector.live) > 0 && time.Since(checked) < checkInterval:
+			return false
+		default:
+			partial, checked = fmt.Sprintf("the process ended after %v", elapsed.Round(time.Millisecond)), time.Now()
+			return len(o.running()) == 0
+		}
+	})
+	if p, err = o.finish(err, source); err != nil {
+		return nil, nil, err
+	}
+	if p.Command = command; duration > 0 { // without one, any end is the intended one
+		p.Partial = partial
+	}
+	return p, source.Close, nil
+}
+
+// CheckProcess returns the process that an id, which may be a thread's, belongs to.
+func CheckProcess(id int) (pid int, err error) {
+	status, ok := procfs.Host.Status(id)
+	switch {
+	case !ok:
+		return 0, fmt.Errorf("there is no process %d", id)
+	case status.HasEnded():
+		return 0, fmt.Errorf("process %d has ended already", id)
+	case status.IsKernel:
+		return 0, fmt.Errorf("process %d is a thread of the kernel, which is never sampled", id)
+	}
+	if pid, err = strconv.Atoi(procfs.Host.Field(id, "Tgid")); err != nil {
+		return id, nil // it has just ended
+	}
+	return pid, nil
+}
+
+func (o *observation) joinFamily(root int) error {
+	for _, pid := range procfs.Host.Family(root) {
+		if pid == os.Getpid() && pid != root { // it was started from the shell that it is to observe
+			continue
+		}
+		if err := o.join(pid, procfs.Host.Threads(pid)); err != nil && pid == root {
+			return err
+		} else if err != nil {
+			o.warnings = append(o.warnings, fmt.Sprintf("process %d is left out: %v", pid, err))
+		}
+	}
+	return nil
+}
+
+// join attaches to some threads of a process, and then learns what the process has mapped, so that
+// a mapping is either listed or reported.
+func (o *observation) join(pid int, threads []int) error {
+	var mappings []perf.Mapping
+	for _, tid := range threads {
+		if err := o.session.Attach(tid); errors.Is(err, syscall.ESRCH) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		o.collector.see(pid, tid)
+		if len(mappings) == 0 { // a main thread that has ended shows none
+			var err error
+			if mappings, err = space.ReadMappings(tid); errors.Is(err, os.ErrPermission) {
+				return fmt.Errorf("%w: run pinspot as the process's user, as root, or with CAP_SYS_PTRACE", err)
+			}
+		}
+	}
+	for _, m := range mappings {
+		o.collector.spaceOf(pid).Map(m)
+	}
+	return nil
+}

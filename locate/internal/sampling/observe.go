@@ -1,0 +1,123 @@
+package sampling
+
+import (
+	"slices"
+
+	"github.com/pinspot/pinspot/locate/internal/flow"
+	"github.com/pinspot/pinspot/locate/internal/object"
+	"github.com/pinspot/pinspot/locate/internal/replay"
+	"github.com/pinspot/pinspot/locate/internal/space"
+	"github.com/pinspot/pinspot/locate/internal/x86"
+)
+
+// Replays are paid for in instructions. A loop whose sample is next to a flush or a timer gets its
+// first at once, and any other only once it is very hot.
+const (
+	creditPerSample = 25
+	suspectCredit   = 150_000
+	ordinaryCredit  = -256 * creditPerSample
+	runCredit       = 2_000_000 // of all loops together
+	replayOverhead  = 1000
+	// barrenFactor raises the price of a replay that met no flush.
+	barrenFactor = 4
+)
+
+// replayLimits allow several rounds over the most lines that an attack is taken to watch.
+var replayLimits = replay.Limits{Total: 64_000, Quiet: 12_000}
+
+// A hotLoop is what the samples say about a loop, over all its contexts and processes.
+type hotLoop struct {
+	samples    uint64 // in it, or in anything that it calls
+	lastSample uint64
+	binary     *space.Binary // nil for generated code
+	example    []space.Frame
+	nearTimer  uint64 // of the samples
+}
+
+// An account is the credit of one loop in one process.
+type account struct {
+	pid  int
+	loop *flow.Scope
+}
+
+// probing says which of the instructions of an attack a function holds.
+type probing struct{ flushes, readsTimer bool }
+
+func (j *judge) observe(s *space.Space, stack *space.Stack) {
+	j.samples++
+	j.credit += creditPerSample
+	var innermost *flow.Scope
+	near := j.probingAt(stack.Frames)
+	for _, frame := range stack.Frames {
+		for loop := frame.Scope; loop != nil && loop.IsLoop(); loop = loop.Parent {
+			if innermost == nil && !frame.IsRuntime {
+				innermost = loop
+			}
+			j.count(loop, frame.Binary, stack, near.readsTimer && innermost == loop)
+		}
+	}
+	if innermost == nil || len(stack.Memory.Data) == 0 {
+		return
+	}
+
+	key := account{s.PID, innermost}
+	credit, known := j.accounts[key]
+	if isSuspect := near.flushes || near.readsTimer; isSuspect && !j.suspected[key] {
+		credit, j.suspected[key] = suspectCredit, true
+	} else if !known {
+		credit = ordinaryCredit
+	}
+	if credit += creditPerSample; credit > 0 && j.credit > 0 {
+		events, steps := replay.Run(s, stack, replayLimits)
+		price := steps + replayOverhead
+		j.credit -= price
+		j.study(s, events)
+		if !slices.ContainsFunc(events, func(e replay.Event) bool { return e.Kind == replay.Flush }) {
+			price *= barrenFactor
+		}
+		credit -= price
+	}
+	j.accounts[key] = credit
+}
+
+func (j *judge) count(loop *flow.Scope, binary *space.Binary, stack *space.Stack, nearTimer bool) {
+	hot := j.loops[loop]
+	if hot == nil {
+		hot = &hotLoop{binary: binary, example: slices.Clone(stack.Frames)}
+		j.loops[loop], j.order = hot, append(j.order, loop)
+	}
+	if hot.lastSample != j.samples { // recursion puts a loop on the stack more than once
+		hot.samples, hot.lastSample = hot.samples+1, j.samples
+	}
+	if nearTimer {
+		hot.nearTimer++
+	}
+}
+
+// probingAt looks at the function in which a sample fell.
+func (j *judge) probingAt(frames []space.Frame) (near probing) {
+	for _, frame := range frames {
+		if frame.IsRuntime {
+			near.readsTimer = near.readsTimer || frame.Mapping.Path == object.VDSO
+			continue
+		}
+		if frame.Scope != nil {
+			own := j.probingIn(frame.Scope.Graph)
+			return probing{own.flushes, own.readsTimer || near.readsTimer}
+		}
+	}
+	return near
+}
+
+func (j *judge) probingIn(graph *flow.Graph) probing {
+	found, known := j.functions[graph]
+	if !known {
+		for block := range graph.Root.Blocks() {
+			for in := range block.Instructions() {
+				found = probing{found.flushes || in.Class == x86.Flush, found.readsTimer || in.Class == x86.Timer}
+			}
+		}
+		j.functions[graph] = found
+	}
+	return found
+}
