@@ -28,7 +28,10 @@ const Trace Engine = "trace"
 type observer func(context.Context, Options) (p *profile.Profile, release func() error, err error)
 
 var engines = map[Engine]observer{
-	Trace: observeByTracing,
+	Trace:  observeByTracing,
+	Sample: observeBySampling,
+	Count:  observeBySampling,
+	Both:   observeTwice,
 }
 
 // Options say what to observe, and how.
@@ -45,6 +48,13 @@ type Options struct {
 	// Timeout ends the command, as cancelling the context does, and leaves a partial report.
 	Timeout time.Duration
 
+	// PID names a running process for Sample or Count to join, in place of a command. It is observed
+	// with its descendants until they end, the context is done, or a Duration that is not 0 is over.
+	PID      int
+	Duration time.Duration
+	// Frequency is how many samples a second to take of each running thread: 10,000 if 0.
+	Frequency int
+
 	// Libraries gives the functions and loops of system libraries nodes of their own. Otherwise
 	// what they do counts for their caller.
 	Libraries bool
@@ -59,6 +69,9 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 	observe, ok := engines[options.Engine]
 	if !ok {
 		return nil, fmt.Errorf("unknown engine %q: want %s", options.Engine, engineNames())
+	}
+	if err := options.checkProcess(); err != nil {
+		return nil, err
 	}
 	switch {
 	case options.Timeout < 0:

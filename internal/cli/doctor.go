@@ -23,6 +23,7 @@ var doctorChecks = []struct {
 	{"system", examineSystem},
 	{"vectors", examineVectors},
 	{"gpu", examineGPU},
+	{"counters", examineCounters},
 }
 
 func newDoctorCommand() *cobra.Command {

@@ -19,6 +19,7 @@ import (
 // locateFlagGroups add the flags of each engine and each source of a report.
 var locateFlagGroups = []func(*locateCommand, *pflag.FlagSet){
 	addTraceFlags,
+	addSampleFlags,
 }
 
 type locateCommand struct {
@@ -56,7 +57,7 @@ once there is a report, 1 where --fail-on applies, and 2 on an error.`,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar((*string)(&c.options.Engine), "engine", string(locate.Trace), "observe with this `ENGINE`")
+	flags.StringVar((*string)(&c.options.Engine), "engine", string(locate.Trace), "observe with this `ENGINE`: trace (exact), sample (native speed), count (counters only) or both")
 	flags.DurationVar(&c.options.Timeout, "timeout", 0, "end the program after this `TIME`, such as 30s, and report on what ran")
 	flags.Var(&c.failOn, "fail-on", "exit 1 on this verdict or a graver one: attack or cache-unfriendly")
 	flags.Var(&c.color, "color", "use colour: auto, always or never")
@@ -68,6 +69,9 @@ once there is a report, 1 where --fail-on applies, and 2 on an error.`,
 }
 
 func (c *locateCommand) run(cmd *cobra.Command, args []string) error {
+	if err := c.checkSampleFlags(cmd.Flags()); err != nil {
+		return err
+	}
 	var chosen *locateMode
 	for i, mode := range c.modes {
 		if !cmd.Flags().Changed(mode.flag) {

@@ -1,9 +1,9 @@
 package replay
 
 import (
-"math"
+	"math"
 
-"golang.org/x/arch/x86/x86asm"
+	"golang.org/x/arch/x86/x86asm"
 )
 
 // A doubt is why a value is not known. That of a result is the greatest of its operands'.
