@@ -1,0 +1,132 @@
+// Package record defines the trace: what translated code logs, and what is needed to read it.
+//
+// Each run of a block logs one record: the block's id, and then a word for each of its operations.
+package record
+
+import (
+	"github.com/pinspot/pinspot/locate/internal/flow"
+	"github.com/pinspot/pinspot/locate/internal/layout"
+	"github.com/pinspot/pinspot/locate/internal/object"
+)
+
+// Block describes a run of instructions that lies within one scope.
+type Block struct {
+	Ops []Op
+	// Scope is nil where the code counts for whatever led to it: a folded library, a linker's stub,
+	// an exception's landing pad.
+	Scope        *flow.Scope
+	Instructions uint16
+	Ending       Ending
+	IsHeader     bool // it starts an iteration of Scope
+	IsPlain      bool // every operation is an Access
+
+	Start, End uint64       // in the process
+	File       *object.File // nil for generated code
+	Bias       uint64       // from the file's addresses to the process's
+}
+
+// Ending is what a block's last instruction does to the call stack. Unless that is nothing, the
+// last word of the record is the stack address concerned.
+type Ending uint8
+
+// The endings.
+const (
+	Continues Ending = iota
+	Calls            // the word is where the return address goes
+	Returns          // the word is where the return address was
+	Leaps            // an indirect jump; the word is the stack pointer
+)
+
+// Op describes one word of a record.
+type Op struct {
+	Kind   Kind
+	Writes bool
+	// Incidental marks the upkeep of calls and locals, as opposed to a use of data.
+	Incidental bool
+	Index      uint8  // of the instruction in the block
+	Size       uint16 // of an access or of one element, in bytes
+	Offset     uint16 // of the instruction from the block's start, in bytes
+	// Memo is for the reader of the trace to use.
+	Memo int32
+}
+
+// Kind says what a word holds.
+type Kind uint8
+
+// The kinds. Those that take several words are followed by an Operand for each further one.
+const (
+	Access       Kind = iota // an address
+	ThreadAccess             // an offset from the thread's FS base
+	Prefetch                 // an address
+	Flush                    // an address
+	WriteBack                // an address
+	Timer                    // nothing; Size is a Clock
+	Fence                    // nothing
+	Syscall                  // its number
+	Operand
+	// Sweep is a repeated string instruction's pass over memory: the address before, and after.
+	Sweep
+	// Gather is a base, GatherIndexWords of indices and GatherMaskWords of mask. Its first operand's
+	// Size is the number of lanes, the second's the width of an index, and the third's the scale.
+	// The fourth's is 1 if the mask has a bit for each lane, and 0 if it is a vector.
+	Gather
+)
+
+// The room in a Gather for its vectors.
+const (
+	GatherIndexWords = 8
+	GatherMaskWords  = 4
+)
+
+// Clock tells apart the instructions that read a timer.
+type Clock uint16
+
+// The clocks.
+const (
+	RDTSC Clock = iota
+	RDTSCP
+	RDPMC
+	RDPRU
+)
+
+func (c Clock) String() string { return [...]string{"rdtsc", "rdtscp", "rdpmc", "rdpru"}[c] }
+
+// Table finds blocks by id.
+type Table struct {
+	First  uint64
+	Blocks []*Block
+}
+
+// Batch is the next part of one thread's trace: some records, and then perhaps an event.
+type Batch struct {
+	Thread, Space int // numbered from 1, never reused; threads that share memory share a space
+	Records       []uint64
+	Table         Table
+	Layout        *layout.Layout
+	FSBase        uint64
+	Event         Event
+	// Release, unless nil, must be called once Records and all earlier ones have been read.
+	Release func()
+}
+
+// Event is something that happened to a thread between two records.
+type Event struct {
+	Kind EventKind
+	// PC and SP are where a signal interrupted the thread, or where the thread resumes after one.
+	PC, SP    uint64
+	HandlerSP uint64
+	Child     int // the thread that was forked
+}
+
+// EventKind names an Event.
+type EventKind uint8
+
+// The kinds of event. A thread that starts on a stack of its own needs none.
+const (
+	NoEvent EventKind = iota
+	Forked
+	EnteredHandler
+	LeftHandler
+	ThreadEnded
+	SpaceEnded // along with its last thread
+)

@@ -1,0 +1,156 @@
+package translate
+
+import (
+	"github.com/pinspot/pinspot/locate/internal/object"
+	"github.com/pinspot/pinspot/locate/internal/record"
+	"github.com/pinspot/pinspot/locate/internal/x86"
+)
+
+// reserve adds an operation to the record, and returns the place of its word.
+func (e blockEmitter) reserve(in *x86.Inst, op record.Op) x86.Memory {
+	op.Index, op.Offset = uint8(e.state.instructions), uint16(in.Addr-e.Start)
+	op.Incidental = op.Incidental || e.File != nil && e.File.Path == object.VDSO
+	e.ops = append(e.ops, op)
+	return behindGS(e.cursor, 8*int64(len(e.ops)))
+}
+
+func (e blockEmitter) log(in *x86.Inst, op record.Op, m x86.Memory) {
+	value := e.address(m)
+	e.store(e.reserve(in, op), value)
+}
+
+// address returns a register that holds the address of m within its segment.
+func (e blockEmitter) address(m x86.Memory) x86.Reg {
+	m.Segment = 0
+	if addr, isFixed := m.Fixed(); isFixed {
+		if m.Addr32 {
+			addr = uint64(uint32(addr))
+		}
+		e.constant(e.temporary(), addr)
+		return e.spare
+	}
+	if m.Index == x86.NoReg && m.Disp == 0 && !m.Addr32 {
+		return m.Base
+	}
+	e.lea(e.temporary(), m)
+	return e.spare
+}
+
+// logOperands logs what an instruction is about to do.
+func (e blockEmitter) logOperands(in *x86.Inst) {
+	switch {
+	case in.Class == x86.Gather:
+		e.logGather(in)
+	case in.Class == x86.String:
+		for _, side := range stringSides(in) {
+			e.log(in, record.Op{Size: in.Mem.Size, Writes: side.access == x86.Write}, offset(side.pointer, 0))
+		}
+	case in.Class == x86.Flush:
+		e.log(in, record.Op{Kind: record.Flush}, in.Mem)
+	case in.Class == x86.WriteBack:
+		e.log(in, record.Op{Kind: record.WriteBack}, in.Mem)
+	case in.Class == x86.Prefetch:
+		e.log(in, record.Op{Kind: record.Prefetch, Size: 1}, in.Mem)
+	case in.Class == x86.Timer:
+		e.reserve(in, record.Op{Kind: record.Timer, Size: uint16(clockOf(in))})
+	case in.Class == x86.Fence:
+		e.reserve(in, record.Op{Kind: record.Fence})
+	case in.Is(1, 0x05):
+		e.log(in, record.Op{Kind: record.Syscall}, offset(x86.RAX, 0))
+	case in.HasMem && in.Access != 0:
+		e.log(in, accessOf(in), in.Mem)
+	}
+	e.logStack(in)
+}
+
+func accessOf(in *x86.Inst) record.Op {
+	m := in.Mem
+	isLocal := m.Base == x86.RSP && m.Index == x86.NoReg || m.Base == x86.RBP && m.Index == x86.NoReg && m.Disp < 0
+	op := record.Op{Size: max(m.Size, 1), Writes: in.Access&x86.Write != 0, Incidental: isLocal || in.Flow != x86.Next}
+	if m.Segment == x86.FS {
+		op.Kind, op.Incidental = record.ThreadAccess, true
+	}
+	return op
+}
+
+func (e blockEmitter) logStack(in *x86.Inst) {
+	op := record.Op{Size: 8, Writes: in.Stack == x86.Write, Incidental: true}
+	switch {
+	case in.Flow == x86.IndirectJump:
+		e.log(in, record.Op{Kind: record.Operand}, offset(x86.RSP, 0))
+	case in.Is(0, 0xc9): // leave
+		e.log(in, op, offset(x86.RBP, 0))
+	case in.Stack == x86.Write:
+		e.log(in, op, offset(x86.RSP, -8))
+	case in.Stack == x86.Read:
+		e.log(in, op, offset(x86.RSP, 0))
+	}
+}
+
+func clockOf(in *x86.Inst) record.Clock {
+	switch {
+	case in.Opcode == 0x31:
+		return record.RDTSC
+	case in.Opcode == 0x33:
+		return record.RDPMC
+	case in.RM&7 == 1:
+		return record.RDTSCP
+	}
+	return record.RDPRU
+}
+
+type stringSide struct {
+	pointer x86.Reg
+	access  x86.Access
+}
+
+func stringSides(in *x86.Inst) (sides []stringSide) {
+	source, destination := in.StringAccess()
+	if source != 0 {
+		sides = append(sides, stringSide{x86.RSI, source})
+	}
+	if destination != 0 {
+		sides = append(sides, stringSide{x86.RDI, destination})
+	}
+	return sides
+}
+
+// repeated translates a string instruction with a rep prefix. Where its pointers end up tells its
+// length and direction, also when it stops early.
+func (e blockEmitter) repeated(in *x86.Inst) {
+	sides := stringSides(in)
+	ends := make([]x86.Memory, len(sides))
+	for i, side := range sides {
+		e.log(in, record.Op{Kind: record.Sweep, Size: in.Mem.Size, Writes: side.access == x86.Write}, offset(side.pointer, 0))
+		ends[i] = e.reserve(in, record.Op{Kind: record.Operand})
+	}
+	e.bytes(e.bytesOf(in)...)
+	// Its words are not whole until the ends are logged, so an interruption here loses them.
+	e.become(state{pc: in.End(), borrowed: e.state.borrowed, instructions: e.state.instructions, words: e.state.words})
+	for i, side := range sides {
+		e.store(ends[i], side.pointer)
+	}
+	e.finish(in)
+}
+
+func (e blockEmitter) logGather(in *x86.Inst) {
+	lanes, indexSize := in.Lanes()
+	base := in.Mem
+	base.Index = x86.NoReg
+	e.log(in, record.Op{Kind: record.Gather, Size: in.Mem.Size, Writes: in.Access == x86.Write}, base)
+
+	shape := [record.GatherIndexWords + record.GatherMaskWords]uint16{uint16(lanes), uint16(indexSize), uint16(in.Mem.Scale)}
+	if in.Encoding == x86.EVEX {
+		shape[3] = 1
+	}
+	var words [len(shape)]x86.Memory
+	for i, size := range shape {
+		words[i] = e.reserve(in, record.Op{Kind: record.Operand, Size: size})
+	}
+	e.storeVector(words[0], in.Mem.Index, int(in.VecLen), in.Encoding)
+	if mask := words[record.GatherIndexWords]; in.Encoding == x86.EVEX {
+		e.storeMask(mask, in.Mask)
+	} else {
+		e.storeVector(mask, in.VVVV, int(in.VecLen), x86.VEX)
+	}
+}
