@@ -58,6 +58,11 @@ type Options struct {
 	// Libraries gives the functions and loops of system libraries nodes of their own. Otherwise
 	// what they do counts for their caller.
 	Libraries bool
+	// Cache is the cache that tracing simulates: two or three levels of SIZE:WAYS, such as
+	// "32K:8,1M:16,32M:16". It is this machine's if empty.
+	Cache string
+	// NoPrefetch makes tracing count every miss as one that no prefetcher would hide.
+	NoPrefetch bool
 }
 
 // Run observes a program and reports on it. A program that fails, crashes or is cut short still

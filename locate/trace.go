@@ -3,13 +3,59 @@ package locate
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 
+	"github.com/pinspot/pinspot/locate/internal/cache"
+	"github.com/pinspot/pinspot/locate/internal/layout"
+	"github.com/pinspot/pinspot/locate/internal/model"
 	"github.com/pinspot/pinspot/locate/internal/profile"
+	"github.com/pinspot/pinspot/locate/internal/record"
+	"github.com/pinspot/pinspot/locate/internal/tracer"
 )
 
-func observeByTracing(_ context.Context, options Options) (*profile.Profile, func() error, error) {
+// batchesAhead is how far the program may get ahead of the simulation, which runs beside it.
+const batchesAhead = 16
+
+func observeByTracing(ctx context.Context, options Options) (*profile.Profile, func() error, error) {
 	if len(options.Command) == 0 {
 		return nil, nil, errNoCommand
 	}
-	return nil, nil, errors.New("this build has no tracer")
+	geometry, warnings, err := chooseGeometry(options.Cache)
+	if err != nil {
+		return nil, nil, err
+	}
+
+	files, batches := &layout.Files{}, make(chan record.Batch, batchesAhead)
+	var run profile.Run
+	go func() {
+		defer close(batches)
+		run, err = tracer.Run(ctx, tracer.Config{
+			Command: options.Command, Dir: options.Dir, Env: options.Env, Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr,
+			Libraries: options.Libraries, Files: files, Batches: batches,
+		})
+	}()
+	m := model.New(model.Config{Name: filepath.Base(options.Command[0]), Geometry: geometry, NoPrefetch: options.NoPrefetch})
+	for batch := range batches {
+		m.Read(batch)
+	}
+	if err != nil {
+		return nil, nil, errors.Join(err, files.Close())
+	}
+	run.Engine, run.Warnings = string(Trace), append(warnings, run.Warnings...)
+	return m.Profile(run, files), files.Close, nil
+}
+
+func chooseGeometry(text string) (geometry cache.Geometry, warnings []string, err error) {
+	if text != "" {
+		if geometry, err = cache.ParseGeometry(text); err != nil {
+			err = fmt.Errorf("the cache to simulate: %w", err)
+		}
+		return geometry, nil, err
+	}
+	if geometry, err = cache.ReadGeometry(os.DirFS("/sys/devices/system/cpu/cpu0/cache")); err != nil {
+		return cache.Typical, []string{"/sys does not describe this machine's cache, so a typical one is simulated"}, nil
+	}
+	return geometry, nil, nil
 }

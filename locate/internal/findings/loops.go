@@ -100,7 +100,7 @@ func (d *drawing) describe(l *loop) report.Loop {
 // missedData returns the variables and mappings behind the sites that matter.
 func (d *drawing) missedData(l *loop) (targets []report.Target) {
 	for _, site := range l.sites {
-		if ratio(site.Misses.Cost()+site.Samples, l.weight()) < minHotspotShare {
+		if 10*(site.Misses.Cost()+site.Samples) < l.sites[0].Misses.Cost()+l.sites[0].Samples {
 			break
 		}
 		for _, data := range site.Data {

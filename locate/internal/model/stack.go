@@ -1,0 +1,139 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/pinspot/pinspot/locate/internal/flow"
+	"github.com/pinspot/pinspot/locate/internal/profile"
+	"github.com/pinspot/pinspot/locate/internal/record"
+)
+
+// maxFrames is far more than a stack holds. Only calls that never return get there.
+const maxFrames = 1 << 21
+
+// A position is where a thread is in the tree.
+type position struct {
+	node  *profile.Node
+	scope *flow.Scope // of the last block: while the next has the same, nothing changes
+	// function is the node's function, and home the one that the call led to, before any tail call.
+	// Both are nil until the call reaches code that is not folded.
+	function, home *profile.Node
+	outerLoop      *flow.Scope // the innermost that is active in a caller
+}
+
+// A frame is a call that has not returned, or a signal whose handler has not.
+type frame struct {
+	position               // to come back to
+	slot     uint64        // where the return address is
+	call     *record.Block // nil for a signal
+	resumeAt uint64
+}
+
+// A callStack follows one thread through the tree.
+type callStack struct {
+	position
+	tree   *profile.Tree
+	frames []frame
+	parked parkedFrames
+
+	// While scope is unsettled: the stack pointer after the jump or return that made it so.
+	sp          uint64
+	hasReturned bool
+}
+
+// unsettled is the scope of no block. What happened will only be clear from the next.
+var unsettled = &flow.Scope{}
+
+func newCallStack(tree *profile.Tree) callStack {
+	return callStack{position: position{node: tree.Root}, tree: tree}
+}
+
+func (s *callStack) clone() *callStack {
+	clone := *s
+	clone.frames = slices.Clone(s.frames)
+	return &clone
+}
+
+// charged returns the scope to blame for a miss.
+func (s *callStack) charged() *flow.Scope {
+	if s.outerLoop == nil || s.node.IsLoop() {
+		return s.node.Scope
+	}
+	return s.outerLoop
+}
+
+// depart takes the call, return or indirect jump that ends a block, and the stack address concerned.
+func (s *callStack) depart(b *record.Block, addr uint64) {
+	switch top := len(s.frames) - 1; {
+	case b.Ending == record.Calls:
+		s.push(addr, b.End, b)
+	case b.Ending == record.Leaps:
+		s.scope, s.sp, s.hasReturned = unsettled, addr, false
+	case top >= 0 && s.frames[top].slot == addr:
+		s.position, s.frames = s.frames[top].position, s.frames[:top]
+	default:
+		s.scope, s.sp, s.hasReturned = unsettled, addr+8, true
+	}
+}
+
+func (s *callStack) push(slot, resumeAt uint64, call *record.Block) {
+	if top := len(s.frames) - 1; top >= 0 && s.frames[top].slot == slot {
+		s.frames = s.frames[:top] // that call only wanted its own address
+	} else if top == maxFrames {
+		s.frames = s.frames[:0]
+	}
+	s.frames = append(s.frames, frame{s.position, slot, call, resumeAt})
+	if s.node.IsLoop() {
+		s.outerLoop = s.node.Scope
+	}
+	s.scope, s.function, s.home = nil, nil, nil
+}
+
+// arrive moves to the node of a block whose scope is not that of the last.
+func (s *callStack) arrive(b *record.Block) {
+	leapt := s.scope == unsettled
+	if leapt {
+		s.settle(b)
+	}
+	if s.scope = b.Scope; b.Scope == nil {
+		return
+	}
+	if root := b.Scope.Graph.Root; s.function == nil || s.function.Scope != root {
+		s.enterFunction(root, b.Start-b.Bias == root.Header, leapt)
+	}
+	for !s.node.Scope.Encloses(b.Scope) {
+		s.node = s.node.Parent
+	}
+	s.node = s.enterLoops(b.Scope)
+}
+
+func (s *callStack) enterFunction(root *flow.Scope, isAtEntry, leapt bool) {
+	caller := s.node
+	switch {
+	case s.function == nil:
+	case !isAtEntry && s.home.Scope == root:
+		s.node, s.function = s.home, s.home
+		return
+	case leapt:
+		caller = s.home // the handlers of an interpreter go on to each other in every order
+	default:
+		caller = s.function
+	}
+	s.node = s.tree.Child(caller, root)
+	if s.function = s.node; s.home == nil {
+		s.home = s.node
+	}
+	if isAtEntry || s.node.Entries == 0 {
+		s.node.Entries++
+	}
+}
+
+// enterLoops returns the node of a scope within that of the present node.
+func (s *callStack) enterLoops(scope *flow.Scope) *profile.Node {
+	if scope == s.node.Scope {
+		return s.node
+	}
+	loop := s.tree.Child(s.enterLoops(scope.Parent), scope)
+	loop.Entries++
+	return loop
+}

@@ -1,0 +1,29 @@
+package probe
+
+import "slices"
+
+const maxCounters = 4
+
+// A counter is a variable that one thread does nothing but advance. To the others it is a clock.
+type counter struct {
+	addr  uint64
+	owner *Thread
+}
+
+// Counts notes that the thread does nothing but write to one address.
+func (t *Thread) Counts(addr uint64) {
+	s := t.space
+	if c := (counter{addr, t}); !slices.Contains(s.counters, c) {
+		s.counters = append(s.counters[max(0, len(s.counters)+1-maxCounters):], c)
+	}
+}
+
+// IsCounter reports whether to read an address is, for this thread, to read a timer.
+func (t *Thread) IsCounter(addr uint64) bool {
+	for _, c := range t.space.counters {
+		if c.addr == addr && c.owner != t {
+			return true
+		}
+	}
+	return false
+}
