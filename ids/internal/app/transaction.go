@@ -1,0 +1,88 @@
+package app
+
+import "github.com/pinspot/pinspot/ids/internal/memory"
+
+// A Field is one value of a buffer.
+type Field struct {
+	Data      []byte
+	Buffer    Buffer
+	Direction Direction
+}
+
+// Fields is a list of fields, in order of arrival.
+type Fields []Field
+
+// Get returns the first value of a buffer in a direction, or nil.
+func (fields Fields) Get(buffer Buffer, dir Direction) []byte {
+	for i := range fields {
+		if f := &fields[i]; f.Buffer == buffer && f.Direction == dir {
+			return f.Data
+		}
+	}
+	return nil
+}
+
+// A Transaction is the unit on which a rule fires at most once in each direction: a request with
+// its response, a DNS message, a TLS handshake.
+//
+// Fields are only ever added, and their bytes never change. A prefix of Fields is thus a snapshot,
+// which lets detection run a whole batch behind the parsers.
+type Transaction struct {
+	ID       uint64
+	Protocol Protocol
+	Fields   Fields
+	Complete [2]bool // no more fields will come in that direction
+	BodySize int64   // of an HTTP response, so far
+
+	Shown     [2]int  // how many fields had been there when each direction was last inspected
+	Inspected [2]bool // that direction was inspected when complete
+
+	// Detection's notes for each direction, as rule ids.
+	Waiting [2][]uint64 // rules that may yet match
+	Fired   [2][]uint64
+
+	pool  *memory.Pool
+	owned [][]byte // borrowed from the pool
+	spare []byte   // the unused end of one of those
+}
+
+// Add adds a field whose bytes belong to the transaction: they came from Keep, Reserve or Grow.
+func (tx *Transaction) Add(buffer Buffer, dir Direction, data []byte) {
+	tx.Fields = append(tx.Fields, Field{Data: data, Buffer: buffer, Direction: dir})
+}
+
+// Keep returns a copy of data that lives as long as the transaction.
+func (tx *Transaction) Keep(data []byte) []byte { return append(tx.Reserve(len(data)), data...) }
+
+// Reserve returns an empty slice with room for size bytes, which lives as long as the transaction.
+func (tx *Transaction) Reserve(size int) []byte {
+	const smallestChunk = 512
+	if size > len(tx.spare) || tx.spare == nil {
+		chunk := tx.pool.Get(max(size, smallestChunk))
+		tx.owned, tx.spare = append(tx.owned, chunk), chunk[:cap(chunk)]
+	}
+	reserved := tx.spare[:0:size]
+	tx.spare = tx.spare[size:]
+	return reserved
+}
+
+// Grow is append in the transaction's memory.
+func (tx *Transaction) Grow(data, more []byte) []byte {
+	if size := len(data) + len(more); size > cap(data) {
+		data = append(tx.Reserve(max(size, 4*len(data))), data...)
+	}
+	return append(data, more...)
+}
+
+// reset empties the transaction for its next use.
+func (tx *Transaction) reset() {
+	clear(tx.Fields)
+	clear(tx.owned)
+	*tx = Transaction{
+		Fields:  tx.Fields[:0],
+		Waiting: [2][]uint64{tx.Waiting[0][:0], tx.Waiting[1][:0]},
+		Fired:   [2][]uint64{tx.Fired[0][:0], tx.Fired[1][:0]},
+		pool:    tx.pool,
+		owned:   tx.owned[:0],
+	}
+}

@@ -1,0 +1,52 @@
+// Package capture reads frames in batches: from pcap and pcapng data, or from a network interface.
+//
+// A file is read straight into the batch's buffer and its frames are slices of that buffer, so a
+// packet is never copied or allocated. That, and errors that give an offset, are why the two
+// formats are parsed here and not by a library.
+package capture
+
+import "io"
+
+// A LinkType is the LINKTYPE_ number that says what header a frame starts with.
+type LinkType uint16
+
+// The link types that the decoder knows.
+const (
+	LinkNull      LinkType = 0
+	LinkEthernet  LinkType = 1
+	LinkPPP       LinkType = 9
+	LinkRawBSD    LinkType = 12
+	LinkRawOpen   LinkType = 14
+	LinkPPPHDLC   LinkType = 50
+	LinkRaw       LinkType = 101
+	LinkCiscoHDLC LinkType = 104
+	LinkLoop      LinkType = 108
+	LinkSLL       LinkType = 113
+	LinkIPv4      LinkType = 228
+	LinkIPv6      LinkType = 229
+	LinkSLL2      LinkType = 276
+)
+
+// A Frame is one captured packet.
+type Frame struct {
+	Data []byte
+	Time int64 // nanoseconds since 1970
+	Link LinkType
+}
+
+// A Batch is a run of frames from one origin, and the memory that they lie in.
+type Batch struct {
+	Buffer []byte
+	Frames []Frame
+	File   string // the capture's name, if it has one
+	First  uint64 // the number of Frames[0] in its capture, from 1
+	Now    int64  // the time on a live source, which passes without frames too
+}
+
+// A Source yields batches.
+type Source interface {
+	// Fill replaces b's frames with the next ones; there may be none. It may exchange b.Buffer for
+	// another. The frames are valid even beside an error, which is io.EOF at a clean end.
+	Fill(b *Batch) error
+	io.Closer
+}

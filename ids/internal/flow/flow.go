@@ -1,0 +1,120 @@
+// Package flow groups packets into flows, follows TCP connections, and feeds their bytes to the
+// protocol parsers. Its result is a list of inspections: for each packet, a snapshot of all that
+// rules may look at. Nothing here depends on a rule, so a whole batch can be tracked, then scanned
+// at once, and then evaluated.
+//
+// The timing is Suricata's, because the number of alerts depends on it. Stream data is parsed when
+// the receiver acknowledges it, and inspected with the sender's next packet: at the end of a
+// message, or once chunkSize bytes have gathered.
+package flow
+
+import (
+	"time"
+
+	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/packet"
+)
+
+// A Count is the traffic in one direction.
+type Count struct{ Packets, Bytes uint64 }
+
+// A Flow is the packets between two endpoints.
+type Flow struct {
+	packet.Tuple        // from the client to the server
+	Serial       uint64 // of its first packet in the run
+	Start        int64
+	ICMP         [2]uint8 // the type and code of its first packet
+	Marks        Marks
+
+	last     int64
+	counts   [2]Count
+	protocol app.Protocol
+	tcp      connection
+	talk     *conversation // from the first byte of a TCP stream until nothing is left to inspect
+	messages uint64        // transactions so far, on UDP
+
+	probed    [2]bool // the protocol has been judged from that side
+	announced [2]bool // an inspection in that direction has said so
+	encrypted bool
+
+	hash     uint32
+	next     *Flow // in the same bucket
+	position int32 // in the expiry queue
+	due      int64 // when the queue will look at it again
+}
+
+// Marks is what rules have noted about a flow. Detection alone touches it.
+type Marks struct {
+	Variables []Variable
+	Passed    bool // a pass rule has exempted the flow
+	Alerted   bool
+}
+
+// A Variable is a flowbit, which is set if it is there, or a flowint.
+type Variable struct{ Name, Value uint32 }
+
+// Summary is the state of a flow that has ended.
+type Summary struct {
+	Last     int64
+	State    string
+	TCPFlags [2]uint8
+}
+
+// Summary describes a flow, once an inspection has said that it ended.
+func (f *Flow) Summary() Summary {
+	state := "new"
+	if f.tcp.isClosed() {
+		state = "closed"
+	} else if f.established() {
+		state = "established"
+	}
+	return Summary{Last: f.last, State: state, TCPFlags: [2]uint8{f.tcp.peers[0].flags, f.tcp.peers[1].flags}}
+}
+
+func (f *Flow) established() bool {
+	if f.Protocol == packet.TCP {
+		return f.tcp.state >= established
+	}
+	return f.counts[app.ToServer].Packets > 0 && f.counts[app.ToClient].Packets > 0
+}
+
+// deadline returns when the flow ends if no packet comes. The timeouts are Suricata's stock ones.
+func (f *Flow) deadline() int64 {
+	timeout := 30 * time.Second
+	switch isTCP := f.Protocol == packet.TCP; {
+	case isTCP && f.established() && !f.tcp.isClosed():
+		timeout = 10 * time.Minute
+	case isTCP:
+		timeout = time.Minute
+	case f.established():
+		timeout = 5 * time.Minute
+	}
+	return f.last + int64(timeout)
+}
+
+// hasFlow reports whether a packet belongs to a flow.
+func hasFlow(p *packet.Packet) bool {
+	const esp = 50
+	if p.Fragment {
+		return false
+	}
+	if p.Protocol == packet.ICMP {
+		const errorTypes = 1<<3 | 1<<4 | 1<<5 | 1<<11 | 1<<12
+		return uint64(1)<<p.Transport[0]&errorTypes == 0
+	}
+	return p.Transport != nil || p.Protocol == packet.GRE || p.Protocol == esp
+}
+
+// ICMPCounterpart returns the type that answers, or is answered by, an ICMP message.
+func ICMPCounterpart(protocol packet.Protocol, kind uint8) (other uint8, ok bool) {
+	pairs := [][2]uint8{{8, 0}, {13, 14}, {15, 16}, {10, 9}, {17, 18}}
+	if protocol == packet.ICMPv6 {
+		pairs = [][2]uint8{{128, 129}, {130, 131}, {133, 134}, {135, 136}, {139, 140}, {144, 145}}
+	}
+	for _, pair := range pairs {
+		if kind == pair[0] || kind == pair[1] {
+			return pair[0] + pair[1] - kind, true
+		}
+	}
+	return kind, false
+}

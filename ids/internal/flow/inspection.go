@@ -1,0 +1,72 @@
+package flow
+
+import (
+	"cmp"
+
+	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/packet"
+)
+
+// An Order places an inspection among those of all workers, whatever their number.
+type Order struct {
+	Serial uint64 // of the packet, or of the tick of the clock, that caused it
+	Flow   uint64 // the flow's serial
+}
+
+// Compare orders as cmp.Compare does.
+func (o Order) Compare(other Order) int {
+	return cmp.Or(cmp.Compare(o.Serial, other.Serial), cmp.Compare(o.Flow, other.Flow))
+}
+
+// An Inspection is all that rules may look at, at one moment, in one direction of a flow.
+// It is valid until the tracker is recycled.
+type Inspection struct {
+	Packet *packet.Packet // nil if it flushes data that no packet in this direction will bring up
+	Flow   *Flow          // nil for a packet without one
+	Order  Order
+	Time   int64
+
+	Payload []byte // the packet's, unless it is encrypted
+	Chunk   Chunk
+	Views   []View
+
+	Counts     [2]Count
+	StreamSize [2]uint32 // sequence numbers used; zero without a TCP session
+	Direction  app.Direction
+	Protocol   app.Protocol
+
+	Established bool
+	First       bool // the flow's first packet in this direction
+	Recognised  bool // the first since the protocol was judged
+	InStream    bool // the payload is also in the stream, so a later chunk will hold it
+	Ended       bool // the flow is over; there is nothing to inspect
+}
+
+// Tuple returns who sent the inspected data to whom.
+func (in *Inspection) Tuple() packet.Tuple {
+	switch {
+	case in.Packet != nil:
+		return in.Packet.Tuple
+	case in.Direction == app.ToClient:
+		return in.Flow.Reversed()
+	}
+	return in.Flow.Tuple
+}
+
+// A Chunk is a stretch of reassembled stream, with some of what came before it.
+type Chunk struct {
+	Data   []byte // from the start of the current message, where that is still held
+	Offset int64  // of Data in the stream
+	Fresh  int32  // Data[Fresh:] has not been inspected before
+	Seam   int32  // Data[Seam:] also spans the last cut, if that fell within a message
+}
+
+// A View is a transaction as it stood at an inspection.
+type View struct {
+	Tx       *app.Transaction
+	Fields   app.Fields
+	Fresh    int // Fields[Fresh:] are new to this direction
+	BodySize int64
+	Complete bool // this direction will have no more views
+	Last     bool // nor will the other
+}

@@ -1,0 +1,228 @@
+package flow
+
+import (
+	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/packet"
+)
+
+type tcpState uint8
+
+const (
+	noSession tcpState = iota
+	synSent
+	synReceived
+	established
+	closed // both FINs are acknowledged
+)
+
+// A peer is the sender of one direction. Offsets count its data bytes from 0.
+type peer struct {
+	isn, earlierISN uint32 // of its last SYN, and of a different one before that
+	sent            int64  // the offset after its furthest byte, or after its FIN
+	acked           int64
+	window          int64 // the offset up to which the other side has let it send
+	scale           uint8 // of the windows that it offers
+	flags           uint8 // all that it has sent
+	synced, scales  bool
+	finished        bool
+}
+
+// offset unwraps a sequence number.
+func (p *peer) offset(seq uint32) int64 { return p.sent + int64(int32(seq-p.isn-1-uint32(p.sent))) }
+
+// confirm reports whether ack answers one of the peer's SYNs, and settles on that one.
+func (p *peer) confirm(ack uint32) bool {
+	if ack == p.earlierISN+1 {
+		p.isn = p.earlierISN
+	}
+	return p.offset(ack) >= 0 && p.offset(ack) <= max(p.sent, p.window)
+}
+
+func (p *peer) sync(syn *packet.Packet) {
+	if !p.synced {
+		p.earlierISN = syn.Seq()
+	} else if p.isn != syn.Seq() {
+		p.earlierISN = p.isn
+	}
+	p.isn, p.synced = syn.Seq(), true
+	p.scale, p.scales = syn.WindowScale()
+}
+
+// A connection is the TCP state of a flow, as far as an onlooker can know it.
+type connection struct {
+	peers        [2]peer
+	state        tcpState
+	reset        bool // the sender of a reset may have been forged, so the stream is still followed
+	clientClosed bool // it sent the first FIN
+	counted      bool // as a flow without a handshake
+}
+
+func (c *connection) isClosed() bool { return c.state == closed || c.reset }
+
+func (c *connection) sizes() [2]uint32 {
+	if c.state == noSession {
+		return [2]uint32{}
+	}
+	sizes := [2]uint32{uint32(c.peers[0].sent) + 1}
+	if c.peers[1].synced {
+		sizes[1] = uint32(c.peers[1].sent) + 1
+	}
+	return sizes
+}
+
+// isReplacedBy reports whether p opens a new connection on the same ports.
+func (c *connection) isReplacedBy(p *packet.Packet, dir app.Direction) bool {
+	if p.Flags()&(packet.SYN|packet.ACK) != packet.SYN {
+		return false
+	}
+	if c.state == noSession {
+		return dir == app.ToClient
+	}
+	isClosing := c.isClosed() || c.peers[0].finished && c.peers[1].finished
+	return isClosing && (dir == app.ToClient || p.Seq() != c.peers[dir].isn || c.state >= established)
+}
+
+// shake follows the handshake, and reports whether the packet fits it.
+func (c *connection) shake(p *packet.Packet, dir app.Direction, midstream bool) bool {
+	sender, receiver := &c.peers[dir], &c.peers[dir.Other()]
+	switch flags := p.Flags() & (packet.SYN | packet.ACK | packet.RST); {
+	case flags&packet.RST != 0:
+		return c.state != noSession
+	case flags == packet.SYN: // also from the server, in a split handshake
+		sender.sync(p)
+		c.state = max(c.state, synSent)
+	case c.state == noSession:
+		if !midstream || flags&packet.ACK == 0 {
+			return false
+		}
+		c.pickUp(p, dir)
+	case flags&packet.ACK == 0 || !receiver.synced || !receiver.confirm(p.Ack()):
+		return false
+	case flags&packet.SYN != 0:
+		sender.sync(p)
+		c.state = synReceived
+	case c.state == synReceived:
+		c.state = established
+		if !sender.scales || !receiver.scales {
+			sender.scale, receiver.scale = 0, 0
+		}
+	case midstream && len(p.Payload) > 0: // the SYN's answer was not captured
+		c.pickUp(p, dir)
+	default:
+		return false
+	}
+	return true
+}
+
+// pickUp joins a connection in progress. Its window scales are unknown, so it takes the widest.
+func (c *connection) pickUp(p *packet.Packet, dir app.Direction) {
+	const widestScale, firstWindow = 14, 1 << 20
+	starts := [2]uint32{p.Seq() - 1, p.Ack() - 1}
+	if p.Flags()&packet.SYN != 0 {
+		starts[0]++
+	}
+	for i, start := range starts {
+		side := &c.peers[dir^app.Direction(i)]
+		if !side.synced {
+			side.isn, side.synced = start, true
+		}
+		side.scale, side.window = widestScale, firstWindow
+	}
+	c.state = established
+}
+
+// acknowledge takes in the acknowledgment and the window that a packet carries, if they are credible.
+func (c *connection) acknowledge(p *packet.Packet, dir app.Direction) {
+	receiver := &c.peers[dir.Other()]
+	acked := receiver.offset(p.Ack())
+	if p.Flags()&packet.ACK == 0 || acked > max(receiver.sent, receiver.window) {
+		return
+	}
+	window := int64(p.Window())
+	if p.Flags()&packet.SYN == 0 {
+		window <<= c.peers[dir].scale
+	}
+	receiver.acked, receiver.window = max(receiver.acked, acked), max(receiver.window, acked+window)
+}
+
+// send takes in a packet's place in its stream, and reports whether the receiver could accept it.
+func (c *connection) send(p *packet.Packet, dir app.Direction) (offset int64, ok bool) {
+	sender := &c.peers[dir]
+	if offset = sender.offset(p.Seq()); p.Flags()&packet.SYN != 0 {
+		offset++
+	}
+	if offset > max(sender.sent, sender.window) {
+		return 0, false
+	}
+	end := offset + int64(len(p.Payload))
+	switch flags := p.Flags(); {
+	case flags&packet.RST != 0:
+		c.reset = c.reset || offset >= sender.acked-1 || !sender.synced
+		return 0, false
+	case flags&packet.FIN != 0 && end >= sender.acked-1 && c.state == established:
+		c.clientClosed = c.clientClosed || dir == app.ToServer && !c.peers[app.ToClient].finished
+		sender.finished = true
+		end++
+	case len(p.Payload) == 0:
+		return offset, true
+	}
+	sender.sent = max(sender.sent, end)
+	return offset, true
+}
+
+// isDone reports whether the peer's FIN has been acknowledged.
+func (p *peer) isDone() bool { return p.finished && p.acked >= p.sent }
+
+func (t *Tracker) trackSegment(f *Flow, dir app.Direction, p *packet.Packet) {
+	c := &f.tcp
+	c.peers[dir].flags |= p.Flags()
+	wasEstablished, wasClosed := f.established(), c.isClosed()
+	inStream := false
+	switch {
+	case c.state == closed:
+		inStream = c.peers[dir].offset(p.Seq()) < c.peers[dir].sent // a late retransmission
+	case c.state == established || c.shake(p, dir, t.options.Midstream):
+		inStream = t.follow(f, dir, p)
+	case len(p.Payload) > 0 && !c.counted:
+		c.counted = true
+		t.Counts.Midstream++
+	}
+
+	closing := c.isClosed() && !wasClosed
+	if closing {
+		t.table.requeue(f)
+		t.drain(f)
+	}
+	in := t.inspectPacket(f, dir, p)
+	in.InStream, in.Established = inStream, wasEstablished || in.Established && len(p.Payload) > 0
+	if f.talk == nil {
+		return
+	}
+	t.fill(in, c.clientClosed || c.isClosed())
+	switch {
+	case f.talk.session.Encrypted:
+		t.goDark(f)
+	case c.state == closed:
+		t.hangUp(f)
+	case closing:
+		t.flush(f, dir.Other())
+	}
+}
+
+// follow takes in a packet of a session, and reports whether its payload went into the stream.
+func (t *Tracker) follow(f *Flow, dir app.Direction, p *packet.Packet) (inStream bool) {
+	c := &f.tcp
+	offset, ok := c.send(p, dir)
+	if !ok {
+		return false
+	}
+	c.acknowledge(p, dir)
+	if f.talk != nil {
+		t.deliver(f, dir.Other(), c.peers[dir.Other()].acked)
+	}
+	inStream = len(p.Payload) > 0 && t.store(f, dir, offset, p.Payload)
+	if c.peers[0].isDone() && c.peers[1].isDone() {
+		c.state = closed
+	}
+	return inStream
+}

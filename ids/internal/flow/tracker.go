@@ -1,0 +1,253 @@
+package flow
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/limit"
+	"github.com/pinspot/pinspot/ids/internal/memory"
+	"github.com/pinspot/pinspot/ids/internal/packet"
+	"github.com/pinspot/pinspot/ids/internal/proto"
+	"github.com/pinspot/pinspot/ids/internal/proto/dns"
+)
+
+// Usage is what the trackers of a run hold together. Each adds its share once a batch.
+type Usage struct{ Flows, Memory atomic.Int64 }
+
+// Counts says what a tracker has seen.
+type Counts struct {
+	Flows     uint64
+	Midstream uint64 // TCP flows that carried data without a handshake
+	Gaps      uint64
+	Hits      limit.Hits
+}
+
+// Options configure a Tracker.
+type Options struct {
+	Midstream bool // pick up TCP connections whose handshake was not seen
+	Usage     *Usage
+}
+
+// A Tracker follows the flows of one worker.
+type Tracker struct {
+	Inspections []Inspection // since the last Recycle, in their Order
+	Counts      Counts
+
+	options   Options
+	table     table
+	pool      memory.Pool
+	shared    app.Shared
+	datagrams app.Session // serves every UDP flow in turn
+	transfers map[transferKey]*app.Transfer
+	views     []View
+	ended     []*Flow
+	idle      []*Flow
+	talks     int
+
+	flows, memory share
+
+	// The packet or tick in hand.
+	serial uint64
+	now    int64
+}
+
+// A share is a tracker's part of a total that all trackers add to.
+type share struct{ reported, others int64 }
+
+func (s *share) report(total *atomic.Int64, mine int) {
+	s.others = total.Add(int64(mine)-s.reported) - int64(mine)
+	s.reported = int64(mine)
+}
+
+// NewTracker returns a tracker without flows.
+func NewTracker(options Options) *Tracker {
+	const firstBuckets = 1024
+	t := &Tracker{options: options, transfers: map[transferKey]*app.Transfer{}}
+	t.table.buckets = make([]*Flow, firstBuckets)
+	t.shared = app.Shared{Hits: &t.Counts.Hits, Pool: &t.pool}
+	t.datagrams = app.Session{Shared: &t.shared, Protocol: app.DNS}
+	return t
+}
+
+// Want says which buffers are read. Parsers save themselves the costly ones that are not.
+func (t *Tracker) Want(buffers app.BufferSet) { t.shared.Wanted = buffers }
+
+// Track takes in a packet, whose table hash and serial number are given.
+func (t *Tracker) Track(p *packet.Packet, hash uint32, serial uint64) {
+	t.serial, t.now = serial, p.Frame.Time
+	if !hasFlow(p) {
+		t.Inspections = append(t.Inspections, Inspection{Packet: p, Order: Order{serial, serial}, Time: t.now, Payload: p.Payload, First: true})
+		return
+	}
+	f, dir := t.flowOf(p, hash)
+	f.last = max(f.last, t.now)
+	f.counts[dir].Packets++
+	f.counts[dir].Bytes += uint64(p.Size)
+	switch p.Protocol {
+	case packet.TCP:
+		t.trackSegment(f, dir, p)
+	case packet.UDP:
+		t.trackDatagram(f, dir, p)
+	default:
+		t.inspectPacket(f, dir, p)
+	}
+}
+
+func (t *Tracker) flowOf(p *packet.Packet, hash uint32) (*Flow, app.Direction) {
+	f, dir := t.table.find(p, hash)
+	switch {
+	case f == nil:
+		t.makeRoom()
+	case f.deadline() < t.now || p.Protocol == packet.TCP && f.tcp.isReplacedBy(p, dir):
+		t.table.remove(f)
+		t.end(f)
+	default:
+		return f, dir
+	}
+
+	if n := len(t.idle); n > 0 {
+		f, t.idle = t.idle[n-1], t.idle[:n-1]
+	} else {
+		f = new(Flow)
+	}
+	*f = Flow{Tuple: p.Tuple, Serial: t.serial, Start: t.now, last: t.now, hash: hash}
+	if dir = t.firstDirection(p); dir == app.ToClient {
+		f.Tuple = p.Reversed()
+	}
+	if p.Protocol.IsICMP() {
+		f.ICMP = [2]uint8(p.Transport)
+	}
+	t.table.add(f)
+	t.Counts.Flows++
+	return f, dir
+}
+
+// firstDirection guesses whether a flow's first packet comes from its client.
+func (t *Tracker) firstDirection(p *packet.Packet) app.Direction {
+	const firstUnprivileged = 1024
+	var fromServer bool
+	switch {
+	case p.Protocol == packet.UDP:
+		fromServer = proto.InDatagram(p.Payload, p.SrcPort, p.DstPort).Sender == app.Replies
+	case p.Protocol != packet.TCP || !t.options.Midstream:
+	case p.Flags()&packet.SYN != 0:
+		fromServer = p.Flags()&packet.ACK != 0
+	default:
+		sender := proto.InStream(p.Payload, p.SrcPort, p.DstPort).Sender
+		fromServer = sender == app.Replies || sender != app.Requests && p.SrcPort < firstUnprivileged && p.DstPort >= firstUnprivileged
+	}
+	if fromServer {
+		return app.ToClient
+	}
+	return app.ToServer
+}
+
+// makeRoom ends the flow that is nearest to its timeout, if there are too many.
+func (t *Tracker) makeRoom() {
+	if t.flows.others+int64(len(t.table.queue)) < limit.MaxFlows {
+		return
+	}
+	if f := t.table.nextToExpire(math.MaxInt64); f != nil {
+		t.Counts.Hits[limit.Flows]++
+		t.table.remove(f)
+		t.end(f)
+	}
+}
+
+func (t *Tracker) trackDatagram(f *Flow, dir app.Direction, p *packet.Packet) {
+	if !f.probed[dir] && len(p.Payload) > 0 {
+		if f.probed[dir] = true; !f.protocol.Known() {
+			f.protocol = proto.InDatagram(p.Payload, f.SrcPort, f.DstPort).Protocol
+		}
+	}
+	in := t.inspectPacket(f, dir, p)
+	if f.protocol == app.DNS {
+		t.datagrams.NextID = f.messages
+		dns.Datagrams{}.Parse(&t.datagrams, dir, p.Payload)
+		f.messages = t.datagrams.NextID
+		in.Views = t.takeViews(&t.datagrams, dir, false)
+	}
+}
+
+// inspect adds an inspection of the flow as it stands. The result is valid until the next one.
+func (t *Tracker) inspect(f *Flow, dir app.Direction) *Inspection {
+	t.Inspections = append(t.Inspections, Inspection{})
+	in := &t.Inspections[len(t.Inspections)-1]
+	in.Flow, in.Order, in.Time, in.Direction = f, Order{t.serial, f.Serial}, t.now, dir
+	in.Counts, in.StreamSize, in.Protocol, in.Established = f.counts, f.tcp.sizes(), f.protocol, f.established()
+	return in
+}
+
+func (t *Tracker) inspectPacket(f *Flow, dir app.Direction, p *packet.Packet) *Inspection {
+	in := t.inspect(f, dir)
+	in.Packet, in.First = p, f.counts[dir].Packets == 1
+	if !f.encrypted {
+		in.Payload = p.Payload
+	}
+	if f.probed[dir] && !f.announced[dir] && f.protocol != app.Unknown {
+		in.Recognised, f.announced[dir] = true, true
+	}
+	return in
+}
+
+// takeViews returns the transactions that have something new in a direction, or with all set every
+// one that is open in it. It retires those that are finished.
+func (t *Tracker) takeViews(s *app.Session, dir app.Direction, all bool) []View {
+	first, open := len(t.views), s.Open[:0]
+	for _, tx := range s.Open {
+		if !tx.Inspected[dir] && (all || tx.Complete[dir] || tx.Shown[dir] < len(tx.Fields)) {
+			tx.Inspected[dir] = tx.Complete[dir]
+			t.views = append(t.views, View{
+				Tx: tx, Fields: tx.Fields, Fresh: tx.Shown[dir], BodySize: tx.BodySize,
+				Complete: tx.Complete[dir], Last: tx.Inspected == [2]bool{true, true},
+			})
+			tx.Shown[dir] = len(tx.Fields)
+		}
+		if tx.Inspected == [2]bool{true, true} {
+			t.shared.Retire(tx)
+		} else {
+			open = append(open, tx)
+		}
+	}
+	s.Open = open
+	return t.views[first:]
+}
+
+// Expire ends the flows that have timed out by now.
+func (t *Tracker) Expire(now int64, serial uint64) {
+	var expired []*Flow
+	for f := t.table.nextToExpire(now); f != nil; f = t.table.nextToExpire(now) {
+		t.table.remove(f)
+		expired = append(expired, f)
+	}
+	slices.SortFunc(expired, func(a, b *Flow) int { return cmp.Compare(a.Serial, b.Serial) })
+	t.serial = serial
+	for _, f := range expired {
+		t.now = f.last
+		t.end(f)
+	}
+}
+
+// end inspects what is left of a flow that is no longer in the table.
+func (t *Tracker) end(f *Flow) {
+	t.hangUp(f)
+	t.inspect(f, app.ToServer).Ended = true
+	t.ended = append(t.ended, f)
+}
+
+// Recycle ends the life of the inspections, and of all that they point to.
+func (t *Tracker) Recycle() {
+	const maxIdle = 4096
+	t.idle = append(t.idle, t.ended[:min(len(t.ended), maxIdle-len(t.idle))]...)
+	clear(t.ended)
+	t.ended, t.Inspections, t.views = t.ended[:0], t.Inspections[:0], t.views[:0]
+	t.shared.Recycle()
+	t.flows.report(&t.options.Usage.Flows, len(t.table.queue))
+	t.memory.report(&t.options.Usage.Memory, t.held())
+}
+
+// held returns the memory that counts against limit.MaxStreamMemory.
+func (t *Tracker) held() int { return t.pool.Lent() + t.talks*conversationCost }

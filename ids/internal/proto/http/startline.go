@@ -1,0 +1,116 @@
+package http
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/pinspot/pinspot/ids/internal/app"
+)
+
+const blanks = " \t\v\f\r"
+
+// Methods lists the methods by which a request is recognised.
+var Methods = []string{
+	"GET", "POST", "HEAD", "PUT", "DELETE", "OPTIONS", "CONNECT", "TRACE", "PATCH", "PROPFIND", "PROPPATCH", "MKCOL",
+	"COPY", "MOVE", "LOCK", "UNLOCK", "CHECKOUT", "UNCHECKOUT", "CHECKIN", "UPDATE", "LABEL", "REPORT", "MKWORKSPACE",
+	"MKACTIVITY", "MERGE", "INVALID", "VERSION-CONTROL", "BASELINE-CONTROL",
+}
+
+func (p *Parser) readStartLine(s *app.Session, m *side, data []byte) int {
+	if m.dir == app.ToClient && len(p.unanswered) > 0 && p.unanswered[0].simple {
+		p.answer(s, m)
+		m.state = inBodyToEnd
+		return p.step(s, m, data)
+	}
+	line, size := s.Line(data, &m.scanned)
+	p.startMessage(s, m, line)
+	return size
+}
+
+// startMessage starts a message if line opens one, and otherwise passes over it.
+func (p *Parser) startMessage(s *app.Session, m *side, line []byte) {
+	switch text := bytes.TrimLeft(line, blanks+"\x00"); {
+	case len(text) == 0:
+	case m.dir == app.ToClient:
+		if app.HasPrefixFold(text, "HTTP") {
+			p.startResponse(s, m, text)
+		}
+	case !m.seenAny || looksLikeRequest(text):
+		p.startRequest(s, m, line)
+	}
+}
+
+func looksLikeRequest(line []byte) bool {
+	method, _, protocol := splitRequestLine(line)
+	return app.HasPrefixFold(protocol, "HTTP/") || slices.Contains(Methods, string(method))
+}
+
+// splitRequestLine takes the first word and the last, so that the URI may hold spaces.
+func splitRequestLine(line []byte) (method, uri, protocol []byte) {
+	method, uri = firstWord(bytes.Trim(line, blanks))
+	if at := bytes.LastIndexAny(uri, blanks); at >= 0 {
+		uri, protocol = bytes.TrimRight(uri[:at], blanks), uri[at+1:]
+	}
+	return method, uri, protocol
+}
+
+func firstWord(text []byte) (word, rest []byte) {
+	at := bytes.IndexAny(text, blanks)
+	if at < 0 {
+		return text, nil
+	}
+	return text[:at], bytes.TrimLeft(text[at:], blanks)
+}
+
+func (p *Parser) startRequest(s *app.Session, m *side, line []byte) {
+	tx := s.Begin()
+	m.line = tx.Keep(line)
+	method, uri, protocol := splitRequestLine(m.line)
+	m.request = request{tx: tx, head: string(method) == "HEAD", connect: string(method) == "CONNECT", simple: protocol == nil}
+	m.state = inHeaders
+	p.unanswered = append(p.unanswered, m.request)
+
+	tx.Add(app.HTTPRequestLine, m.dir, m.line)
+	tx.Add(app.HTTPMethod, m.dir, method)
+	tx.Add(app.HTTPRawURI, m.dir, uri)
+	if _, target := splitTarget(uri, m.connect); uri != nil {
+		tx.Add(app.HTTPURI, m.dir, appendNormalURI(tx.Reserve(len(target)), target))
+	}
+	if protocol != nil {
+		tx.Add(app.HTTPProtocol, m.dir, protocol)
+	}
+}
+
+// answer pairs the response in hand with the oldest request that has none.
+func (p *Parser) answer(s *app.Session, m *side) {
+	if m.tx != nil { // it follows an interim response
+		return
+	}
+	if len(p.unanswered) == 0 {
+		m.tx = s.Begin()
+		m.tx.Complete[app.ToServer] = true
+		return
+	}
+	m.request = p.unanswered[0]
+	p.unanswered = slices.Delete(p.unanswered, 0, 1)
+}
+
+func (p *Parser) startResponse(s *app.Session, m *side, line []byte) {
+	p.answer(s, m)
+	m.line, m.state = m.tx.Keep(line), inHeaders
+	protocol, rest := firstWord(m.line)
+	code, message := firstWord(rest)
+	status, _ := leadingNumber(code, 10)
+	if m.status = int(status); m.isInterim() {
+		return
+	}
+	m.tx.Add(app.HTTPResponseLine, m.dir, m.line)
+	m.tx.Add(app.HTTPProtocol, m.dir, protocol)
+	m.tx.Add(app.HTTPStatusCode, m.dir, code)
+	if len(message) > 0 {
+		m.tx.Add(app.HTTPStatusMessage, m.dir, message)
+	}
+}
+
+// isInterim reports whether another response to the same request follows.
+func (m *side) isInterim() bool { return m.status/100 == 1 && m.status != statusSwitching }
