@@ -71,6 +71,7 @@ type BufferInfo struct {
 	Protocols Protocols
 	Ways      Ways
 	Repeats   bool // a transaction may have several, each inspected by itself
+	Listed    bool // those values are a list, so a rule that names the buffer twice may mean two of them
 	Common    bool // its values differ little between transactions, so they make poor prefilter patterns
 	Hidden    bool // it serves records or a keyword of its own, and is no sticky buffer
 }
@@ -92,7 +93,7 @@ var Buffers = [NumBuffers]BufferInfo{
 	Payload:    {Name: "pkt_data", Protocols: AnyProtocol, Ways: BothWays},
 
 	FileData: {Name: "file.data", Protocols: onFiles, Ways: BothWays, Repeats: true},
-	FileName: {Name: "file.name", Protocols: onFiles, Ways: BothWays, Repeats: true},
+	FileName: {Name: "file.name", Protocols: onFiles, Ways: BothWays, Repeats: true, Listed: true},
 
 	HTTPMethod:         {Name: "http.method", Protocols: onHTTP, Ways: Requests, Common: true},
 	HTTPURI:            {Name: "http.uri", Protocols: onHTTP, Ways: Requests},
@@ -103,8 +104,8 @@ var Buffers = [NumBuffers]BufferInfo{
 	HTTPHeader:         {Name: "http.header", Protocols: onHTTP, Ways: BothWays, Repeats: true},
 	HTTPRawHeader:      {Name: "http.header.raw", Protocols: onHTTP, Ways: BothWays, Repeats: true},
 	HTTPHeaderNames:    {Name: "http.header_names", Protocols: onHTTP, Ways: BothWays, Common: true},
-	HTTPRequestHeader:  {Name: "http.request_header", Protocols: onHTTP, Ways: Requests, Repeats: true},
-	HTTPResponseHeader: {Name: "http.response_header", Protocols: onHTTP, Ways: Replies, Repeats: true},
+	HTTPRequestHeader:  {Name: "http.request_header", Protocols: onHTTP, Ways: Requests, Repeats: true, Listed: true},
+	HTTPResponseHeader: {Name: "http.response_header", Protocols: onHTTP, Ways: Replies, Repeats: true, Listed: true},
 	HTTPHost:           {Name: "http.host", Protocols: onHTTP, Ways: Requests},
 	HTTPRawHost:        {Name: "http.host.raw", Protocols: onHTTP, Ways: Requests},
 	HTTPUserAgent:      {Name: "http.user_agent", Protocols: onHTTP, Ways: Requests},
@@ -123,11 +124,11 @@ var Buffers = [NumBuffers]BufferInfo{
 	HTTPServer:         {Name: "http.server", Protocols: onHTTP, Ways: Replies},
 	HTTPLocation:       {Name: "http.location", Protocols: onHTTP, Ways: Replies},
 
-	DNSQuery:   {Name: "dns.query", Protocols: onDNS, Ways: Requests, Repeats: true},
+	DNSQuery:   {Name: "dns.query", Protocols: onDNS, Ways: Requests, Repeats: true, Listed: true},
 	DNSMessage: {Name: "dns.message", Protocols: onDNS, Ways: BothWays, Hidden: true},
 
 	TLSServerName:   {Name: "tls.sni", Protocols: onTLS, Ways: Requests},
-	TLSCertificates: {Name: "tls.certs", Protocols: onTLS, Ways: BothWays, Repeats: true},
+	TLSCertificates: {Name: "tls.certs", Protocols: onTLS, Ways: BothWays, Repeats: true, Listed: true},
 	TLSSubject:      {Name: "tls.cert_subject", Protocols: onTLS, Ways: BothWays},
 	TLSIssuer:       {Name: "tls.cert_issuer", Protocols: onTLS, Ways: BothWays},
 	TLSSerial:       {Name: "tls.cert_serial", Protocols: onTLS, Ways: BothWays},

@@ -26,6 +26,8 @@ type Shared struct {
 	// Wanted holds the buffers that some rule or log reads. Parsers may leave out the others.
 	Wanted BufferSet
 
+	Wish *FileWish // nil if no file is wanted
+
 	idle, retired []*Transaction
 }
 

@@ -48,10 +48,10 @@ const (
 	SSH
 	SMB
 	DCERPC
-	numProtocols
+	NumProtocols
 )
 
-var protocolNames = [numProtocols]string{"unknown", "failed", "http", "tls", "dns", "smtp", "ftp", "ftp-data", "ssh", "smb", "dcerpc"}
+var protocolNames = [NumProtocols]string{"unknown", "failed", "http", "tls", "dns", "smtp", "ftp", "ftp-data", "ssh", "smb", "dcerpc"}
 
 func (p Protocol) String() string { return protocolNames[p] }
 

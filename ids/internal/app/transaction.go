@@ -41,6 +41,8 @@ type Transaction struct {
 	Waiting [2][]uint64 // rules that may yet match
 	Fired   [2][]uint64
 
+	Downloads [2][]Download // set just before a direction is complete
+
 	pool  *memory.Pool
 	owned [][]byte // borrowed from the pool
 	spare []byte   // the unused end of one of those

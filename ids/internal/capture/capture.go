@@ -36,17 +36,46 @@ type Frame struct {
 
 // A Batch is a run of frames from one origin, and the memory that they lie in.
 type Batch struct {
-	Buffer []byte
-	Frames []Frame
-	File   string // the capture's name, if it has one
-	First  uint64 // the number of Frames[0] in its capture, from 1
-	Now    int64  // the time on a live source, which passes without frames too
+	Size     int   // how many bytes to read; the same for all batches of a source
+	Serial   int64 // how many batches the source has filled before this one
+	Frames   []Frame
+	File     string // the capture's name, if it has one
+	First    uint64 // the number of Frames[0] in its capture, from 1
+	Now      int64  // the time on a live source, which passes without frames too
+	Consumed int64  // bytes of input, before decompression
+	Dropped  uint64 // frames that the kernel had no room for, since the last batch
+
+	buffer []byte
+	ahead  block
+}
+
+// headroom precedes the bytes that are read into a batch, for the record that the batch before ended in.
+const headroom = 64 << 10
+
+// space returns where the batch's bytes are read to.
+func (b *Batch) space() []byte {
+	if b.buffer == nil {
+		b.buffer = make([]byte, headroom+b.Size)
+	}
+	return b.buffer[headroom:]
+}
+
+// joined returns rest, followed by the first n bytes of the space.
+func (b *Batch) joined(rest []byte, n int) []byte {
+	if len(rest) > headroom {
+		return append(rest[:len(rest):len(rest)], b.space()[:n]...)
+	}
+	copy(b.buffer[headroom-len(rest):], rest)
+	return b.buffer[headroom-len(rest) : headroom+n]
 }
 
 // A Source yields batches.
 type Source interface {
-	// Fill replaces b's frames with the next ones; there may be none. It may exchange b.Buffer for
-	// another. The frames are valid even beside an error, which is io.EOF at a clean end.
+	// Prefetch may do some of the work of the Fill that b will get. It runs beside other calls.
+	Prefetch(b *Batch)
+
+	// Fill replaces b's frames with the next ones; there may be none.
+	// The frames are valid even beside an error, which is io.EOF at a clean end.
 	Fill(b *Batch) error
 	io.Closer
 }

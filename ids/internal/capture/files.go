@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -8,14 +9,16 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 )
 
 // Files is the Source of several captures, one after another. A file that cannot be read to its
 // end does not stop the others: the errors come together at the end.
 type Files struct {
+	ctx    context.Context // ends the wait for a pipe
 	queue  []queuedFile
 	file   *os.File
-	reader *Reader
+	reader atomic.Pointer[Reader]
 	opened int
 	warn   func(error)
 	errs   []error
@@ -28,8 +31,8 @@ type queuedFile struct {
 
 // OpenFiles returns the frames of the named files and of the files under the named directories,
 // in order of name. A directory's other files are passed over with a warning.
-func OpenFiles(paths []string, warn func(error)) (*Files, error) {
-	f := &Files{warn: warn}
+func OpenFiles(ctx context.Context, paths []string, warn func(error)) (*Files, error) {
+	f := &Files{ctx: ctx, warn: warn}
 	for _, path := range paths {
 		info, err := os.Stat(path)
 		switch {
@@ -60,9 +63,16 @@ func (f *Files) queueDirectory(root string) {
 	})
 }
 
+// Prefetch implements Source. What it reads of a file that ends before b's turn is not used.
+func (f *Files) Prefetch(b *Batch) {
+	if reader := f.reader.Load(); reader != nil {
+		reader.Prefetch(b)
+	}
+}
+
 // Fill implements Source.
 func (f *Files) Fill(b *Batch) error {
-	b.Frames = b.Frames[:0]
+	b.Frames, b.Consumed = b.Frames[:0], 0
 	if len(f.queue) == 0 {
 		return f.finish()
 	}
@@ -81,14 +91,14 @@ func (f *Files) Fill(b *Batch) error {
 }
 
 func (f *Files) fillFromFirst(b *Batch) (err error) {
-	if f.reader == nil {
+	if f.reader.Load() == nil {
 		if f.file, err = os.Open(f.queue[0].path); err != nil {
 			return err
 		}
-		f.reader = NewReader(f.queue[0].path, f.file)
+		f.reader.Store(NewReader(f.ctx, f.queue[0].path, f.file))
 		f.opened++
 	}
-	return f.reader.Fill(b)
+	return f.reader.Load().Fill(b)
 }
 
 func (f *Files) finish() error {
@@ -103,10 +113,9 @@ func (f *Files) finish() error {
 
 // Close closes the file that is being read.
 func (f *Files) Close() error {
-	if f.reader == nil {
+	reader := f.reader.Swap(nil)
+	if reader == nil {
 		return nil
 	}
-	reader := f.reader
-	f.reader = nil
 	return errors.Join(reader.Close(), f.file.Close())
 }

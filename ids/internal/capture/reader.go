@@ -1,9 +1,13 @@
 package capture
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"sync/atomic"
 
 	"github.com/pinspot/pinspot/internal/decompress"
 )
@@ -25,41 +29,126 @@ type format interface {
 type Reader struct {
 	name   string
 	raw    io.Reader
+	cancel context.CancelFunc
 	input  io.ReadCloser
+	plain  atomic.Pointer[plainFile]
 	format format
 	rest   []byte // the start of a record that the last batch ended in
 	wanted int    // that record's size, as far as it is known
 	offset int64  // where it starts
 	frames uint64
+
+	consumed atomic.Int64 // of raw, since the last batch
 }
 
 // NewReader returns the frames in r. The name, which may be empty, goes into errors and batches.
-func NewReader(name string, r io.Reader) *Reader { return &Reader{name: name, raw: r} }
+// The end of ctx breaks a read that blocks.
+func NewReader(ctx context.Context, name string, r io.Reader) *Reader {
+	ctx, cancel := context.WithCancel(ctx)
+	if !isRegularFile(r) {
+		r = interruptible(ctx, r)
+	}
+	return &Reader{name: name, raw: r, cancel: cancel}
+}
+
+func isRegularFile(r io.Reader) bool {
+	file, ok := r.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode().IsRegular()
+}
 
 // Fill implements Source. It returns after one read, so that frames from a pipe are not held back.
 func (r *Reader) Fill(b *Batch) error {
 	b.Frames, b.File, b.First = b.Frames[:0], r.name, r.frames+1
 	err := r.fill(b)
 	r.frames += uint64(len(b.Frames))
+	b.Consumed = r.consumed.Swap(0)
 	if err == nil || err == io.EOF || r.name == "" { //nolint:errorlint // a wrapped EOF is not a clean end
 		return err
 	}
 	return fmt.Errorf("%s: %w", r.name, err)
 }
 
-func (r *Reader) fill(b *Batch) (err error) {
-	if r.input == nil {
-		if r.input, err = decompress.Open(r.raw); err != nil {
+// A block is a stretch of a plain file that was read into a batch.
+type block struct {
+	of   *plainFile
+	size int
+	err  error
+}
+
+// A plainFile is a capture whose bytes lie uncompressed in a regular file. Each batch takes the next
+// Size of them, so it is known in advance which are whose, and many goroutines can copy at once.
+type plainFile struct {
+	*os.File
+	start, firstBatch int64
+}
+
+func (f *plainFile) readInto(b *Batch) {
+	n, err := f.ReadAt(b.space(), f.start+(b.Serial-f.firstBatch)*int64(b.Size))
+	b.ahead = block{f, n, err}
+}
+
+// Prefetch implements Source.
+func (r *Reader) Prefetch(b *Batch) {
+	if b.ahead = (block{}); r.plain.Load() != nil {
+		r.plain.Load().readInto(b)
+	}
+}
+
+func (r *Reader) open(b *Batch) (err error) {
+	if file, ok := r.raw.(*os.File); ok {
+		var head [decompress.HeadSize]byte
+		start, err := file.Seek(0, io.SeekCurrent)
+		if err == nil {
+			_, err = file.ReadAt(head[:], start)
+		}
+		if err == nil && !decompress.IsCompressed(head[:]) {
+			r.plain.Store(&plainFile{file, start, b.Serial})
+			return nil
+		}
+	}
+	r.input, err = decompress.Open(counter{r.raw, &r.consumed})
+	return err
+}
+
+// A counter counts the bytes of a reader, which a decompressor may read on a goroutine of its own.
+type counter struct {
+	io.Reader
+	total *atomic.Int64
+}
+
+func (c counter) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.total.Add(int64(n))
+	return n, err
+}
+
+func (r *Reader) read(b *Batch) (int, error) {
+	plain := r.plain.Load()
+	if plain == nil {
+		return io.ReadAtLeast(r.input, b.space(), min(max(r.wanted-len(r.rest), 1), b.Size))
+	}
+	if b.ahead.of != plain {
+		plain.readInto(b)
+	}
+	ahead := b.ahead
+	b.ahead = block{}
+	r.consumed.Add(int64(ahead.size))
+	return ahead.size, ahead.err
+}
+
+func (r *Reader) fill(b *Batch) error {
+	if r.input == nil && r.plain.Load() == nil {
+		if err := r.open(b); err != nil {
 			return err
 		}
 	}
-	if len(b.Buffer) < r.wanted {
-		b.Buffer = make([]byte, r.wanted)
-	}
-	held := copy(b.Buffer, r.rest)
-	n, readErr := io.ReadAtLeast(r.input, b.Buffer[held:], max(r.wanted-held, 1))
-	rest, err := r.parse(b.Buffer[:held+n], b)
-	r.rest = append(r.rest[:0], rest...)
+	n, readErr := r.read(b)
+	rest, err := r.parse(b.joined(r.rest, n), b)
+	r.rest = bytes.Clone(rest)
 
 	switch ended := errors.Is(readErr, io.EOF) || errors.Is(readErr, io.ErrUnexpectedEOF); {
 	case errors.Is(err, ErrNotCapture):
@@ -110,6 +199,7 @@ func formatOf(magic []byte) format {
 
 // Close frees the decompressor. It leaves the underlying reader open.
 func (r *Reader) Close() error {
+	r.cancel()
 	if r.input == nil {
 		return nil
 	}

@@ -39,8 +39,9 @@ type conversation struct {
 	settled bool // the protocol is no longer being sought
 }
 
-func depthOf(f *Flow) int64 {
-	if f.protocol == app.SMB { // one connection carries all that a client does for hours
+func (t *Tracker) depthOf(f *Flow) int64 {
+	// One SMB connection carries all that a client does for hours.
+	if f.protocol == app.SMB || f.protocol == app.HTTP && t.options.Files != nil {
 		return math.MaxInt64
 	}
 	return limit.MaxStreamDepth
@@ -60,7 +61,7 @@ func (t *Tracker) store(f *Flow, dir app.Direction, offset int64, data []byte) b
 		t.talks++
 	}
 	h := &f.talk.halves[dir]
-	room := min(max(depthOf(f)-max(offset, 0), 0), int64(len(data)))
+	room := min(max(t.depthOf(f)-max(offset, 0), 0), int64(len(data)))
 	if room < int64(len(data)) && !h.tooDeep {
 		h.tooDeep = true
 		t.Counts.Hits[limit.StreamDepth]++
@@ -87,7 +88,7 @@ func (t *Tracker) deliver(f *Flow, dir app.Direction, upTo int64) {
 		}
 		t.skipGap(f, dir, resume)
 	}
-	if sender := &f.tcp.peers[dir]; h.delivered >= depthOf(f) || sender.isDone() && h.delivered >= sender.sent-1 {
+	if sender := &f.tcp.peers[dir]; h.delivered >= t.depthOf(f) || sender.isDone() && h.delivered >= sender.sent-1 {
 		t.endParsing(f, dir)
 	}
 }

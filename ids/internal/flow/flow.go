@@ -10,6 +10,7 @@ package flow
 
 import (
 	"time"
+	"unique"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/packet"
@@ -48,10 +49,14 @@ type Marks struct {
 	Variables []Variable
 	Passed    bool // a pass rule has exempted the flow
 	Alerted   bool
+	Reported  bool // the stage after the workers may hold state for it
 }
 
 // A Variable is a flowbit, which is set if it is there, or a flowint.
-type Variable struct{ Name, Value uint32 }
+type Variable struct {
+	Name  unique.Handle[string]
+	Value uint32
+}
 
 // Summary is the state of a flow that has ended.
 type Summary struct {

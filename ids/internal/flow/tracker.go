@@ -29,6 +29,7 @@ type Counts struct {
 type Options struct {
 	Midstream bool // pick up TCP connections whose handshake was not seen
 	Usage     *Usage
+	Files     *app.FileWish // nil if no file is wanted
 }
 
 // A Tracker follows the flows of one worker.
@@ -67,13 +68,16 @@ func NewTracker(options Options) *Tracker {
 	const firstBuckets = 1024
 	t := &Tracker{options: options, transfers: map[transferKey]*app.Transfer{}}
 	t.table.buckets = make([]*Flow, firstBuckets)
-	t.shared = app.Shared{Hits: &t.Counts.Hits, Pool: &t.pool}
+	t.shared = app.Shared{Hits: &t.Counts.Hits, Pool: &t.pool, Wish: options.Files}
 	t.datagrams = app.Session{Shared: &t.shared, Protocol: app.DNS}
 	return t
 }
 
 // Want says which buffers are read. Parsers save themselves the costly ones that are not.
 func (t *Tracker) Want(buffers app.BufferSet) { t.shared.Wanted = buffers }
+
+// Open returns the number of flows that have not ended.
+func (t *Tracker) Open() int { return len(t.table.queue) }
 
 // Track takes in a packet, whose table hash and serial number are given.
 func (t *Tracker) Track(p *packet.Packet, hash uint32, serial uint64) {
@@ -216,8 +220,10 @@ func (t *Tracker) takeViews(s *app.Session, dir app.Direction, all bool) []View 
 	return t.views[first:]
 }
 
-// Expire ends the flows that have timed out by now.
-func (t *Tracker) Expire(now int64, serial uint64) {
+// Expire ends the flows that have timed out by now. There may be a million, so it calls relieve, which
+// must Recycle, whenever many inspections have gathered.
+func (t *Tracker) Expire(now int64, serial uint64, relieve func()) {
+	const many = 2048
 	var expired []*Flow
 	for f := t.table.nextToExpire(now); f != nil; f = t.table.nextToExpire(now) {
 		t.table.remove(f)
@@ -227,7 +233,9 @@ func (t *Tracker) Expire(now int64, serial uint64) {
 	t.serial = serial
 	for _, f := range expired {
 		t.now = f.last
-		t.end(f)
+		if t.end(f); len(t.Inspections) >= many {
+			relieve()
+		}
 	}
 }
 

@@ -19,9 +19,11 @@ const (
 	MaxQuestions       = 256       // in one DNS message
 	MaxTransactions    = 512       // unfinished in one flow
 	MaxBody            = 100 << 10 // bytes inspected of a body or file, after decompression
+	MaxFileMemory      = 256 << 20 // bytes of files that are being gathered for a hook, and again of those that wait for it
 	MaxEncodings       = 2         // layers of compression on one body
 	MaxRuleSteps       = 3000      // retries of one rule on one buffer
 	MaxRegexTime       = 250 * time.Millisecond
+	MaxRegexStack      = 1 << 20 // entries for backtracking
 	MaxAlertsPerPacket = 15
 	MaxTrackedEntries  = 1 << 20 // in each of the tables of thresholds, xbits and tags
 )

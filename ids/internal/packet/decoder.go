@@ -17,10 +17,13 @@ type Counts struct {
 	Hits          limit.Hits
 }
 
-// A Decoder turns frames into packets. It holds the fragments that wait for their datagram.
+// A Decoder turns frames into packets.
 type Decoder struct {
-	Counts    Counts
-	fragments defragmenter
+	Counts Counts
+
+	// Fragments is called for each fragment. Decoders that work on one capture side by side share a
+	// defragmenter, and wait here for their turn.
+	Fragments func() *Defragmenter
 
 	// The frame in hand.
 	out    []Packet

@@ -39,15 +39,15 @@ type datagram struct {
 	memory   int
 }
 
-// A defragmenter holds incomplete datagrams, oldest first.
-type defragmenter struct {
+// A Defragmenter holds incomplete datagrams, oldest first.
+type Defragmenter struct {
 	byKey  map[datagramKey]*list.Element
 	byAge  list.List
 	memory int
 }
 
 // add keeps a copy of the piece that p carries, and returns its datagram if that is now complete.
-func (f *defragmenter) add(p *Packet, id uint32, piece fragment, more bool, hits *limit.Hits) *datagram {
+func (f *Defragmenter) add(p *Packet, id uint32, piece fragment, more bool, hits *limit.Hits) *datagram {
 	f.expire(p.Frame.Time, hits)
 	g := f.find(p, id)
 	if len(g.pieces) == limit.MaxFragments {
@@ -71,7 +71,7 @@ func (f *defragmenter) add(p *Packet, id uint32, piece fragment, more bool, hits
 	return g
 }
 
-func (f *defragmenter) find(p *Packet, id uint32) *datagram {
+func (f *Defragmenter) find(p *Packet, id uint32) *datagram {
 	key := datagramKey{p.Tuple, id}
 	if p.IsIPv6() {
 		key.Protocol = fragmentHeader // only the first fragment's next header counts
@@ -88,7 +88,7 @@ func (f *defragmenter) find(p *Packet, id uint32) *datagram {
 	return g
 }
 
-func (f *defragmenter) expire(now int64, hits *limit.Hits) {
+func (f *Defragmenter) expire(now int64, hits *limit.Hits) {
 	for f.byAge.Len() > 0 {
 		oldest := f.byAge.Front().Value.(*datagram)
 		if f.memory > limit.MaxFragmentMemory {
@@ -100,7 +100,7 @@ func (f *defragmenter) expire(now int64, hits *limit.Hits) {
 	}
 }
 
-func (f *defragmenter) remove(g *datagram) {
+func (f *Defragmenter) remove(g *datagram) {
 	f.byAge.Remove(f.byKey[g.key])
 	delete(f.byKey, g.key)
 	f.memory -= g.memory

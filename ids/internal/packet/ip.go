@@ -90,15 +90,15 @@ func (d *Decoder) fragment(p *Packet, id uint32, piece fragment, more bool) bool
 	if piece.end() > maxDatagram {
 		return d.reject()
 	}
-	p.Fragment = true
-	whole := d.fragments.add(p, id, piece, more, &d.Counts.Hits)
+	p.Fragment, p.FragmentOffset = true, uint16(piece.offset)
+	whole := d.Fragments().add(p, id, piece, more, &d.Counts.Hits)
 	if whole == nil || !d.descend() {
 		return true
 	}
 	tuple, data := p.Tuple, whole.assemble()
 	d.size += len(data) - len(piece.data)
 	p = d.add(whole.header)
-	p.Tuple, p.Protocol = tuple, whole.protocol
+	p.Tuple, p.Protocol, p.Reassembled = tuple, whole.protocol, true
 	if p.IsIPv6() {
 		return d.extensions(p, data)
 	}

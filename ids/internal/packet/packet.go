@@ -73,13 +73,15 @@ func (t Tuple) Reversed() Tuple {
 // A Packet is one IP packet. A frame yields several when it holds a tunnel or completes a datagram.
 type Packet struct {
 	Tuple
-	Frame     *capture.Frame
-	Number    uint64 // of the frame in its capture
-	Network   []byte // the IP header, with its options or extension headers
-	Transport []byte // the transport header; nil in a fragment and in an unknown protocol
-	Payload   []byte
-	Size      int32 // bytes from the start of the frame or of the tunnel's load
-	Fragment  bool
+	Frame          *capture.Frame
+	Number         uint64 // of the frame in its capture
+	Network        []byte // the IP header, with its options or extension headers
+	Transport      []byte // the transport header; nil in a fragment and in an unknown protocol
+	Payload        []byte
+	Size           int32 // bytes from the start of the frame or of the tunnel's load
+	Fragment       bool
+	FragmentOffset uint16 // in bytes
+	Reassembled    bool   // from fragments
 }
 
 // IsIPv6 reports the packet's IP version.
@@ -108,6 +110,15 @@ func (p *Packet) WindowScale() (shift uint8, offered bool) {
 		return 0, false
 	}
 	return min(value[0], maxShift), offered
+}
+
+// HasICMPSequence reports whether an ICMP message is of a type that has an identifier and a sequence number.
+func (p *Packet) HasICMPSequence() bool {
+	kind := p.Transport[0]
+	if p.Protocol == ICMPv6 {
+		return kind == 128 || kind == 129
+	}
+	return kind == 0 || kind == 8 || kind >= 13 && kind <= 18
 }
 
 // HasIPOption reports whether the IPv4 header has an option of the given type.

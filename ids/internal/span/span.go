@@ -137,3 +137,6 @@ func (s Set) Contains(p Point) bool {
 	}
 	return false
 }
+
+// IsIPv4 reports whether the point is an IPv4 address.
+func (p Point) IsIPv4() bool { return p.Hi == 0 && p.Lo>>32 == ipv4Prefix>>32 }

@@ -15,6 +15,7 @@ type body struct {
 	app.File
 	encodings, contentType, disposition []byte
 	published                           bool
+	download                            download
 }
 
 func newBody(list headers) body {
@@ -23,6 +24,9 @@ func newBody(list headers) body {
 
 // write is the one way in for the bytes of a body, with the chunking already taken off.
 func (b *body) write(s *app.Session, m *side, piece []byte) {
+	if s.Wish != nil {
+		b.download.write(s, m, piece)
+	}
 	b.Write(s, m.tx, piece)
 	if m.dir == app.ToClient {
 		m.tx.BodySize = b.Size
@@ -40,8 +44,8 @@ func (b *body) publish(s *app.Session, m *side) {
 	data := decode(s, m.tx, b.Data, b.encodings)
 	if m.dir == app.ToServer {
 		m.tx.Add(app.HTTPRequestBody, m.dir, data)
-		if app.HasPrefixFold(b.contentType, "multipart/") {
-			addUploads(s, m.tx, data, parameter(b.contentType, "boundary"))
+		if boundary := b.boundary(m); boundary != "" {
+			addUploads(s, m.tx, data, boundary)
 			return
 		}
 	}
@@ -49,6 +53,14 @@ func (b *body) publish(s *app.Session, m *side) {
 	if s.Wanted.Has(app.FileName) {
 		m.tx.Add(app.FileName, m.dir, b.name(m.tx))
 	}
+}
+
+// boundary returns what separates the parts of a form, if the body is one.
+func (b *body) boundary(m *side) string {
+	if m.dir != app.ToServer || !app.HasPrefixFold(b.contentType, "multipart/") {
+		return ""
+	}
+	return parameter(b.contentType, "boundary")
 }
 
 func (b *body) name(tx *app.Transaction) []byte {

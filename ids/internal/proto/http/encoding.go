@@ -30,6 +30,11 @@ func decode(s *app.Session, tx *app.Transaction, data, encodings []byte) []byte 
 	if len(encodings) == 0 {
 		return data
 	}
+	return peel(data, encodings, s.Hits, func(r io.Reader) []byte { return s.KeepAll(tx, r, limit.Decompression) })
+}
+
+// peel calls read for each layer of encoding.
+func peel(data, encodings []byte, hits *limit.Hits, read func(io.Reader) []byte) []byte {
 	d := idleDecoders.Get().(*decoders)
 	defer idleDecoders.Put(d)
 
@@ -40,10 +45,10 @@ func decode(s *app.Session, tx *app.Transaction, data, encodings []byte) []byte 
 			continue
 		}
 		if layers++; layers > limit.MaxEncodings {
-			s.Hits[limit.Decompression]++
+			hits[limit.Decompression]++
 			break
 		}
-		if plain := s.KeepAll(tx, r, limit.Decompression); len(plain) > 0 {
+		if plain := read(r); len(plain) > 0 {
 			data = plain
 		}
 	}

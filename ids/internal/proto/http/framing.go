@@ -47,6 +47,7 @@ func (p *Parser) readHeaders(s *app.Session, m *side, block []byte) {
 func (m *side) startBody(s *app.Session, list headers) {
 	m.body = newBody(list)
 	size, sized := leadingNumber(list.get("content-length"), 10)
+	m.body.download.partial = m.status == statusPartial && isPartOfFile(list.get("content-range"), size)
 	switch {
 	case list.has("transfer-encoding", "chunked") && m.status != statusNotModified:
 		m.state = atChunkSize

@@ -118,6 +118,7 @@ func (m *side) readChunkSize(s *app.Session, line, raw []byte) {
 func (m *side) finish(s *app.Session) {
 	if m.tx != nil {
 		m.body.publish(s, m)
+		m.body.download.finish(s, m)
 		s.Finish(m.tx, m.dir)
 	}
 	*m = side{dir: m.dir, seenAny: true}
@@ -126,7 +127,9 @@ func (m *side) finish(s *app.Session) {
 // Gap implements app.Parser. A hole in a body is passed over; any other ends the message, and the
 // parser looks for the next one.
 func (p *Parser) Gap(s *app.Session, dir app.Direction, size int64) {
-	switch m := &p.sides[dir]; {
+	m := &p.sides[dir]
+	m.body.download.holed = true
+	switch {
 	case m.state == inBodyToEnd || m.state == ignoring:
 	case (m.state == inBody || m.state == inChunk) && size <= m.remaining:
 		m.advance(s, size)

@@ -1,0 +1,101 @@
+package ids
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pinspot/pinspot/ids/internal/eve"
+)
+
+// An Event is an alert, or another record of the log. Its text is safe to print: control codes and
+// bytes that are not UTF-8 are spelt \xNN.
+type Event struct {
+	Type                string // "alert"; one of Options.Log; or "packet", for one that a rule has tagged
+	Time                time.Time
+	Capture             string // the file, from ReadFiles
+	Packet              uint64 // its number in the capture, from 1; 0 if live, or at the end of a flow
+	FlowID              uint64
+	Source, Destination netip.AddrPort
+	Protocol            string // "TCP", "UDP", "ICMP" and so on
+	AppProtocol         string // "http", "tls", "dns" and so on, if it was recognised
+	Subject             string // the URL, the TLS server name or the DNS name, if there is one
+	Alert               *Alert // nil unless Type is "alert"
+
+	record *eve.Record
+}
+
+// An Alert says which rule fired, and where.
+type Alert struct {
+	GID, SID, Rev uint32
+	Message       string
+	Category      string
+	Priority      int // 1 is the gravest
+	Metadata      map[string][]string
+
+	Buffer  string // "http.uri", "stream", "payload" and so on; empty if the rule inspects none
+	Offset  int64  // of the match in the buffer
+	Length  int
+	Excerpt string // the match, or its start, with a few bytes around it
+}
+
+func newEvent(r *eve.Record) *Event {
+	e := &Event{
+		Type: r.Type, Time: time.Unix(0, int64(r.Timestamp)), Capture: r.Capture, Packet: r.PacketCount, FlowID: r.FlowID,
+		Source: netip.AddrPortFrom(r.SrcIP, r.Tuple.SrcPort), Destination: netip.AddrPortFrom(r.DestIP, r.Tuple.DstPort),
+		Protocol: r.Protocol, Subject: subjectOf(r), record: r,
+	}
+	if r.AppProtocol != "failed" {
+		e.AppProtocol = r.AppProtocol
+	}
+	if a := r.Alert; a != nil {
+		e.Alert = &Alert{GID: a.GID, SID: a.SID, Rev: a.Rev, Message: a.Signature, Category: a.Category, Priority: a.Severity, Metadata: a.Metadata}
+	}
+	if m := r.Match; m != nil {
+		e.Alert.Buffer, e.Alert.Offset, e.Alert.Length, e.Alert.Excerpt = m.Buffer, m.Offset, m.Length, m.Excerpt
+	}
+	return e
+}
+
+func subjectOf(r *eve.Record) string {
+	switch {
+	case r.HTTP != nil && strings.HasPrefix(r.HTTP.URL, "/"):
+		host := cmp.Or(r.HTTP.Hostname, r.ServerAddress().String())
+		if r.HTTP.Port != 0 {
+			host += ":" + strconv.Itoa(r.HTTP.Port)
+		}
+		return "http://" + host + r.HTTP.URL
+	case r.HTTP != nil:
+		return r.HTTP.URL
+	case r.TLS != nil:
+		return r.TLS.ServerName
+	case r.DNS != nil && len(r.DNS.Queries) > 0:
+		return r.DNS.Queries[0].Name
+	}
+	return ""
+}
+
+// AppendEVE appends the event as a line of Suricata's EVE JSON, with its line feed. The line holds more
+// than the Event's fields do, and does not follow changes to them.
+func (e *Event) AppendEVE(dst []byte) []byte { return append(dst, e.record.Line()...) }
+
+// AppendFast appends an alert as a line of Suricata's fast.log, and nothing for other events.
+func (e *Event) AppendFast(dst []byte) []byte {
+	r, a := e.record, e.record.Alert
+	if a == nil {
+		return dst
+	}
+	dst = append(e.Time.AppendFormat(dst, "01/02/2006-15:04:05.000000"), "  "...)
+	if a.Drop {
+		dst = append(dst, "[wDrop] "...)
+	}
+	from, to := r.Tuple.SrcPort, r.Tuple.DstPort
+	if r.ICMPType != nil {
+		from, to = uint16(*r.ICMPType), uint16(*r.ICMPCode)
+	}
+	return fmt.Appendf(dst, "[**] [%d:%d:%d] %s [**] [Classification: %s] [Priority: %d] {%s} %s:%d -> %s:%d\n",
+		a.GID, a.SID, a.Rev, a.Signature, cmp.Or(a.Category, "(null)"), a.Severity, r.Protocol, r.SrcIP, from, r.DestIP, to)
+}

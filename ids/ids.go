@@ -1,0 +1,144 @@
+// Package ids is a network intrusion detector that runs Suricata and Snort rules on captures and on
+// live traffic.
+//
+// [LoadRules] compiles rules once. An [Engine] runs them on any number of inputs, also at the same
+// time, and hands over an [Event] for each alert. On a capture, the events and their order depend
+// neither on the number of workers nor on the back end.
+package ids
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+
+	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/capture"
+	"github.com/pinspot/pinspot/ids/internal/engine"
+	"github.com/pinspot/pinspot/ids/internal/eve"
+)
+
+// Options configure an [Engine]. The zero value is ready for use.
+type Options struct {
+	// Workers is how many goroutines follow the flows of one input; 0 means GOMAXPROCS.
+	// With 1, an input takes one core.
+	Workers int
+
+	// Backend is where the prefilter runs: "auto" (or empty), "cpu" or "gpu".
+	Backend string
+
+	// Midstream picks up TCP connections whose handshake was not captured.
+	Midstream bool
+
+	// Log adds events of these types to the alerts: "flow", "dns", "http" and "tls".
+	Log []string
+
+	// Files, if it is set, is shown the files that HTTP carries.
+	Files *FileHook
+
+	// Progress hears how many more bytes of input, as stored, have been dealt with. Warn hears of the
+	// files in a directory that are not captures. Either may be nil, and any goroutine may call them.
+	Progress func(bytes int64)
+	Warn     func(error)
+}
+
+const maxWorkers = 256
+
+// A Handler receives the events of one input, one at a time, and may keep them. An error from it ends
+// the run, which returns it.
+type Handler func(*Event) error
+
+// An Engine applies rules to traffic. It is safe for concurrent use: each input has flows and
+// thresholds of its own.
+type Engine struct {
+	engine *engine.Engine
+	warn   func(error)
+}
+
+// NewEngine fails if an option is wrong, or if it asks for a GPU and none can be used.
+func NewEngine(rules *Rules, options Options) (*Engine, error) {
+	inner, err := options.forEngine(rules)
+	if err != nil {
+		return nil, err
+	}
+	return newEngine(rules, inner, options.Warn)
+}
+
+func newEngine(rules *Rules, options engine.Options, warn func(error)) (*Engine, error) {
+	e, err := engine.New(rules.program, options)
+	if err != nil {
+		return nil, err
+	}
+	if warn == nil {
+		warn = func(error) {}
+	}
+	return &Engine{e, warn}, nil
+}
+
+func (o *Options) forEngine(rules *Rules) (inner engine.Options, err error) {
+	if o.Workers < 0 || o.Workers > maxWorkers {
+		return inner, fmt.Errorf("there can be 1 to %d workers, not %d", maxWorkers, o.Workers)
+	}
+	inner.Workers = cmp.Or(o.Workers, min(runtime.GOMAXPROCS(0), maxWorkers))
+	inner.Midstream, inner.Progress = o.Midstream || rules.set.Midstream, o.Progress
+	for _, name := range o.Log {
+		switch protocol, _ := app.ProtocolNamed(name); {
+		case name == "flow":
+			inner.LogFlows = true
+		case protocol == app.DNS || protocol == app.HTTP || protocol == app.TLS:
+			inner.Log |= protocol.Only()
+		case name != "alert":
+			return inner, fmt.Errorf("cannot log %q: the types are flow, dns, http and tls", name)
+		}
+	}
+	if inner.Files, err = o.Files.forEngine(); err != nil {
+		return inner, err
+	}
+	return inner, inner.Backend.Set(cmp.Or(o.Backend, "auto"))
+}
+
+// Read inspects one pcap or pcapng capture, compressed or not.
+//
+// If the capture is damaged or cut short, or ctx is done, Read still inspects all that it has read, and
+// returns the figures of that with the error. The end of ctx also ends a read that blocks.
+func (e *Engine) Read(ctx context.Context, r io.Reader, handle Handler) (Stats, error) {
+	return e.run(ctx, capture.NewReader(ctx, "", r), "", handle)
+}
+
+// ReadFiles is like [Engine.Read] on the named captures and those under the named directories, as one
+// input: flows go on from one file to the next. A file that fails does not stop the others.
+func (e *Engine) ReadFiles(ctx context.Context, paths []string, handle Handler) (Stats, error) {
+	files, err := capture.OpenFiles(ctx, paths, e.warn)
+	if err != nil {
+		return Stats{}, err
+	}
+	return e.run(ctx, files, "", handle)
+}
+
+// Listen inspects the traffic of a network interface until ctx is done, and then returns its error.
+// It calls ready, unless that is nil, once packets are being captured. It needs Linux and CAP_NET_RAW.
+func (e *Engine) Listen(ctx context.Context, iface string, ready func(), handle Handler) (Stats, error) {
+	live, err := capture.Listen(ctx, iface, e.engine.Workers())
+	if err != nil {
+		return Stats{}, err
+	}
+	if ready != nil {
+		ready()
+	}
+	return e.run(ctx, live, iface, handle)
+}
+
+func (e *Engine) run(ctx context.Context, source capture.Source, iface string, handle Handler) (Stats, error) {
+	counts, err := e.engine.Run(ctx, source, iface, func(record *eve.Record) error { return handle(newEvent(record)) })
+	return newStats(&counts), err
+}
+
+// Reload replaces the rules, also for inputs in progress, which keep their flows, flowbits and thresholds.
+func (e *Engine) Reload(rules *Rules) error { return e.engine.Reload(rules.program) }
+
+// Stats returns the sum over all inputs so far, including those in progress.
+func (e *Engine) Stats() Stats { return newStats(new(e.engine.Totals())) }
+
+// Close releases the GPU, if one was used. Every input must have ended.
+func (e *Engine) Close() error { return e.engine.Close() }

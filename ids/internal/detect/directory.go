@@ -1,0 +1,124 @@
+package detect
+
+import (
+	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/packet"
+	"github.com/pinspot/pinspot/ids/internal/rule"
+	"github.com/pinspot/pinspot/ids/internal/span"
+)
+
+// A side is one of the four sets in a rule's header. Flipping its lowest bit gives the other end's.
+type side int
+
+const (
+	srcAddress side = iota
+	dstAddress
+	srcPort
+	dstPort
+	noSide
+)
+
+func sidesOf(r *rule.Rule) [noSide]span.Set {
+	return [...]span.Set{r.Src, r.Dst, r.SrcPorts, r.DstPorts}
+}
+
+// narrowestSide returns the set that selects least, if it is a small share of all there is.
+func narrowestSide(r *rule.Rule) side {
+	const addresses, ports = 1 << 32, 1 << 16
+	best, least := noSide, 1.0/256
+	for s, set := range sidesOf(r) {
+		share := set.Size() / addresses
+		if side(s) >= srcPort {
+			if share = set.Size() / ports; r.Transport == packet.ICMP {
+				break // an ICMP rule's ports mean nothing
+			}
+		}
+		if share < least {
+			best, least = side(s), share
+		}
+	}
+	return best
+}
+
+// Classes of transport protocol.
+const (
+	overTCP = iota
+	overUDP
+	overOther
+	numTransports
+)
+
+func transportOf(protocol packet.Protocol) int {
+	switch protocol {
+	case packet.TCP:
+		return overTCP
+	case packet.UDP:
+		return overUDP
+	}
+	return overOther
+}
+
+// A directory finds rules by their headers.
+type directory [numTransports][2]shelf
+
+type shelf struct {
+	bySide [noSide]span.Index
+	rest   [app.NumProtocols][]int32
+}
+
+// shelves returns those that a rule belongs on.
+func (d *directory) shelves(r *rule.Rule) (list []*shelf) {
+	for transport := range d {
+		for _, dir := range app.Directions {
+			if r.Ways.Has(dir) && (r.Transport == rule.AnyTransport || transportOf(r.Transport) == transport) {
+				list = append(list, &d[transport][dir])
+			}
+		}
+	}
+	return list
+}
+
+func (d *directory) add(r *rule.Rule, index int32) {
+	narrowest := narrowestSide(r)
+	if narrowest == noSide || r.Services != 0 {
+		d.addUnindexed(r, index)
+		return
+	}
+	for _, s := range d.shelves(r) {
+		s.bySide[narrowest].Add(sidesOf(r)[narrowest], index)
+		if r.EitherWay {
+			s.bySide[narrowest^1].Add(sidesOf(r)[narrowest], index)
+		}
+	}
+}
+
+func (d *directory) addUnindexed(r *rule.Rule, index int32) {
+	for _, s := range d.shelves(r) {
+		for protocol := range app.NumProtocols {
+			if r.Protocols.Has(protocol) {
+				s.rest[protocol] = append(s.rest[protocol], index)
+			}
+		}
+	}
+}
+
+func (d *directory) sort() {
+	for transport := range d {
+		for dir := range d[transport] {
+			for _, index := range d[transport][dir].bySide {
+				index.Sort()
+			}
+		}
+	}
+}
+
+// appendFor appends every rule whose header may fit, in no order.
+func (d *directory) appendFor(rules []int32, s *subject) []int32 {
+	shelf := &d[transportOf(s.tuple.Protocol)][s.Direction]
+	for side, point := range [...]span.Point{s.tuple.Src, s.tuple.Dst, span.Port(s.tuple.SrcPort), span.Port(s.tuple.DstPort)} {
+		if len(shelf.bySide[side]) > 0 {
+			rules = shelf.bySide[side].AppendContaining(rules, point)
+		}
+	}
+	return append(rules, shelf.rest[s.Protocol]...)
+}

@@ -1,0 +1,147 @@
+package detect
+
+import (
+	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/flow"
+	"github.com/pinspot/pinspot/ids/internal/packet"
+	"github.com/pinspot/pinspot/ids/internal/rule"
+)
+
+// A Location says where a rule matched.
+type Location struct {
+	Buffer string // empty if the rule inspects none
+	Offset int64
+	Length int
+
+	excerpt [maxExcerpt]byte
+	size    uint8
+}
+
+const maxExcerpt = 64
+
+// Excerpt returns the matched bytes with a few on either side.
+func (l *Location) Excerpt() []byte { return l.excerpt[:l.size] }
+
+// evaluate tries a rule on the inspection in hand, and on one of its views if the rule is for those.
+func (d *Detector) evaluate(e *entry, view *flow.View) verdict {
+	s := &d.subject
+	if v := s.screen(e.Rule); v.stage != Matched {
+		return v
+	}
+	if !isDue(e.Kind, s.Inspection) {
+		return verdict{stage: AtTests}
+	}
+	// Flowbits are cheaper to test than payload, but an explanation is more use the other way round.
+	if v := d.checkConditions(e); v.stage != Matched && d.Explanation == nil {
+		return v
+	}
+	d.inspector.Key, d.location.Buffer, d.inStream = e.key, "", false
+	for i := range e.Sections {
+		var v verdict
+		switch section := &e.Sections[i]; {
+		case section.Buffer.InTransaction():
+			v = d.inspectFields(section, view)
+		case section.Buffer == app.Payload:
+			v = d.inspectPayload(e, section)
+		default:
+			v = d.inspect(section, headerBuffer(s.Packet, section.Buffer), section.Buffer.String(), 0)
+		}
+		if v.stage != Matched {
+			return v
+		}
+	}
+	return d.checkConditions(e)
+}
+
+func isDue(kind rule.Kind, in *flow.Inspection) bool {
+	return kind == rule.PerFlow && in.First || kind == rule.PerRecognition && in.Recognised || kind == rule.PerPacket || kind == rule.PerTransaction
+}
+
+func (d *Detector) checkConditions(e *entry) verdict {
+	for i := range e.local.Conditions {
+		if c := &e.local.Conditions[i]; d.subject.Flow == nil || !c.Holds((*marks)(&d.subject.Flow.Marks)) {
+			return verdict{stage: AtConditions, option: c.Option}
+		}
+	}
+	return verdict{stage: Matched}
+}
+
+// inspect runs a section on data, which is nil if the buffer is absent, and notes where it matched.
+func (d *Detector) inspect(section *rule.Section, data []byte, name string, offset int64) verdict {
+	switch {
+	case data == nil:
+		return verdict{stage: AtBuffer, option: section.Option}
+	case !d.inspector.Run(section, data):
+		return verdict{stage: AtSteps, option: d.inspector.Failed}
+	}
+	spot, l := d.inspector.Spot, &d.location
+	if l.Buffer == "" || d.inspector.Keyed {
+		if spot.Data == nil { // no step searched, so all of it counts
+			spot.Data, spot.End = data, len(data)
+		}
+		if spot.Decoded {
+			name, offset = "base64_data", 0
+		}
+		const before = 16
+		l.Buffer, l.Offset, l.Length = name, offset+int64(spot.Start), spot.End-spot.Start
+		l.size = uint8(copy(l.excerpt[:], spot.Data[max(spot.Start-before, 0):min(spot.End+before, len(spot.Data))]))
+	}
+	return verdict{stage: Matched}
+}
+
+func (d *Detector) inspectFields(section *rule.Section, view *flow.View) verdict {
+	result := verdict{stage: AtBuffer, option: section.Option}
+	for i := range view.Fields {
+		field := &view.Fields[i]
+		if field.Buffer != section.Buffer || field.Direction != d.subject.Direction {
+			continue
+		}
+		if len(section.Steps) == 0 {
+			return verdict{stage: AtSteps, option: section.Option + 1, final: true}
+		}
+		data := field.Data
+		if data == nil {
+			data = []byte{}
+		}
+		if result = d.inspect(section, data, section.Buffer.String(), 0); result.stage == Matched {
+			return result
+		}
+		if result.final = !app.Buffers[section.Buffer].Repeats; result.final {
+			break
+		}
+	}
+	if result.stage == AtBuffer && section.IfAbsent && view.Complete {
+		return verdict{stage: Matched}
+	}
+	return result
+}
+
+// inspectPayload tries the stream, and then the packet unless a later chunk will hold it.
+func (d *Detector) inspectPayload(e *entry, section *rule.Section) verdict {
+	s, v := &d.subject, verdict{stage: AtBuffer, option: section.Steps[0].Option}
+	if s.Chunk.Data != nil && e.Scope&rule.Stream != 0 {
+		v = d.inspectChunk(e, section, &s.Chunk)
+		d.inStream = v.stage == Matched
+	}
+	seesPacket := e.Scope&rule.Packets != 0 || e.Scope&rule.StreamOnly == 0 && !s.InStream || s.tuple.Protocol != packet.TCP
+	if v.stage == Matched || len(s.Payload) == 0 || !seesPacket {
+		return v
+	}
+	return d.inspect(section, s.Payload, "payload", 0)
+}
+
+func (d *Detector) inspectChunk(e *entry, section *rule.Section, chunk *flow.Chunk) verdict {
+	from := func(start int32) verdict {
+		return d.inspect(section, chunk.Data[start:], "stream", chunk.Offset+int64(start))
+	}
+	switch v := from(chunk.Fresh); {
+	case v.stage == Matched:
+		return v
+	case e.Kind == rule.PerTransaction && chunk.Fresh > 0:
+		return from(0)
+	case e.floating && chunk.Seam < chunk.Fresh && !d.inspector.Run(section, chunk.Data[chunk.Seam:chunk.Fresh]):
+		return from(chunk.Seam) // a match across the cut, which the last chunk cannot have had
+	default:
+		return v
+	}
+}

@@ -1,0 +1,136 @@
+package detect
+
+import (
+	"slices"
+
+	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/flow"
+	"github.com/pinspot/pinspot/ids/internal/packet"
+	"github.com/pinspot/pinspot/match"
+)
+
+// A Scanner finds one matcher's patterns in many buffers, on the CPU or on a GPU, in any order.
+type Scanner interface {
+	Scan(buffers [][]byte, threads int, handle match.Handler) error
+}
+
+// A slot numbers the inspections of a batch and, after each, its views.
+type slot uint32
+
+// A hit is a slot and the index of a rule whose literal is there. Hits sort by slot.
+type hit uint64
+
+func (h hit) slot() slot  { return slot(h >> 32) }
+func (h hit) rule() int32 { return int32(h) }
+
+// A queue is what one lane has to scan.
+type queue struct {
+	*lane
+	scanner Scanner
+	buffers [][]byte
+	slots   []slot
+	lastHit []uint64 // for each pattern, the stamp of the buffer where it last hit
+	stamp   uint64   // that of buffers[0]
+}
+
+// A prefilter scans the batches of one worker.
+type prefilter struct {
+	program *Program
+	queues  []queue
+	hits    []hit
+	current *queue
+	handle  match.Handler
+}
+
+func (f *prefilter) load(program *Program, scanners []Scanner) {
+	f.program, f.queues, f.handle = program, make([]queue, len(program.lanes)), f.record
+	for i, l := range program.lanes {
+		f.queues[i] = queue{lane: l, scanner: scanners[i], stamp: 1}
+	}
+}
+
+// scan returns the hits of a batch, sorted.
+func (f *prefilter) scan(inspections []flow.Inspection) ([]hit, error) {
+	next := slot(0)
+	for i := range inspections {
+		in := &inspections[i]
+		f.queuePayload(in, next)
+		next++
+		for _, view := range in.Views {
+			for _, field := range view.Fields[view.Fresh:] {
+				if field.Direction == in.Direction {
+					f.queue(f.program.route[field.Buffer][in.Direction], field.Data, 0, next)
+				}
+			}
+			next++
+		}
+	}
+	f.hits = f.hits[:0]
+	for i := range f.queues {
+		if err := f.drain(&f.queues[i]); err != nil {
+			return nil, err
+		}
+	}
+	slices.Sort(f.hits)
+	return f.hits, nil
+}
+
+func (f *prefilter) queuePayload(in *flow.Inspection, at slot) {
+	routes, dir := &f.program.route, in.Direction
+	if chunk := &in.Chunk; chunk.Data != nil {
+		f.queue(routes[tcpStream][dir], chunk.Data[chunk.Seam:], int(chunk.Fresh-chunk.Seam), at)
+	}
+	switch {
+	case len(in.Payload) == 0:
+	case in.Packet.Protocol != packet.TCP:
+		f.queue(routes[app.Payload][dir], in.Payload, 0, at)
+	case !in.InStream:
+		f.queue(routes[tcpStream][dir], in.Payload, 0, at)
+		fallthrough
+	default:
+		f.queue(routes[tcpSegment][dir], in.Payload, 0, at)
+	}
+}
+
+// queue adds data, whose head begins at the given offset, to the lanes of a route.
+func (f *prefilter) queue(to route, data []byte, head int, at slot) {
+	if to.head != nil {
+		q := &f.queues[to.head.number]
+		q.buffers, q.slots = append(q.buffers, data[head:min(head+headSize, len(data))]), append(q.slots, at)
+	}
+	if to.whole != nil {
+		q := &f.queues[to.whole.number]
+		q.buffers, q.slots = append(q.buffers, data), append(q.slots, at)
+	}
+}
+
+func (f *prefilter) drain(q *queue) error {
+	if len(q.buffers) == 0 {
+		return nil
+	}
+	if q.lastHit == nil {
+		q.lastHit = make([]uint64, len(q.patterns))
+	}
+	f.current = q
+	err := q.scanner.Scan(q.buffers, 1, f.handle)
+	q.stamp += uint64(len(q.buffers))
+	clear(q.buffers)
+	q.buffers, q.slots = q.buffers[:0], q.slots[:0]
+	return err
+}
+
+func (f *prefilter) record(matches []match.Match) bool {
+	q := f.current
+	for i := range matches {
+		m := &matches[i]
+		found, stamp := &q.patterns[m.Pattern], q.stamp+uint64(m.Buffer)
+		if m.Start < int64(found.start) || m.End > int64(found.end) || q.lastHit[m.Pattern] == stamp {
+			continue
+		}
+		q.lastHit[m.Pattern] = stamp
+		for _, index := range found.rules {
+			f.hits = append(f.hits, hit(q.slots[m.Buffer])<<32|hit(index))
+		}
+	}
+	return true
+}

@@ -1,0 +1,171 @@
+// Package detect matches rules against the inspections of a batch.
+//
+// A rule's best literal goes into the matcher of its buffer. All buffers of a batch are scanned first,
+// a matcher at a time, and a rule is evaluated only where its literal hit. The few rules without one
+// are found by port, by address or by the buffer that they inspect.
+package detect
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/rule"
+	"github.com/pinspot/pinspot/match"
+)
+
+// A Program is compiled rules. It is safe to share.
+type Program struct {
+	Wanted app.BufferSet // the buffers that rules read
+
+	rules []entry // in the order in which they run
+	byID  map[uint64]int32
+	lanes []*lane
+	route [numSources][2]route
+
+	// Rules that the prefilter does not know.
+	perFlow, perRecognition, perPacket, perPayload directory
+	byBuffer                                       [app.NumBuffers][2][]int32
+	atEnd                                          [2][]int32 // of a message, for they need no buffer
+}
+
+// An entry is a rule with what the compiler has learnt about it.
+type entry struct {
+	*rule.Rule
+	key      rule.Option // its literal's
+	floating bool        // it matches the same wherever a chunk of stream starts
+	local    State
+	shared   State
+}
+
+// Compile compiles rules.
+func Compile(rules []*rule.Rule) (*Program, error) { return compile(rules, true) }
+
+// CompilePlain makes a program that evaluates every rule on everything: the twin of Compile, for tests.
+func CompilePlain(rules []*rule.Rule) (*Program, error) { return compile(rules, false) }
+
+func compile(rules []*rule.Rule, prefilter bool) (*Program, error) {
+	p := &Program{rules: make([]entry, len(rules)), byID: make(map[uint64]int32, len(rules))}
+	shared := sharedVariables(rules)
+	for i, r := range inRunningOrder(rules) {
+		e, index := &p.rules[i], int32(i)
+		e.Rule, e.floating, p.byID[idOf(r)] = r, isFloating(r), index
+		e.local, e.shared = splitState(r, shared)
+		for _, section := range r.Sections {
+			p.Wanted |= section.Buffer.Only()
+		}
+		best, ok := bestLiteral(r)
+		switch e.key = best.option; {
+		case !prefilter:
+			p.addEverywhere(index)
+		case ok && isWorthScanning(r, best):
+			p.addLiteral(index, best)
+		default:
+			p.addDirectly(index)
+		}
+	}
+	for _, d := range []*directory{&p.perFlow, &p.perRecognition, &p.perPacket, &p.perPayload} {
+		d.sort()
+	}
+	return p, p.compileLanes()
+}
+
+// Matchers returns the prefilter's matchers, in the order in which a Detector wants their scanners.
+func (p *Program) Matchers() []*match.Matcher {
+	matchers := make([]*match.Matcher, len(p.lanes))
+	for i, l := range p.lanes {
+		matchers[i] = l.matcher
+	}
+	return matchers
+}
+
+// idOf names a rule across a reload.
+func idOf(r *rule.Rule) uint64 { return uint64(r.GID)<<32 | uint64(r.SID) }
+
+// inRunningOrder sorts as Suricata does: by action, then those that set a variable before those that
+// test one, then by priority.
+func inRunningOrder(rules []*rule.Rule) []*rule.Rule {
+	type ranked struct {
+		*rule.Rule
+		rank, id uint64
+	}
+	list := make([]ranked, len(rules))
+	for i, r := range rules {
+		stage := uint64(3)
+		switch sets, tests := len(r.Effects) > 0, len(r.Conditions) > 0; {
+		case sets && !tests:
+			stage = 0
+		case sets:
+			stage = 1
+		case tests:
+			stage = 2
+		}
+		list[i] = ranked{r, uint64(r.Action)<<40 | stage<<32 | uint64(uint32(r.Priority)), idOf(r)}
+	}
+	slices.SortFunc(list, func(a, b ranked) int { return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.id, b.id)) })
+	sorted := make([]*rule.Rule, len(list))
+	for i := range list {
+		sorted[i] = list[i].Rule
+	}
+	return sorted
+}
+
+// isWorthScanning reports whether a literal finds a rule's traffic more cheaply than its header does.
+func isWorthScanning(r *rule.Rule, best choice) bool {
+	switch {
+	case best.buffer < app.Payload:
+		return false
+	case best.rarity >= weak || !isLong(best.buffer) || best.end <= headSize:
+		return true
+	}
+	return r.Kind != rule.PerTransaction && narrowestSide(r) == noSide
+}
+
+func (p *Program) addDirectly(index int32) {
+	switch r := p.rules[index].Rule; {
+	case r.Kind == rule.PerTransaction:
+		at := slices.IndexFunc(r.Sections, func(s rule.Section) bool { return s.Buffer.InTransaction() && !s.IfAbsent })
+		for _, dir := range app.Directions {
+			if at < 0 && r.Ways.Has(dir) {
+				p.atEnd[dir] = append(p.atEnd[dir], index)
+			} else if r.Ways.Has(dir) {
+				list := &p.byBuffer[r.Sections[at].Buffer][dir]
+				*list = append(*list, index)
+			}
+		}
+	case r.Kind == rule.PerFlow:
+		p.perFlow.add(r, index)
+	case r.Kind == rule.PerRecognition:
+		p.perRecognition.add(r, index)
+	case slices.ContainsFunc(r.Sections, func(s rule.Section) bool { return s.Buffer == app.Payload }):
+		p.perPayload.add(r, index)
+	default:
+		p.perPacket.add(r, index)
+	}
+}
+
+func (p *Program) addEverywhere(index int32) {
+	if p.rules[index].Kind == rule.PerTransaction {
+		p.addDirectly(index)
+	} else {
+		p.perPacket.addUnindexed(p.rules[index].Rule, index)
+	}
+}
+
+func isFloating(r *rule.Rule) bool {
+	at := slices.IndexFunc(r.Sections, func(s rule.Section) bool { return s.Buffer == app.Payload })
+	if at < 0 {
+		return false
+	}
+	found := false // something that places the cursor
+	for i := range r.Sections[at].Steps {
+		step := &r.Sections[at].Steps[i]
+		isFree := step.Kind == rule.Content && step.Offset == rule.Number{} && step.Length == rule.Number{} ||
+			step.Kind == rule.Regex && !step.Regex.Anchored
+		if !isFree && (!step.Relative || !found) || step.Read != nil && step.Read.FromStart {
+			return false
+		}
+		found = found || !step.Negated
+	}
+	return found
+}

@@ -1,0 +1,35 @@
+package engine
+
+import (
+	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/limit"
+)
+
+// Counts says what a run has seen and done.
+type Counts struct {
+	Packets, Bytes                  uint64
+	Malformed, UnknownLink, Dropped uint64
+	Flows, Midstream, Gaps          uint64
+	OpenFlows                       int64
+	Alerts, Suppressed              uint64
+	Files                           [app.NumFates]uint64
+	Hits                            limit.Hits
+}
+
+func (c *Counts) add(more *Counts) {
+	c.Packets += more.Packets
+	c.Bytes += more.Bytes
+	c.Malformed += more.Malformed
+	c.UnknownLink += more.UnknownLink
+	c.Dropped += more.Dropped
+	c.Flows += more.Flows
+	c.Midstream += more.Midstream
+	c.Gaps += more.Gaps
+	c.OpenFlows += more.OpenFlows
+	c.Alerts += more.Alerts
+	c.Suppressed += more.Suppressed
+	for fate, n := range more.Files {
+		c.Files[fate] += n
+	}
+	c.Hits.Add(&more.Hits)
+}

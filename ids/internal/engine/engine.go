@@ -1,0 +1,123 @@
+// Package engine runs the detector's stages on many cores.
+//
+//	loaders           workers                          the caller's goroutine
+//	read, decode  ->  follow flows, scan, evaluate  ->  merge, apply the policy, emit
+//
+// Input moves in batches. Loaders take them in turn, and do side by side all that does not depend on the
+// batch before. Each worker has the flows of one shard, and sees its packets of every batch in order.
+// Every result bears the number of the packet that caused it and is merged by that, so the output is
+// the same however many workers there are.
+package engine
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/capture"
+	"github.com/pinspot/pinspot/ids/internal/detect"
+	"github.com/pinspot/pinspot/ids/internal/eve"
+	"github.com/pinspot/pinspot/internal/backend"
+)
+
+// Options configure an Engine.
+type Options struct {
+	Workers     int // at least 1
+	Backend     backend.Kind
+	Midstream   bool
+	LogFlows    bool
+	Log         app.Protocols // whose transactions get records
+	Files       *FileHook
+	Progress    func(bytes int64)
+	Explanation *detect.Explanation // needs one worker
+	BatchSize   int                 // 0 chooses
+}
+
+// An Engine may do several runs at once.
+type Engine struct {
+	options Options
+	backend *backend.Backend
+
+	mutex  sync.Mutex
+	rules  *loadedRules // nil once closed
+	totals Counts
+}
+
+// New fails if the back end cannot be used.
+func New(program *detect.Program, options Options) (*Engine, error) {
+	if options.Backend == backend.Auto { // the prefilter is too small a part of the work to repay a GPU
+		options.Backend = backend.CPU
+	}
+	e := &Engine{options: options, backend: backend.Open(backend.Options{Kind: options.Backend, ExpectedBytes: -1})}
+	var err error
+	if e.rules, err = load(program, e.backend); err != nil {
+		return nil, errors.Join(err, e.backend.Close())
+	}
+	return e, nil
+}
+
+var errClosed = errors.New("the engine is closed")
+
+// Reload replaces the rules from the next batch on. Flows, variables and thresholds stay.
+func (e *Engine) Reload(program *detect.Program) error {
+	rules, err := load(program, e.backend)
+	if err != nil {
+		return err
+	}
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	if e.rules == nil {
+		return errors.Join(errClosed, rules.release())
+	}
+	e.rules, rules = rules, e.rules
+	return rules.release()
+}
+
+// acquire returns the current rules, to be released, or nil.
+func (e *Engine) acquire() *loadedRules {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	if e.rules != nil {
+		e.rules.users.Add(1)
+	}
+	return e.rules
+}
+
+// Totals returns the counts of all runs so far, including those in progress.
+func (e *Engine) Totals() Counts {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	return e.totals
+}
+
+// Close frees the back end. The runs must have returned.
+func (e *Engine) Close() error {
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	rules := e.rules
+	if e.rules = nil; rules == nil {
+		return nil
+	}
+	return errors.Join(rules.release(), e.backend.Close())
+}
+
+// Run reads a source to its end or until ctx is done, and then inspects what is left of the open flows.
+// The interface's name is empty for a capture. An error from emit ends the run at once.
+func (e *Engine) Run(ctx context.Context, source capture.Source, iface string, emit func(*eve.Record) error) (Counts, error) {
+	rules := e.acquire()
+	if rules == nil {
+		return Counts{}, errClosed
+	}
+	r := newRun(ctx, e, source, iface, emit)
+	size := r.batchSize(rules.chunk)
+	if r.fail(rules.release()); len(r.workers) == 1 {
+		r.runAlone(size)
+	} else {
+		r.runTogether(size)
+	}
+	return r.finish()
+}
+
+// Workers returns how many each run has.
+func (e *Engine) Workers() int { return e.options.Workers }

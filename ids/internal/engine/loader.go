@@ -1,0 +1,112 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"sync/atomic"
+	"time"
+
+	"github.com/pinspot/pinspot/ids/internal/capture"
+	"github.com/pinspot/pinspot/ids/internal/eve"
+	"github.com/pinspot/pinspot/ids/internal/flow"
+	"github.com/pinspot/pinspot/ids/internal/packet"
+)
+
+const (
+	tickPeriod = int64(2 * time.Second)
+	endOfTime  = math.MaxInt64
+)
+
+// A loader fills and decodes batches. Any number of goroutines share it.
+type loader struct {
+	*run
+	source capture.Source
+	issued atomic.Int64
+
+	filling  turnstile
+	frames   uint64
+	lastTick int64
+	end      error // why there are no more batches
+
+	routing   turnstile
+	fragments packet.Defragmenter
+}
+
+// load readies the next batch and calls dispatch in its turn, or reports that there is none.
+func (l *loader) load(b *batch, dispatch func()) bool {
+	b.Serial = l.issued.Add(1) - 1
+	l.source.Prefetch(&b.Batch)
+
+	l.filling.wait(b.Serial)
+	more := l.end == nil
+	if more {
+		l.fill(b)
+	}
+	if l.filling.pass(); !more {
+		return false
+	}
+
+	l.decode(b)
+	l.routing.wait(b.Serial)
+	b.rules = l.acquire()
+	dispatch()
+	l.routing.pass()
+	return true
+}
+
+var errFailed = errors.New("the run has failed")
+
+func (l *loader) fill(b *batch) {
+	b.Frames, b.Consumed, b.Dropped, b.Now = b.Frames[:0], 0, 0, 0
+	switch {
+	case l.failed.Load():
+		l.end = errFailed
+	case l.ctx.Err() != nil && l.iface == "": // a live source first gives up what it has captured
+		l.end = l.ctx.Err()
+	default:
+		if l.end = l.source.Fill(&b.Batch); l.end != nil {
+			l.end = cmp.Or(l.ctx.Err(), l.end) // which is what broke the read
+		}
+	}
+	b.origin, b.first, b.ticks = eve.Origin{Capture: b.File, Interface: l.iface}, l.frames*serialsPerFrame, b.ticks[:0]
+	for i := range b.Frames {
+		l.advanceClock(b, b.Frames[i].Time)
+		l.frames++
+	}
+	if l.end != nil {
+		b.ticks = append(b.ticks, tick{l.frames * serialsPerFrame, endOfTime})
+	} else if b.Now != 0 {
+		l.advanceClock(b, b.Now)
+	}
+}
+
+// advanceClock adds a tick before the next frame if one is due. Time may also jump back, between captures.
+func (l *loader) advanceClock(b *batch, now int64) {
+	if elapsed := now - l.lastTick; elapsed >= tickPeriod || elapsed < -int64(time.Minute) {
+		l.lastTick, b.ticks = now, append(b.ticks, tick{l.frames * serialsPerFrame, now})
+	}
+}
+
+func (l *loader) decode(b *batch) {
+	decoder := packet.Decoder{Fragments: func() *packet.Defragmenter {
+		l.routing.wait(b.Serial)
+		return &l.fragments
+	}}
+	b.packets, b.serials = b.packets[:0], b.serials[:0]
+	for i := range b.shares {
+		b.shares[i].packets = b.shares[i].packets[:0]
+	}
+	for i := range b.Frames {
+		first := len(b.packets)
+		b.packets = decoder.Decode(b.packets, &b.Frames[i], b.First+uint64(i))
+		for at := first; at < len(b.packets); at++ {
+			hash, shard := flow.Hash(&b.packets[at].Tuple)
+			s := &b.shares[uint64(shard)*uint64(len(b.shares))>>32]
+			s.packets = append(s.packets, routed{int32(at), hash})
+			b.serials = append(b.serials, b.first+uint64(i*serialsPerFrame+1+at-first))
+		}
+	}
+	c := &decoder.Counts
+	b.counts = Counts{Packets: c.Frames, Bytes: c.Bytes, Malformed: c.Malformed, UnknownLink: c.UnknownLink, Dropped: b.Dropped, Hits: c.Hits}
+}

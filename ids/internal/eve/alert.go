@@ -1,0 +1,111 @@
+package eve
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"net/netip"
+	"strings"
+
+	"github.com/pinspot/pinspot/ids/internal/detect"
+	"github.com/pinspot/pinspot/ids/internal/flow"
+	"github.com/pinspot/pinspot/ids/internal/rule"
+	"github.com/pinspot/pinspot/internal/safetext"
+)
+
+// An Alert describes the rule that fired.
+type Alert struct {
+	Action    string              `json:"action"`
+	GID       uint32              `json:"gid"`
+	SID       uint32              `json:"signature_id"`
+	Rev       uint32              `json:"rev"`
+	Signature string              `json:"signature"`
+	Category  string              `json:"category"`
+	Severity  int                 `json:"severity"`
+	Source    *Endpoint           `json:"source,omitempty"`
+	Target    *Endpoint           `json:"target,omitempty"`
+	Metadata  map[string][]string `json:"metadata,omitempty"`
+	Drop      bool                `json:"-"`
+}
+
+// Allowed is the action of every alert, since nothing is blocked.
+const Allowed = "allowed"
+
+// An Endpoint is the attacker or the victim.
+type Endpoint struct {
+	IP   netip.Addr `json:"ip"`
+	Port *uint16    `json:"port,omitempty"`
+}
+
+// A Match says where the rule matched. Suricata has no such field.
+type Match struct {
+	Buffer  string `json:"buffer"`
+	Offset  int64  `json:"offset"`
+	Length  int    `json:"length"`
+	Excerpt string `json:"excerpt"`
+}
+
+// A File is one that a transaction carried.
+type File struct {
+	Name   string `json:"filename"`
+	Size   int    `json:"size,omitempty"`
+	SHA256 string `json:"sha256,omitempty"`
+}
+
+// NewFile describes a whole file.
+func NewFile(name string, data []byte) File {
+	sum := sha256.Sum256(data)
+	return File{safetext.String(name), len(data), hex.EncodeToString(sum[:])}
+}
+
+// NewBlankAlert returns an alert's record with all but the alert itself. The view may be nil.
+func NewBlankAlert(origin Origin, in *flow.Inspection, view *flow.View) *Record {
+	r := describe("alert", origin, in, in.Tuple())
+	if view != nil {
+		r.addContext(view, in.Direction)
+	}
+	if in.Flow != nil {
+		r.Direction, r.Flow = in.Direction.String(), newFlow(in)
+		client := in.Flow.Tuple
+		r.Flow.SrcIP, r.Flow.DestIP = client.Src.Addr(), client.Dst.Addr()
+		r.Flow.SrcPort, r.Flow.DestPort = client.SrcPort, client.DstPort
+	}
+	return r
+}
+
+// NewAlert returns the record of a match. One in a stream gets the transaction that was in progress.
+func NewAlert(origin Origin, in *flow.Inspection, m *detect.Match) *Record {
+	view := m.View
+	if view == nil && len(in.Views) == 1 {
+		view = &in.Views[0]
+	}
+	r, fired := NewBlankAlert(origin, in, view), m.Rule
+	r.Alert = &Alert{
+		Action: Allowed, GID: fired.GID, SID: fired.SID, Rev: fired.Rev, Signature: safetext.String(fired.Message),
+		Category: safetext.String(fired.Category), Severity: fired.Priority, Metadata: metadata(fired.Metadata), Drop: fired.Action == rule.Drop,
+	}
+	if fired.Target != rule.NoSide {
+		r.Alert.Source, r.Alert.Target = &Endpoint{r.SrcIP, r.SrcPort}, &Endpoint{r.DestIP, r.DestPort}
+	}
+	if fired.Target == rule.BySource {
+		r.Alert.Source, r.Alert.Target = r.Alert.Target, r.Alert.Source
+	}
+	if l := &m.Location; l.Buffer != "" {
+		r.Match = &Match{l.Buffer, l.Offset, l.Length, text(l.Excerpt())}
+	}
+	return r
+}
+
+func metadata(lists []string) map[string][]string {
+	if len(lists) == 0 {
+		return nil
+	}
+	values := map[string][]string{}
+	for _, list := range lists {
+		for pair := range strings.SplitSeq(safetext.String(list), ",") {
+			if key, value, ok := strings.Cut(strings.TrimSpace(pair), " "); ok {
+				values[key] = append(values[key], strings.TrimSpace(value))
+			}
+		}
+	}
+	return values
+}

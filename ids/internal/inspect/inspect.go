@@ -1,0 +1,198 @@
+// Package inspect runs the payload keywords of a rule on the bytes of a buffer.
+//
+// The steps of a section share a cursor. When one fails, the search before it is resumed at its next
+// match, if that could help; limit.MaxRuleSteps bounds these retries.
+package inspect
+
+import (
+	"github.com/pinspot/pinspot/ids/internal/limit"
+	"github.com/pinspot/pinspot/ids/internal/pcre"
+	"github.com/pinspot/pinspot/ids/internal/rule"
+)
+
+// A Spot is where a step matched.
+type Spot struct {
+	Data       []byte // the buffer as the step saw it; valid until the next Run
+	Start, End int
+	Decoded    bool // from base64
+}
+
+// An Inspector is the working memory of one goroutine.
+type Inspector struct {
+	Hits *limit.Hits
+
+	// Key is the option whose match is wanted in Spot. Without it, the first search's is.
+	Key    rule.Option
+	Spot   Spot
+	Keyed  bool        // Spot is that of Key
+	Failed rule.Option // the furthest that did not pass
+
+	budget    int
+	variables [rule.MaxVariables + 1]uint64 // shared by the sections of a rule
+	scratch   [2][]byte
+	decoded   []byte
+	subject   pcre.Subject
+	loaded    []byte // what subject holds
+}
+
+// An outcome is the result of a run of steps.
+type outcome uint8
+
+const (
+	failed   outcome = iota
+	hopeless         // whatever the steps before them do
+	passed
+)
+
+// Run reports whether data passes a section.
+func (in *Inspector) Run(section *rule.Section, data []byte) bool {
+	in.budget, in.Failed, in.Spot, in.Keyed = limit.MaxRuleSteps, 0, Spot{}, false
+	for _, t := range section.Transforms {
+		in.Forget()
+		if in.scratch[0] == nil {
+			in.scratch[0] = []byte{}
+		}
+		if data = t.Append(in.scratch[0][:0], data); data == nil {
+			in.Failed = section.Option
+			return false
+		}
+		in.scratch = [2][]byte{in.scratch[1], data}
+	}
+	return in.run(section.Steps, data, 0) == passed
+}
+
+// Forget must be called before bytes that were inspected are replaced by others.
+func (in *Inspector) Forget() { in.loaded = nil }
+
+func (in *Inspector) run(steps []rule.Step, data []byte, cursor int) outcome {
+	for i := range steps {
+		step, ok := &steps[i], false
+		from := 0
+		if step.Relative {
+			from = cursor
+		}
+		switch step.Kind {
+		case rule.Content, rule.Regex:
+			if !step.Negated {
+				return in.search(step, steps[i+1:], data, from)
+			}
+			start, _ := in.find(step, data, from, 0)
+			ok = start == notFound
+		case rule.Size:
+			ok = step.Size.Holds(uint64(len(data) - from))
+		case rule.DataAt:
+			// Suricata counts a relative position from 1, and an absolute one from 0.
+			at := from + in.value(step.Offset)
+			ok = (at < len(data) || step.Relative && at == len(data)) != step.Negated
+		case rule.Base64:
+			data, cursor = in.decodeBase64(in.window(step, data, from)), 0
+			ok = len(data) > 0
+		default:
+			cursor, ok = in.read(step, data, from, cursor)
+		}
+		if !ok {
+			in.Failed = max(in.Failed, step.Option)
+			return failed
+		}
+	}
+	return passed
+}
+
+// search tries the remaining steps after each match of a content or a regular expression.
+func (in *Inspector) search(step *rule.Step, rest []rule.Step, data []byte, from int) outcome {
+	for resume := 0; ; {
+		start, end := in.find(step, data, from, resume)
+		if start < 0 {
+			if in.Failed = max(in.Failed, step.Option); !step.Relative {
+				return hopeless
+			}
+			return failed
+		}
+		switch result := in.run(rest, data, end); {
+		case result == passed:
+			in.note(step, Spot{data, start, end, len(in.decoded) > 0 && len(data) > 0 && &data[0] == &in.decoded[0]})
+			return passed
+		case result == hopeless || !step.Retry:
+			return hopeless
+		}
+		if in.budget--; in.budget <= 0 {
+			in.Hits[limit.RuleSteps]++
+			return hopeless
+		}
+		resume = start + 1
+	}
+}
+
+// note is called for the searches of a section that has passed, last first.
+func (in *Inspector) note(step *rule.Step, spot Spot) {
+	if !in.Keyed {
+		in.Spot, in.Keyed = spot, step.Option == in.Key
+	}
+}
+
+func (in *Inspector) value(n rule.Number) int {
+	const beyondAnyBuffer = 1 << 30
+	if n.Variable != 0 {
+		return int(min(in.variables[n.Variable], beyondAnyBuffer))
+	}
+	return int(n.Value)
+}
+
+// bounds returns the part of a buffer that a step's offset and length select. It may be inverted.
+func (in *Inspector) bounds(step *rule.Step, size, from int) (start, end int) {
+	start, end = from+in.value(step.Offset), size
+	if step.Length != (rule.Number{}) {
+		end = min(start+in.value(step.Length), size)
+	}
+	return max(start, 0), end
+}
+
+func (in *Inspector) window(step *rule.Step, data []byte, from int) []byte {
+	start, end := in.bounds(step, len(data), from)
+	if start > end {
+		return nil
+	}
+	return data[start:end]
+}
+
+// What find returns in place of a start.
+const (
+	notFound = -1
+	gaveUp   = -2
+)
+
+// find returns the first match of a step that starts at resume or later.
+func (in *Inspector) find(step *rule.Step, data []byte, from, resume int) (start, end int) {
+	if step.Kind == rule.Regex {
+		return in.findRegex(step.Regex, data, from, resume)
+	}
+	start, end = in.bounds(step, len(data), from)
+	if start = max(start, resume); step.AtEnd {
+		start = max(start, len(data)-len(step.Literal))
+	}
+	if end-start < len(step.Literal) {
+		return notFound, 0
+	}
+	at := index(data[start:end], step.Literal, step.IgnoreCase)
+	if at < 0 {
+		return notFound, 0
+	}
+	return start + at, start + at + len(step.Literal)
+}
+
+func (in *Inspector) findRegex(re *pcre.Regex, data []byte, from, resume int) (start, end int) {
+	if len(data) != len(in.loaded) || len(data) == 0 || &data[0] != &in.loaded[0] {
+		in.subject.Load(data)
+		in.loaded = data
+	}
+	start, end, err := re.Find(in.subject[from:], max(resume-from, 0))
+	switch {
+	case err != nil:
+		in.Hits[limit.Regex]++
+		in.budget = 0
+		return gaveUp, 0
+	case start < 0:
+		return notFound, 0
+	}
+	return from + start, from + end
+}

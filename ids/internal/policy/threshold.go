@@ -1,0 +1,52 @@
+package policy
+
+import "github.com/pinspot/pinspot/ids/internal/rule"
+
+// A counter counts a rule's matches in one period.
+type counter struct {
+	start   int64
+	matches uint64
+	next    uint64 // the match that alerts, in a backoff
+}
+
+// lets counts the match in hand against a threshold, and reports whether it gets through.
+func (p *Policy) lets(t *rule.Threshold) bool {
+	if t.Type == rule.Suppress {
+		src, dst := t.Addresses.Contains(p.match.Tuple.Src), t.Addresses.Contains(p.match.Tuple.Dst)
+		return t.Track != rule.ByRule && (!src || t.Track == rule.ByDestination) && (!dst || t.Track == rule.BySource)
+	}
+	c, count := p.counter(t), uint64(t.Count)
+	switch c.matches++; t.Type {
+	case rule.Limit:
+		return c.matches <= count
+	case rule.Every:
+		return c.matches%count == 0
+	case rule.Once:
+		return c.matches == count
+	case rule.Beyond:
+		return c.matches > count
+	default:
+		if c.matches < max(c.next, count) {
+			return false
+		}
+		c.next = c.matches * uint64(t.Multiplier)
+		return true
+	}
+}
+
+func (p *Policy) counter(t *rule.Threshold) *counter {
+	id, now := p.match.Rule.ID, p.match.Time
+	if t.Track == rule.ByFlow {
+		counters := p.flow().counters
+		if c := counters[id]; c == nil || t.Type != rule.Backoff && c.start+int64(t.Period) < now {
+			counters[id] = &counter{start: now}
+		}
+		return counters[id]
+	}
+	k := p.hosts(t.Track)
+	k.id = id
+	if c := p.counters.get(k, now); c != nil {
+		return c
+	}
+	return p.counters.put(k, now, t.Period)
+}

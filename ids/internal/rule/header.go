@@ -1,0 +1,99 @@
+package rule
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/packet"
+	"github.com/pinspot/pinspot/ids/internal/span"
+)
+
+var actions = map[string]Action{
+	"alert": Alert, "pass": Pass, "drop": Drop, "block": Drop,
+	"reject": Drop, "rejectsrc": Drop, "rejectdst": Drop, "rejectboth": Drop,
+}
+
+// transports are the protocols of a header that are not application protocols.
+var transports = map[string]struct {
+	protocol packet.Protocol
+	version  uint8
+	scope    Scope
+}{
+	"ip": {protocol: AnyTransport}, "pkthdr": {protocol: AnyTransport},
+	"ip4": {protocol: AnyTransport, version: 4}, "ipv4": {protocol: AnyTransport, version: 4},
+	"ip6": {protocol: AnyTransport, version: 6}, "ipv6": {protocol: AnyTransport, version: 6},
+	"tcp": {protocol: packet.TCP}, "tcp-pkt": {protocol: packet.TCP, scope: Packets}, "tcp-stream": {protocol: packet.TCP, scope: Stream},
+	"udp": {protocol: packet.UDP}, "sctp": {protocol: packet.SCTP},
+	"icmp": {protocol: packet.ICMP}, "icmpv4": {protocol: packet.ICMP, version: 4}, "icmpv6": {protocol: packet.ICMP, version: 6},
+}
+
+// header parses all before the options. On an error, it returns the word at fault.
+func (p *parser) header(text string) (culprit string, err error) {
+	words, err := splitList(text, " \t")
+	if err != nil {
+		return text, err
+	}
+	if len(words) == 2 { // Snort 3's short form
+		words = append(words, "any", "any", "->", "any", "any")
+	}
+	if len(words) != 7 {
+		return text, errors.New("a header is: action, protocol, source, port, direction, destination, port")
+	}
+	var known bool
+	if p.Action, known = actions[strings.ToLower(words[0])]; !known {
+		return words[0], fmt.Errorf("the action %q is not supported", words[0])
+	}
+	if err := p.protocol(strings.ToLower(words[1])); err != nil {
+		return words[1], err
+	}
+	if p.EitherWay = words[4] == "<>"; !p.EitherWay && words[4] != "->" {
+		return words[4], errors.New("the direction must be -> or <>")
+	}
+	for _, part := range [...]struct {
+		set    *span.Set
+		domain *domain
+		text   string
+	}{
+		{&p.Src, &p.variables.addresses, words[2]}, {&p.SrcPorts, &p.variables.ports, words[3]},
+		{&p.Dst, &p.variables.addresses, words[5]}, {&p.DstPorts, &p.variables.ports, words[6]},
+	} {
+		if *part.set, err = p.variables.set(part.domain, part.text); err != nil {
+			return part.text, err
+		}
+	}
+	return "", nil
+}
+
+func (p *parser) protocol(name string) error {
+	if t, ok := transports[name]; ok {
+		p.Transport, p.Version, p.Scope = t.protocol, t.version, t.scope
+		return nil
+	}
+	protocol, ok := app.ProtocolNamed(name)
+	if !ok || !protocol.Known() {
+		return fmt.Errorf("the protocol %q is not supported", name)
+	}
+	if p.Protocols, p.Transport = protocol.Only(), packet.TCP; protocol == app.DNS {
+		p.Transport = AnyTransport
+	}
+	return nil
+}
+
+// service is Snort 3's. A service that is not recognised here hides among the flows of no known protocol.
+func (p *parser) service(value string) error {
+	for _, name := range arguments(strings.ToLower(value)) {
+		protocol, ok := app.ProtocolNamed(unquoted(name))
+		switch {
+		case name == "":
+			return errors.New("a service needs a name")
+		case name == "netbios-ssn":
+			protocol = app.SMB
+		case !ok:
+			protocol = app.Failed
+		}
+		p.Services |= protocol.Only()
+	}
+	return nil
+}

@@ -1,0 +1,190 @@
+package rule
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/transform"
+)
+
+// A keyword parses one kind of option.
+type keyword struct {
+	value need
+	parse func(p *parser, value string) error
+}
+
+type need uint8
+
+const (
+	required need = iota
+	optional
+	forbidden
+)
+
+func valued(parse func(*parser, string) error) keyword { return keyword{required, parse} }
+
+func bare(parse func(*parser) error) keyword {
+	return keyword{forbidden, func(p *parser, _ string) error { return parse(p) }}
+}
+
+func placement(name string) keyword {
+	return valued(func(p *parser, value string) error { return p.place(name, value) })
+}
+
+// contentIn returns a keyword that stands for a content in a buffer.
+func contentIn(buffer app.Buffer) keyword {
+	return valued(func(p *parser, value string) error { return p.within(buffer, (*parser).addContent, value) })
+}
+
+// remark is a keyword that has no bearing on what matches.
+var remark = keyword{optional, func(*parser, string) error { return nil }}
+
+var keywords = withBuffers(map[string]keyword{
+	// What the rule is.
+	"msg":       valued((*parser).message),
+	"sid":       valued((*parser).sid),
+	"gid":       valued(func(p *parser, value string) (err error) { p.GID, err = unsigned32(unquoted(value)); return err }),
+	"rev":       valued(func(p *parser, value string) (err error) { p.Rev, err = unsigned32(unquoted(value)); return err }),
+	"classtype": valued(func(p *parser, value string) error { p.Class = value; return nil }),
+	"metadata":  valued(func(p *parser, value string) error { p.Metadata = append(p.Metadata, value); return nil }),
+	"priority":  valued((*parser).priority),
+	"target":    valued((*parser).target),
+	"reference": remark,
+	"rem":       remark,
+	"prefilter": remark,
+	"rawbytes":  remark,
+
+	// Payload.
+	"content":       valued((*parser).addContent),
+	"uricontent":    valued((*parser).uriContent),
+	"nocase":        bare((*parser).noCase),
+	"offset":        placement("offset"),
+	"depth":         placement("depth"),
+	"distance":      placement("distance"),
+	"within":        placement("within"),
+	"startswith":    bare((*parser).startsWith),
+	"endswith":      bare((*parser).endsWith),
+	"fast_pattern":  {optional, (*parser).fastPattern},
+	"pcre":          valued((*parser).addRegex),
+	"bsize":         valued((*parser).bufferSize),
+	"bufferlen":     valued((*parser).bufferSize),
+	"urilen":        valued((*parser).uriLength),
+	"isdataat":      valued((*parser).isDataAt),
+	"absent":        {optional, (*parser).absent},
+	"byte_test":     valued((*parser).byteTest),
+	"byte_jump":     valued((*parser).byteJump),
+	"byte_extract":  valued((*parser).byteExtract),
+	"byte_math":     valued((*parser).byteMath),
+	"base64_decode": {optional, (*parser).base64Decode},
+	"base64_data":   bare((*parser).base64Data),
+
+	// Application protocols.
+	"service":            valued((*parser).service),
+	"app-layer-protocol": valued((*parser).appProtocol),
+	"tls.version":        valued((*parser).tlsVersion),
+	"ssl_version":        valued((*parser).tlsVersion),
+	"tls.subject":        contentIn(app.TLSSubject),
+	"tls.issuerdn":       contentIn(app.TLSIssuer),
+	"tls.fingerprint":    contentIn(app.TLSFingerprint),
+
+	// Packet headers.
+	"dsize":      compare(PayloadSize, 16),
+	"ttl":        compare(TTL, 8),
+	"id":         compare(IPID, 16),
+	"fragoffset": compare(FragmentOffset, 16),
+	"seq":        compare(TCPSeq, 32),
+	"tcp.seq":    compare(TCPSeq, 32),
+	"ack":        compare(TCPAck, 32),
+	"tcp.ack":    compare(TCPAck, 32),
+	"window":     compare(TCPWindow, 16),
+	"tcp.window": compare(TCPWindow, 16),
+	"itype":      compare(ICMPType, 8),
+	"icode":      compare(ICMPCode, 8),
+	"icmp_id":    compare(ICMPID, 16),
+	"icmp_seq":   compare(ICMPSeq, 16),
+	"flags":      valued((*parser).flags),
+	"tcp.flags":  valued((*parser).flags),
+	"fragbits":   valued((*parser).fragmentBits),
+	"ip_proto":   valued((*parser).ipProtocol),
+	"ipopts":     valued((*parser).ipOption),
+	"tos":        valued((*parser).tos),
+	"sameip":     bare(func(p *parser) error { p.require(SameAddress, true); return nil }),
+
+	// Flows and state.
+	"flow":             valued((*parser).flow),
+	"flow.age":         compare(FlowAge, 32),
+	"flow.pkts":        eachWay(FlowPackets),
+	"flow.bytes":       eachWay(FlowBytes),
+	"stream_size":      eachWay(StreamSize),
+	"flowbits":         valued((*parser).flowbits),
+	"flowint":          valued((*parser).flowint),
+	"xbits":            valued((*parser).xbits),
+	"hostbits":         valued((*parser).xbits),
+	"threshold":        threshold(0),
+	"detection_filter": threshold(Beyond),
+	"tag":              valued((*parser).tag),
+	"noalert":          bare(func(p *parser) error { p.Silent = true; return nil }),
+	"alert":            bare(func(p *parser) error { p.Silent = false; return nil }),
+})
+
+// withBuffers adds the keywords that choose a buffer or transform it.
+func withBuffers(table map[string]keyword) map[string]keyword {
+	sticky := maps.Clone(otherSpellings)
+	for buffer, info := range app.Buffers {
+		if !info.Hidden {
+			sticky[info.Name] = app.Buffer(buffer)
+		}
+	}
+	for name, buffer := range sticky {
+		table[name] = bare(func(p *parser) error { return p.stick(buffer) })
+	}
+	for name, buffer := range modifiers {
+		table[name] = keyword{optional, func(p *parser, value string) error { return p.modify(buffer, value) }}
+	}
+	for name, t := range transform.ByKeyword {
+		table[name] = bare(func(p *parser) error { return p.transform(t) })
+	}
+	return table
+}
+
+// Keywords returns every keyword that is accepted, sorted.
+func Keywords() []string { return slices.Sorted(maps.Keys(keywords)) }
+
+var messageEscapes = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\;`, `;`, `\:`, `:`)
+
+func (p *parser) message(value string) error {
+	quoted, rest, err := cutQuoted(value)
+	if err == nil && (rest != "" || strings.Contains(quoted, `" content:"`)) {
+		return errors.New("a semicolon is missing after the message")
+	}
+	if p.Message = quoted; strings.Contains(quoted, `\`) {
+		p.Message = messageEscapes.Replace(quoted)
+	}
+	return err
+}
+
+func (p *parser) sid(value string) (err error) {
+	if p.hasSID {
+		return errors.New("the rule already has a sid")
+	}
+	p.hasSID = true
+	p.SID, err = unsigned32(unquoted(value))
+	return err
+}
+
+func (p *parser) priority(value string) error {
+	n, err := unsigned(unquoted(value), 16)
+	p.Priority = int(n)
+	return err
+}
+
+func (p *parser) target(value string) error {
+	p.Target = map[string]Side{"src_ip": BySource, "dest_ip": ByDestination, "dst_ip": ByDestination}[strings.ToLower(value)]
+	if p.Target == NoSide {
+		return errors.New("the target must be src_ip or dest_ip")
+	}
+	return nil
+}

@@ -1,0 +1,165 @@
+package rule
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/packet"
+)
+
+// A Class is an entry of classification.config.
+type Class struct {
+	Description string
+	Priority    int
+}
+
+// A Parser parses the rules of one file, on one goroutine.
+type Parser struct {
+	Variables *Variables
+	Classes   map[string]Class
+	Dialect   func() Dialect // of the file, for a rule that leaves its own in doubt
+
+	options []option
+	steps   []placedStep
+}
+
+// A parser is the state within one rule.
+type parser struct {
+	*Rule
+	variables *Variables
+	snort3    bool
+	option    Option // the one in hand
+
+	steps       []placedStep
+	sticky      int // the section that a sticky buffer has opened, or noSection
+	content     contentState
+	extracted   []string // the names of its variables
+	needsPacket bool
+	hasSID      bool
+}
+
+// Parse parses one rule.
+func (ps *Parser) Parse(source Source) (*Rule, *Fault) {
+	if len(source.Text) > maxRuleSize {
+		return nil, &Fault{source, Extent{0, 1}, fmt.Sprintf("a rule may have %d bytes", maxRuleSize)}
+	}
+	options, err := splitOptions(ps.options[:0], source.Text)
+	if ps.options = options; err != nil {
+		return nil, &Fault{source, options[len(options)-1].Extent, err.Error()}
+	}
+	r := &Rule{Source: source, Ways: app.BothWays}
+	r.GID, r.Protocols = 1, app.AnyProtocol
+	p := parser{Rule: r, variables: ps.Variables, steps: ps.steps[:0], sticky: noSection, snort3: ps.dialectOf(options) == Snort3}
+	p.content.step = -1
+
+	if culprit, err := p.header(options[0].value); err != nil {
+		at := strings.LastIndex(options[0].value, culprit)
+		return nil, &Fault{source, Extent{at, at + len(culprit)}, err.Error()}
+	}
+	for i, o := range options[1:] {
+		p.option = Option(i + 1)
+		if err := p.apply(o); err != nil {
+			return nil, &Fault{source, o.Extent, err.Error()}
+		}
+	}
+	ps.steps, p.option = p.steps, 0
+	if err := p.finish(); err != nil {
+		return nil, &Fault{source, options[p.option].Extent, err.Error()}
+	}
+	const defaultPriority = 3
+	class := ps.Classes[strings.ToLower(r.Class)]
+	r.Category, r.Priority = class.Description, cmp.Or(r.Priority, class.Priority, defaultPriority)
+	return r, nil
+}
+
+func (ps *Parser) dialectOf(options []option) Dialect {
+	dialect := dialectOf(options)
+	matters := func(o option) bool { _, ok := modifiers[o.name]; return ok }
+	if dialect == Undecided && slices.ContainsFunc(options, matters) {
+		return ps.Dialect()
+	}
+	return dialect
+}
+
+func (p *parser) apply(o option) error {
+	k, ok := keywords[o.name]
+	switch {
+	case !ok:
+		if word, rest := firstWord(o.name); rest != "" && keywords[word].parse != nil {
+			return fmt.Errorf("a colon or a semicolon is missing after %s", word)
+		}
+		return fmt.Errorf("the keyword %q is not supported", o.name)
+	case k.value == required && o.value == "":
+		return fmt.Errorf("%s needs a value", o.name)
+	case k.value == forbidden && o.value != "":
+		return fmt.Errorf("%s takes no value", o.name)
+	}
+	return k.parse(p, o.value)
+}
+
+// finish checks the rule as a whole. On an error, p.option is at fault.
+func (p *parser) finish() error {
+	if !p.hasSID {
+		return errors.New("the rule has no sid")
+	}
+	p.Scope = p.scope()
+	if err := p.buildSections(); err != nil {
+		return err
+	}
+	p.Kind = p.kind()
+	if p.Kind == PerTransaction && p.Transport != AnyTransport && p.Transport != packet.TCP && p.Transport != packet.UDP {
+		return errors.New("this protocol carries no application buffers")
+	}
+	return nil
+}
+
+func (p *parser) kind() Kind {
+	testsProtocol := func(t Test) bool { return t.Field == AppProtocol }
+	switch {
+	case slices.ContainsFunc(p.Sections, func(s Section) bool { return s.Buffer.InTransaction() }):
+		return PerTransaction
+	case len(p.Sections) > 0 || len(p.Conditions) > 0 || p.Protocols != app.AnyProtocol || p.Services != 0:
+		return PerPacket
+	case slices.ContainsFunc(p.Tests, testsProtocol) && !p.needsPacket:
+		return PerRecognition
+	case len(p.Tests) > 0 || p.countsInFlow():
+		return PerPacket
+	}
+	return PerFlow
+}
+
+// countsInFlow reports whether the rule does more to its flow than set bits.
+func (p *parser) countsInFlow() bool {
+	return slices.ContainsFunc(p.Effects, func(e Effect) bool { return e.Owner == ByFlow && e.Operator != Assign })
+}
+
+// scope decides as Suricata does: payload is looked for in the stream, and if it is tied to a place,
+// in each packet as well.
+func (p *parser) scope() Scope {
+	if p.needsPacket {
+		return p.Scope | Packets
+	}
+	if p.Scope != 0 {
+		return p.Scope
+	}
+	placed := func(s placedStep) bool { return s.absolute && p.Sections[s.section].Buffer == app.Payload }
+	if slices.ContainsFunc(p.steps, placed) || slices.ContainsFunc(p.Tests, func(t Test) bool { return t.Field == StreamSize }) {
+		return Stream | Packets
+	}
+	return Stream
+}
+
+// restrict narrows the traffic that the rule applies to.
+func (p *parser) restrict(protocols app.Protocols, ways app.Ways, what string) error {
+	if p.Protocols &= protocols; p.Protocols == 0 {
+		return fmt.Errorf("%s belongs to another protocol than the rest of the rule", what)
+	}
+	if p.Ways &= ways; p.Ways == 0 {
+		return fmt.Errorf("%s belongs to the other direction than the rest of the rule", what)
+	}
+	return nil
+}

@@ -1,0 +1,104 @@
+package rule
+
+import (
+	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/pcre"
+	"github.com/pinspot/pinspot/ids/internal/transform"
+)
+
+// MaxVariables is how many numbers one rule may extract.
+const MaxVariables = 32
+
+// A Section is the steps that one value of a buffer must pass, in order, with a cursor between them.
+type Section struct {
+	Steps      []Step
+	Transforms []transform.Transform
+	Buffer     app.Buffer
+	IfAbsent   bool // it passes if the buffer never comes; without steps, only then
+	Option     Option
+}
+
+// A Place names a step of a rule. The zero value names none.
+type Place struct {
+	Option     Option
+	Start, End int // of the part of its content that is meant
+}
+
+// A StepKind says what a step does.
+type StepKind uint8
+
+// The kinds of step.
+const (
+	Content StepKind = iota
+	Regex
+	Size   // of the buffer, or of what follows the cursor
+	DataAt // there is a byte at Offset
+	ByteTest
+	ByteJump
+	ByteExtract
+	ByteMath
+	Base64 // the steps after it see the decoded Length bytes at Offset
+)
+
+// A Step is one payload keyword with its modifiers.
+type Step struct {
+	Kind       StepKind
+	Negated    bool
+	Relative   bool // Offset counts from the cursor
+	IgnoreCase bool
+	AtEnd      bool
+	Retry      bool // if a later step fails, a later match of this one may help
+	Option     Option
+
+	Offset  Number
+	Length  Number // of the window that follows Offset; none if zero
+	Literal []byte // in lower case with IgnoreCase
+	Regex   *pcre.Regex
+	Size    *Comparison
+	Read    *Read
+}
+
+// MovesCursor reports whether later relative steps count from this one.
+func (s *Step) MovesCursor() bool {
+	return !s.Negated && s.Kind != Size && s.Kind != DataAt && s.Kind != ByteTest
+}
+
+// A Number is a constant, or a value that an earlier step extracted.
+type Number struct {
+	Value    int32
+	Variable uint8 // from 1
+}
+
+// A Read says how a byte_ keyword gets a number from the Length bytes at Offset, and what it does with it.
+type Read struct {
+	Text         bool
+	Base         uint8 // of text; 0 takes it from the prefix, as C does
+	LittleEndian bool
+	Mask         uint64
+	Multiplier   uint64
+	Align        uint64
+
+	Operator Operator
+	Operand  uint64
+	Variable uint8 // stands in for Operand
+	Result   uint8
+
+	FromStart, FromEnd bool
+	PostOffset         int32
+}
+
+// markRetries finds the searches that are worth resuming.
+func (s *Section) markRetries() {
+	depends := false
+	for i := len(s.Steps) - 1; i > 0; i-- {
+		step, before := &s.Steps[i], &s.Steps[i-1]
+		// What is nowhere after one match is nowhere after a later one either.
+		openEnded := step.Kind == Content && !step.Negated && step.Length == Number{} && step.Offset.Variable == 0
+		if step.MovesCursor() {
+			depends = step.Relative && (!openEnded || before.Kind != Content || before.Negated)
+		} else {
+			depends = depends || step.Relative
+		}
+		before.Retry = depends
+	}
+}

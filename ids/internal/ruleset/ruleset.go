@@ -1,0 +1,166 @@
+// Package ruleset loads rules from files, directories and archives, with the configuration that goes
+// with them: variables, classes and thresholds.
+package ruleset
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"maps"
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/pinspot/pinspot/ids/internal/rule"
+)
+
+// updatedRules is where suricata-update writes.
+const updatedRules = "/var/lib/suricata/rules/suricata.rules"
+
+//go:embed starter.rules
+var starterRules string
+
+// StarterName is the file name of the built-in rules.
+const StarterName = "starter.rules"
+
+// A File is the content of a rule file or of an archive of them, compressed or not.
+type File struct {
+	Name string
+	Data []byte
+}
+
+// Options say what to load.
+type Options struct {
+	Paths          []string
+	Files          []File
+	Variables      map[string]string
+	Config         string // suricata.yaml
+	Classification string
+	Thresholds     string
+}
+
+// A Set is the result of loading.
+type Set struct {
+	Rules     []*rule.Rule  // in the order of their files
+	Skipped   []*rule.Fault // one for each rule that was refused
+	Warnings  []*rule.Fault
+	Origin    string // where the rules came from, if the options did not say
+	Midstream bool   // the configuration asks for it
+}
+
+// Load fails if a file cannot be read or the configuration is wrong. Bad rules are only skipped.
+func Load(options Options) (*Set, error) {
+	var c config
+	if options.Config != "" {
+		if err := c.read(options.Config, "", 0); err != nil {
+			return nil, err
+		}
+	}
+	values := map[string]string{}
+	maps.Copy(values, c.variables)
+	maps.Copy(values, options.Variables)
+	variables, err := rule.NewVariables(values)
+	if err != nil {
+		return nil, err
+	}
+
+	set := &Set{Midstream: c.midstream}
+	files := collection{classes: stockClasses()}
+	if set.Origin, err = files.gather(options, &c); err != nil {
+		return nil, err
+	}
+	if path := cmp.Or(options.Classification, c.classification); path != "" {
+		if err := readLines(path, files.classes.addLine); err != nil {
+			return nil, err
+		}
+	}
+	set.parse(files.texts, rule.Parser{Variables: variables, Classes: files.classes})
+	set.dropDuplicates()
+	if path := cmp.Or(options.Thresholds, c.thresholds); path != "" {
+		if err := set.applyThresholds(path, variables); err != nil {
+			return nil, err
+		}
+	}
+	return set, nil
+}
+
+// gather reads the rule files that the options name, or else the first that there are by default.
+func (files *collection) gather(options Options, c *config) (origin string, err error) {
+	paths := options.Paths
+	switch _, missing := os.Stat(updatedRules); {
+	case len(paths)+len(options.Files) > 0:
+	case len(c.ruleFiles) > 0:
+		paths, origin = c.rulePaths(), "the rule-files of "+options.Config
+	case missing == nil:
+		paths, origin = []string{updatedRules}, updatedRules
+	default:
+		files.texts, origin = []text{{StarterName, starterRules}}, "the built-in starter set"
+	}
+	for _, path := range paths {
+		if err := files.addPath(path); err != nil {
+			return "", err
+		}
+	}
+	for _, file := range options.Files {
+		if err := files.addData(file); err != nil {
+			return "", err
+		}
+	}
+	return origin, nil
+}
+
+// parse shares the rules out among the cores.
+func (s *Set) parse(texts []text, template rule.Parser) {
+	type job struct {
+		source  rule.Source
+		dialect func() rule.Dialect
+		rule    *rule.Rule
+		fault   *rule.Fault
+	}
+	var jobs []job
+	for _, t := range texts {
+		sources := slices.Collect(rule.Split(t.name, t.content))
+		dialect := sync.OnceValue(func() rule.Dialect { return rule.DialectOf(sources) })
+		jobs = slices.Grow(jobs, len(sources))
+		for _, source := range sources {
+			jobs = append(jobs, job{source: source, dialect: dialect})
+		}
+	}
+	var running sync.WaitGroup
+	for part := range slices.Chunk(jobs, len(jobs)/runtime.GOMAXPROCS(0)+1) {
+		running.Go(func() {
+			parser := template
+			for i := range part {
+				parser.Dialect = part[i].dialect
+				part[i].rule, part[i].fault = parser.Parse(part[i].source)
+			}
+		})
+	}
+	running.Wait()
+	for _, j := range jobs {
+		if j.fault != nil {
+			s.Skipped = append(s.Skipped, j.fault)
+		} else {
+			s.Rules = append(s.Rules, j.rule)
+		}
+	}
+}
+
+// dropDuplicates keeps, of the rules with one id, the first with the highest revision.
+func (s *Set) dropDuplicates() {
+	best := make(map[rule.ID]*rule.Rule, len(s.Rules))
+	for _, r := range s.Rules {
+		if other := best[r.ID]; other == nil || r.Rev > other.Rev {
+			best[r.ID] = r
+		}
+	}
+	s.Rules = slices.DeleteFunc(s.Rules, func(r *rule.Rule) bool {
+		kept := best[r.ID]
+		if kept != r {
+			message := fmt.Sprintf("sid %d is taken by the rule at %s:%d", r.SID, kept.File, kept.Line)
+			s.Skipped = append(s.Skipped, &rule.Fault{Source: r.Source, Extent: r.ExtentOf("sid"), Message: message})
+		}
+		return kept != r
+	})
+}

@@ -1,0 +1,145 @@
+// Package transform has the changes that a rule can ask for in a buffer before it inspects it.
+package transform
+
+import (
+	"bytes"
+	"crypto/md5"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
+)
+
+// A Transform makes one text from another.
+type Transform struct {
+	// Append appends the new form of data to dst. It returns nil if data has no such part.
+	Append func(dst, data []byte) []byte
+	Keeps  Kinship
+}
+
+// A Kinship says what a literal in the new text tells of the old one, which is what the prefilter scans.
+type Kinship uint8
+
+// The kinships.
+const (
+	Nothing     Kinship = iota
+	Substring           // the old text has it too
+	AnyCase             // has it, in some letter case
+	AfterTheDot         // has it, except for a leading dot
+)
+
+// ByKeyword has the transforms that are keywords.
+var ByKeyword = map[string]Transform{
+	"dotprefix":           {func(dst, data []byte) []byte { return append(append(dst, '.'), data...) }, AfterTheDot},
+	"to_lowercase":        {AppendLower, AnyCase},
+	"to_uppercase":        {appendUpper, AnyCase},
+	"header_lowercase":    {appendLowerNames, AnyCase},
+	"strip_whitespace":    {appendWithoutSpace, Nothing},
+	"compress_whitespace": {appendSingleSpaced, Nothing},
+	"url_decode":          {appendURLDecoded, Nothing},
+	"to_md5":              {func(dst, data []byte) []byte { sum := md5.Sum(data); return append(dst, sum[:]...) }, Nothing},
+	"to_sha1":             {func(dst, data []byte) []byte { sum := sha1.Sum(data); return append(dst, sum[:]...) }, Nothing},
+	"to_sha256":           {func(dst, data []byte) []byte { sum := sha256.Sum256(data); return append(dst, sum[:]...) }, Nothing},
+}
+
+// The parts of a URI that Snort 3 rules can name.
+var (
+	URIPath = Transform{func(dst, uri []byte) []byte {
+		path, _, _ := bytes.Cut(uri, []byte("?"))
+		return append(dst, path...)
+	}, Substring}
+	URIQuery = Transform{func(dst, uri []byte) []byte {
+		if _, query, ok := bytes.Cut(uri, []byte("?")); ok {
+			return append(dst, query...)
+		}
+		return nil
+	}, Substring}
+)
+
+// HeaderField returns the transform that takes the value of one header from a block of them.
+func HeaderField(name string) Transform {
+	return Transform{func(dst, block []byte) []byte {
+		if value := Header(block, name); value != nil {
+			return append(dst, value...)
+		}
+		return nil
+	}, Substring}
+}
+
+// Header returns the value of the first header of that name in a block, or nil.
+func Header(block []byte, name string) []byte {
+	for line := range bytes.Lines(block) {
+		if len(line) > len(name) && line[len(name)] == ':' && bytes.EqualFold(line[:len(name)], []byte(name)) {
+			return append(line[:0:0], bytes.TrimSpace(line[len(name)+1:])...)
+		}
+	}
+	return nil
+}
+
+// Lower returns an ASCII letter in lower case, and any other byte as it is.
+func Lower(b byte) byte {
+	if b-'A' < 26 {
+		return b | 0x20
+	}
+	return b
+}
+
+// AppendLower changes only ASCII letters, unlike bytes.ToLower. It may work in place.
+func AppendLower(dst, data []byte) []byte {
+	for _, b := range data {
+		dst = append(dst, Lower(b))
+	}
+	return dst
+}
+
+func appendUpper(dst, data []byte) []byte {
+	for _, b := range data {
+		if b-'a' < 26 {
+			b &^= 0x20
+		}
+		dst = append(dst, b)
+	}
+	return dst
+}
+
+func appendLowerNames(dst, block []byte) []byte {
+	for line := range bytes.Lines(block) {
+		name, _, _ := bytes.Cut(line, []byte(":"))
+		dst = append(AppendLower(dst, name), line[len(name):]...)
+	}
+	return dst
+}
+
+func isSpace(b byte) bool { return b == ' ' || b-'\t' <= '\r'-'\t' }
+
+func appendWithoutSpace(dst, data []byte) []byte {
+	for _, b := range data {
+		if !isSpace(b) {
+			dst = append(dst, b)
+		}
+	}
+	return dst
+}
+
+func appendSingleSpaced(dst, data []byte) []byte {
+	for i, b := range data {
+		if i == 0 || !isSpace(b) || !isSpace(data[i-1]) {
+			dst = append(dst, b)
+		}
+	}
+	return dst
+}
+
+// appendURLDecoded keeps a malformed escape, for which net/url would refuse the whole text.
+func appendURLDecoded(dst, data []byte) []byte {
+	for i := 0; i < len(data); i++ {
+		b := [1]byte{data[i]}
+		if b[0] == '+' {
+			b[0] = ' '
+		} else if b[0] == '%' && i+2 < len(data) {
+			n, _ := hex.Decode(b[:], data[i+1:i+3])
+			i += 2 * n
+		}
+		dst = append(dst, b[0])
+	}
+	return dst
+}

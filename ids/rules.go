@@ -1,0 +1,116 @@
+package ids
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/pinspot/pinspot/ids/internal/detect"
+	"github.com/pinspot/pinspot/ids/internal/rule"
+	"github.com/pinspot/pinspot/ids/internal/ruleset"
+)
+
+// RuleOptions say which rules to load.
+//
+// Without Paths and Files, the rules are those that Config names, or else the file that suricata-update
+// maintains, or else a small built-in set.
+type RuleOptions struct {
+	// Paths are rule files, tar archives (either may be compressed) and directories.
+	Paths []string
+
+	// Files are rule files or archives that are already in memory.
+	Files []RuleFile
+
+	// Vars sets address and port variables, such as HOME_NET, over those of Config and Suricata's stock ones.
+	Vars map[string]string
+
+	// Config, Classification and Thresholds are the paths of a suricata.yaml, a classification.config and
+	// a threshold.config. All are optional; the last two replace those that Config names.
+	Config, Classification, Thresholds string
+}
+
+// A RuleFile is the name and the content of a file.
+type RuleFile struct {
+	Name string
+	Data []byte
+}
+
+// Rules are compiled rules. They never change, and any number of engines may share them.
+type Rules struct {
+	set     *ruleset.Set
+	program *detect.Program
+}
+
+// A Fault is why a rule was skipped, or a warning about it.
+type Fault struct {
+	File       string
+	Line       int    // where the rule starts
+	Text       string // the rule, on one line
+	Start, End int    // the bytes of Text that are at fault
+	Message    string
+}
+
+func (f Fault) Error() string { return fmt.Sprintf("%s:%d: %s", f.File, f.Line, f.Message) }
+
+// A NoRulesError is the error of [LoadRules] when not one rule could be loaded.
+type NoRulesError struct {
+	Skipped []Fault
+}
+
+func (e *NoRulesError) Error() string {
+	if len(e.Skipped) == 0 {
+		return "no rule was loaded: there are only comments and blank lines"
+	}
+	return fmt.Sprintf("no rule was loaded (%d skipped); the first fault is %s", len(e.Skipped), e.Skipped[0])
+}
+
+// LoadRules parses and compiles rules in the dialects of Suricata, Snort 2 and Snort 3. A rule that cannot
+// be honoured in full is left out: see [Rules.Skipped].
+func LoadRules(options RuleOptions) (*Rules, error) {
+	inner := ruleset.Options{
+		Paths: options.Paths, Variables: options.Vars,
+		Config: options.Config, Classification: options.Classification, Thresholds: options.Thresholds,
+	}
+	for _, file := range options.Files {
+		inner.Files = append(inner.Files, ruleset.File(file))
+	}
+	set, err := ruleset.Load(inner)
+	if err != nil {
+		return nil, err
+	}
+	if len(set.Rules) == 0 {
+		return nil, &NoRulesError{faults(set.Skipped)}
+	}
+	program, err := detect.Compile(set.Rules)
+	if err != nil {
+		return nil, errors.Join(errors.New("cannot compile the prefilter"), err)
+	}
+	return &Rules{set, program}, nil
+}
+
+// Len returns the number of rules that were loaded.
+func (r *Rules) Len() int { return len(r.set.Rules) }
+
+// Origin says, in words, where the rules came from if the options named none. Otherwise it is empty.
+func (r *Rules) Origin() string { return r.set.Origin }
+
+// Skipped returns a fault for each rule that was left out.
+func (r *Rules) Skipped() []Fault { return faults(r.set.Skipped) }
+
+// Warnings returns remarks on what was loaded: rules without a usable fast pattern, and lines of
+// threshold.config without an effect.
+func (r *Rules) Warnings() []Fault {
+	var warnings []*rule.Fault
+	for _, loaded := range r.set.Rules {
+		if advice := detect.Advice(loaded); advice != "" {
+			warnings = append(warnings, &rule.Fault{Source: loaded.Source, Extent: loaded.ExtentOf("pcre"), Message: advice})
+		}
+	}
+	return faults(append(warnings, r.set.Warnings...))
+}
+
+func faults(inner []*rule.Fault) (list []Fault) {
+	for _, f := range inner {
+		list = append(list, Fault{f.File, f.Line, f.Text, f.Start, f.End, f.Message})
+	}
+	return list
+}
