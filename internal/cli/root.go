@@ -69,6 +69,8 @@ func NewRootCommand() *cobra.Command {
 	root.AddCommand(
 		newScanCommand(),
 		newCompileCommand(),
+		newIDSCommand(),
+		newRulesCommand(),
 		newLocateCommand(),
 		newBenchCommand(),
 		newDoctorCommand(),
