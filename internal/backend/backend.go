@@ -21,6 +21,8 @@ type Options struct {
 	// Survey, if set, finds that size where it is unknown. It runs in the background, once the GPU
 	// looks the faster.
 	Survey func() int64
+	// Threads is how many share the work, if they do more than scan. They share what a GPU saves.
+	Threads int
 	// Warn hears why Auto stayed with the CPU or went back to it. Any goroutine may call it.
 	Warn func(error)
 	// Tuning forces the GPU's kernel or feed, for benchmarks.
@@ -47,7 +49,7 @@ type Backend struct {
 func Open(options Options) *Backend { return open(options, gpu.Installed, defaultCosts) }
 
 func open(options Options, installed func() bool, costs costs) *Backend {
-	b := &Backend{options: options, forecast: forecast{costs: costs, expected: options.ExpectedBytes}}
+	b := &Backend{options: options, forecast: forecast{costs: costs, expected: options.ExpectedBytes, threads: options.Threads}}
 	b.cards = sync.OnceValues(b.start)
 	switch options.Kind {
 	case GPU:

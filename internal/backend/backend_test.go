@@ -25,7 +25,7 @@ type session struct {
 }
 
 // freeGPU makes Auto begin to move at its first call.
-var freeGPU = costs{bytesPerNano: 1e9}
+var freeGPU = costs{}
 
 func begin(t *testing.T, options Options, costs costs) *session {
 	t.Helper()
@@ -94,7 +94,7 @@ func TestKinds(t *testing.T) {
 		{"cpu", Options{Kind: CPU, ExpectedBytes: -1}, freeGPU, false},
 		{"gpu", Options{Kind: GPU}, defaultCosts, true},
 		{"auto, small job", Options{ExpectedBytes: 1 << 20}, defaultCosts, false},
-		{"auto, dear GPU", Options{ExpectedBytes: -1}, costs{start: time.Hour, bytesPerNano: 1}, false},
+		{"auto, dear GPU", Options{ExpectedBytes: -1}, costs{start: time.Hour}, false},
 		{"auto, cheap GPU", Options{ExpectedBytes: -1}, freeGPU, true},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -133,7 +133,7 @@ func TestWithoutCard(t *testing.T) {
 
 func TestSurveyFindsTheSize(t *testing.T) {
 	gputest.Install(t, gputest.Config{Cards: 1})
-	s := begin(t, Options{ExpectedBytes: -1, Survey: func() int64 { return 1 << 62 }}, costs{start: time.Hour, bytesPerNano: 1e9})
+	s := begin(t, Options{ExpectedBytes: -1, Survey: func() int64 { return 1 << 62 }}, costs{start: time.Hour})
 	for calls := 0; s.GPU() == nil; calls++ {
 		if calls == 10_000 {
 			t.Fatal("still on the CPU, with exabytes to scan")
@@ -198,9 +198,12 @@ func TestForecast(t *testing.T) {
 	} {
 		f, now := forecast{costs: defaultCosts, expected: c.expected}, time.Now()
 		length := time.Duration(float64(c.callSize) / c.gbpsEach)
-		for elapsed := time.Duration(0); elapsed < 20*time.Millisecond; elapsed += length {
+		for elapsed := time.Duration(0); elapsed < 40*time.Millisecond; elapsed += length {
+			if elapsed == 0 {
+				f.record(call{now, now.Add(9 * time.Millisecond), 1, 0, 1000}) // a cold start is not held against the CPU
+			}
 			for range c.callers {
-				f.record(call{now.Add(elapsed), now.Add(elapsed + length), c.callSize, c.matches})
+				f.record(call{now.Add(elapsed), now.Add(elapsed + length), c.callSize, c.matches, 1})
 			}
 		}
 		if got := f.isPromising() && f.repaysStart(c.patterns); got != c.start {

@@ -8,42 +8,65 @@ import (
 
 // costs are what Auto assumes of a GPU before it has started one.
 type costs struct {
-	leastBytes   int64         // that could repay the start, however slow the CPU
-	leastSample  time.Duration // of scanning on the CPU, before its speed is believed
-	start        time.Duration // and stop
-	perPattern   time.Duration // of one core, to build the GPU's tables
-	perCall      time.Duration
-	perMatch     time.Duration // to fetch, sort and handle it
-	bytesPerNano float64       // that reach the card, from all callers together
+	leastBytes  int64         // that could repay the start, however slow the CPU
+	warmUp      time.Duration // for which the CPU is slowed by page faults and cold caches
+	leastSample time.Duration // of scanning after that, before its speed is believed
+	start       time.Duration // and stop
+	perPattern  time.Duration // of one core, to build the GPU's tables
+
+	// What a call takes of its thread's time, in nanoseconds.
+	perCall, perByte, perMatch float64
+	// linkPerByte bounds all threads together.
+	linkPerByte float64
 }
 
 // defaultCosts are those of an H100 on PCIe 5, rounded.
 var defaultCosts = costs{
-	leastBytes:   32 << 20,
-	leastSample:  10 * time.Millisecond,
-	start:        300 * time.Millisecond,
-	perPattern:   1200 * time.Nanosecond,
-	perCall:      50 * time.Microsecond,
-	perMatch:     40 * time.Nanosecond,
-	bytesPerNano: 35,
+	leastBytes:  32 << 20,
+	warmUp:      10 * time.Millisecond,
+	leastSample: 15 * time.Millisecond,
+	start:       280 * time.Millisecond,
+	perPattern:  1200 * time.Nanosecond,
+	perCall:     30_000,
+	perByte:     0.08,
+	perMatch:    40,
+	linkPerByte: 1.0 / 35,
 }
 
 // A call is one scan on the CPU.
 type call struct {
-	began, ended   time.Time
-	bytes, matches int
+	began, ended            time.Time
+	bytes, matches, threads int
+}
+
+// A sample sums up some calls.
+type sample struct {
+	first, last           time.Time
+	busy                  float64 // nanoseconds, over all threads
+	calls, bytes, matches float64
+}
+
+func (s *sample) add(c call) {
+	if s.calls == 0 {
+		s.first = c.began
+	}
+	s.last = c.ended
+	s.busy += float64(c.ended.Sub(c.began)) * float64(c.threads)
+	s.calls++
+	s.bytes += float64(c.bytes)
+	s.matches += float64(c.matches)
 }
 
 // A forecast times the calls on the CPU, and says whether the GPU would do better.
 type forecast struct {
 	costs
+	threads int
 
-	mu                    sync.Mutex
-	expected              int64
-	first, last           time.Time
-	busy                  time.Duration // summed over the callers
-	calls, bytes, matches int64
-	repaid                bool
+	mu                sync.Mutex
+	expected, scanned int64
+	warm              time.Time
+	sample
+	repaid bool
 }
 
 func (f *forecast) expect(bytes int64) {
@@ -55,58 +78,56 @@ func (f *forecast) expect(bytes int64) {
 func (f *forecast) record(c call) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.calls == 0 || c.began.Before(f.first) {
-		f.first = c.began
+	if f.warm.IsZero() {
+		f.warm = c.began.Add(f.warmUp)
 	}
-	f.last = c.ended
-	f.busy += c.ended.Sub(c.began)
-	f.calls++
-	f.bytes += int64(c.bytes)
-	f.matches += int64(c.matches)
+	f.scanned += int64(c.bytes)
+	if !c.began.Before(f.warm) && c.bytes > 0 {
+		f.add(c)
+	}
 }
 
-// callers returns how many were scanning at once, on average.
-func (f *forecast) callers() float64 {
-	return max(1, float64(f.busy)/float64(f.last.Sub(f.first)+1))
+// callSaving returns the nanoseconds of a thread that the GPU would save on a call. It is negative
+// for small calls, for dense matches, and for patterns that the CPU finds quickly.
+func (f *forecast) callSaving(bytes float64) float64 {
+	return bytes/f.bytes*(f.busy-f.matches*f.perMatch) - f.perCall - bytes*f.perByte
 }
 
-func (f *forecast) callSize() float64 { return float64(f.bytes) / float64(f.calls) }
-
-// saving returns the nanoseconds by which the GPU would shorten a call. It is negative for small
-// calls, for dense matches, and when the CPUs together outrun the link.
-func (f *forecast) saving(bytes float64) float64 {
-	share := bytes / float64(f.bytes)
-	onCPU := share * float64(f.busy)
-	onGPU := float64(f.perCall) + share*float64(f.matches)*float64(f.perMatch) + bytes*f.callers()/f.bytesPerNano
-	return onCPU - onGPU
+// byteSaving returns the nanoseconds by which each byte would shorten the whole run.
+func (f *forecast) byteSaving() float64 {
+	elapsed, callSize := float64(f.last.Sub(f.first)+1), f.bytes/f.calls
+	threads := max(1, float64(f.threads), f.busy/elapsed)
+	return min(f.callSaving(callSize)/callSize/threads, elapsed/f.bytes-f.linkPerByte)
 }
 
 // favoursGPU reports whether a GPU that is ready should take a call.
 func (f *forecast) favoursGPU(bytes int) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.saving(float64(bytes)) > 0
+	return f.callSaving(float64(bytes)) > 0
 }
 
 // isPromising reports whether enough calls have been timed, and the GPU would have shortened them.
 func (f *forecast) isPromising() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.last.Sub(f.first) >= f.leastSample && f.bytes > 0 && f.saving(f.callSize()) > 0
+	return f.calls > 0 && f.last.Sub(f.first) >= f.leastSample && f.byteSaving() > 0
 }
 
 // repaysStart reports whether the rest of the work would save more than the GPU takes to start.
 // Once it has said so it keeps to that, since the price has then been paid.
 func (f *forecast) repaysStart(patterns int) bool {
-	const unknownFactor = 4 // times what has been scanned is taken to be left, if the end is unknown
+	const (
+		unknownFactor = 2 // times what has been scanned is taken to be left, if the end is unknown
+		usefulCores   = 6 // for building the tables
+	)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	left := f.expected - f.bytes
+	left := f.expected - f.scanned
 	if left < 0 {
-		left = unknownFactor * f.bytes
+		left = unknownFactor * f.scanned
 	}
-	saved := float64(left) / f.callSize() * f.saving(f.callSize()) / f.callers()
-	tables := time.Duration(patterns/runtime.GOMAXPROCS(0)) * f.perPattern
-	f.repaid = f.repaid || saved > float64(f.start+tables)
+	tables := time.Duration(patterns/min(runtime.GOMAXPROCS(0), usefulCores)) * f.perPattern
+	f.repaid = f.repaid || float64(left)*f.byteSaving() > float64(f.start+tables)
 	return f.repaid
 }

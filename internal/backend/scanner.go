@@ -85,7 +85,7 @@ func (s *Scanner) scanOnCPU(buffers [][]byte, threads int, handle match.Handler)
 		found.Add(int64(len(matches)))
 		return handle(matches)
 	})
-	b.forecast.record(call{began, time.Now(), sizeOf(buffers), int(found.Load())})
+	b.forecast.record(call{began, time.Now(), sizeOf(buffers), int(found.Load()), max(threads, 1)})
 	if s.onGPU.Load() == nil {
 		s.considerMoving()
 	}
@@ -129,16 +129,13 @@ func (s *Scanner) finishMoving() {
 	s.tables = nil
 }
 
-// ChunkSize returns how many bytes to give a call of Scan. The answer does not change.
+// ChunkSize returns how many bytes to give a call. It grows once, when the GPU takes over. Either
+// size is still in the CPU's cache after it has been read.
 func (s *Scanner) ChunkSize() int {
-	switch b := s.backend; {
-	case b.options.Kind == GPU:
-		return 2 << 20
-	case b.mayUse:
-		return 1 << 20 // enough for the GPU, and still in the CPU's cache
-	default:
-		return 256 << 10
+	if s.GPU() != nil {
+		return 1 << 20
 	}
+	return 256 << 10
 }
 
 // GPU returns the scanner on the GPU, or nil while there is none.

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"slices"
 	"syscall"
 	"time"
@@ -69,6 +71,7 @@ func runScan(ctx context.Context, flags *scanFlags, paths []string, stdout, stde
 		Kind:          flags.backend,
 		ExpectedBytes: walk.QuickSize(paths),
 		Survey:        func() int64 { return walk.Size(paths, flags.walk) },
+		Threads:       cmp.Or(asInt(flags.threads), runtime.GOMAXPROCS(0)),
 		Warn:          warnTo(stderr),
 	})
 	defer engines.Close() //nolint:errcheck // the results are out

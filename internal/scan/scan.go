@@ -10,6 +10,7 @@
 package scan
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"runtime"
@@ -109,12 +110,21 @@ type Scanner struct {
 
 // geometry is the shape of a piece: what it owns, and what it borrows from its neighbours.
 type geometry struct {
-	before, size, after int
-	maxLen              int
-	lineIsEnough        bool // nothing after a line feed bears on the matches before it
+	before, after int
+	fixedSize     int // if not zero; otherwise a piece fills its buffer
+	maxLen        int
+	lineIsEnough  bool // nothing after a line feed bears on the matches before it
 }
 
-func (g geometry) bufferSize() int { return max(g.before+g.size+g.after, HeadSize) }
+// bufferSize grows when a GPU takes over.
+func (s *Scanner) bufferSize() int {
+	size := defaultPieceSize
+	if s.engine != nil {
+		size = s.engine.ChunkSize()
+	}
+	size = cmp.Or(s.fixedSize, max(size, minPieceToOverlap*s.before))
+	return max(s.before+size+s.after, HeadSize)
+}
 
 const (
 	defaultPieceSize = 256 << 10
@@ -136,23 +146,20 @@ func New(set *patternset.Set, b *backend.Backend, options Options) (*Scanner, er
 		options.maxHits = defaultMaxHits
 	}
 	s := &Scanner{set: set, options: options, backend: b}
-	s.maxLen, s.size, s.lineIsEnough = set.MaxLen(), defaultPieceSize, !set.MultiLine
+	s.maxLen, s.fixedSize, s.lineIsEnough = set.MaxLen(), options.pieceSize, !set.MultiLine
 	if set.Matcher() != nil {
 		prepared, err := b.Prepare(set.Matcher())
 		if err != nil {
 			return nil, err
 		}
-		s.engine, s.size = prepared, prepared.ChunkSize()
+		s.engine = prepared
 	}
 	if options.Boundary != Anywhere || set.HasBoundaries() {
 		s.after = patternset.Context
 	}
 	s.before = s.maxLen - 1 + s.after
-	if options.pieceSize > 0 {
-		s.size = options.pieceSize
-	} else {
+	if s.fixedSize == 0 {
 		s.before = (s.before + cacheLine - 1) &^ (cacheLine - 1)
-		s.size = max(s.size, minPieceToOverlap*s.before)
 	}
 	return s, nil
 }

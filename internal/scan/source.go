@@ -2,11 +2,11 @@ package scan
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"math"
 	"sync"
-	"sync/atomic"
 )
 
 // piece is a buffer, the part of an input that it holds, and what was found there.
@@ -42,17 +42,27 @@ type sections struct {
 	reader     io.ReaderAt
 	total      int64
 	start, end int64
-	claimed    atomic.Int64
+
+	mu              sync.Mutex
+	number, claimed int64 // pieces, and their bytes
+}
+
+func (s *sections) claim(size int) extent {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	e := extent{number: s.number, from: s.start + s.claimed}
+	s.number, s.claimed = s.number+1, s.claimed+int64(size)
+	return e
 }
 
 func (s *sections) next(buffer []byte) (extent, bool) {
-	e := extent{number: s.claimed.Add(1) - 1}
-	e.from = s.start + e.number*int64(s.size)
+	size := cmp.Or(s.fixedSize, len(buffer)-s.before-s.after)
+	e := s.claim(size)
 	if e.from >= s.end && e.number > 0 {
 		return e, false
 	}
 	e.from = min(e.from, s.end)
-	e.to = min(e.from+int64(s.size), s.end)
+	e.to = min(e.from+int64(size), s.end)
 	e.offset, e.last = max(0, e.from-int64(s.before)), e.to == s.end
 
 	wanted := buffer[:min(e.to+int64(s.after), s.total)-e.offset]

@@ -27,8 +27,8 @@ func newWorker(s *Scanner) *worker {
 }
 
 func (w *worker) bufferOf(p *piece) []byte {
-	if p.buffer == nil {
-		p.buffer = w.scanner.backend.Alloc(w.scanner.bufferSize())
+	if size := w.scanner.bufferSize(); len(p.buffer) < size {
+		p.buffer = w.scanner.backend.Alloc(size)
 	}
 	return p.buffer
 }

@@ -36,16 +36,26 @@ func TestWorkIsSpread(t *testing.T) {
 
 // TestCardFails has a card die at each of a scan's driver calls in turn, until the scan outlasts them.
 func TestCardFails(t *testing.T) {
-	c := eventful()
+	c, step := eventful(), 1
+	if testing.Short() {
+		step = 7
+	}
+	m, err := match.Compile(c.Patterns)
+	check(t, err)
+	built, want := tables.New(m), matchtest.Naive(c.Patterns, c.Text)
 	for _, cards := range []int{1, 2} {
-		for calls, failed := 0, true; failed; calls++ {
+		for calls, failed := 0, true; failed; calls += step {
 			t.Run(fmt.Sprintf("%d cards, after %d calls", cards, calls), func(t *testing.T) {
 				failed = false
 				standIn := gputest.Install(t, gputest.Config{Cards: cards})
 				var warnings atomic.Int32
-				s := load(t, open(t, smallSizes), c.Patterns, Options{OnFailure: func(error) { warnings.Add(1) }})
+				s, err := open(t, smallSizes).Load(built, Options{OnFailure: func(error) { warnings.Add(1) }})
+				check(t, err)
+				defer func() { check(t, s.Close()) }()
 				standIn.FailAfter(0, calls)
-				agree(t, s, c.Patterns, cards, c.Text)
+				var got matchtest.Collector
+				check(t, s.Scan([][]byte{c.Text}, cards, got.Handle))
+				matchtest.Equal(t, s.Engines(), got.Sorted(), want)
 				if failed = warnings.Load() > 0; !failed {
 					standIn.FailAfter(0, -1)
 					wantEngines(t, s, "filter+automaton")

@@ -19,6 +19,7 @@ func (w *worker) deliver(j *job, base int, records []kernels.Record) {
 	if len(j.ends) > 1 && len(records) > 0 {
 		w.indexPieces(j)
 	}
+	certain := len(j.ends) == 1 && j.origin >= 0 && w.matcher.MaxLen() <= kernels.KeyLength
 	for chunk := range slices.Chunk(records, batchSize) {
 		var matches []match.Match
 		if len(j.ends) == 1 {
@@ -26,7 +27,10 @@ func (w *worker) deliver(j *job, base int, records []kernels.Record) {
 		} else {
 			matches = w.placeInPieces(w.batch[:len(chunk)], chunk, j, base)
 		}
-		if !w.hand(w.confirm(matches, j.buffers)) {
+		if !certain {
+			matches = w.confirm(matches, j.buffers)
+		}
+		if !w.hand(matches) {
 			return
 		}
 	}

@@ -26,7 +26,8 @@ type lane struct {
 	input     cuda.Pointer // made when text is first copied
 	inputSize int
 	staging   []byte // pinned; made when text first comes from ordinary memory
-	results   []byte // pinned; the card writes it
+	results   []byte // pinned; the publish kernel writes it
+	fetched   []byte // pinned; made when records are first too many for that
 
 	// The kernels' parameters. They live here because a launch takes their address.
 	job     kernels.Job
@@ -52,7 +53,7 @@ func (l *lane) allocate() (err error) {
 	if l.stream, err = l.card.NewStream(); err != nil {
 		return err
 	}
-	if l.results, err = l.allocPinned(recordsOffset + records*recordSize); err != nil {
+	if l.results, err = l.allocPinned(recordsOffset + l.sizes.Published*recordSize); err != nil {
 		return err
 	}
 	l.publish.Status, err = l.card.Mapped(cuda.Address(l.results))
@@ -73,7 +74,7 @@ func (l *lane) close() error {
 	if l.stream != nil {
 		err = errors.Join(err, l.stream.Close())
 	}
-	for _, pages := range [][]byte{l.staging, l.results} {
+	for _, pages := range [][]byte{l.staging, l.results, l.fetched} {
 		if pages != nil {
 			err = errors.Join(err, l.card.Unpin(pages))
 		}
@@ -159,9 +160,15 @@ func (l *lane) status() kernels.Status { return reinterpret[kernels.Status](l.re
 
 // records returns those that status counts, and fetches them if they were too many to come with it.
 func (l *lane) records() (records []kernels.Record, err error) {
-	memory, count := l.results[recordsOffset:], int(l.status().Records)
-	if count > l.sizes.Published {
-		err = cmp.Or(l.stream.CopyBack(cuda.Address(memory), l.job.Records, count*recordSize), l.stream.Wait())
+	count := int(l.status().Records)
+	if count <= l.sizes.Published {
+		return reinterpret[kernels.Record](l.results[recordsOffset:])[:count], nil
 	}
-	return reinterpret[kernels.Record](memory)[:count], err
+	if l.fetched == nil {
+		if l.fetched, err = l.allocPinned(l.sizes.Records * recordSize); err != nil {
+			return nil, err
+		}
+	}
+	err = cmp.Or(l.stream.CopyBack(cuda.Address(l.fetched), l.job.Records, count*recordSize), l.stream.Wait())
+	return reinterpret[kernels.Record](l.fetched)[:count], err
 }
