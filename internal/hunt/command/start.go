@@ -103,7 +103,7 @@ func (f *startFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&m.ID, "id", "", "name the hunt `ID` (default: its kind and time)")
 	flags.BoolVar(&f.wait, "wait", false, "show progress until the hunt ends, and exit with 2 unless it is complete")
 	flags.StringVarP(&f.order.TaskQueue, "task-queue", "t", defaultTaskQueue, "give the hunt to the workers of this `QUEUE`")
-	flags.StringVar(&f.shardSize, "shard-size", "1GiB", "put at most `SIZE` in a shard, unless a file must stay whole")
+	flags.StringVar(&f.shardSize, "shard-size", "2GiB", "put at most `SIZE` in a shard, unless a file must stay whole")
 	flags.IntVar(&m.ShardFiles, "shard-files", defaultShardFiles, "put at most `N` files in a shard")
 	flags.DurationVar(&f.order.HeartbeatTimeout, "heartbeat-timeout", defaultHeartbeatTimeout, "move a shard whose worker is silent for this `TIME`")
 }

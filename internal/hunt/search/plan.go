@@ -16,8 +16,8 @@ import (
 
 const (
 	headsAhead = 64
-	// Whole files may be compressed, and are searched one after another, so the first groups hold
-	// only this part of a shard's bytes. A small archive then still reaches every core.
+	// A file that is not known to be plain may take many times as long, on one thread. So the first
+	// groups of those hold only this part of a shard's bytes, and a small archive reaches every core.
 	firstGroupDivisor = 16
 	// Later groups hold this part of what came before them, so a large archive has few shards.
 	laterGroupDivisor = 256
@@ -108,8 +108,8 @@ func allows(globs *walk.Globs, root string, object storage.Object) bool {
 	return globs.Allow(path, object.Err != nil)
 }
 
-// splits reports whether a file is to be searched in ranges. One that cannot be read stays whole,
-// and fails later with its reason.
+// splits reports whether a file is known to be plain, so that it can be searched in ranges. Small ones
+// are not worth a request. One that cannot be read stays whole, and fails later with its reason.
 func (s *Searcher) splits(ctx context.Context, file folder.File) bool {
 	scanner, ok := s.engine.(*scanEngine)
 	if !ok || file.Size <= s.folder.ShardBytes/firstGroupDivisor {
@@ -123,18 +123,23 @@ func (s *Searcher) splits(ctx context.Context, file folder.File) bool {
 func cut(files iter.Seq2[folder.File, bool], shardBytes int64, shardFiles int) iter.Seq[folder.Shard] {
 	return func(yield func(folder.Shard) bool) {
 		var group []folder.File
-		var groupBytes, earlierBytes int64
+		var groupLoad float64 // 1 is full
+		var earlierBytes int64
 		for file, splits := range files {
-			limit := min(max(shardBytes/firstGroupDivisor, earlierBytes/laterGroupDivisor), shardBytes)
-			if len(group) == shardFiles || len(group) > 0 && groupBytes+file.Size > limit {
+			limit := shardBytes
+			if !splits {
+				limit = min(limit, max(shardBytes/firstGroupDivisor, earlierBytes/laterGroupDivisor))
+			}
+			load := float64(file.Size) / float64(limit)
+			if len(group) == shardFiles || len(group) > 0 && groupLoad+load > 1 {
 				if !yield(folder.Shard{Files: group}) {
 					return
 				}
-				group, groupBytes = nil, 0
+				group, groupLoad = nil, 0
 			}
 			if earlierBytes += file.Size; !splits || file.Size <= limit {
 				file.Version = ""
-				group, groupBytes = append(group, file), groupBytes+file.Size
+				group, groupLoad = append(group, file), groupLoad+load
 			} else if !cutRanges(file, shardBytes, yield) {
 				return
 			}

@@ -198,9 +198,10 @@ func TestShardsOfLargeArchives(t *testing.T) {
 		least, most int
 	}{
 		{files: 1_000_000, size: 1000, least: 1000, most: 1000},
-		{files: 1000, size: 1 << 20, least: 16, most: 16},                   // a small archive still spreads
-		{files: 100_000, size: 100 << 20, least: 10_000, most: 11_000},      // groups grow with a large one
-		{files: 3, size: 10<<30 + 1, splits: true, least: 3 * 11, most: 33}, // equal ranges
+		{files: 1000, size: 1 << 20, least: 16, most: 16},               // a small archive still spreads
+		{files: 100_000, size: 100 << 20, least: 10_000, most: 11_000},  // groups grow with a large one
+		{files: 3, size: 10<<30 + 1, splits: true, least: 33, most: 33}, // equal ranges
+		{files: 8, size: 1 << 28, splits: true, least: 2, most: 2},
 		{files: 3, size: 10 << 30, least: 3, most: 3},
 	} {
 		var total folder.Amount
