@@ -16,7 +16,7 @@ import (
 type Event struct {
 	Type                string // "alert"; one of Options.Log; or "packet", for one that a rule has tagged
 	Time                time.Time
-	Capture             string // the file, from ReadFiles
+	Capture             string // the file, from ReadFiles or ReadNamed
 	Packet              uint64 // its number in the capture, from 1; 0 if live, or at the end of a flow
 	FlowID              uint64
 	Source, Destination netip.AddrPort

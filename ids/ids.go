@@ -45,6 +45,9 @@ type Options struct {
 
 const maxWorkers = 256
 
+// ErrNotCapture is the error of input that is neither pcap nor pcapng.
+var ErrNotCapture = capture.ErrNotCapture
+
 // A Handler receives the events of one input, one at a time, and may keep them. An error from it ends
 // the run, which returns it.
 type Handler func(*Event) error
@@ -104,6 +107,11 @@ func (o *Options) forEngine(rules *Rules) (inner engine.Options, err error) {
 // returns the figures of that with the error. The end of ctx also ends a read that blocks.
 func (e *Engine) Read(ctx context.Context, r io.Reader, handle Handler) (Stats, error) {
 	return e.run(ctx, capture.NewReader(ctx, "", r), "", handle)
+}
+
+// ReadNamed is [Engine.Read] for a capture with a name, which its events and errors then bear.
+func (e *Engine) ReadNamed(ctx context.Context, name string, r io.Reader, handle Handler) (Stats, error) {
+	return e.run(ctx, capture.NewReader(ctx, name, r), "", handle)
 }
 
 // ReadFiles is like [Engine.Read] on the named captures and those under the named directories, as one

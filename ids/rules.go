@@ -77,6 +77,10 @@ func LoadRules(options RuleOptions) (*Rules, error) {
 	if err != nil {
 		return nil, err
 	}
+	return compileRules(set)
+}
+
+func compileRules(set *ruleset.Set) (*Rules, error) {
 	if len(set.Rules) == 0 {
 		return nil, &NoRulesError{faults(set.Skipped)}
 	}

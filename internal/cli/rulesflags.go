@@ -55,3 +55,10 @@ func reportLoaded(w io.Writer, rules *ids.Rules) {
 		fmt.Fprintf(w, "  %.200s\n", safetext.String(fault.Error()))
 	}
 }
+
+// RegisterRules adds the flags that say which rules to load, and returns what loads them.
+func RegisterRules(flags *pflag.FlagSet) (load func() (*ids.Rules, error)) {
+	var f ruleFlags
+	f.register(flags)
+	return f.load
+}

@@ -27,7 +27,7 @@ type text struct{ name, content string }
 // A collection gathers rule files, and the classes that come with them.
 type collection struct {
 	texts   []text
-	classes classes
+	classes []text
 	size    int64
 }
 
@@ -90,9 +90,10 @@ func (files *collection) add(name string, r io.Reader, mayBeArchive bool) error 
 	case bytes.IndexByte(data[:min(len(data), 64)], 0) >= 0:
 		return fmt.Errorf("%s: not a rule file: it is binary, or UTF-16 without a byte-order mark", name)
 	case strings.EqualFold(filepath.Base(name), classificationName):
-		return eachLine(name, string(data), files.classes.addLine)
+		files.classes = append(files.classes, text{name, string(data)})
+	default:
+		files.texts = append(files.texts, text{name, string(data)})
 	}
-	files.texts = append(files.texts, text{name, string(data)})
 	return nil
 }
 
@@ -124,15 +125,16 @@ func (files *collection) addArchive(name string, archive *tar.Reader) error {
 	}
 }
 
-// readLines calls parse for each line of a configuration file that is neither blank nor a comment.
-func readLines(name string, parse func(rule.Source) error) error {
-	data, err := textfile.Read(name)
-	if err != nil {
-		return err
+// appendFile adds a configuration file to texts, unless its name is empty.
+func appendFile(texts []text, name string) ([]text, error) {
+	if name == "" {
+		return texts, nil
 	}
-	return eachLine(name, string(data), parse)
+	data, err := textfile.Read(name)
+	return append(texts, text{name, string(data)}), err
 }
 
+// eachLine calls parse for each line of a configuration file that is neither blank nor a comment.
 func eachLine(name, content string, parse func(rule.Source) error) error {
 	number, pending := 0, ""
 	for line := range strings.Lines(content + "\n\n") {

@@ -47,6 +47,15 @@ type Set struct {
 	Warnings  []*rule.Fault
 	Origin    string // where the rules came from, if the options did not say
 	Midstream bool   // the configuration asks for it
+
+	sources sources
+}
+
+// sources are all that a Set is made from, once the files have been read.
+type sources struct {
+	rules, classes, thresholds []text
+	variables                  map[string]string
+	midstream                  bool
 }
 
 // Load fails if a file cannot be read or the configuration is wrong. Bad rules are only skipped.
@@ -60,25 +69,38 @@ func Load(options Options) (*Set, error) {
 	values := map[string]string{}
 	maps.Copy(values, c.variables)
 	maps.Copy(values, options.Variables)
-	variables, err := rule.NewVariables(values)
+
+	var files collection
+	origin, err := files.gather(options, &c)
 	if err != nil {
 		return nil, err
 	}
-
-	set := &Set{Midstream: c.midstream}
-	files := collection{classes: stockClasses()}
-	if set.Origin, err = files.gather(options, &c); err != nil {
+	s := sources{rules: files.texts, variables: values, midstream: c.midstream}
+	if s.classes, err = appendFile(files.classes, cmp.Or(options.Classification, c.classification)); err != nil {
 		return nil, err
 	}
-	if path := cmp.Or(options.Classification, c.classification); path != "" {
-		if err := readLines(path, files.classes.addLine); err != nil {
+	if s.thresholds, err = appendFile(nil, cmp.Or(options.Thresholds, c.thresholds)); err != nil {
+		return nil, err
+	}
+	return s.load(origin)
+}
+
+func (s sources) load(origin string) (*Set, error) {
+	variables, err := rule.NewVariables(s.variables)
+	if err != nil {
+		return nil, err
+	}
+	known := stockClasses()
+	for _, file := range s.classes {
+		if err := eachLine(file.name, file.content, known.addLine); err != nil {
 			return nil, err
 		}
 	}
-	set.parse(files.texts, rule.Parser{Variables: variables, Classes: files.classes})
+	set := &Set{Origin: origin, Midstream: s.midstream, sources: s}
+	set.parse(s.rules, rule.Parser{Variables: variables, Classes: known})
 	set.dropDuplicates()
-	if path := cmp.Or(options.Thresholds, c.thresholds); path != "" {
-		if err := set.applyThresholds(path, variables); err != nil {
+	for _, file := range s.thresholds {
+		if err := set.applyThresholds(file, variables); err != nil {
 			return nil, err
 		}
 	}

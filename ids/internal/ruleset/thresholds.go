@@ -18,12 +18,12 @@ var (
 
 // applyThresholds reads threshold.config. An entry for one rule replaces that rule's own threshold. An
 // entry for all rules, with sig_id 0, holds for those that have none.
-func (s *Set) applyThresholds(name string, variables *rule.Variables) error {
+func (s *Set) applyThresholds(file text, variables *rule.Variables) error {
 	byID := make(map[rule.ID]*rule.Rule, len(s.Rules))
 	for _, r := range s.Rules {
 		byID[r.ID] = r
 	}
-	return readLines(name, func(line rule.Source) error {
+	return eachLine(file.name, file.content, func(line rule.Source) error {
 		warn := func(message string) error {
 			s.Warnings = append(s.Warnings, &rule.Fault{Source: line, Extent: rule.Extent{End: len(line.Text)}, Message: message})
 			return nil
