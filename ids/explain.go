@@ -141,12 +141,13 @@ func heldBack(r *rule.Rule, some bool) string {
 // unreached says why no traffic got as far as the rule's payload keywords.
 func unreached(trace *detect.Explanation) (outcomes []Outcome) {
 	r, reason := trace.Rule, ""
+wanted := r.Protocols&cmp.Or(r.Services, app.AnyProtocol)
 	switch reached := trace.Reached; {
 	case reached[detect.AtTests] > 0 && len(trace.Outcomes) > 0:
 	case reached[detect.AtTests] > 0:
 		reason = "traffic fit the header, but held no message for the rule's buffers"
-	case reached[detect.AtProtocol] > 0:
-		reason = "no flow that fit the header was recognised as " + protocolNames(r.Protocols&cmp.Or(r.Services, app.AnyProtocol))
+	case reached[detect.AtProtocol] > 0 && (trace.Protocols&wanted == 0 || reached[detect.AtDirection] == 0):
+		reason = "no flow that fit the header was recognised as " + protocolNames(wanted)
 		if others := protocolNames(trace.Protocols); others != "" {
 			reason += "; there was " + others
 		}

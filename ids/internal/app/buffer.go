@@ -118,9 +118,9 @@ var Buffers = [NumBuffers]BufferInfo{
 	HTTPContentType:    {Name: "http.content_type", Protocols: onHTTP, Ways: BothWays, Common: true},
 	HTTPContentLength:  {Name: "http.content_len", Protocols: onHTTP, Ways: BothWays, Common: true},
 	HTTPRequestBody:    {Name: "http.request_body", Protocols: onHTTP, Ways: Requests, Repeats: true},
-	HTTPResponseLine:   {Name: "http.response_line", Protocols: onHTTP, Ways: Replies, Common: true},
-	HTTPStatusCode:     {Name: "http.stat_code", Protocols: onHTTP, Ways: Replies, Common: true},
-	HTTPStatusMessage:  {Name: "http.stat_msg", Protocols: onHTTP, Ways: Replies, Common: true},
+	HTTPResponseLine:   {Name: "http.response_line", Protocols: onHTTP, Ways: Replies, Repeats: true, Common: true},
+	HTTPStatusCode:     {Name: "http.stat_code", Protocols: onHTTP, Ways: Replies, Repeats: true, Common: true},
+	HTTPStatusMessage:  {Name: "http.stat_msg", Protocols: onHTTP, Ways: Replies, Repeats: true, Common: true},
 	HTTPServer:         {Name: "http.server", Protocols: onHTTP, Ways: Replies},
 	HTTPLocation:       {Name: "http.location", Protocols: onHTTP, Ways: Replies},
 

@@ -1,6 +1,10 @@
 package app
 
-import "github.com/pinspot/pinspot/ids/internal/memory"
+import (
+	"slices"
+
+	"github.com/pinspot/pinspot/ids/internal/memory"
+)
 
 // A Field is one value of a buffer.
 type Field struct {
@@ -16,6 +20,16 @@ type Fields []Field
 func (fields Fields) Get(buffer Buffer, dir Direction) []byte {
 	for i := range fields {
 		if f := &fields[i]; f.Buffer == buffer && f.Direction == dir {
+			return f.Data
+		}
+	}
+	return nil
+}
+
+// Last is like Get, for the last value.
+func (fields Fields) Last(buffer Buffer, dir Direction) []byte {
+	for _, f := range slices.Backward(fields) {
+		if f.Buffer == buffer && f.Direction == dir {
 			return f.Data
 		}
 	}

@@ -28,7 +28,7 @@ func (d *Detector) evaluate(e *entry, view *flow.View) verdict {
 	if v := s.screen(e.Rule); v.stage != Matched {
 		return v
 	}
-	if !isDue(e.Kind, s.Inspection) {
+	if !isDue(e.Rule, s.Inspection) {
 		return verdict{stage: AtTests}
 	}
 	// Flowbits are cheaper to test than payload, but an explanation is more use the other way round.
@@ -53,8 +53,18 @@ func (d *Detector) evaluate(e *entry, view *flow.View) verdict {
 	return d.checkConditions(e)
 }
 
-func isDue(kind rule.Kind, in *flow.Inspection) bool {
-	return kind == rule.PerFlow && in.First || kind == rule.PerRecognition && in.Recognised || kind == rule.PerPacket || kind == rule.PerTransaction
+// isDue reports whether a rule is tried at all. One that inspects no data needs a packet, or one of the
+// stand-ins that Suricata makes up.
+func isDue(r *rule.Rule, in *flow.Inspection) bool {
+	switch {
+	case r.Kind == rule.PerFlow:
+		return in.First
+	case r.Kind == rule.PerRecognition:
+		return in.Recognised
+	case in.Packet != nil || len(r.Sections) > 0 || in.Cause == flow.Switch:
+		return true
+	}
+	return in.Cause == flow.Ending && (r.Protocols != app.AnyProtocol && len(r.Tests) == 0 || r.Kind == rule.PerPacketOfFlow)
 }
 
 func (d *Detector) checkConditions(e *entry) verdict {

@@ -89,12 +89,17 @@ func (s *subject) passes(t *rule.Test) bool {
 		if s.Packet == nil {
 			return t.Field == rule.Reassembled && t.Holds(0)
 		}
+		if t.Field == rule.PayloadSize && !s.mayHaveSize(t) {
+			return false
+		}
 		value, ok := packetField(s.Packet, t)
 		return ok && t.Holds(value)
 	case s.Flow == nil:
 		return false
 	case t.Field == rule.Established:
 		return t.Holds(truth(s.Established))
+	case t.Field == rule.AppProtocol && s.Foreign:
+		return t.Holds(uint64(app.Failed.Only()))
 	case t.Field == rule.AppProtocol:
 		return t.Holds(uint64(s.Protocol.Only()))
 	case t.Field == rule.FlowAge:
@@ -108,6 +113,16 @@ func (s *subject) passes(t *rule.Test) bool {
 		}
 	}
 	return !t.Either
+}
+
+// mayHaveSize follows Suricata, which first sorts packets into those with data to inspect and those
+// without. So dsize:!9 passes over empty packets, and dsize:>0 over encrypted ones.
+func (s *subject) mayHaveSize(t *rule.Test) bool {
+	hasData := len(s.Payload) > 0 || s.Chunk.Data != nil
+	if t.Negated || t.Low > 0 {
+		return hasData
+	}
+	return t.High > 0 || !hasData
 }
 
 func (s *subject) directedField(field rule.Field, dir app.Direction) uint64 {

@@ -101,7 +101,7 @@ func (l *loader) decode(b *batch) {
 		first := len(b.packets)
 		b.packets = decoder.Decode(b.packets, &b.Frames[i], b.First+uint64(i))
 		for at := first; at < len(b.packets); at++ {
-			hash, shard := flow.Hash(&b.packets[at].Tuple)
+			hash, shard := flow.Hash(&b.packets[at])
 			s := &b.shares[uint64(shard)*uint64(len(b.shares))>>32]
 			s.packets = append(s.packets, routed{int32(at), hash})
 			b.serials = append(b.serials, b.first+uint64(i*serialsPerFrame+1+at-first))

@@ -28,7 +28,7 @@ type HTTP struct {
 
 func newHTTP(view *flow.View) *HTTP {
 	request := func(b app.Buffer) string { return text(view.Fields.Get(b, app.ToServer)) }
-	response := func(b app.Buffer) []byte { return view.Fields.Get(b, app.ToClient) }
+	response := func(b app.Buffer) []byte { return view.Fields.Last(b, app.ToClient) }
 	contentType, _, _ := bytes.Cut(response(app.HTTPContentType), []byte(";"))
 	h := &HTTP{
 		Hostname: request(app.HTTPHost), URL: request(app.HTTPRawURI), UserAgent: request(app.HTTPUserAgent),

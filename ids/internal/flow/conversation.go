@@ -96,7 +96,7 @@ func (t *Tracker) deliver(f *Flow, dir app.Direction, upTo int64) {
 func (t *Tracker) skipGap(f *Flow, dir app.Direction, resume int64) {
 	talk, h := f.talk, &f.talk.halves[dir]
 	t.Counts.Gaps++
-	t.flush(f, dir)
+	t.flush(f, dir, Leftover)
 	missing := resume - h.parsed
 	h.SkipTo(&t.pool, resume)
 	h.delivered, h.parsed, h.inspected, h.message = resume, resume, resume, resume
@@ -136,9 +136,13 @@ func (t *Tracker) takeChunk(f *Flow, h *half) Chunk {
 }
 
 // flush inspects what is waiting in a direction, without a packet.
-func (t *Tracker) flush(f *Flow, dir app.Direction) {
+func (t *Tracker) flush(f *Flow, dir app.Direction, cause Cause) {
 	in := t.inspect(f, dir)
-	if t.fill(in, true); in.Chunk.Data == nil && len(in.Views) == 0 {
+	if in.Cause = cause; f.talk != nil {
+		t.fill(in, true)
+	}
+	always := cause == Switch || cause == Ending && (f.tcp.state == established && !f.tcp.reset || f.encrypted && f.protocol == app.SSH)
+	if !always && in.Chunk.Data == nil && len(in.Views) == 0 {
 		t.Inspections = t.Inspections[:len(t.Inspections)-1]
 	}
 }
@@ -157,14 +161,19 @@ func (t *Tracker) goDark(f *Flow) {
 	f.encrypted = true
 	for dir := range f.talk.halves {
 		h := &f.talk.halves[dir]
-		h.inspected = h.delivered
+		if f.protocol == app.TLS { // each record in the clear has had its turn
+			h.inspected = h.delivered
+		}
 	}
-	t.release(f)
+	t.release(f, Leftover)
 }
 
 // hangUp parses and inspects all that is left of a conversation.
 func (t *Tracker) hangUp(f *Flow) {
 	if f.talk == nil {
+		for _, dir := range app.Directions {
+			t.flush(f, dir, Ending)
+		}
 		return
 	}
 	for _, dir := range app.Directions {
@@ -173,13 +182,13 @@ func (t *Tracker) hangUp(f *Flow) {
 	for _, dir := range app.Directions {
 		t.endParsing(f, dir)
 	}
-	t.release(f)
+	t.release(f, Ending)
 }
 
-func (t *Tracker) release(f *Flow) {
+func (t *Tracker) release(f *Flow, cause Cause) {
 	t.stopParser(f)
 	for _, dir := range app.Directions {
-		t.flush(f, dir)
+		t.flush(f, dir, cause)
 		f.talk.halves[dir].Release(&t.pool)
 	}
 	f.talk = nil

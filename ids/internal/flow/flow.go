@@ -36,6 +36,8 @@ type Flow struct {
 
 	probed    [2]bool // the protocol has been judged from that side
 	announced [2]bool // an inspection in that direction has said so
+	refused   [2]bool // an ICMP error has come in that direction
+	foreign   [2]bool // that side did not look like the protocol
 	encrypted bool
 
 	hash     uint32
@@ -107,7 +109,7 @@ func hasFlow(p *packet.Packet) bool {
 		const errorTypes = 1<<3 | 1<<4 | 1<<5 | 1<<11 | 1<<12
 		return uint64(1)<<p.Transport[0]&errorTypes == 0
 	}
-	return p.Transport != nil || p.Protocol == packet.GRE || p.Protocol == esp
+	return p.Transport != nil || p.Protocol == esp
 }
 
 // ICMPCounterpart returns the type that answers, or is answered by, an ICMP message.

@@ -18,6 +18,16 @@ func (o Order) Compare(other Order) int {
 	return cmp.Or(cmp.Compare(o.Serial, other.Serial), cmp.Compare(o.Flow, other.Flow))
 }
 
+// A Cause is why there is an inspection without a packet.
+type Cause uint8
+
+// The causes.
+const (
+	Leftover Cause = iota // data that no packet will bring up
+	Ending                // the connection has closed or timed out
+	Switch                // another protocol takes over
+)
+
 // An Inspection is all that rules may look at, at one moment, in one direction of a flow.
 // It is valid until the tracker is recycled.
 type Inspection struct {
@@ -34,10 +44,12 @@ type Inspection struct {
 	StreamSize [2]uint32 // sequence numbers used; zero without a TCP session
 	Direction  app.Direction
 	Protocol   app.Protocol
+	Cause      Cause
 
 	Established bool
 	First       bool // the flow's first packet in this direction
 	Recognised  bool // the first since the protocol was judged
+	Foreign     bool // this direction did not look like the protocol
 	InStream    bool // the payload is also in the stream, so a later chunk will hold it
 	Ended       bool // the flow is over; there is nothing to inspect
 }

@@ -50,7 +50,7 @@ func (t *Tracker) recognise(f *Flow, dir app.Direction) bool {
 	} else if !f.probed[dir] {
 		protocol = proto.InStream(data, f.SrcPort, f.DstPort).Protocol
 	}
-	f.probed[dir] = protocol != app.Unknown
+	f.probed[dir], f.foreign[dir] = protocol != app.Unknown, protocol == app.Failed && !f.probed[dir] || f.foreign[dir]
 	if !protocol.Known() && f.probed != [2]bool{true, true} && len(data) <= limit.MaxMessage {
 		return false
 	}
@@ -99,9 +99,9 @@ func (t *Tracker) heed(f *Flow) {
 func (t *Tracker) switchProtocol(f *Flow) {
 	t.stopParser(f)
 	for _, dir := range app.Directions {
-		t.flush(f, dir)
+		t.flush(f, dir, Switch)
 	}
-	f.talk.settled, f.probed, f.announced = false, [2]bool{}, [2]bool{}
+	f.talk.settled, f.probed, f.foreign, f.announced = false, [2]bool{}, [2]bool{}, [2]bool{}
 }
 
 // endParsing tells the parser that a direction has ended.

@@ -23,7 +23,13 @@ func hashAddress(p span.Point) uint64 { return mix(p.Hi^seeds[0], p.Lo^seeds[1])
 
 // Hash returns two hashes that are the same in both directions: one for the flow table, and one to
 // choose the flow's worker.
-func Hash(t *packet.Tuple) (table, shard uint32) {
+func Hash(p *packet.Packet) (table, shard uint32) {
+	t := &p.Tuple
+	if p.Protocol == packet.ICMP {
+		if quoted, ok := p.Quoted(); ok {
+			t = &quoted
+		}
+	}
 	const spread = 0x9e3779b97f4a7c15
 	src, dst := hashAddress(t.Src), hashAddress(t.Dst)
 	sum := mix(src^seeds[2], uint64(t.SrcPort)^seeds[3]) + mix(dst^seeds[2], uint64(t.DstPort)^seeds[3])

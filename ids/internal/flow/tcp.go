@@ -199,13 +199,16 @@ func (t *Tracker) trackSegment(f *Flow, dir app.Direction, p *packet.Packet) {
 		return
 	}
 	t.fill(in, c.clientClosed || c.isClosed())
+	if in.Chunk.Data != nil || len(in.Views) > 0 { // as with Fast Open, on the last packet of the handshake
+		in.Established = f.established()
+	}
 	switch {
 	case f.talk.session.Encrypted:
 		t.goDark(f)
 	case c.state == closed:
 		t.hangUp(f)
 	case closing:
-		t.flush(f, dir.Other())
+		t.flush(f, dir.Other(), Ending)
 	}
 }
 

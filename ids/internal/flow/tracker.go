@@ -83,6 +83,10 @@ func (t *Tracker) Open() int { return len(t.table.queue) }
 func (t *Tracker) Track(p *packet.Packet, hash uint32, serial uint64) {
 	t.serial, t.now = serial, p.Frame.Time
 	if !hasFlow(p) {
+		if f := t.quotedFlow(p, hash); f != nil {
+			t.trackError(f, p)
+			return
+		}
 		t.Inspections = append(t.Inspections, Inspection{Packet: p, Order: Order{serial, serial}, Time: t.now, Payload: p.Payload, First: true})
 		return
 	}
@@ -98,6 +102,27 @@ func (t *Tracker) Track(p *packet.Packet, hash uint32, serial uint64) {
 	default:
 		t.inspectPacket(f, dir, p)
 	}
+}
+
+// quotedFlow returns the flow that an ICMP error is about, if there is one.
+func (t *Tracker) quotedFlow(p *packet.Packet, hash uint32) *Flow {
+	quoted, ok := p.Quoted()
+	if !ok {
+		return nil
+	}
+	f, _ := t.table.find(&packet.Packet{Tuple: quoted}, hash)
+	return f
+}
+
+// trackError inspects an ICMP error as a packet of the flow that it is about, which it leaves as it is.
+func (t *Tracker) trackError(f *Flow, p *packet.Packet) {
+	dir := app.ToClient
+	if p.Src == f.Src {
+		dir = app.ToServer
+	}
+	in := t.inspect(f, dir)
+	in.Packet, in.Payload, in.Protocol = p, p.Payload, app.Unknown
+	in.First, f.refused[dir] = f.counts[dir].Packets == 0 && !f.refused[dir], true
 }
 
 func (t *Tracker) flowOf(p *packet.Packet, hash uint32) (*Flow, app.Direction) {
@@ -191,8 +216,8 @@ func (t *Tracker) inspectPacket(f *Flow, dir app.Direction, p *packet.Packet) *I
 	if !f.encrypted {
 		in.Payload = p.Payload
 	}
-	if f.probed[dir] && !f.announced[dir] && f.protocol != app.Unknown {
-		in.Recognised, f.announced[dir] = true, true
+	if f.probed[dir] && (!f.announced[dir] || p.Protocol == packet.UDP && f.counts[dir].Packets == 2) && f.protocol != app.Unknown {
+		in.Recognised, in.Foreign, f.announced[dir] = true, f.foreign[dir], true
 	}
 	return in
 }

@@ -14,6 +14,10 @@ import (
 func (in *Inspector) read(step *rule.Step, data []byte, from, cursor int) (_ int, ok bool) {
 	read := step.Read
 	at, size := from+in.value(step.Offset), in.value(step.Length)
+	if size == 0 && read.Text && step.Kind != rule.ByteJump { // as many digits as there are
+		const maxDigits = 23
+		size = min(max(len(data)-at, 1), maxDigits)
+	}
 	if at < 0 || at+size > len(data) || size > 8 && !read.Text {
 		return 0, false
 	}

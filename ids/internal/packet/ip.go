@@ -92,6 +92,9 @@ func (d *Decoder) fragment(p *Packet, id uint32, piece fragment, more bool) bool
 	}
 	p.Fragment, p.FragmentOffset = true, uint16(piece.offset)
 	whole := d.Fragments().add(p, id, piece, more, &d.Counts.Hits)
+	if p.IsIPv6() {
+		p.Protocol = fragmentHeader
+	}
 	if whole == nil || !d.descend() {
 		return true
 	}

@@ -121,6 +121,21 @@ func (p *Packet) HasICMPSequence() bool {
 	return kind == 0 || kind == 8 || kind >= 13 && kind <= 18
 }
 
+// Quoted returns the TCP or UDP packet that an ICMP "destination unreachable" message is about.
+func (p *Packet) Quoted() (t Tuple, ok bool) {
+	const unreachable = 3
+	if p.Protocol != ICMP || p.Transport == nil || p.Transport[0] != unreachable || len(p.Payload) < 20 {
+		return t, false
+	}
+	ip, size := p.Payload, int(p.Payload[0]&15)*4
+	if t.Protocol = Protocol(ip[9]); len(ip) < size+4 || t.Protocol != TCP && t.Protocol != UDP {
+		return t, false
+	}
+	t.Src, t.Dst, t.VLAN = span.IPv4(ip[12:]), span.IPv4(ip[16:]), p.VLAN
+	t.SrcPort, t.DstPort = be.Uint16(ip[size:]), be.Uint16(ip[size+2:])
+	return t, true
+}
+
 // HasIPOption reports whether the IPv4 header has an option of the given type.
 func (p *Packet) HasIPOption(kind byte) bool {
 	if p.IsIPv6() {

@@ -62,8 +62,11 @@ func (p *parser) newSection(buffer app.Buffer) (int, error) {
 
 // sectionFor returns the section of a keyword that names its buffer, and adds it if need be.
 func (p *parser) sectionFor(buffer app.Buffer) (int, error) {
+	if p.sticky != noSection && p.Sections[p.sticky].Buffer == buffer {
+		return p.sticky, nil
+	}
 	for i := range p.Sections {
-		if p.Sections[i].Buffer == buffer && p.Sections[i].Transforms == nil && i != p.sticky {
+		if p.Sections[i].Buffer == buffer && p.Sections[i].Transforms == nil {
 			return i, nil
 		}
 	}
@@ -112,8 +115,13 @@ func (p *parser) stickToPart(buffer app.Buffer, value string) error {
 }
 
 func (p *parser) transform(t transform.Transform) error {
-	if p.sticky == noSection || slices.ContainsFunc(p.steps, func(s placedStep) bool { return s.section == p.sticky }) {
-		return errors.New("a transform must come straight after a sticky buffer")
+	if p.sticky == noSection || p.content.decoding {
+		return errors.New("a transform must follow a sticky buffer")
+	}
+	if len(p.steps) > p.content.sinceSticky { // the steps so far keep the text that they had
+		if err := p.stick(p.Sections[p.sticky].Buffer); err != nil {
+			return err
+		}
 	}
 	p.Sections[p.sticky].Transforms = append(p.Sections[p.sticky].Transforms, t)
 	return nil

@@ -61,7 +61,7 @@ func (p *parser) newRead(kind StepKind, count, offset string, optional []string)
 	switch size := step.Length; {
 	case err != nil:
 		return step, err
-	case size.Value < 0 || size.Value > maxDigits || size.Value > maxBinary && !read.Text || size == Number{} && kind != ByteJump:
+	case size.Value < 0 || size.Value > maxDigits || size.Value > maxBinary && !read.Text || size == Number{} && kind != ByteJump && !read.Text:
 		return step, fmt.Errorf("a number has 1 to %d bytes, or up to %d as a string", maxBinary, maxDigits)
 	case read.Base != 0 && !read.Text:
 		return step, errors.New(`a base needs "string"`)

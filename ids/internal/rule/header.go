@@ -59,9 +59,11 @@ func (p *parser) header(text string) (culprit string, err error) {
 		{&p.Src, &p.variables.addresses, words[2]}, {&p.SrcPorts, &p.variables.ports, words[3]},
 		{&p.Dst, &p.variables.addresses, words[5]}, {&p.DstPorts, &p.variables.ports, words[6]},
 	} {
-		if *part.set, err = p.variables.set(part.domain, part.text); err != nil {
+		s, err := p.variables.set(part.domain, part.text)
+		if err != nil {
 			return part.text, err
 		}
+		*part.set, p.excludesHosts = s.set, p.excludesHosts || len(s.excluded) > 0 && part.domain == &p.variables.addresses
 	}
 	return "", nil
 }
@@ -77,6 +79,9 @@ func (p *parser) protocol(name string) error {
 	}
 	if p.Protocols, p.Transport = protocol.Only(), packet.TCP; protocol == app.DNS {
 		p.Transport = AnyTransport
+	}
+	if protocol == app.DCERPC { // which SMB also carries
+		p.Protocols |= app.SMB.Only()
 	}
 	return nil
 }

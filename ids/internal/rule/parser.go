@@ -34,12 +34,13 @@ type parser struct {
 	snort3    bool
 	option    Option // the one in hand
 
-	steps       []placedStep
-	sticky      int // the section that a sticky buffer has opened, or noSection
-	content     contentState
-	extracted   []string // the names of its variables
-	needsPacket bool
-	hasSID      bool
+	steps         []placedStep
+	sticky        int // the section that a sticky buffer has opened, or noSection
+	content       contentState
+	extracted     []string // the names of its variables
+	needsPacket   bool
+	excludesHosts bool
+	hasSID        bool
 }
 
 // Parse parses one rule.
@@ -128,6 +129,8 @@ func (p *parser) kind() Kind {
 		return PerRecognition
 	case len(p.Tests) > 0 || p.countsInFlow():
 		return PerPacket
+	case p.excludesHosts:
+		return PerPacketOfFlow
 	}
 	return PerFlow
 }

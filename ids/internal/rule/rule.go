@@ -87,9 +87,10 @@ type Kind uint8
 
 // The kinds.
 const (
-	PerPacket      Kind = iota // and for each chunk of stream
-	PerFlow                    // on the first packet each way: the rule has only a header
-	PerRecognition             // each way, once the application protocol is known
+	PerPacket       Kind = iota // and for each chunk of stream
+	PerFlow                     // on the first packet each way: the rule has only a header
+	PerPacketOfFlow             // only a header, but with a negated address: Suricata tries that on every packet
+	PerRecognition              // each way, once the application protocol is known
 	PerTransaction
 )
 

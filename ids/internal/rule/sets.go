@@ -69,9 +69,12 @@ func NewVariables(values map[string]string) (*Variables, error) {
 }
 
 // Addresses returns the addresses of a list.
-func (v *Variables) Addresses(text string) (span.Set, error) { return v.set(&v.addresses, text) }
+func (v *Variables) Addresses(text string) (span.Set, error) {
+	s, err := v.set(&v.addresses, text)
+	return s.set, err
+}
 
-func (v *Variables) set(d *domain, text string) (span.Set, error) {
+func (v *Variables) set(d *domain, text string) (selection, error) {
 	s, err := v.selection(d, text, 0)
 	if err == nil && len(s.set) == 0 {
 		err = fmt.Errorf("%s matches nothing", text)
@@ -79,7 +82,7 @@ func (v *Variables) set(d *domain, text string) (span.Set, error) {
 			err = fmt.Errorf("%s is %s, which matches nothing", text, value)
 		}
 	}
-	return s.set, err
+	return s, err
 }
 
 func (v *Variables) selection(d *domain, text string, depth int) (selection, error) {

@@ -27,7 +27,6 @@ func (c *Control) Parse(s *app.Session, dir app.Direction, data []byte) (used in
 			break
 		}
 		used += size
-		s.Boundary[dir] = true
 		c.readLine(s, dir, line)
 	}
 	return used

@@ -17,28 +17,30 @@ var Methods = []string{
 }
 
 func (p *Parser) readStartLine(s *app.Session, m *side, data []byte) int {
-	if m.dir == app.ToClient && len(p.unanswered) > 0 && p.unanswered[0].simple {
+	if m.dir == app.ToClient && len(p.unanswered) > 0 && p.unanswered[0].simple && !app.HasPrefixFold([]byte("HTTP"), string(data[:min(len(data), 4)])) {
 		p.answer(s, m)
 		m.state = inBodyToEnd
 		return p.step(s, m, data)
 	}
-	line, size := s.Line(data, &m.scanned)
-	p.startMessage(s, m, line)
+	_, size := s.Line(data, &m.scanned)
+	p.startMessage(s, m, data[:size])
 	return size
 }
 
 // startMessage starts a message if line opens one, and otherwise passes over it.
 func (p *Parser) startMessage(s *app.Session, m *side, line []byte) {
-	switch text := bytes.TrimLeft(line, blanks+"\x00"); {
+	switch text := bytes.TrimLeft(line, blanks+"\x00\n"); {
 	case len(text) == 0:
 	case m.dir == app.ToClient:
 		if app.HasPrefixFold(text, "HTTP") {
 			p.startResponse(s, m, text)
 		}
-	case !m.seenAny || looksLikeRequest(text):
-		p.startRequest(s, m, line)
+	case !m.seenAny || looksLikeRequest(withoutLineEnd(text)):
+		p.startRequest(s, m, withoutLineEnd(line))
 	}
 }
+
+func withoutLineEnd(line []byte) []byte { return bytes.TrimRight(line, "\r\n") }
 
 func looksLikeRequest(line []byte) bool {
 	method, _, protocol := splitRequestLine(line)
@@ -72,8 +74,8 @@ func (p *Parser) startRequest(s *app.Session, m *side, line []byte) {
 
 	tx.Add(app.HTTPRequestLine, m.dir, m.line)
 	tx.Add(app.HTTPMethod, m.dir, method)
-	tx.Add(app.HTTPRawURI, m.dir, uri)
 	if _, target := splitTarget(uri, m.connect); uri != nil {
+		tx.Add(app.HTTPRawURI, m.dir, uri)
 		tx.Add(app.HTTPURI, m.dir, appendNormalURI(tx.Reserve(len(target)), target))
 	}
 	if protocol != nil {
@@ -97,15 +99,15 @@ func (p *Parser) answer(s *app.Session, m *side) {
 
 func (p *Parser) startResponse(s *app.Session, m *side, line []byte) {
 	p.answer(s, m)
-	m.line, m.state = m.tx.Keep(line), inHeaders
+	line = m.tx.Keep(line)
+	m.line, m.state = withoutLineEnd(line), inHeaders
 	protocol, rest := firstWord(m.line)
 	code, message := firstWord(rest)
 	status, _ := leadingNumber(code, 10)
-	if m.status = int(status); m.isInterim() {
-		return
+	m.tx.Add(app.HTTPResponseLine, m.dir, line) // Suricata 8 keeps the end of this line, and not that of a request's
+	if m.status = int(status); !m.isInterim() {
+		m.tx.Add(app.HTTPProtocol, m.dir, protocol)
 	}
-	m.tx.Add(app.HTTPResponseLine, m.dir, m.line)
-	m.tx.Add(app.HTTPProtocol, m.dir, protocol)
 	m.tx.Add(app.HTTPStatusCode, m.dir, code)
 	if len(message) > 0 {
 		m.tx.Add(app.HTTPStatusMessage, m.dir, message)

@@ -4,7 +4,7 @@ import "bytes"
 
 // splitTarget parts the host and port of an absolute URI, or of a CONNECT request, from the rest.
 func splitTarget(uri []byte, connect bool) (authority, target []byte) {
-	if connect {
+	if connect && !bytes.ContainsRune(uri, '/') {
 		return uri, nil
 	}
 	scheme := bytes.IndexAny(uri, ":/?")

@@ -1,5 +1,4 @@
-// Package smb finds the message boundaries of an SMB connection, at which rules on its payload are
-// anchored, and gathers the files that SMB 2 and 3 read and write.
+// Package smb gathers the files that SMB 2 and 3 read and write.
 package smb
 
 import (
@@ -35,7 +34,6 @@ func (p *Parser) Parse(s *app.Session, dir app.Direction, data []byte) (used int
 		if p.skip[dir] > 0 {
 			n := min(p.skip[dir], int64(len(data)-used))
 			p.skip[dir], used = p.skip[dir]-n, used+int(n)
-			s.Boundary[dir] = s.Boundary[dir] || p.skip[dir] == 0
 		}
 		rest := data[used:]
 		if len(rest) < framingSize {

@@ -1,0 +1,40 @@
+package ids_test
+
+import (
+	"os"
+	"testing"
+
+	"github.com/pinspot/pinspot/ids"
+	"github.com/pinspot/pinspot/internal/testenv"
+)
+
+func emergingThreats(t testing.TB) ids.RuleOptions {
+	return ids.RuleOptions{Paths: []string{testenv.Shared(t, "ids", "rules", "et-open.rules.gz")}}
+}
+
+func BenchmarkLoadRules(b *testing.B) {
+	options := emergingThreats(b)
+	for b.Loop() {
+		load(b, options)
+	}
+}
+
+// BenchmarkCapture is for profiles. The published figures come from bench/ids.
+func BenchmarkCapture(b *testing.B) {
+	path := os.Getenv("PINSPOT_BENCH_CAPTURE")
+	if path == "" {
+		b.Skip("set PINSPOT_BENCH_CAPTURE to a large capture")
+	}
+	engine := newEngine(b, load(b, emergingThreats(b)), ids.Options{})
+	var line []byte
+	for b.Loop() {
+		stats, err := engine.ReadFiles(b.Context(), []string{path}, func(e *ids.Event) error {
+			line = e.AppendEVE(line[:0])
+			return nil
+		})
+		if err != nil {
+			b.Fatal(err)
+		}
+		b.SetBytes(int64(stats.Bytes))
+	}
+}
