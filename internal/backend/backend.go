@@ -7,6 +7,7 @@ package backend
 
 import (
 	"fmt"
+	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -75,7 +76,10 @@ func (b *Backend) startCards() {
 
 func (b *Backend) startSurvey() {
 	if b.options.ExpectedBytes < 0 && b.options.Survey != nil {
-		b.surveyed.Do(func() { go func() { b.forecast.expect(b.options.Survey()) }() })
+		b.surveyed.Do(func() {
+			go func() { b.forecast.expect(b.options.Survey()) }()
+			runtime.Gosched() // no core may be free for it
+		})
 	}
 }
 

@@ -106,7 +106,6 @@ func (s *Scanner) considerMoving() {
 	if !b.forecast.isPromising() {
 		return
 	}
-	defer runtime.Gosched() // or the callers, which fill the cores, starve the work in the background
 	b.startSurvey()
 	if !b.forecast.repaysStart(s.matcher.Len()) {
 		return
@@ -117,6 +116,8 @@ func (s *Scanner) considerMoving() {
 	})
 	if b.answered.Load() {
 		s.loading.Do(s.finishMoving)
+	} else {
+		runtime.Gosched() // or the callers, which fill the cores, starve the cards' start
 	}
 }
 
