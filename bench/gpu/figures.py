@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measure the figures of docs/gpu.md, and print them as Markdown tables.
 
-Needs an NVIDIA card, 40 GB of memory and 25 GB under the work folder. Unless --programs is given,
-it also needs Go, a C compiler and Hyperscan's headers. All sections take about five minutes.
+Needs an NVIDIA card, 40 GB of memory and 45 GB under the work folder. Unless --programs is given,
+it also needs Go, a C compiler and Hyperscan's headers. All sections take about seven minutes.
 """
 
 import argparse
@@ -20,7 +20,9 @@ ROOT = Path(__file__).resolve().parents[2]
 MIB = 1 << 20
 LARGE_MIB = 512
 # Workloads that share a haystack are made together.
-GROUPS = ["paper-4", "paper-8", "few,words", "ioc-100k,ioc-1m", "hostile", "hostile-run", "et-open"]
+GROUPS = ["paper-4", "paper-8", "few,words", "ioc-100k,ioc-1m", "hostile", "hostile-run"]
+if (ROOT.parent / "shared/ids").is_dir():
+    GROUPS.append("et-open")
 WORKLOADS = ",".join(GROUPS).split(",")
 BACKENDS = ("cpu", "gpu", "auto")
 
@@ -33,6 +35,10 @@ def run(*command: object) -> str:
     if done.returncode not in (0, 1):
         sys.exit(f"{command}: {done.stderr}")
     return done.stdout + done.stderr
+
+
+def parse(line: str) -> Result:
+    return dict(pair.split("=", 1) for pair in shlex.split(line))
 
 
 def row(cells: Iterable[object]) -> None:
@@ -70,8 +76,7 @@ class Lab:
     def measure(self, command: list[object], workload: str, mib: int) -> Result:
         base = self.workloads(mib) / workload
         caseless = ["-i"] if workload == "et-open" else []
-        line = run(*command, f"{base}.hex", *caseless, f"{base}.bin")
-        return dict(pair.split("=", 1) for pair in shlex.split(line))
+        return parse(run(*command, f"{base}.hex", *caseless, f"{base}.bin"))
 
     def ours(self, workload: str, *flags: str, mib: int = LARGE_MIB) -> Result:
         return self.measure([self.programs / "pinspot", "bench", "--hex", *flags, "-f"], workload, mib)
@@ -101,12 +106,13 @@ class Lab:
         output = run(self.programs / "pinspot", "scan", "--backend", backend, *flags, "-f", patterns, folder)
         return time.perf_counter() - began, output
 
-    def fastest_scan(self, workload: str, backend: str, size: int, *flags: str) -> float:
-        """Return the best of at least two runs, and of more where they are short."""
-        times: list[float] = []
-        while len(times) < 2 or sum(times) < 0.3:
-            times.append(self.scan(workload, backend, size, *flags)[0])
-        return min(times)
+    def race(self, workload: str, size: int, *flags: str) -> list[float]:
+        """Return each back end's best time. They take turns: twice, and more where runs are short."""
+        times: dict[str, list[float]] = {backend: [] for backend in BACKENDS}
+        while due := [backend for backend, runs in times.items() if len(runs) < 2 or sum(runs) < 0.6]:
+            for backend in due:
+                times[backend].append(self.scan(workload, backend, size, *flags)[0])
+        return [min(runs) for runs in times.values()]
 
 
 def check(lab: Lab) -> None:
@@ -114,6 +120,8 @@ def check(lab: Lab) -> None:
     header("Workload", "Matches", "Checksum", "Ways that agree")
     for line in (ROOT / "bench/expected.tsv").read_text().splitlines()[1:]:
         workload, _, matches, checksum = line.split()
+        if workload not in WORKLOADS:
+            continue
         kernels = [[]] if workload == "ioc-1m" else [[], ["--kernel=automaton"]]  # its automaton is too large
         ways = [[*kernel, *feed] for kernel in kernels for feed in ([], ["--mapped"])] + [["--pageable"]]
         for flags in ways:
@@ -121,6 +129,18 @@ def check(lab: Lab) -> None:
             if (got["matches"], got["checksum"]) != (matches, checksum):
                 sys.exit(f"{workload} {flags}: {got}")
         row([workload, matches, checksum, len(ways)])
+
+
+def large(lab: Lab) -> None:
+    """Hold the GPU equal to the CPU on one buffer of 4.5 GiB."""
+    base, path = lab.workloads(LARGE_MIB) / "paper-8", lab.work / "large.bin"
+    path.write_bytes(base.with_suffix(".bin").read_bytes() * 9)
+    bench = [lab.programs / "pinspot", "bench", "--hex", "--runs=1", f"--threads={os.cpu_count()}", f"--file={base}.hex", path]
+    cpu, gpu = (parse(run(*bench, f"--backend={backend}")) for backend in ("cpu", "gpu"))
+    path.unlink()
+    if cpu["checksum"] != gpu["checksum"]:
+        sys.exit(f"the back ends differ: {cpu}, {gpu}")
+    print(f"Both back ends find the same {gpu['matches']} matches in {gpu['bytes']} bytes.")
 
 
 def classic(lab: Lab) -> None:
@@ -141,7 +161,7 @@ def speeds(lab: Lab) -> None:
 
 def feeds(lab: Lab) -> None:
     header("Workload", "Filter, copied", "Filter, mapped", "Automaton, copied", "Automaton, mapped", "Automaton alone")
-    for workload in ["paper-8", "hostile", "ioc-100k", "et-open"]:
+    for workload in ("paper-8", "hostile", "ioc-100k", "words"):
         results = [
             lab.on_gpu(workload, f"--kernel={kernel}", *feed)
             for kernel in ("filter", "automaton")
@@ -153,7 +173,7 @@ def feeds(lab: Lab) -> None:
 def files(lab: Lab) -> None:
     header("Back end", "Start-up", "Scan", "GB/s")
     size = 16 << 30
-    for backend in BACKENDS:
+    for backend in ("cpu", "gpu"):
         outputs = [lab.scan("ioc-1m", backend, size, "--stats")[1] for _ in range(3)]
         times = [re.findall(r"([\d.]+) s to start, ([\d.]+) s to scan", output)[0] for output in outputs]
         start, scan = min(times, key=lambda pair: float(pair[1]))
@@ -162,17 +182,17 @@ def files(lab: Lab) -> None:
 
 def auto(lab: Lab) -> None:
     header("Patterns", "Threads", "Text", "cpu", "gpu", "auto", "auto, of the better")
-    sizes = {"1 KiB": 1 << 10, "64 MiB": 64 * MIB, "1 GiB": 1 << 30, "4 GiB": 4 << 30, "16 GiB": 16 << 30}
+    sizes = {"1 KiB": 1 << 10, "64 MiB": 64 * MIB, **{f"{n} GiB": n << 30 for n in (1, 4, 8, 16)}}
     cores = os.cpu_count()
     for workload, threads in (("few", cores), ("ioc-100k", cores), ("ioc-100k", 1), ("ioc-1m", cores)):
         for name, size in sizes.items():
             if threads == 1 and size > 1 << 30:
                 continue
-            cpu, gpu, chosen = (lab.fastest_scan(workload, backend, size, f"-j{threads}") for backend in BACKENDS)
+            cpu, gpu, chosen = lab.race(workload, size, f"-j{threads}")
             row([workload, threads, name, *(f"{1e3 * s:,.1f}" for s in (cpu, gpu, chosen)), f"{chosen / min(cpu, gpu):.0%}"])
 
 
-SECTIONS = {section.__name__: section for section in (check, classic, speeds, feeds, files, auto)}
+SECTIONS = {section.__name__: section for section in (check, large, classic, speeds, feeds, files, auto)}
 
 
 def build(folder: Path) -> Path:

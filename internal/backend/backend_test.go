@@ -94,7 +94,7 @@ func TestKinds(t *testing.T) {
 		{"cpu", Options{Kind: CPU, ExpectedBytes: -1}, freeGPU, false},
 		{"gpu", Options{Kind: GPU}, defaultCosts, true},
 		{"auto, small job", Options{ExpectedBytes: 1 << 20}, defaultCosts, false},
-		{"auto, dear GPU", Options{ExpectedBytes: -1}, costs{start: time.Hour}, false},
+		{"auto, dear GPU", Options{ExpectedBytes: -1}, costs{setback: time.Hour}, false},
 		{"auto, cheap GPU", Options{ExpectedBytes: -1}, freeGPU, true},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -133,7 +133,7 @@ func TestWithoutCard(t *testing.T) {
 
 func TestSurveyFindsTheSize(t *testing.T) {
 	gputest.Install(t, gputest.Config{Cards: 1})
-	s := begin(t, Options{ExpectedBytes: -1, Survey: func() int64 { return 1 << 62 }}, costs{start: time.Hour})
+	s := begin(t, Options{ExpectedBytes: -1, Survey: func() int64 { return 1 << 62 }}, costs{setback: time.Hour})
 	for calls := 0; s.GPU() == nil; calls++ {
 		if calls == 10_000 {
 			t.Fatal("still on the CPU, with exabytes to scan")
@@ -190,6 +190,7 @@ func TestForecast(t *testing.T) {
 	}{
 		{"slow CPU, much to do", 16 * gib, 16, mib, 0.5, 1e6, 0, true},
 		{"slow CPU, little to do", gib, 16, mib, 0.5, 1e6, 0, false},
+		{"done before the card is up", 5 * gib, 16, mib, 1, 10, 0, false},
 		{"one slow thread", 2 * gib, 1, mib, 0.5, 1e6, 0, true},
 		{"the CPUs outrun the link", 1000 * gib, 16, mib, 5, 10, 0, false},
 		{"dense matches", 1000 * gib, 16, mib, 0.5, 10, 100_000, false},

@@ -11,7 +11,8 @@ type costs struct {
 	leastBytes  int64         // that could repay the start, however slow the CPU
 	warmUp      time.Duration // for which the CPU is slowed by page faults and cold caches
 	leastSample time.Duration // of scanning after that, before its speed is believed
-	start       time.Duration // and stop
+	start       time.Duration // of the driver, during which the CPU goes on
+	setback     time.Duration // by the driver, as it starts and stops
 	perPattern  time.Duration // of one core, to build the GPU's tables
 
 	// What a call takes of its thread's time, in nanoseconds.
@@ -25,7 +26,8 @@ var defaultCosts = costs{
 	leastBytes:  32 << 20,
 	warmUp:      10 * time.Millisecond,
 	leastSample: 15 * time.Millisecond,
-	start:       280 * time.Millisecond,
+	start:       250 * time.Millisecond,
+	setback:     180 * time.Millisecond,
 	perPattern:  1200 * time.Nanosecond,
 	perCall:     30_000,
 	perByte:     0.08,
@@ -56,6 +58,8 @@ func (s *sample) add(c call) {
 	s.bytes += float64(c.bytes)
 	s.matches += float64(c.matches)
 }
+
+func (s *sample) elapsed() float64 { return float64(s.last.Sub(s.first) + 1) }
 
 // A forecast times the calls on the CPU, and says whether the GPU would do better.
 type forecast struct {
@@ -95,7 +99,7 @@ func (f *forecast) callSaving(bytes float64) float64 {
 
 // byteSaving returns the nanoseconds by which each byte would shorten the whole run.
 func (f *forecast) byteSaving() float64 {
-	elapsed, callSize := float64(f.last.Sub(f.first)+1), f.bytes/f.calls
+	elapsed, callSize := f.elapsed(), f.bytes/f.calls
 	threads := max(1, float64(f.threads), f.busy/elapsed)
 	return min(f.callSaving(callSize)/callSize/threads, elapsed/f.bytes-f.linkPerByte)
 }
@@ -128,6 +132,7 @@ func (f *forecast) repaysStart(patterns int) bool {
 		left = unknownFactor * f.scanned
 	}
 	tables := time.Duration(patterns/min(runtime.GOMAXPROCS(0), usefulCores)) * f.perPattern
-	f.repaid = f.repaid || float64(left)*f.byteSaving() > float64(f.start+tables)
+	meanwhile := f.bytes * float64(f.start) / f.elapsed()
+	f.repaid = f.repaid || (float64(left)-meanwhile)*f.byteSaving() > float64(f.setback+tables)
 	return f.repaid
 }

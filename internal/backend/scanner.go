@@ -130,13 +130,12 @@ func (s *Scanner) finishMoving() {
 	s.tables = nil
 }
 
-// ChunkSize returns how many bytes to give a call. It grows once, when the GPU takes over. Either
-// size is still in the CPU's cache after it has been read.
+// ChunkSize returns how many bytes to give a call. It grows once, when the GPU takes over.
 func (s *Scanner) ChunkSize() int {
 	if s.GPU() != nil {
-		return 1 << 20
+		return 3 << 20 // the card takes at most some 40,000 calls a second; this much is still one job
 	}
-	return 256 << 10
+	return 256 << 10 // still in the cache after it has been read
 }
 
 // GPU returns the scanner on the GPU, or nil while there is none.
