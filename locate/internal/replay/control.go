@@ -105,6 +105,7 @@ func (m *machine) leave() bool {
 
 // A callee is what a name tells about a function.
 type callee struct {
+	name        string
 	clock       string
 	clockResult x86.Reg
 	fillsMemory bool
@@ -131,7 +132,7 @@ func (m *machine) callee() callee {
 		}
 	}
 	known.clock, known.clockResult, _ = shape.Clock(name)
-	known.fillsMemory = shape.FillsMemory(name)
+	known.name, known.fillsMemory = name, shape.FillsMemory(name)
 	m.callees[key] = known
 	return known
 }
@@ -142,6 +143,10 @@ func (m *machine) abandonCall() bool {
 		return false
 	}
 	callee, arguments, last := m.callee(), m.registers, m.calls[len(m.calls)-1]
+	passed := anything
+	if m.pc == 0 && callee.name == "" {
+		passed = arguments[x86.RDI]
+	}
 	m.calls, m.in, m.context, m.pc = m.calls[:len(m.calls)-1], last.in, last.context, last.in.End()+last.in.bias
 	for r := range x86.Reg(len(m.registers)) {
 		if m.registers[r] = anything; r == x86.RSP || unwind.CalleeSaved.Has(r) {
@@ -151,7 +156,7 @@ func (m *machine) abandonCall() bool {
 	m.flags.doubt = unknown
 	switch {
 	case callee.clock == "":
-		if m.record(Unseen, anything, 0); callee.fillsMemory {
+		if m.record(Unseen, passed, 0); callee.fillsMemory {
 			m.fill(arguments[x86.RDI], arguments[x86.RDX])
 		}
 	case callee.clockResult == x86.NoReg:
@@ -209,7 +214,7 @@ func (m *machine) isTaken() bool {
 // loop going, and gives an inner loop one iteration: more might reach addresses that are not used.
 func (m *machine) guess(why doubt) (taken bool) {
 	scope, pc := m.in.place.Scope, m.in.Addr+m.in.bias
-	if scope == nil {
+	if m.in.place.Block == nil {
 		return false
 	}
 	graph := scope.Graph
@@ -225,7 +230,7 @@ func (m *machine) guess(why doubt) (taken bool) {
 		return entersLoop || why.isTimed() && m.turns[pc]%straightTurns == 0
 	}
 	stay := m.isOutermost(scope)
-	if isTestedFirst := graph.BlockAt(m.in.Addr).Start == scope.Header && m.in.Target != scope.Header && m.in.End() != scope.Header; !stay && isTestedFirst {
+	if isTestedFirst := m.in.place.Block.Start == scope.Header && m.in.Target != scope.Header && m.in.End() != scope.Header; !stay && isTestedFirst {
 		stay = m.turns[pc]%2 == 1
 	}
 	m.assumed = m.assumed || stay && why == unknown

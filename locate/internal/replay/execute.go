@@ -122,9 +122,8 @@ func (m *machine) repeatString() {
 
 // fill notes a write of unknown bytes, and without a size takes it to be of one line.
 func (m *machine) fill(addr, size value) {
-	const line = 64
 	if size.doubt != none {
-		size = exactly(line)
+		size = exactly(lineSize)
 	}
 	if m.record(Store, addr, size.bits); addr.doubt == none {
 		m.memory.forget(addr.bits, size.bits)

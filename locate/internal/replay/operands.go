@@ -25,11 +25,10 @@ func (m *machine) fetch(pc uint64) *instruction {
 	}
 	place := m.space.At(pc)
 	var code []byte
-	if place.Binary != nil {
+	if place.Block != nil {
+		code = place.Block.Code[place.Addr-place.Block.Start:]
+	} else if place.Binary != nil {
 		code = place.Binary.File.Read(place.Addr, x86.MaxLen)
-	} else if place.Scope != nil {
-		code = make([]byte, x86.MaxLen)
-		code = code[:m.space.Read(pc, code)]
 	}
 	if in = decode(code, place.Addr); in != nil {
 		in.place, in.bias = place, pc-place.Addr

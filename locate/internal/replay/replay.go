@@ -15,6 +15,8 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/x86"
 )
 
+const lineSize = 64
+
 // Kind is the type of an Event.
 type Kind uint8
 
@@ -24,7 +26,9 @@ const (
 	Store
 	Flush
 	Timer
-	Unseen // work that was not followed: a system call, or a call into a runtime library
+	// Unseen is work that was not followed, such as a system call. A call to an unknown place has the
+	// address in its first argument, which it may write to.
+	Unseen
 )
 
 // Event is something that the thread would do.
@@ -59,10 +63,12 @@ func (c *Context) Loop() *flow.Scope {
 	return nil
 }
 
-// Limits bound a replay, in instructions.
+// Limits bound a replay, all but Rounds in instructions.
 type Limits struct {
-	Total int
-	Quiet int // without a flush
+	Total   int
+	Quiet   int // without a flush
+	Assumed int // after the first assumption
+	Rounds  int // flushes of each line
 }
 
 // Run replays a sample, and also returns how many instructions it followed.
@@ -72,9 +78,17 @@ func Run(s *space.Space, stack *space.Stack, limits Limits) (events []Event, ste
 		return nil, 0
 	}
 	m.recallFlushes(stack.Frames[0])
-	for m.steps < limits.Total && m.steps-m.lastFlush < limits.Quiet && (m.step() || m.abandonCall()) {
+	for end := limits.Total; m.steps < end && m.steps-m.lastFlush < limits.Quiet && !m.hasRepeated(limits) && (m.step() || m.abandonCall()); {
+		if m.assumed {
+			end = min(end, m.steps+limits.Assumed)
+		}
 	}
 	return m.events, m.steps
+}
+
+func (m *machine) hasRepeated(limits Limits) bool {
+	const spare = 4 // so that a few lines get more rounds
+	return m.flushes > limits.Rounds*(len(m.flushed)+spare)
 }
 
 // A machine is a processor that may not know its values.
@@ -98,7 +112,9 @@ type machine struct {
 	lastFlush int
 	lastProbe int // the step of the last flush or timer read
 	assumed   bool
-	turns     map[uint64]int // how often each branch was guessed
+	flushes   int
+	flushed   map[uint64]bool // by line
+	turns     map[uint64]int  // how often each branch was guessed
 }
 
 // newMachine starts from the first frame that is not in a runtime library, as if that had returned.
@@ -111,7 +127,8 @@ func newMachine(s *space.Space, stack *space.Stack) *machine {
 		return nil
 	}
 	m := &machine{
-		space: s, memory: newMemory(s, stack), code: map[uint64]*instruction{}, turns: map[uint64]int{}, callees: map[[2]uint64]callee{},
+		space: s, memory: newMemory(s, stack), code: map[uint64]*instruction{}, turns: map[uint64]int{},
+		flushed: map[uint64]bool{}, callees: map[[2]uint64]callee{},
 		pc: frames[0].Registers.PC, flags: flags{doubt: unknown},
 	}
 	for r, bits := range frames[0].Registers.General {
@@ -131,14 +148,14 @@ func newMachine(s *space.Space, stack *space.Stack) *machine {
 func (m *machine) record(kind Kind, addr value, size uint64) *Event {
 	const stackReach = 1 << 20
 	e := Event{Kind: kind, Step: m.steps, At: Context{m.in.place, m.context}, Size: size, Assumed: m.assumed}
-	if kind <= Flush && addr.doubt == none {
+	if addr.doubt == none {
 		e.Addr, e.HasAddr = addr.bits, true
 	}
 	base := m.in.Mem.Base
 	e.IsLocal = m.in.Mem.Segment != 0 || base == x86.RSP || e.HasAddr && e.Addr-m.registers[x86.RSP].bits+redZone < stackReach && base == x86.RBP
 	switch kind {
 	case Flush:
-		m.lastFlush, m.lastProbe = m.steps, m.steps
+		m.lastFlush, m.lastProbe, m.flushes, m.flushed[e.Addr/lineSize] = m.steps, m.steps, m.flushes+1, true
 	case Timer:
 		m.lastProbe = m.steps
 	}
@@ -155,17 +172,17 @@ func (m *machine) readClock(name string) value {
 // recallFlushes lists the flushes just before the sample whose operands are still in their
 // registers. Where memory cannot be read, they may be all that can be known.
 func (m *machine) recallFlushes(sampled space.Frame) {
-	if sampled.IsRuntime || sampled.Scope == nil || sampled.Scope.Graph.BlockAt(sampled.Addr) == nil {
+	if sampled.IsRuntime || sampled.Block == nil {
 		return
 	}
 	var before []uint64
-	for in := range sampled.Scope.Graph.BlockAt(sampled.Addr).Instructions() {
+	for in := range sampled.Block.Instructions() {
 		if in.Addr < sampled.Addr {
 			before = append(before, m.pc-(sampled.Addr-in.Addr))
 		}
 	}
 	const maxLookBack = 32
-	scratch := &machine{space: m.space}
+	scratch := &machine{flushed: map[uint64]bool{}}
 	for i := len(before) - 1; i >= max(0, len(before)-maxLookBack); i-- {
 		if m.in = m.fetch(before[i]); m.in == nil || m.in.Flow != x86.Next {
 			return

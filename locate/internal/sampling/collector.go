@@ -51,7 +51,7 @@ type siteKey struct {
 
 func newCollector(source space.Source, name string, libraries bool) *collector {
 	return &collector{
-		processes: newProcesses(source), libraries: libraries, judge: newJudge(),
+		processes: newProcesses(source, space.Detail(libraries)), libraries: libraries, judge: newJudge(),
 		tree: profile.NewTree(name), labels: map[label]*profile.Node{}, sites: map[siteKey]*profile.Site{}, heat: heatMap{},
 	}
 }
@@ -115,7 +115,7 @@ func (c *collector) descend(top *profile.Node, frames []space.Frame, libraries b
 	node = top
 	for _, frame := range slices.Backward(frames) {
 		switch {
-		case frame.IsSystem && !libraries, frame.Scope == nil && frame.Binary != nil:
+		case (frame.IsSystem || frame.IsRuntime) && !libraries, frame.Scope == nil && frame.Binary != nil:
 		case frame.Scope != nil:
 			node, last = c.tree.Descend(c.tree.Child(node, frame.Scope.Graph.Root), frame.Scope), frame.Place
 		case node.Label != nameOf(frame.Place) || node == top:

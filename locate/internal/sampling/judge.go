@@ -30,7 +30,8 @@ const (
 type judge struct {
 	samples   uint64
 	loops     map[*flow.Scope]*hotLoop
-	order     []*flow.Scope // of loops, as first seen
+	order     []*flow.Scope          // of loops, as first seen
+	blocks    map[blockInLoop]uint64 // the samples in each, or in what it calls
 	functions map[*flow.Graph]probing
 
 	credit    int
@@ -46,7 +47,7 @@ type judge struct {
 
 func newJudge() *judge {
 	return &judge{
-		loops: map[*flow.Scope]*hotLoop{}, functions: map[*flow.Graph]probing{},
+		loops: map[*flow.Scope]*hotLoop{}, blocks: map[blockInLoop]uint64{}, functions: map[*flow.Graph]probing{},
 		credit: runCredit, accounts: map[account]int{}, suspected: map[account]bool{},
 		flushes: map[flushSite]*flushing{}, timings: map[timingKey]*timing{},
 		generated: shape.NewJudge(nil), evicting: map[*space.Binary][]*shape.Shape{},
@@ -89,19 +90,43 @@ func (a accusation) isPartOf(other accusation) bool {
 	return isPeeled || a.Technique == profile.Hammer && other.Technique != profile.Hammer && a.FlushAt == other.FlushAt
 }
 
+// wasSampled reports whether the probing itself ran, and not only the test that leads to it. Its
+// blocks may lie in the loop, in a loop within it, or in a helper whose callers were not recorded.
+func (j *judge) wasSampled(loop *flow.Scope, blocks []*flow.Block) bool {
+	var samples uint64
+	for i, block := range blocks {
+		if block == nil || slices.Contains(blocks[:i], block) {
+			continue
+		}
+		samples += j.blocks[blockInLoop{block, loop}] + j.blocks[blockInLoop{block, nil}]
+		if block.Scope != nil && block.Scope != loop && block.Scope.IsLoop() {
+			samples += j.blocks[blockInLoop{block, block.Scope}]
+		}
+	}
+	return samples >= minSamples
+}
+
+func blocksOf(s *shape.Shape) (blocks []*flow.Block) {
+	for _, site := range slices.Concat(s.Flushes, s.Timers, s.Accesses) {
+		blocks = append(blocks, site.Graph.BlockAt(site.Inst.Addr))
+	}
+	return blocks
+}
+
 func (j *judge) fromReplays(loop *flow.Scope) (probe profile.Probe, ok bool) {
 	for _, technique := range []profile.Technique{profile.FlushReload, profile.FlushFlush} {
 		t := j.timings[timingKey{loop, technique}]
-		if t == nil || t.count < minTimings {
+		if t == nil || t.count < minTimings || j.flushes[t.flush].isWriteBack() || !j.wasSampled(loop, slices.Collect(maps.Keys(t.blocks))) {
 			continue
 		}
+		maps.Copy(t.lines, j.flushes[t.flush].lines) // where memory cannot be read, a replay sees few lines twice
 		timed := "reloads one of them"
 		if technique == profile.FlushFlush {
 			timed = "does nothing but flush one of them"
 		}
 		return profile.Probe{
 			Technique: technique, Inferred: true, Targets: slices.Collect(maps.Keys(t.lines)),
-			Timer: t.timer.Clock, TimerAt: t.timer.At.Instruction(), FlushAt: t.flushAt,
+			Timer: t.timer.Clock, TimerAt: t.timer.At.Instruction(), FlushAt: t.flush.instruction,
 			Notes: []string{
 				fmt.Sprintf("Followed from its sampled registers, it flushes the same %s again and again, without writing to them.",
 					report.Plural(uint64(len(t.lines)), "cache line")),
@@ -115,7 +140,7 @@ func (j *judge) fromReplays(loop *flow.Scope) (probe profile.Probe, ok bool) {
 func (j *judge) fromShape(loop *flow.Scope, hot *hotLoop) (probe profile.Probe, ok bool) {
 	for _, s := range j.shapesOf(loop, hot) {
 		seen := j.flushingOf(s)
-		if s.Loop != loop || seen.dirty > seen.clean || seen.clean == 0 && seen.longestSweep > maxWatchedLines {
+		if s.Loop != loop || seen.isWriteBack() || seen.isSweep() || !j.wasSampled(loop, blocksOf(s)) {
 			continue
 		}
 		if t := j.timings[timingKey{loop: loop}]; t != nil && len(s.Flushes) == 0 {

@@ -14,7 +14,7 @@ import (
 // first at once, and any other only once it is very hot.
 const (
 	creditPerSample = 25
-	suspectCredit   = 150_000
+	suspectCredit   = 100_000
 	ordinaryCredit  = -256 * creditPerSample
 	runCredit       = 2_000_000 // of all loops together
 	replayOverhead  = 1000
@@ -23,7 +23,7 @@ const (
 )
 
 // replayLimits allow several rounds over the most lines that an attack is taken to watch.
-var replayLimits = replay.Limits{Total: 64_000, Quiet: 12_000}
+var replayLimits = replay.Limits{Total: 64_000, Quiet: 12_000, Assumed: 3000, Rounds: 6}
 
 // A hotLoop is what the samples say about a loop, over all its contexts and processes.
 type hotLoop struct {
@@ -32,6 +32,12 @@ type hotLoop struct {
 	binary     *space.Binary // nil for generated code
 	example    []space.Frame
 	nearTimer  uint64 // of the samples
+}
+
+// A blockInLoop is a block, and the innermost loop around it in its own function or a caller.
+type blockInLoop struct {
+	block *flow.Block
+	loop  *flow.Scope // nil if there is none, or the callers are not known
 }
 
 // An account is the credit of one loop in one process.
@@ -47,22 +53,34 @@ func (j *judge) observe(s *space.Space, stack *space.Stack) {
 	j.samples++
 	j.credit += creditPerSample
 	var innermost *flow.Scope
-	near := j.probingAt(stack.Frames)
-	for _, frame := range stack.Frames {
-		for loop := frame.Scope; loop != nil && loop.IsLoop(); loop = loop.Parent {
-			if innermost == nil && !frame.IsRuntime {
-				innermost = loop
-			}
-			j.count(loop, frame.Binary, stack, near.readsTimer && innermost == loop)
+	for _, frame := range slices.Backward(stack.Frames) {
+		if frame.IsRuntime || frame.Block == nil {
+			continue
 		}
+		for loop := frame.Scope; loop.IsLoop(); loop = loop.Parent {
+			j.count(loop, frame.Binary, stack)
+		}
+		if frame.Scope.IsLoop() {
+			innermost = frame.Scope
+		}
+		j.blocks[blockInLoop{frame.Block, innermost}]++
 	}
-	if innermost == nil || len(stack.Memory.Data) == 0 {
+	if innermost == nil {
 		return
 	}
+	near := j.probingAt(stack.Frames)
+	if near.readsTimer {
+		j.loops[innermost].nearTimer++
+	}
+	if len(stack.Memory.Data) > 0 {
+		j.replayIfDue(s, stack, innermost, near.flushes || near.readsTimer)
+	}
+}
 
+func (j *judge) replayIfDue(s *space.Space, stack *space.Stack, innermost *flow.Scope, isSuspect bool) {
 	key := account{s.PID, innermost}
 	credit, known := j.accounts[key]
-	if isSuspect := near.flushes || near.readsTimer; isSuspect && !j.suspected[key] {
+	if isSuspect && !j.suspected[key] {
 		credit, j.suspected[key] = suspectCredit, true
 	} else if !known {
 		credit = ordinaryCredit
@@ -80,7 +98,7 @@ func (j *judge) observe(s *space.Space, stack *space.Stack) {
 	j.accounts[key] = credit
 }
 
-func (j *judge) count(loop *flow.Scope, binary *space.Binary, stack *space.Stack, nearTimer bool) {
+func (j *judge) count(loop *flow.Scope, binary *space.Binary, stack *space.Stack) {
 	hot := j.loops[loop]
 	if hot == nil {
 		hot = &hotLoop{binary: binary, example: slices.Clone(stack.Frames)}
@@ -88,9 +106,6 @@ func (j *judge) count(loop *flow.Scope, binary *space.Binary, stack *space.Stack
 	}
 	if hot.lastSample != j.samples { // recursion puts a loop on the stack more than once
 		hot.samples, hot.lastSample = hot.samples+1, j.samples
-	}
-	if nearTimer {
-		hot.nearTimer++
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 // processes follows which processes live, and what they have mapped.
 type processes struct {
 	source                    space.Source
+	detail                    space.Detail
 	live                      map[int]*process
 	processCount, threadCount int
 }
@@ -17,15 +18,15 @@ type process struct {
 	threads map[int]bool
 }
 
-func newProcesses(source space.Source) *processes {
-	return &processes{source: source, live: map[int]*process{}}
+func newProcesses(source space.Source, detail space.Detail) *processes {
+	return &processes{source: source, detail: detail, live: map[int]*process{}}
 }
 
 // see notes that a thread exists.
 func (ps *processes) see(pid, tid int) *process {
 	p := ps.live[pid]
 	if p == nil {
-		p = &process{space.New(pid, ps.source), map[int]bool{pid: true}}
+		p = &process{space.New(pid, ps.source, ps.detail), map[int]bool{pid: true}}
 		ps.live[pid] = p
 		ps.processCount++
 		ps.threadCount++
@@ -41,7 +42,7 @@ func (ps *processes) spaceOf(pid int) *space.Space {
 	if p := ps.live[pid]; p != nil {
 		return p.space
 	}
-	return space.New(pid, ps.source)
+	return space.New(pid, ps.source, ps.detail)
 }
 
 func (ps *processes) follow(r *perf.Record) {
@@ -53,7 +54,7 @@ func (ps *processes) follow(r *perf.Record) {
 		ps.see(r.PID, r.TID).space.Map(*r.Mapping)
 	case perf.KindName:
 		if p := ps.see(r.PID, r.TID); r.IsExec {
-			p.space, p.threads = space.New(r.PID, ps.source), map[int]bool{r.PID: true}
+			p.space, p.threads = space.New(r.PID, ps.source, ps.detail), map[int]bool{r.PID: true}
 		}
 	case perf.KindFork:
 		if p, parent := ps.see(r.PID, r.TID), ps.live[r.ParentPID]; parent != nil && parent != p {

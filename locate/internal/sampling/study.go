@@ -25,6 +25,8 @@ type flushSite struct {
 	loop        *flow.Scope
 }
 
+func siteOf(flush *replay.Event) flushSite { return flushSite{flush.At.Instruction(), flush.At.Loop()} }
+
 // flushing is what the replays have seen a flushSite do.
 type flushing struct {
 	lines lineSet
@@ -35,16 +37,20 @@ type flushing struct {
 	longestSweep int
 }
 
+func (f *flushing) isWriteBack() bool { return f.dirty > f.clean }
+func (f *flushing) isSweep() bool     { return f.clean == 0 && f.longestSweep > maxWatchedLines }
+
 // A lineSet is cache lines, by name.
 type lineSet map[profile.Data]bool
 
 // A timing is the short intervals that one loop was seen to time, of one kind.
 type timing struct {
-	count   int
-	lines   lineSet
-	steps   int // of the last
-	timer   replay.Event
-	flushAt profile.Place
+	count  int
+	lines  lineSet
+	steps  int // of the last
+	timer  replay.Event
+	flush  flushSite
+	blocks map[*flow.Block]bool // that the intervals run through
 }
 
 type timingKey struct {
@@ -57,6 +63,7 @@ type line struct {
 	flush          *replay.Event // the last
 	clean, dirty   int
 	written        bool // since the last flush
+	passed         bool // to code that was not followed, since the last flush
 	isSure         bool // some flush of it rests on no assumption
 	word           uint64
 	loaded, isRead bool // isRead: more than one word of it is loaded, as data is
@@ -99,15 +106,17 @@ func historyOf(events []replay.Event) map[uint64]*line {
 				}
 			}
 		case l == nil:
+		case e.Kind == replay.Unseen:
+			l.passed = true
 		case e.Kind == replay.Load:
 			l.isRead, l.loaded, l.word = l.isRead || l.loaded && l.word != e.Addr/8, true, e.Addr/8
 		default:
 			if l.written {
 				l.dirty++
-			} else if l.flush != nil {
+			} else if l.flush != nil && !l.passed {
 				l.clean++
 			}
-			l.flush, l.written, l.isSure = e, false, l.isSure || !e.Assumed
+			l.flush, l.written, l.passed, l.isSure = e, false, false, l.isSure || !e.Assumed
 		}
 	}
 	return lines
@@ -120,7 +129,7 @@ func (j *judge) studyFlushes(s *space.Space, events []replay.Event, lines map[ui
 		if e.Kind != replay.Flush || !e.HasAddr {
 			continue
 		}
-		site := flushSite{e.At.Instruction(), e.At.Loop()}
+		site := siteOf(e)
 		if j.flushes[site] == nil {
 			j.flushes[site] = &flushing{lines: lineSet{}}
 		}
@@ -176,12 +185,13 @@ func (j *judge) studyInterval(s *space.Space, events []replay.Event, lines map[u
 		}
 		t := j.timings[key]
 		if t == nil {
-			t = &timing{lines: lineSet{}}
+			t = &timing{lines: lineSet{}, blocks: map[*flow.Block]bool{}}
 			j.timings[key] = t
 		}
 		t.count, t.steps, t.timer = t.count+1, steps, *start
+		t.blocks[start.At.Block], t.blocks[e.At.Block], t.blocks[end.At.Block] = true, true, true
 		if t.lines.add(s, e.Addr/lineSize); l != nil {
-			t.flushAt = l.flush.At.Instruction()
+			t.flush = siteOf(l.flush)
 		}
 	}
 }

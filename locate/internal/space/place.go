@@ -17,8 +17,10 @@ type Place struct {
 	Binary  *Binary  // nil for generated code, and where the file is not to be had
 	// Addr is that of the instruction or the return address: in the binary, or without one the process.
 	Addr uint64
-	// Scope is the innermost loop or function. It is nil in a linker's stub and in unknown code.
+	// Scope is the innermost loop or function. It is nil in a linker's stub, in unknown code, and in
+	// a runtime library that is not worked out.
 	Scope *flow.Scope
+	Block *flow.Block // nil if Scope is, and between the blocks of a function
 
 	IsSystem  bool // in a library that came with the system
 	IsRuntime bool // in the vDSO or a language's own library
@@ -54,16 +56,19 @@ func (s *Space) place(key placeKey) *Place {
 	p.Mapping, p.IsSystem, p.IsRuntime = m, object.IsSystemLibrary(m.Name()), runtimeLibrary.MatchString(filepath.Base(m.Name()))
 
 	var graph *flow.Graph
-	if p.Binary = s.binaryOf(m); p.Binary == nil {
+	p.Binary = s.binaryOf(m)
+	switch p.Addr -= m.bias; {
+	case p.Binary == nil:
 		graph = s.generated.GraphAt(key.addr, object.Range{Start: m.Start, End: m.End}, s.readRange)
-	} else if p.Addr -= m.bias; p.Binary.File.FunctionAt(p.within()) != nil {
+	case p.IsRuntime && s.detail == ProgramOnly && p.Binary.tableRule(p.within()) != nil:
+	case p.Binary.File.FunctionAt(p.within()) != nil:
 		graph = p.Binary.GraphAt(p.within())
-	} else {
+	default:
 		graph = p.Binary.GraphAt(p.Addr) // which takes it for an entry, so it must begin an instruction
 	}
 	if graph != nil {
-		if p.Scope = graph.ScopeAt(p.Addr); graph.BlockAt(p.within()) != nil {
-			p.Scope = graph.ScopeAt(p.within())
+		if p.Block, p.Scope = graph.BlockAt(p.within()), graph.ScopeAt(p.within()); p.Block == nil {
+			p.Block, p.Scope = graph.BlockAt(p.Addr), graph.ScopeAt(p.Addr)
 		}
 	}
 	if s.places == nil {
@@ -100,12 +105,10 @@ func (p *Place) Instruction() profile.Place {
 
 // Call returns the call that a return address follows, or nil if it follows none that is known.
 func (p *Place) Call() *x86.Inst {
-	if !p.hasCall && p.Scope != nil {
-		if block := p.Scope.Graph.BlockAt(p.within()); block != nil {
-			for in := range block.Instructions() {
-				if in.End() == p.Addr && (in.Flow == x86.Call || in.Flow == x86.IndirectCall) {
-					p.call = in
-				}
+	if !p.hasCall && p.Block != nil {
+		for in := range p.Block.Instructions() {
+			if in.End() == p.Addr && (in.Flow == x86.Call || in.Flow == x86.IndirectCall) {
+				p.call = in
 			}
 		}
 	}
@@ -116,7 +119,7 @@ func (p *Place) Call() *x86.Inst {
 // isPlausibleReturn checks an address that no unwind table vouches for. Where the code is not to be
 // had, or its bounds are not, there is nothing to check it against.
 func (p *Place) isPlausibleReturn() bool {
-	if p.Binary == nil || p.Binary.File.FunctionAt(p.within()) == nil {
+	if p.Scope == nil || p.Binary == nil || p.Binary.File.FunctionAt(p.within()) == nil {
 		return p.Mapping != nil
 	}
 	return p.Call() != nil

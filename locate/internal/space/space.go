@@ -22,11 +22,22 @@ type Source interface {
 	ReadMemory(pid int, addr uint64, into []byte) int
 }
 
+// Detail says whether the functions and loops of runtime libraries are worked out. Unwinding through
+// them needs only their tables, and reading their symbols would delay the first samples.
+type Detail bool
+
+// The details.
+const (
+	ProgramOnly Detail = false
+	WithRuntime Detail = true
+)
+
 // Space is the memory of one process.
 type Space struct {
 	PID int
 
 	source    Source
+	detail    Detail
 	mappings  []*Mapping // in order of address
 	isShared  bool       // with a parent or child, until either changes
 	generated flow.Unbounded
@@ -43,12 +54,14 @@ type Mapping struct {
 }
 
 // New returns a space in which nothing is mapped.
-func New(pid int, source Source) *Space { return &Space{PID: pid, source: source} }
+func New(pid int, source Source, detail Detail) *Space {
+	return &Space{PID: pid, source: source, detail: detail}
+}
 
 // Fork returns the space of a new child.
 func (s *Space) Fork(pid int) *Space {
 	s.isShared = true
-	return &Space{PID: pid, source: s.source, mappings: s.mappings, isShared: true}
+	return &Space{PID: pid, source: s.source, detail: s.detail, mappings: s.mappings, isShared: true}
 }
 
 // Map adds a mapping in place of whatever it overlaps. The kernel does not report unmapping.
