@@ -72,6 +72,7 @@ func NewRootCommand() *cobra.Command {
 		newIDSCommand(),
 		newRulesCommand(),
 		newLocateCommand(),
+		newWatchCommand(),
 		newBenchCommand(),
 		newDoctorCommand(),
 	)

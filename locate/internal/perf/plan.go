@@ -14,7 +14,8 @@ var ErrUnsupported = errors.New("sampling and counting need x86-64 Linux")
 type Plan struct {
 	Counted []Event
 	Sampled []Sampled
-	// StackSize is how much of the stack each sample copies, along with the registers.
+	// StackSize is how much of the stack each sample copies, along with the registers. With 0 a
+	// sample is only an address, and mappings are not reported.
 	StackSize int
 	// Inherit takes in the threads and processes that a thread starts later.
 	Inherit bool
@@ -63,7 +64,9 @@ func (p *Plan) samplerAttr(s Sampled, onExec bool) Attr {
 	}
 	switch s.Role {
 	case Time: // the clock is never multiplexed and runs on every core, so it keeps the books
-		attr.Flags |= TrackCode | TrackData | TrackModes | TrackNames | TrackExec | TrackTasks
+		if p.StackSize > 0 {
+			attr.Flags |= TrackCode | TrackData | TrackModes | TrackNames | TrackExec | TrackTasks
+		}
 	case Bookkeeping:
 		attr.Flags |= TrackTasks
 	default:
@@ -88,7 +91,7 @@ func weaken(attr Attr) (attempts []Attr) {
 
 // bytesPerSecond is how fast one busy thread fills a ring.
 func (p *Plan) bytesPerSecond() (total int) {
-	const fixedPart = 256
+	const fixedPart = 64
 	for _, s := range p.Sampled {
 		total += s.Frequency * (fixedPart + p.StackSize)
 	}

@@ -52,9 +52,10 @@ func Attach(ctx context.Context, pid int, duration time.Duration, options Option
 			return len(o.running()) == 0
 		}
 	})
-	if p, err = o.finish(err, source); err != nil {
-		return nil, nil, err
+	if p, err = o.finish(err); err != nil {
+		return nil, nil, errors.Join(err, source.Close())
 	}
+	p.Warnings = append(p.Warnings, source.Warnings()...)
 	if p.Command = command; duration > 0 { // without one, any end is the intended one
 		p.Partial = partial
 	}

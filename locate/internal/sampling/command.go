@@ -59,9 +59,10 @@ func Run(ctx context.Context, cmd *exec.Cmd, options Options) (p *profile.Profil
 			return false
 		}
 	})
-	if p, err = o.finish(err, source); err != nil {
-		return nil, nil, err
+	if p, err = o.finish(err); err != nil {
+		return nil, nil, errors.Join(err, source.Close())
 	}
+	p.Warnings = append(p.Warnings, source.Warnings()...)
 	p.Command, p.Exit = cmd.Args, exitOf(cmd.ProcessState)
 	if killed {
 		p.Partial = context.Cause(ctx).Error()

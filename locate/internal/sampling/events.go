@@ -48,6 +48,14 @@ func FindCounters() (*Counters, error) {
 var ErrNoCounters = errors.New("this machine has no hardware cache counters, like most virtual machines: " +
 	"use --engine trace, which simulates the cache, or --engine sample, which finds attacks without them")
 
+// AllowedFrequency lowers a frequency to the kernel's limit, which the kernel itself may lower.
+func AllowedFrequency(wanted int) int {
+	if limit, ok := machine.Setting("max_sample_rate"); ok {
+		return min(wanted, limit)
+	}
+	return wanted
+}
+
 // plan returns the events to open, and warnings about what they fall short of.
 func (o *Options) plan() (plan perf.Plan, warnings []string, err error) {
 	plan = perf.Plan{Counted: o.Counters.Counted, Inherit: true, Patience: patience}
@@ -59,10 +67,9 @@ func (o *Options) plan() (plan perf.Plan, warnings []string, err error) {
 		return plan, nil, nil
 	}
 
-	frequency := o.Frequency
-	if limit, ok := machine.Setting("max_sample_rate"); ok && frequency > limit {
-		warnings = append(warnings, fmt.Sprintf("sampled at %d Hz, not %d: kernel.perf_event_max_sample_rate allows no more", limit, frequency))
-		frequency = limit
+	frequency := AllowedFrequency(o.Frequency)
+	if frequency < o.Frequency {
+		warnings = append(warnings, fmt.Sprintf("sampled at %d Hz, not %d: kernel.perf_event_max_sample_rate allows no more", frequency, o.Frequency))
 	}
 	plan.StackSize, plan.Sampled = stackSize, []perf.Sampled{{Event: perf.CPUClock, Frequency: frequency}}
 	if len(plan.Counted) == 0 {

@@ -126,13 +126,13 @@ func (o *observation) take(records []*perf.Record) {
 	}
 }
 
-// finish closes the session and returns the profile. After a failure it closes the source too.
-func (o *observation) finish(failure error, source *space.Live) (*profile.Profile, error) {
+// finish closes the session and returns the profile.
+func (o *observation) finish(failure error) (*profile.Profile, error) {
 	duration := time.Since(o.began)
 	counts, err := o.session.Counts()
 	lost := o.session.Lost()
 	if err := errors.Join(failure, err, o.session.Close()); err != nil {
-		return nil, errors.Join(err, source.Close())
+		return nil, err
 	}
 
 	var events []report.Event
@@ -144,7 +144,7 @@ func (o *observation) finish(failure error, source *space.Live) (*profile.Profil
 	}
 	p := o.collector.sampledProfile(events, lost)
 	p.Engine, p.Duration, p.Measured = "sample", duration, p.Measured|sampled
-	p.Warnings = slices.Concat(o.warnings, source.Warnings(), p.Warnings)
+	p.Warnings = slices.Concat(o.warnings, p.Warnings)
 	_, p.Sampling.CPU = machine.CPU()
 	if o.throttled {
 		p.Warnings = append(p.Warnings, "the kernel throttled the sampling, so its rate was uneven: a lower frequency avoids that")

@@ -30,7 +30,7 @@ func (l *Live) Binary(pid int, m *perf.Mapping) *Binary {
 		return nil
 	}
 	var failure error
-	for _, path := range Paths(pid, m) {
+	for _, path := range pathsTo(pid, m) {
 		binary, err := l.open(path, nameOf(m.Path))
 		if failure = err; err == nil {
 			return binary
@@ -45,8 +45,8 @@ func (l *Live) Binary(pid int, m *perf.Mapping) *Binary {
 	return nil
 }
 
-// Paths returns the ways to a file that a process has mapped, the surest first.
-func Paths(pid int, m *perf.Mapping) []string {
+// pathsTo returns the ways to a file that a process has mapped, the surest first.
+func pathsTo(pid int, m *perf.Mapping) []string {
 	process := "/proc/" + strconv.Itoa(pid)
 	paths := []string{fmt.Sprintf("%s/map_files/%x-%x", process, m.Start, m.End)} // needs privileges
 	if link, _ := os.Readlink(paths[0]); nameOf(link) != nameOf(m.Path) {         // the process has moved on

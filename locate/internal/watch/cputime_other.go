@@ -1,0 +1,7 @@
+//go:build !linux
+
+package watch
+
+import "time"
+
+func cpuTimeOf(int) (time.Duration, bool) { return 0, false }
