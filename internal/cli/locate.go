@@ -20,6 +20,7 @@ import (
 var locateFlagGroups = []func(*locateCommand, *pflag.FlagSet){
 	addTraceFlags,
 	addSampleFlags,
+	addStaticFlags,
 }
 
 type locateCommand struct {

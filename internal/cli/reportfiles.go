@@ -23,6 +23,7 @@ type reportFormat struct {
 
 var reportFormats = []reportFormat{
 	{"json", "write the report as JSON to `FILE`, or with - to standard output", func(w io.Writer, r *locate.Report) error { return r.Write(w) }},
+	{"sarif", "write the findings for code scanning to `FILE`", writeSARIF},
 }
 
 // reportFiles holds the path asked for in each of reportFormats, or "".

@@ -31,13 +31,13 @@ func (f *File) Code() (ranges []Range) {
 // Imports maps each slot of the global offset table to the symbol that the loader puts there.
 func (f *File) Imports() map[uint64]string { return f.imports() }
 
-// Exports maps the names of the functions that other files may call to their addresses.
+// Exports maps the names of the functions and variables that other files may use to their addresses.
 func (f *File) Exports() map[string]uint64 {
 	exports := map[string]uint64{}
 	f.attempt("symbol table", func() error {
 		symbols, err := f.elf.DynamicSymbols()
 		for _, symbol := range symbols {
-			if elf.ST_TYPE(symbol.Info) == elf.STT_FUNC && symbol.Section != elf.SHN_UNDEF {
+			if kind := elf.ST_TYPE(symbol.Info); (kind == elf.STT_FUNC || kind == elf.STT_OBJECT) && symbol.Section != elf.SHN_UNDEF {
 				exports[symbol.Name] = symbol.Value
 			}
 		}
@@ -46,7 +46,7 @@ func (f *File) Exports() map[string]uint64 {
 	return exports
 }
 
-// Pointers maps each place that the loader fills with an address in this file to that address.
+// Pointers maps each place that holds an address in this file, once it is loaded, to that address.
 func (f *File) Pointers() map[uint64]uint64 {
 	pointers, exports := map[uint64]uint64{}, f.Exports()
 	for slot, name := range f.imports() {
@@ -61,14 +61,31 @@ func (f *File) Pointers() map[uint64]uint64 {
 			}
 		})
 	})
+	if f.elf.Type == elf.ET_EXEC {
+		f.addFixedPointers(pointers)
+	}
 	return pointers
 }
 
-// FixedPointer returns the function whose address the file itself holds at slot.
-func (f *File) FixedPointer(slot uint64) (addr uint64, ok bool) {
-	if data := f.Read(slot, 8); len(data) == 8 {
-		addr = binary.LittleEndian.Uint64(data)
+// addFixedPointers adds the words of a program's data that are the address of a function.
+func (f *File) addFixedPointers(pointers map[uint64]uint64) {
+	const wordSize = 8
+	for _, name := range []string{".data", ".data.rel.ro", ".rodata", ".got"} {
+		section := f.elf.Section(name)
+		if section == nil {
+			continue
+		}
+		data := f.Read(section.Addr, section.Size)
+		for at := 0; at+wordSize <= len(data); at += wordSize {
+			addr := binary.LittleEndian.Uint64(data[at:])
+			if function := f.FunctionAt(addr); function != nil && function.Start == addr {
+				pointers[section.Addr+uint64(at)] = addr
+			}
+		}
 	}
-	function := f.FunctionAt(addr)
-	return addr, function != nil && function.Start == addr && !f.IsStub(addr)
+}
+
+// IsTruncated reports whether part of the code is missing from the file.
+func (f *File) IsTruncated() bool {
+	return slices.ContainsFunc(f.Executable(), func(code Range) bool { return code.Size() > 0 && len(f.Read(code.End-1, 1)) == 0 })
 }

@@ -3,7 +3,6 @@ package object
 import (
 	"cmp"
 	"debug/elf"
-	"encoding/binary"
 	"errors"
 	"regexp"
 	"slices"
@@ -72,14 +71,16 @@ func (f *File) SymbolAt(addr uint64) (Symbol, bool) {
 
 // readImports maps each slot of the global offset table to the symbol that the loader puts there.
 func (f *File) readImports() (map[uint64]string, error) {
+	if len(f.elf.Sections) == 0 {
+		return f.loaderImports(), nil
+	}
 	symbols, err := f.elf.DynamicSymbols()
 	if err != nil {
 		return nil, unlessAbsent(err)
 	}
 	imports := map[uint64]string{}
 	return imports, f.eachRelocation(func(r elf.Rela64) {
-		kind, index := elf.R_X86_64(elf.R_TYPE64(r.Info)), int(elf.R_SYM64(r.Info))-1
-		if (kind == elf.R_X86_64_JMP_SLOT || kind == elf.R_X86_64_GLOB_DAT) && 0 <= index && index < len(symbols) {
+		if index := int(elf.R_SYM64(r.Info)) - 1; isImport(r) && 0 <= index && index < len(symbols) {
 			imports[r.Off] = symbols[index].Name
 		}
 	})
@@ -88,17 +89,14 @@ func (f *File) readImports() (map[uint64]string, error) {
 // eachRelocation visits the relocations that the loader applies.
 func (f *File) eachRelocation(visit func(elf.Rela64)) error {
 	for _, section := range f.elf.Sections {
-		if section.Type != elf.SHT_RELA || section.Flags&elf.SHF_ALLOC == 0 {
+		if section.Type != elf.SHT_RELA || section.Flags&elf.SHF_ALLOC == 0 { //nolint:misspell // ELF's name
 			continue
 		}
 		data, err := sectionData(section)
 		if err != nil {
 			return err
 		}
-		const entrySize = 24
-		for order := binary.LittleEndian; len(data) >= entrySize; data = data[entrySize:] {
-			visit(elf.Rela64{Off: order.Uint64(data), Info: order.Uint64(data[8:]), Addend: int64(order.Uint64(data[16:]))})
-		}
+		parseRelocations(data, visit)
 	}
 	return nil
 }

@@ -26,6 +26,7 @@ type Report struct {
 	Verdict Verdict `json:"verdict"`
 	Summary string  `json:"summary"` // the reason for the verdict
 
+	Path          string   `json:"path,omitempty"` // of a file that was only read
 	Command       []string `json:"command,omitempty"`
 	ExitStatus    *int     `json:"exit_status,omitempty"`
 	Signal        string   `json:"signal,omitempty"`

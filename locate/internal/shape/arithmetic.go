@@ -58,7 +58,10 @@ func (x *execution) combine(operation uint8, a, b cell, assign func(cell)) {
 		result.value = x.add(a.value, b.value)
 	case operation == aluSubtract, operation == aluCompare:
 		noteComparison(a, b)
-		result.value = x.subtract(a.value, b.value)
+		var isRemainder bool
+		if result.value, isRemainder = x.remainder(a.value, b.value); !isRemainder {
+			result.value = x.subtract(a.value, b.value)
+		}
 	case operation == aluXor && a.value == b.value:
 		result = cell{}
 	case operation == aluAnd && b.isConstant():
@@ -93,20 +96,12 @@ func (x *execution) shift(count cell) {
 		a = x.opaque(a, count)
 	case digit == left:
 		a.value = a.times(1 << by)
-	case a.isConstant() && a.offset >= 0:
-		a.offset >>= by
-	case digit == right && by > 0:
-		shifted := x.apply(opShiftRight, a.value, constant(by))
-		shifted.bound = 1<<(width-by) - 1
-		a.value = shifted.value()
 	default:
-		a = x.opaque(a, constant(by).cell())
+		a.value = x.shiftRight(a.value, by, width, digit == rightSigned)
 	}
 	x.s.compared = a
 	x.setOperand(a)
 }
-
-func (v value) cell() cell { return cell{value: v} }
 
 func (x *execution) unary() {
 	const not, negate, divide = 2, 3, 6
@@ -120,11 +115,12 @@ func (x *execution) unary() {
 		x.setOperand(cell{a.times(-1), a.from})
 	default:
 		result := x.opaque(accumulator, a)
-		remainder := x.apply(opRemainder, result.value, value{})
+		upper := x.apply(opRemainder, result.value, value{})
 		if digit >= divide && a.isConstant() {
-			remainder.bound = max(0, a.offset-1)
+			upper.bound = max(0, a.offset-1)
 		}
+		upper.isQuotient = digit < divide && (a.isConstant() || accumulator.isConstant())
 		x.setRegister(x86.RAX, result)
-		x.setRegister(x86.RDX, cell{remainder.value(), result.from})
+		x.setRegister(x86.RDX, cell{upper.value(), result.from})
 	}
 }

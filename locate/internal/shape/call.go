@@ -1,6 +1,8 @@
 package shape
 
 import (
+	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/pinspot/pinspot/locate/internal/flow"
@@ -8,12 +10,16 @@ import (
 )
 
 // A detour is a call that leads to no flush. It may still hold the timer, the reload, or the
-// store that makes a flush innocent, so within a loop it is followed for a while.
+// store that makes a flush innocent, so it is followed for a while.
 const (
 	maxDetourSize  = 8 << 10 // of a function, in bytes
 	maxDetourSteps = 4000
+	maxSetUpSize   = 1 << 10
+	maxSetUpSteps  = 10_000
 	maxCallDepth   = 16
 )
+
+var calleeSaved = []x86.Reg{x86.RSP, x86.RBX, x86.RBP, x86.R12, x86.R13, x86.R14, x86.R15}
 
 var callerSaved = []x86.Reg{x86.RAX, x86.RCX, x86.RDX, x86.RSI, x86.RDI, x86.R8, x86.R9, x86.R10, x86.R11}
 
@@ -50,7 +56,16 @@ func (w *walker) shouldFollow(graph *flow.Graph) bool {
 		return true
 	}
 	hasTime := w.spent < maxSteps/2 && (w.detourEnd == 0 || w.spent < w.detourEnd)
-	return hasTime && w.loop.depth > 0 && w.judge.orderOf(graph).size <= maxDetourSize
+	return hasTime && w.isWorthDetour(w, graph)
+}
+
+// A detourRule says whether a walk enters a function that leads to no flush or timer.
+type detourRule func(*walker, *flow.Graph) bool
+
+// mayMatter takes in the callees of loops, and early in a walk those that may set a loop up.
+func (w *walker) mayMatter(graph *flow.Graph) bool {
+	size := w.judge.orderOf(graph).size
+	return w.loop.depth > 0 && size <= maxDetourSize || w.spent < maxSetUpSteps && size <= maxSetUpSize
 }
 
 func (w *walker) follow(in *x86.Inst, s *state, graph *flow.Graph) *state {
@@ -58,7 +73,7 @@ func (w *walker) follow(in *x86.Inst, s *state, graph *flow.Graph) *state {
 		w.detourEnd = w.spent + maxDetourSteps
 		defer func() { w.detourEnd = 0 }()
 	}
-	stack := s.registers[x86.RSP]
+	before, stack := s.registers, s.registers[x86.RSP]
 	if in.Stack == x86.Write {
 		s.registers[x86.RSP].offset -= 8
 	}
@@ -70,12 +85,13 @@ func (w *walker) follow(in *x86.Inst, s *state, graph *flow.Graph) *state {
 	if s == nil {
 		return nil
 	}
-	s.registers[x86.RSP] = stack
-	for address := range s.memory {
-		if address.terms == stack.terms && address.offset < stack.offset {
-			delete(s.memory, address)
-		}
+	for _, r := range calleeSaved {
+		s.registers[r] = before[r] // the walk may have lost track of where the callee kept it
 	}
+	s.memory = slices.DeleteFunc(s.memory, func(held slot) bool {
+		address := w.addressAt(held.at)
+		return address.offset < stack.offset && address.terms == stack.terms
+	})
 	return s
 }
 
@@ -93,10 +109,13 @@ func (w *walker) skip(in *x86.Inst, s *state, callee callee) {
 	}
 	for _, r := range []x86.Reg{x86.RDI, x86.RSI, x86.RDX, x86.RCX} {
 		if argument := s.registers[r].value; argument.isAt(stackBase) {
-			s.set(location{x86.NoReg, argument}, cell{value: w.anything()})
+			w.write(s, argument, cell{value: w.anything()})
 		}
 	}
-	w.clobber(s, callerSaved...)
+	// A compiler that sees the callee leaves values in the registers that it knows to be spared.
+	if w.clobber(s, x86.RAX); callee.graph == nil {
+		w.clobber(s, callerSaved...)
+	}
 }
 
 // fillsMemory knows the library functions that write where their first argument points.
@@ -134,7 +153,7 @@ func (w *walker) calleeOf(in *x86.Inst, s *state) callee {
 	}
 	target := s.registers[in.RM%registerCount].value
 	if in.HasMem {
-		target = w.content(s, location{x86.NoReg, w.addressOf(in, s)}).value
+		target = w.read(s, w.addressOf(in, s)).value
 	}
 	if addr, ok := target.inImage(); ok {
 		return w.judge.calleeAt(addr)
@@ -152,15 +171,14 @@ func (j *Judge) calleeAt(addr uint64) callee {
 	if ok || j.program == nil {
 		return found
 	}
-	file := j.program.File
-	found.name = file.Callee(&x86.Inst{Target: addr})
-	found.isNamelessStub = found.name == "" && file.IsStub(addr)
-	if found.clock = clockNamed(found.name); found.clock == nil {
-		entry := addr
-		if defined, ok := j.exported()[found.name]; ok && file.IsStub(addr) {
-			entry = defined
-		}
-		if graph := j.program.GraphAt(entry); graph != nil && graph.Root.Header == entry {
+	j.callees[addr] = callee{} // a stub may lead to itself
+	if slot, isStub := j.stubAt(addr); isStub {
+		found = j.calleeThrough(slot)
+		found.isNamelessStub = found.name == "" && found.graph == nil
+	} else {
+		found.name = j.program.File.Callee(&x86.Inst{Target: addr})
+		found.clock = clockNamed(found.name)
+		if graph := j.program.GraphAt(addr); found.clock == nil && graph != nil && graph.Root.Header == addr {
 			found.graph, found.clock = graph, clockIn(graph)
 		}
 	}
@@ -168,14 +186,36 @@ func (j *Judge) calleeAt(addr uint64) callee {
 	return found
 }
 
+// stubAt knows a linker's stub by its code, since a file need not have sections.
+func (j *Judge) stubAt(addr uint64) (slot uint64, ok bool) {
+	const endbr64 = "\xf3\x0f\x1e\xfa"
+	code := j.program.File.Read(addr, x86.MaxLen)
+	if rest, marked := bytes.CutPrefix(code, []byte(endbr64)); marked {
+		code, addr = rest, addr+uint64(len(endbr64))
+	}
+	in, err := x86.Decode(code, addr)
+	return uint64(in.Mem.Disp), err == nil && in.Flow == x86.IndirectJump && in.Mem.Base == x86.RIP
+}
+
 // calleeThrough resolves a call through a pointer that the file or its loader fills in.
 func (j *Judge) calleeThrough(slot uint64) callee {
 	if j.program == nil {
 		return callee{}
 	}
-	if addr, ok := j.pointerAt(slot); ok {
+	if addr, ok := j.pointers()[slot]; ok {
 		return j.calleeAt(addr)
 	}
-	name := j.program.File.Callee(&x86.Inst{HasMem: true, Mem: x86.Memory{Base: x86.RIP, Index: x86.NoReg, Disp: int64(slot)}})
+	name := j.program.File.Imports()[slot]
 	return callee{name: name, clock: clockNamed(name)}
+}
+
+// linkedAddress resolves the load through which a library reaches one of its own exports.
+func (j *Judge) linkedAddress(in *x86.Inst) (addr uint64, ok bool) {
+	if j.program == nil || in.Mem.Base != x86.RIP {
+		return 0, false
+	}
+	if name, isSlot := j.program.File.Imports()[uint64(in.Mem.Disp)]; isSlot {
+		addr, ok = j.exported()[name]
+	}
+	return addr, ok
 }

@@ -94,8 +94,8 @@ func (w *walker) readClock(in *x86.Inst, s *state, c clock) {
 	time := w.recordTimer(in, c.name)
 	if c.result != x86.NoReg {
 		seconds := s.registers[c.result].value
-		s.set(location{x86.NoReg, seconds}, time)
-		s.set(location{x86.NoReg, seconds.plus(8)}, cell{w.anything(), time.from})
+		w.write(s, seconds, time)
+		w.write(s, seconds.plus(8), cell{w.anything(), time.from})
 		time = cell{}
 	}
 	if in.Flow != x86.Syscall {

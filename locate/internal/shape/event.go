@@ -32,8 +32,11 @@ type event struct {
 
 	address value
 	size    int64
+	stored  value
+	pointer *event // the load that gave the base of the address, if any
 	// givesAddress marks a load whose result leads to another access, as a pointer's does.
 	givesAddress bool
+	endsLoop     bool // its result decides whether a loop goes on
 
 	clock          string // the name of a timer
 	subtractedFrom *event // the later timer read with which this one is compared

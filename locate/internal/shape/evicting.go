@@ -39,33 +39,59 @@ func (w *walker) evictionStride(e *event) int64 {
 	return abs(s.moves[i].stride)
 }
 
-// timedLoads returns the loads of a window that are not of plain variables, unless it also stores.
-func timedLoads(win *window) []*event {
-	accesses := filter(win.inside, func(e *event) bool {
+// movingAccesses leaves out the plain variables, which unoptimised code reads anywhere.
+func movingAccesses(win *window) []*event {
+	return filter(win.inside, func(e *event) bool {
 		_, isVariable := e.address.inImage()
 		return e.isDataAccess() && !isVariable
 	})
-	if !win.isShort() || len(ofKind(flush, win.inside)) > 0 || len(ofKind(store, accesses)) > 0 {
-		return nil
+}
+
+// unrolledSet returns the loads of a window that holds nothing but colliding lines, and their stride.
+func unrolledSet(win *window) (loads []*event, stride int64) {
+	loads = filter(win.inside, func(e *event) bool { return e.kind == load && !e.isLocal() && !e.givesAddress })
+	offsets := map[int64]bool{}
+	for _, e := range loads {
+		if e.loop != win.loop() || e.address.terms != loads[0].address.terms {
+			return nil, 0
+		}
+		offsets[e.address.offset], stride = true, gcd(stride, abs(e.address.offset-loads[0].address.offset))
 	}
-	return accesses
+	if len(offsets) < minWays || stride%pageSize != 0 {
+		return nil, 0
+	}
+	return loads, stride
+}
+
+// loopedSet is like unrolledSet for a window that holds a walk, or one step of it.
+func (w *walker) loopedSet(win *window) (loads []*event, stride int64) {
+	loads = movingAccesses(win)
+	for _, e := range loads {
+		if stride = w.evictionStride(e); stride == 0 || len(loads) > maxWindowLines || e.loop != win.loop() && e.loop.parent != win.loop() {
+			return nil, 0
+		}
+	}
+	return loads, stride
 }
 
 func (w *walker) primeProbe(win *window) *Shape {
-	loads := timedLoads(win)
-	if len(loads) == 0 || len(loads) > maxWindowLines || slices.ContainsFunc(loads, func(e *event) bool {
-		return w.evictionStride(e) == 0 || e.loop != win.loop() && e.loop.parent != win.loop()
-	}) {
+	if !win.isShort() || len(ofKind(flush, win.inside)) > 0 || len(ofKind(store, movingAccesses(win))) > 0 {
 		return nil
 	}
+	loads, stride := w.loopedSet(win)
+	if stride == 0 {
+		if loads, stride = unrolledSet(win); stride == 0 || w.recurrence(loads[0]) == nil || !w.spanOf(loads[0].address).ignoresRestOfLine() {
+			return nil
+		}
+	}
 	s := w.timedShape(profile.PrimeProbe, win, nil, loads)
-	s.Evidence = []string{"It keeps timing " + describeSet(w.evictionStride(loads[0]))}
+	s.Evidence = []string{"It keeps timing " + describeSet(stride)}
 	return s
 }
 
 func (w *walker) evictReload(win *window) *Shape {
 	reloads := filter(win.inside, func(e *event) bool { return e.kind == load && !e.isLocal() && !e.givesAddress })
-	if len(reloads) != 1 || !win.isTight() || len(ofKind(flush, win.inside)) > 0 {
+	if len(reloads) != 1 || !w.isTight(win) || len(ofKind(flush, win.inside)) > 0 {
 		return nil
 	}
 	repeating := w.recurrence(reloads[0])
@@ -84,7 +110,7 @@ func (w *walker) evictReload(win *window) *Shape {
 		s := w.timedShape(profile.EvictReload, win, nil, reloads)
 		s.Accesses = withSites(s.Accesses, sitesOf(e)...)
 		s.Evidence = []string{
-			fmt.Sprintf("Between two timer reads %s apart, it loads one line.", report.Plural(uint64(win.instructions()), "instruction")),
+			fmt.Sprintf("Between two timer reads %s apart, it loads one line.", report.Plural(uint64(win.instructions), "instruction")),
 			"In turn with that it makes " + describeSet(stride),
 		}
 		return s

@@ -19,9 +19,9 @@ func (w *walker) execute(in *x86.Inst, s *state) {
 	}
 	switch {
 	case in.Class == x86.Flush:
-		w.record(flush, in, x.address)
+		x.access(flush)
 	case in.Class == x86.Prefetch:
-		w.record(load, in, x.address)
+		x.access(load)
 	case in.Class == x86.Timer:
 		x.readTimer()
 	case in.Class == x86.String:
@@ -60,6 +60,16 @@ func (w *walker) addressOf(in *x86.Inst, s *state) value {
 	return address
 }
 
+func (x *execution) access(kind eventKind) *event {
+	e := x.record(kind, x.Inst, x.address)
+	if x.Mem.Base < registerCount {
+		if from := x.register(x.Mem.Base).from; from != nil && from.kind == load {
+			e.pointer = from
+		}
+	}
+	return e
+}
+
 func (x *execution) register(r x86.Reg) cell { return x.s.registers[r%registerCount] }
 
 func (x *execution) setRegister(r x86.Reg, c cell) { x.s.registers[r%registerCount] = c }
@@ -69,11 +79,14 @@ func (x *execution) operand() cell {
 	if !x.HasMem {
 		return x.register(x.RM)
 	}
-	content := x.content(x.s, location{x86.NoReg, x.address})
+	if addr, ok := x.judge.linkedAddress(x.Inst); ok {
+		return x.image.plus(int64(addr)).cell()
+	}
+	content := x.read(x.s, x.address)
 	if a := content.only(); a != nil && a.kind == loaded && x.Mem.Size == 1 {
 		a.bound = 0xff
 	}
-	if e := x.record(load, x.Inst, x.address); !e.isLocal() && (content.from == nil || content.from.kind != timerRead) {
+	if e := x.access(load); !e.isLocal() && (content.from == nil || content.from.kind != timerRead) {
 		content.from = e
 	}
 	return content
@@ -84,8 +97,8 @@ func (x *execution) setOperand(c cell) {
 		x.setRegister(x.RM, c)
 		return
 	}
-	x.record(store, x.Inst, x.address)
-	x.s.set(location{x86.NoReg, x.address}, c)
+	x.access(store).stored = c.value
+	x.write(x.s, x.address, c)
 }
 
 // opaque is the result of an operation that is not linear.
@@ -131,7 +144,7 @@ func (x *execution) move() (done bool) {
 		x.setRegister(other, held)
 	case op == 0x98: // cdqe
 	case op == 0x99: // cqo
-		x.setRegister(x86.RDX, x.opaque(x.register(x86.RAX), cell{}))
+		x.setRegister(x86.RDX, x.shiftRight(x.register(x86.RAX).value, 63, 64, true).cell())
 	default:
 		return false
 	}
@@ -146,14 +159,14 @@ func (x *execution) moveStack() (done bool) {
 			pushed = x.operand()
 		}
 		*top = top.plus(-8)
-		x.s.set(location{x86.NoReg, *top}, pushed)
+		x.write(x.s, *top, pushed)
 	}
 	if x.Stack == x86.Read {
 		target := x.RM
 		if x.Opcode == 0xc9 { // leave
 			*top, target = x.register(x86.RBP).value, x86.RBP
 		}
-		popped := x.content(x.s, location{x86.NoReg, *top})
+		popped := x.read(x.s, *top)
 		if *top = top.plus(8); target != x86.NoReg {
 			x.setRegister(target, popped)
 		}
@@ -174,7 +187,7 @@ func (x *execution) twoByte() (done bool) {
 	case op&0xf0 == 0x40: // cmov
 		kept, moved := x.register(x.Reg), x.operand()
 		if kept.value != moved.value {
-			x.setRegister(x.Reg, cell{x.anything(), origin(kept, moved)})
+			x.setRegister(x.Reg, cell{x.oneOf(kept.value, moved.value), origin(kept, moved)})
 		}
 	case op&0xf0 == 0x90: // setcc
 		flag := x.anything()
@@ -223,12 +236,12 @@ func (x *execution) systemCall() {
 // unmodelled records the accesses of an instruction, and forgets whatever it may write.
 func (x *execution) unmodelled() {
 	if x.Access&x86.Read != 0 {
-		x.record(load, x.Inst, x.address)
+		x.access(load)
 	}
 	if x.Access&x86.Write != 0 {
 		x.setOperand(cell{value: x.anything()})
 		for offset := int64(8); offset < min(int64(x.Mem.Size), lineSize); offset += 8 {
-			x.s.set(location{x86.NoReg, x.address.plus(offset)}, cell{value: x.anything()})
+			x.write(x.s, x.address.plus(offset), cell{value: x.anything()})
 		}
 	}
 	x.clobber(x.s, writtenRegisters(x.Inst)...)

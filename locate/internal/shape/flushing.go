@@ -14,6 +14,8 @@ const (
 	// Hammering needs a high rate on each of few lines.
 	maxHammeredLines    = 64
 	maxAdjacentHammered = 17
+	// maxTimedFlushes is a line and its neighbour. The time for more says little of any one.
+	maxTimedFlushes = 2
 	// maxFlushes bounds the flushes of one walk that are compared with its accesses.
 	maxFlushes = 512
 )
@@ -28,20 +30,21 @@ func (w *walker) flushingShapes() (shapes []*Shape) {
 		return nil
 	}
 	windows := w.windows()
+	var probing []*loop
 	for _, win := range windows {
-		if !win.isTight() {
+		if w.judge.spent += len(win.inside) * len(flushes); w.judge.GaveUp() || !w.isTight(&win) {
 			continue
 		}
 		if s := either(w.flushReload(&win, flushes), w.flushFlush(&win, flushes)); s != nil {
-			shapes = append(shapes, s)
+			shapes, probing = append(shapes, s), append(probing, win.loop())
 		}
 	}
-	probes := shapes
 	for _, f := range flushes {
-		isProbe := slices.ContainsFunc(probes, func(s *Shape) bool {
-			return slices.ContainsFunc(s.Flushes, func(site Site) bool { return site.Inst.Addr == f.inst.Addr && site.Loop == f.loop.scope })
-		})
-		if s := w.hammer(f, windows); s != nil && !isProbe {
+		// Beside a probe, a flush serves it: Spectre flushes the bound that it will overrun.
+		if w.judge.GaveUp() || slices.ContainsFunc(probing, func(l *loop) bool { return l.commonWith(f.loop).depth > 0 }) {
+			continue
+		}
+		if s := w.hammer(f, windows); s != nil {
 			shapes = append(shapes, s)
 		}
 	}
@@ -64,16 +67,58 @@ func (w *walker) writesBack(f *event) bool {
 			scope = w.whole
 		}
 	}
+	const maxOrigins = 24
+	stores := ofKind(store, scope.events)
+	candidates := []*event{f}
+	for i := 0; i < len(candidates) && i < maxOrigins; i++ {
+		w.judge.spent += len(scope.events)
+		if w.isWrittenBy(stores, candidates[i]) {
+			return true
+		}
+		for _, address := range w.originsOf(candidates[i].address, stores) {
+			if !address.isConstant() && !slices.ContainsFunc(candidates, func(known *event) bool { return known.address == address }) {
+				candidates = append(candidates, &event{address: address})
+			}
+		}
+	}
+	return false
+}
+
+// originsOf returns what the pointer in an address may be: the choices where paths met, or what
+// was stored where it is loaded from, as in a list of the lines that were written.
+func (w *walker) originsOf(address value, stores []*event) (origins []value) {
+	s := w.spanOf(address)
+	pointer := s.base.only()
+	if pointer == nil {
+		return nil
+	}
+	origins = slices.Clone(pointer.choices)
+	for _, e := range stores {
+		if pointer.kind != loaded {
+			break
+		}
+		relation := w.relateAddresses(e.address, e.size, pointer.source, 1)
+		if relation == same || relation == undecided && w.spanOf(e.address).base == w.spanOf(pointer.source).base {
+			origins = append(origins, e.stored)
+		}
+	}
+	for i, origin := range origins {
+		if !origin.isConstant() {
+			origins[i] = origin.plus(s.first)
+		}
+	}
+	return origins
+}
+
+func (w *walker) isWrittenBy(stores []*event, f *event) bool {
 	flushed := w.spanOf(f.address)
-	w.judge.spent += len(scope.events)
-	return slices.ContainsFunc(scope.events, func(e *event) bool {
-		if e.kind != store || e.isLocal() && !flushed.base.isAt(stackBase) || w.relate(e, f) != same {
+	return slices.ContainsFunc(stores, func(e *event) bool {
+		if e.isLocal() && !flushed.base.isAt(stackBase) || w.relate(e, f) != same {
 			return false
 		}
-		// A sender may write to one of many lines, and leave the rest clean.
-		const manyLines = 16
-		isOneOfMany := e.loop == scope && f.loop != scope && f.loop.trips >= manyLines && e.size <= 8 && e.position > f.position && scope.depth > 0
-		return !isOneOfMany
+		// A sender may pick one of the lines to write to, and leave the rest clean.
+		written := w.spanOf(e.address)
+		return e.size > 8 || !written.picksLine() || flushed.picksLine() || !flushed.isInImage() && flushed.isOpen
 	})
 }
 
@@ -94,7 +139,7 @@ func (w *walker) flushReload(win *window, flushes []*event) *Shape {
 			what = "lines that it may have flushed: the code alone does not settle it"
 		}
 		s.Evidence = []string{
-			fmt.Sprintf("Between two timer reads %s apart, it loads from %s.", report.Plural(uint64(win.instructions()), "instruction"), what),
+			fmt.Sprintf("Between two timer reads %s apart, it loads from %s.", report.Plural(uint64(win.instructions), "instruction"), what),
 			staysClean,
 		}
 		return s
@@ -123,7 +168,7 @@ func isRuntimeCheck(e *event) bool { return e.inst.Is(0, 0x3b) }
 
 func (w *walker) flushFlush(win *window, flushes []*event) *Shape {
 	timed := ofKind(flush, win.inside)
-	if len(timed) == 0 || len(timed) > maxWindowLines {
+	if len(timed) == 0 || len(timed) > maxTimedFlushes {
 		return nil
 	}
 	for _, f := range timed {
@@ -134,7 +179,7 @@ func (w *walker) flushFlush(win *window, flushes []*event) *Shape {
 	}
 	s := w.timedShape(profile.FlushFlush, win, timed, nil)
 	s.Evidence = []string{
-		fmt.Sprintf("Between two timer reads %s apart, it does nothing but flush.", report.Plural(uint64(win.instructions()), "instruction")),
+		fmt.Sprintf("Between two timer reads %s apart, it does nothing but flush.", report.Plural(uint64(win.instructions), "instruction")),
 		staysClean,
 	}
 	return s
@@ -147,7 +192,8 @@ func (w *walker) hammer(f *event, windows []window) *Shape {
 	}
 	w.judge.spent += len(repeating.events)
 	reloads := filter(repeating.events, func(e *event) bool { return e.kind == load && w.relate(e, f) == same })
-	if len(reloads) == 0 || len(reloads) > maxWindowLines || !w.isFewLines(f, reloads[0]) {
+	flushes := filter(repeating.events, func(e *event) bool { return e.kind == flush && w.relate(e, f) == same })
+	if len(reloads) == 0 || len(reloads) > maxWindowLines*len(flushes) || !w.isFewLines(f, reloads[0]) {
 		return nil
 	}
 	for _, reload := range reloads {
@@ -155,8 +201,7 @@ func (w *walker) hammer(f *event, windows []window) *Shape {
 			return repeating.encloses(win.loop()) && win.start.position < reload.position && reload.position < win.end.position
 		})
 		// Memory that is not coherent must be flushed in order to be polled.
-		isPolled := slices.ContainsFunc(repeating.exits, func(test cell) bool { return test.from == reload })
-		if isTimed || isPolled || !w.isFewLines(reload, f) {
+		if isTimed || reload.endsLoop || !w.isFewLines(reload, f) {
 			return nil
 		}
 	}

@@ -1,8 +1,6 @@
 package shape
 
 import (
-	"encoding/binary"
-	"maps"
 	"slices"
 	"sync"
 
@@ -32,7 +30,7 @@ type index struct {
 	segments []segment
 	// flushAt and timerAt are the addresses of what may be opcodes.
 	flushAt, timerAt []uint64
-	entries          func() []uint64
+	entries          map[uint64][]uint64 // by chunk
 }
 
 type segment struct {
@@ -41,8 +39,7 @@ type segment struct {
 }
 
 func newIndex(j *Judge) *index {
-	x := &index{Judge: j}
-	x.entries = sync.OnceValue(x.guessEntries)
+	x := &index{Judge: j, entries: map[uint64][]uint64{}}
 	for _, code := range j.program.File.Code() {
 		s := segment{code.Start, j.program.File.Read(code.Start, code.Size())}
 		x.segments = append(x.segments, s)
@@ -57,30 +54,13 @@ func newIndex(j *Judge) *index {
 	return x
 }
 
-func (x *index) flushers() []*flow.Graph { return x.holders(x.flushAt, x86.Flush) }
-
-// timers returns the functions that read a timer or call a library's clock.
-func (x *index) timers() []*flow.Graph {
-	graphs := x.holders(x.timerAt, x86.Timer)
-	clockSlots := map[uint64]*flow.Graph{}
-	for slot, name := range x.program.File.Imports() {
-		if _, ok := clocks[name]; ok {
-			clockSlots[slot] = nil
-		}
-	}
-	for _, c := range x.callsTo(clockSlots) {
-		graphs = append(graphs, c.caller)
-	}
-	return graphs
-}
-
-// holders returns the functions in which one of the addresses is really in such an instruction.
-func (x *index) holders(addrs []uint64, class x86.Class) (graphs []*flow.Graph) {
-	for _, addr := range addrs {
+// flushers returns the functions that hold a flush.
+func (x *index) flushers() (graphs []*flow.Graph) {
+	for _, addr := range x.flushAt {
 		if len(graphs) > 0 && graphs[len(graphs)-1].BlockAt(addr) != nil {
 			continue
 		}
-		if graph, in := x.instructionAt(addr); graph != nil && in.Class == class {
+		if graph, in := x.instructionAt(addr); graph != nil && in.Class == x86.Flush {
 			graphs = append(graphs, graph)
 		}
 	}
@@ -111,12 +91,14 @@ func (x *index) graphAround(addr uint64) *flow.Graph {
 	if file.FunctionAt(addr) != nil {
 		return x.program.GraphAt(addr)
 	}
-	const maxTries = 4
-	entries, gap := x.entries(), file.GapAt(addr)
+	// The earliest guess goes first, since a later one may be the body of a loop that is jumped into.
+	const maxTries = 6
+	gap, chunk := file.GapAt(addr), addr&^(entryChunk-1)
+	entries := slices.Concat(x.entriesIn(chunk-entryChunk), x.entriesIn(chunk))
 	next, _ := slices.BinarySearch(entries, addr+1)
-	for _, entry := range slices.Backward(entries[max(0, next-maxTries):next]) {
+	for _, entry := range entries[max(0, next-maxTries):next] {
 		if !gap.Contains(entry) {
-			break
+			continue
 		}
 		if graph := x.program.GraphAt(entry); graph != nil && graph.BlockAt(addr) != nil {
 			return graph
@@ -125,95 +107,47 @@ func (x *index) graphAround(addr uint64) *flow.Graph {
 	return nil
 }
 
-// guessEntries finds where functions may begin in the code that no table describes: after an
-// instruction that control cannot pass, and the padding that follows it.
-func (x *index) guessEntries() (entries []uint64) {
-	file := x.program.File
-	for _, s := range x.segments {
-		atEntry, branchesTo := true, uint64(0)
-		for offset := uint64(0); offset < uint64(len(s.code)); {
-			addr := s.start + offset
-			if function := file.FunctionAt(addr); function != nil {
-				offset, atEntry = function.End-s.start, true
-				continue
+const entryChunk = 16 << 10
+
+// entriesIn returns where functions may begin in a chunk of code that no table describes.
+func (x *index) entriesIn(chunk uint64) []uint64 {
+	entries, ok := x.entries[chunk]
+	if !ok {
+		for _, s := range x.segments {
+			if s.start < chunk+entryChunk && chunk < s.start+uint64(len(s.code)) {
+				entries = append(entries, x.guessEntries(s, chunk)...)
 			}
-			in, err := x86.Decode(s.code[offset:], addr)
-			offset += max(1, uint64(in.Len))
-			if err != nil || in.Class == x86.Padding {
-				continue
-			}
-			if atEntry && addr > branchesTo {
-				entries = append(entries, addr)
-			}
-			const farthestBranch = 16 << 10
-			if in.Flow == x86.Branch && in.Target-addr < farthestBranch {
-				branchesTo = max(branchesTo, in.Target)
-			}
-			atEntry = !in.Flow.FallsThrough() && (in.Flow != x86.Jump || in.Len > 2 || in.Target < addr)
 		}
+		slices.Sort(entries)
+		x.entries[chunk] = entries
 	}
-	slices.Sort(entries)
 	return entries
 }
 
-type callEdge struct{ caller, callee *flow.Graph }
-
-// callsOf returns the calls of some functions: direct, through the linker's tables, or by a
-// caller that takes the function's address.
-func (x *index) callsOf(graphs []*flow.Graph) []callEdge {
-	targets := map[uint64]*flow.Graph{}
-	for _, graph := range graphs {
-		targets[graph.Root.Header] = graph
-	}
-	entries := maps.Clone(targets)
-	for slot, addr := range x.pointers() {
-		if graph := entries[addr]; graph != nil {
-			targets[slot] = graph
+// guessEntries takes a function to begin after an instruction that control cannot pass, unless a
+// branch leads further.
+func (x *index) guessEntries(s segment, chunk uint64) (entries []uint64) {
+	const runUp = 1 << 10 // in which decoding falls into step
+	offset, branchesTo := max(chunk-min(chunk, runUp), s.start)-s.start, uint64(0)
+	for atEntry := offset == 0; offset < uint64(len(s.code)) && s.start+offset < chunk+entryChunk; x.spent++ {
+		addr := s.start + offset
+		if function := x.program.File.FunctionAt(addr); function != nil {
+			offset, atEntry = function.End-s.start, true
+			continue
 		}
-	}
-	return x.callsTo(targets)
-}
-
-// callsTo returns the functions that refer to one of the addresses, themselves or through a stub.
-func (x *index) callsTo(targets map[uint64]*flow.Graph) (calls []callEdge) {
-	stubs := map[uint64]*flow.Graph{}
-	for _, r := range x.references(targets) {
-		if x.program.File.IsStub(r.at) {
-			const stubAlignment = 8
-			stubs[(r.at-2)&^(stubAlignment-1)] = targets[r.to]
-		} else if caller, in := x.instructionAt(r.at); caller != nil && (in.Target == r.to || uint64(in.Mem.Disp) == r.to) {
-			calls = append(calls, callEdge{caller, targets[r.to]})
+		in, err := x86.Decode(s.code[offset:], addr)
+		offset += max(1, uint64(in.Len))
+		if err != nil || in.Class == x86.Padding {
+			continue
 		}
-	}
-	for _, r := range x.references(stubs) {
-		if caller, in := x.instructionAt(r.at); caller != nil && in.Target == r.to {
-			calls = append(calls, callEdge{caller, stubs[r.to]})
+		if atEntry && addr > branchesTo && addr >= chunk {
+			entries = append(entries, addr)
 		}
-	}
-	return calls
-}
-
-type reference struct{ at, to uint64 }
-
-// references finds the four bytes that, read as a distance, lead to one of the targets.
-func (x *index) references(targets map[uint64]*flow.Graph) (found []reference) {
-	if len(targets) == 0 {
-		return nil
-	}
-	var mayBeTarget [1 << 16]bool
-	for addr := range targets {
-		mayBeTarget[uint16(addr)] = true
-	}
-	for _, s := range x.segments {
-		for i := 0; i+4 <= len(s.code); i++ {
-			to := s.start + uint64(i+4) + uint64(int32(binary.LittleEndian.Uint32(s.code[i:])))
-			if !mayBeTarget[uint16(to)] {
-				continue
-			}
-			if _, ok := targets[to]; ok {
-				found = append(found, reference{s.start + uint64(i), to})
-			}
+		isShortJump := in.Flow == x86.Jump && in.Len == 2
+		if (in.Flow == x86.Branch || isShortJump) && in.Target-addr < entryChunk {
+			branchesTo = max(branchesTo, in.Target)
 		}
+		atEntry = !in.Flow.FallsThrough()
 	}
-	return found
+	return entries
 }

@@ -2,6 +2,7 @@ package shape
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sync"
 
@@ -12,8 +13,8 @@ const (
 	// The loop may lie this many calls above the flush, or above the timer.
 	maxCallsAboveFlush = 6
 	maxCallsAboveTimer = 2
-	// maxClimbed stops the search for callers once it has met this many functions.
-	maxClimbed = 2000
+	// maxCallers stops the climb at a level so wide that it is a library's users, not a probe's.
+	maxCallers = 48
 	// maxWork bounds the steps spent on one file: some seconds.
 	maxWork = 20_000_000
 )
@@ -31,6 +32,9 @@ type Judge struct {
 	orders       map[*flow.Graph]*order
 	callees      map[uint64]callee
 	generated    map[*flow.Graph][]*Shape
+	wrappers     map[*flow.Graph]bool // of timers
+	unrollsSet   map[*flow.Graph]bool
+	pageSteppers map[reach]bool
 	spent        int
 }
 
@@ -42,13 +46,16 @@ func NewJudge(program *flow.Program) *Judge {
 		leadsToProbe: map[*flow.Graph]bool{},
 		orders:       map[*flow.Graph]*order{},
 		callees:      map[uint64]callee{},
+		wrappers:     map[*flow.Graph]bool{},
+		unrollsSet:   map[*flow.Graph]bool{},
+		pageSteppers: map[reach]bool{},
 		generated:    map[*flow.Graph][]*Shape{},
 	}
 	j.index = sync.OnceValue(func() *index { return newIndex(j) })
 	j.pointers = sync.OnceValue(func() map[uint64]uint64 { return program.File.Pointers() })
 	j.exported = sync.OnceValue(func() map[string]uint64 { return program.File.Exports() })
 	j.flushing = sync.OnceValue(func() []*Shape {
-		return j.search(j.index().flushers(), maxCallsAboveFlush, (*walker).flushingShapes)
+		return j.search(j.climb(j.index().flushers(), maxCallsAboveFlush, math.MaxUint64), (*walker).mayMatter, (*walker).flushingShapes)
 	})
 	return j
 }
@@ -62,7 +69,7 @@ func (j *Judge) Loop(loop *flow.Scope) []*Shape {
 	} else if known, ok := j.generated[loop.Graph]; ok {
 		shapes = known
 	} else {
-		shapes = merged(j.walk(loop.Graph).flushingShapes())
+		shapes = merged(j.walk(loop.Graph, (*walker).mayMatter).flushingShapes())
 		j.generated[loop.Graph] = shapes
 	}
 	return slices.DeleteFunc(slices.Clone(shapes), func(s *Shape) bool { return !s.involves(loop) })
@@ -70,25 +77,31 @@ func (j *Judge) Loop(loop *flow.Scope) []*Shape {
 
 // All returns every shape in the file, those that evict without a flush too.
 func (j *Judge) All() []*Shape {
-	return slices.Concat(j.flushing(), j.search(j.index().timers(), maxCallsAboveTimer, (*walker).evictingShapes))
+	return slices.Concat(j.flushing(), j.evicting())
+}
+
+func (j *Judge) evicting() []*Shape {
+	timers := j.index().intervalTimers()
+	clear(j.leadsToProbe)
+	timers = slices.DeleteFunc(timers, func(graph *flow.Graph) bool { return j.GaveUp() || !j.walk(graph, (*walker).mayBeTimed).timesLoads() })
+	roots := slices.DeleteFunc(j.climb(timers, maxCallsAboveTimer, maxTimingFunction), func(root *flow.Graph) bool {
+		return len(root.Root.Children) == 0 || j.GaveUp() || !j.stepsByPages(root, maxCallsAboveTimer)
+	})
+	return j.search(roots, (*walker).mayEvict, (*walker).evictingShapes)
 }
 
 // GaveUp reports whether the limit on work left part of the file unjudged.
 func (j *Judge) GaveUp() bool { return j.spent > maxWork }
 
-// search judges the seeds from their outermost callers, since only a caller may show that a line
+// search judges functions from their outermost callers, since only a caller may show that a line
 // was written before it was flushed, or that the probing repeats.
-func (j *Judge) search(seeds []*flow.Graph, height int, rules func(*walker) []*Shape) (shapes []*Shape) {
-	if len(seeds) == 0 {
-		return nil
-	}
-	clear(j.leadsToProbe)
+func (j *Judge) search(roots []*flow.Graph, detours detourRule, rules func(*walker) []*Shape) (shapes []*Shape) {
 	walked := map[*flow.Graph]bool{}
-	for _, root := range j.climb(seeds, height) {
+	for _, root := range roots {
 		if walked[root] || j.GaveUp() {
 			continue
 		}
-		w := j.walk(root)
+		w := j.walk(root, detours)
 		shapes = append(shapes, rules(w)...)
 		if w.spent <= maxSteps/2 {
 			for graph := range w.followed {
@@ -102,13 +115,17 @@ func (j *Judge) search(seeds []*flow.Graph, height int, rules func(*walker) []*S
 }
 
 // climb marks the seeds and their callers in leadsToProbe, and returns them, callers first.
-func (j *Judge) climb(seeds []*flow.Graph, height int) (climbed []*flow.Graph) {
+func (j *Judge) climb(seeds []*flow.Graph, height int, maxSize uint64) (climbed []*flow.Graph) {
+	clear(j.leadsToProbe)
 	callers := map[*flow.Graph][]*flow.Graph{}
 	for _, seed := range seeds {
 		j.leadsToProbe[seed] = true
 	}
-	for level := seeds; height > 0 && len(level) > 0 && len(j.leadsToProbe) < maxClimbed; height-- {
-		calls := j.index().callsOf(level)
+	for level := seeds; height > 0 && len(level) > 0; height-- {
+		calls := j.index().callsOf(level, maxSize)
+		if countCallers(calls) > maxCallers+len(seeds) {
+			break
+		}
 		level = nil
 		for _, c := range calls {
 			callers[c.callee] = append(callers[c.callee], c.caller)
@@ -135,9 +152,10 @@ func (j *Judge) climb(seeds []*flow.Graph, height int) (climbed []*flow.Graph) {
 	return climbed
 }
 
-func (j *Judge) pointerAt(slot uint64) (addr uint64, ok bool) {
-	if addr, ok = j.pointers()[slot]; ok {
-		return addr, true
+func countCallers(calls []callEdge) int {
+	callers := map[*flow.Graph]bool{}
+	for _, c := range calls {
+		callers[c.caller] = true
 	}
-	return j.program.File.FixedPointer(slot)
+	return len(callers)
 }

@@ -61,7 +61,8 @@ func (s *Shape) involves(loop *flow.Scope) bool {
 }
 
 // merged joins the shapes of one loop, such as an unrolled one or one with several callers gives.
-// It drops an iteration that the compiler peeled off into the enclosing loop.
+// It drops an iteration that the compiler peeled off into the enclosing loop, and the flush that
+// lies between two timed reloads.
 func merged(shapes []*Shape) (distinct []*Shape) {
 	for _, s := range shapes {
 		i := slices.IndexFunc(distinct, func(known *Shape) bool { return known.Loop == s.Loop && known.Technique == s.Technique })
@@ -76,7 +77,8 @@ func merged(shapes []*Shape) (distinct []*Shape) {
 	}
 	return slices.DeleteFunc(slices.Clone(distinct), func(outer *Shape) bool {
 		return slices.ContainsFunc(distinct, func(inner *Shape) bool {
-			return inner.Technique == outer.Technique && inner != outer && outer.Loop.Encloses(inner.Loop)
+			isSame := inner.Technique == outer.Technique || inner.Technique == profile.FlushReload && outer.Technique == profile.FlushFlush
+			return isSame && inner != outer && outer.Loop.Encloses(inner.Loop)
 		})
 	})
 }

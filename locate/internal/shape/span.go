@@ -79,22 +79,27 @@ func (g *algebra) spanOf(address value) (s span) {
 func abs(n int64) int64 { return max(n, -n) }
 
 // isInImage reports whether the offsets are addresses in the file.
-func (s *span) isInImage() bool { return s.base.isConstant() }
+func (s span) isInImage() bool { return s.base.isConstant() }
 
 // sweep returns the counter that takes the address through adjacent lines, or nil.
-func (s *span) sweep() *move {
+func (s span) sweep() *move {
 	for i, m := range s.moves {
-		// A remainder is worked out as the counter less a multiple of the quotient.
-		isRemainder := slices.ContainsFunc(s.moves, func(other move) bool { return other.atom.kind == unknown && other.stride*m.stride < 0 })
-		if m.atom.kind == counter && m.stride != 0 && abs(m.stride) <= lineSize && !isRemainder {
+		if m.atom.kind == counter && m.stride != 0 && abs(m.stride) <= lineSize {
 			return &s.moves[i]
 		}
 	}
 	return nil
 }
 
+// picksLine reports whether the address depends on more than counters, and not only within a line.
+func (s span) picksLine() bool {
+	return slices.ContainsFunc(s.moves, func(m move) bool {
+		return m.atom.kind != counter && m.atom.varies != 0 && (m.count <= 0 || m.count > lineSize || abs(m.stride)*m.count > lineSize)
+	})
+}
+
 // ignoresRestOfLine reports whether the address only ever moves by whole lines.
-func (s *span) ignoresRestOfLine() bool {
+func (s span) ignoresRestOfLine() bool {
 	return !slices.ContainsFunc(s.moves, func(m move) bool {
 		isUnscaled := m.stride == 1 && m.count == 0 // so it may be any number of bytes
 		return m.atom.varies != 0 && m.stride%lineSize != 0 && !isUnscaled
@@ -112,11 +117,17 @@ const (
 
 // relate compares the bytes of an access with the lines of a flush.
 func (g *algebra) relate(access, flush *event) relation {
-	reach := int64(lineSize)
-	if flush.isLocal() {
-		reach = 1 // its neighbours on the stack are other variables
+	line, reach := flush.address, int64(1) // on the stack, its neighbours are other variables
+	if !flush.isLocal() {
+		line.offset, reach = line.offset&^(lineSize-1), lineSize
 	}
-	return g.relateAddresses(access.address, max(1, access.size), flush.address, reach)
+	found := g.relateAddresses(access.address, max(1, access.size), line, reach)
+	// One pointer may be known, and the other only as an entry of the table that holds both.
+	if a, b := access.pointer, flush.pointer; found == undecided && a != nil && b != nil && (a.address.varies() == 0) != (b.address.varies() == 0) &&
+		access.inst.Mem.Disp == flush.inst.Mem.Disp && g.relateAddresses(a.address, a.size, b.address, b.size) == same {
+		return same
+	}
+	return found
 }
 
 func (g *algebra) relateAddresses(a value, sizeOfA int64, b value, sizeOfB int64) relation {

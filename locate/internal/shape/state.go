@@ -1,7 +1,7 @@
 package shape
 
 import (
-	"maps"
+	"slices"
 
 	"github.com/pinspot/pinspot/locate/internal/x86"
 )
@@ -14,65 +14,109 @@ type cell struct {
 	from *event // the timer read or load that it was worked out from, if any
 }
 
+func (v value) cell() cell { return cell{value: v} }
+
 // A state is what is known at one point of a walk.
 type state struct {
 	registers [registerCount]cell
-	memory    map[value]cell // what was stored, at addresses that no loop changes
-	compared  cell           // the difference that the flags describe
+	memory    []slot // what was stored, in order of location
+	compared  cell   // the difference that the flags describe
 }
 
-// A location is a register, or with NoReg an address.
-type location struct {
-	register x86.Reg
-	address  value
+type slot struct {
+	at location
+	*cell
 }
+
+// A location is a register, or past those an address that no loop changes, numbered as first met.
+type location int
+
+// nowhere stands for an address whose content is not remembered.
+const nowhere location = -1
+
+func (w *walker) locate(address value) location {
+	at, ok := w.locations[address]
+	if !ok {
+		if address.varies() != 0 {
+			return nowhere
+		}
+		at, w.addresses = location(registerCount+len(w.addresses)), append(w.addresses, address)
+		w.locations[address] = at
+	}
+	return at
+}
+
+func (w *walker) addressAt(at location) value { return w.addresses[at-registerCount] }
 
 func (s *state) clone() *state {
 	twin := *s
-	twin.memory = maps.Clone(s.memory)
+	twin.memory = slices.Clone(s.memory)
 	return &twin
 }
 
+func (s *state) find(at location) (int, bool) {
+	return slices.BinarySearchFunc(s.memory, at, func(held slot, at location) int { return int(held.at - at) })
+}
+
 func (w *walker) content(s *state, at location) cell {
-	if at.register != x86.NoReg {
-		return s.registers[at.register]
+	if at < registerCount {
+		return s.registers[at]
 	}
-	if stored, ok := s.memory[at.address]; ok {
-		return stored
+	if i, ok := s.find(at); ok {
+		return *s.memory[i].cell
 	}
-	return cell{value: w.contentOf(at.address).value()}
+	return w.contentOf(w.addressAt(at)).value().cell()
 }
 
 func (s *state) set(at location, c cell) {
-	// Forgetting the stack would lose arguments, so only other memory is rationed.
-	const maxRemembered = 256
-	if at.register != x86.NoReg {
-		s.registers[at.register] = c
-	} else if _, known := s.memory[at.address]; known || at.address.varies() == 0 && (len(s.memory) < maxRemembered || at.address.isAt(stackBase)) {
-		s.memory[at.address] = c
+	if at < registerCount {
+		s.registers[at] = c
+	} else if i, ok := s.find(at); ok {
+		s.memory[i].cell = &c
+	} else {
+		s.memory = slices.Insert(s.memory, i, slot{at, &c})
+	}
+}
+
+func (w *walker) read(s *state, address value) cell {
+	if at, ok := w.locations[address]; ok {
+		return w.content(s, at)
+	}
+	return w.contentOf(address).value().cell()
+}
+
+func (w *walker) write(s *state, address value, c cell) {
+	if at := w.locate(address); at != nowhere {
+		s.set(at, c)
 	}
 }
 
 // differences returns the locations whose values differ. It trusts code to balance its stack.
 func (w *walker) differences(a, b *state) (differing []location) {
-	for r := range x86.Reg(registerCount) {
-		if r != x86.RSP && a.registers[r].value != b.registers[r].value {
-			differing = append(differing, location{register: r})
+	for r := range location(registerCount) {
+		if r != location(x86.RSP) && a.registers[r].value != b.registers[r].value {
+			differing = append(differing, r)
 		}
 	}
-	for address, stored := range a.memory {
-		if other, ok := b.memory[address]; !ok || other.value != stored.value {
-			differing = append(differing, location{x86.NoReg, address})
+	for left, right := a.memory, b.memory; len(left)+len(right) > 0; {
+		switch {
+		case len(right) == 0 || len(left) > 0 && left[0].at < right[0].at:
+			differing, left = append(differing, left[0].at), left[1:]
+		case len(left) == 0 || left[0].at != right[0].at:
+			differing, right = append(differing, right[0].at), right[1:]
+		default:
+			if left[0].cell != right[0].cell && left[0].value != right[0].value {
+				differing = append(differing, left[0].at)
+			}
+			left, right = left[1:], right[1:]
 		}
 	}
-	for address := range b.memory {
-		if _, ok := a.memory[address]; !ok {
-			differing = append(differing, location{x86.NoReg, address})
-		}
-	}
-	w.spent += (len(a.memory) + len(b.memory)) / 8
+	w.spent += len(differing) + len(a.memory)/slotsPerStep
 	return differing
 }
+
+// slotsPerStep is how many slots are copied or compared in the time that an instruction takes.
+const slotsPerStep = 32
 
 // join returns what holds on both of two paths, either of which may be nil. It reuses a.
 func (w *walker) join(a, b *state) *state {
@@ -85,9 +129,36 @@ func (w *walker) join(a, b *state) *state {
 		left, right := w.content(a, at), w.content(b, at)
 		pair := [2]value{left.value, right.value}
 		if _, ok := joined[pair]; !ok {
-			joined[pair] = w.anything()
+			joined[pair] = w.oneOf(left.value, right.value)
 		}
 		a.set(at, cell{joined[pair], origin(left, right)})
+	}
+	return a
+}
+
+// oneOf returns a value that may be a or b. What they have in common, such as a base, is kept.
+func (w *walker) oneOf(a, b value) value {
+	var common value
+	unit := abs(a.offset - b.offset)
+	for _, t := range slices.Concat(a.used(), b.used()) {
+		if !slices.Contains(a.used(), t) || !slices.Contains(b.used(), t) {
+			unit = gcd(unit, abs(t.factor))
+		} else if !slices.Contains(common.used(), t) {
+			common.terms[len(common.used())] = t
+		}
+	}
+	choice := w.anything()
+	if common.isConstant() || common.isAt(imageBase) && unit%lineSize != 0 || unit <= 0 {
+		choice.only().choices = []value{a, b}
+		return choice
+	}
+	choice.only().bound = anyOffset
+	return w.add(common.plus(min(a.offset, b.offset)), choice.times(unit))
+}
+
+func gcd(a, b int64) int64 {
+	for b != 0 {
+		a, b = b, a%b
 	}
 	return a
 }

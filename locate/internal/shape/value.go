@@ -2,6 +2,7 @@ package shape
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/pinspot/pinspot/locate/internal/flow"
 )
@@ -25,13 +26,19 @@ type atom struct {
 	id     int
 	kind   atomKind
 	varies depths // the loops from one iteration of which to the next it may change
-	bound  int64  // the most that it can be, or 0 if that is not known
+	bound  int64  // the most that it can be, or 0 if that is not known, or anyOffset
+	// isQuotient marks the upper half of a product, which is how compilers divide by a constant.
+	isQuotient bool
 
 	// source is the address of a loaded atom, and the value of a counter on entry to its loop.
-	source value
-	loop   *loop // of a counter
-	step   int64 // of a counter, or 0 if it is a variable that the loop leaves alone
+	source  value
+	choices []value // what it is on each path, where paths met
+	loop    *loop   // of a counter
+	step    int64   // of a counter, or 0 if it is a variable that the loop leaves alone
 }
+
+// anyOffset is the bound of an atom of which it is only known that it is no pointer.
+const anyOffset = -1
 
 type atomKind uint8
 
@@ -48,13 +55,14 @@ type depths uint64
 
 // A loop is a loop of the code in one calling context.
 type loop struct {
-	scope  *flow.Scope // nil for the whole walk, which has depth 0
-	parent *loop
-	depth  int
-	frame  *frame
-	exits  []cell // the differences that its exit branches test
-	trips  int64  // 0 if not known
-	events []*event
+	scope        *flow.Scope // nil for the whole walk, which has depth 0
+	parent       *loop
+	depth        int
+	frame        *frame
+	exits        []cell // the differences that its exit branches test
+	trips        int64  // 0 if not known
+	events       []*event
+	instructions int // walked in one iteration
 }
 
 // itself and inward are the loop alone, and with the loops inside. outward has those around it.
@@ -195,6 +203,38 @@ func (g *algebra) add(a, b value) value {
 }
 
 func (g *algebra) subtract(a, b value) value { return g.add(a, b.times(-1)) }
+
+// remainder recognises a dividend less a multiple of its quotient.
+func (g *algebra) remainder(dividend, multiple value) (v value, ok bool) {
+	divisor := int64(0)
+	for _, t := range multiple.used() {
+		if t.atom.isQuotient {
+			divisor = max(divisor, abs(t.factor), 4) // a small one is partly a mask, which we ignore
+		}
+	}
+	if divisor == 0 || slices.ContainsFunc(dividend.used(), func(t term) bool { return t.atom.isQuotient }) {
+		return value{}, false
+	}
+	rest := g.apply(opRemainder, dividend, multiple)
+	rest.bound = divisor - 1
+	return rest.value(), true
+}
+
+// shiftRight divides by a power of two.
+func (g *algebra) shiftRight(v value, by, width int64, isSigned bool) value {
+	const leastReciprocal = 1 << 24
+	if v.isConstant() && v.offset >= 0 {
+		return constant(v.offset >> by)
+	}
+	shifted := g.apply(opShiftRight, v, constant(by))
+	if isSign := by == width-1; !isSigned || isSign {
+		shifted.bound = max(0, int64(1)<<(width-by)-1)
+	}
+	shifted.isQuotient = by < width-1 && slices.ContainsFunc(v.used(), func(t term) bool {
+		return t.atom.isQuotient || by >= 32 && abs(t.factor) >= leastReciprocal && abs(t.factor) < 1<<33
+	})
+	return shifted.value()
+}
 
 // mask is a bitwise and. Aligning an address leaves it, for our purposes, where it was.
 func (g *algebra) mask(v value, mask int64) value {

@@ -19,8 +19,12 @@ const (
 // in which they could run, and the body of each loop once.
 type walker struct {
 	algebra
-	judge *Judge
-	image value
+	judge         *Judge
+	isWorthDetour detourRule
+	image         value
+
+	locations map[value]location
+	addresses []value // by location
 
 	whole    *loop
 	loops    []*loop
@@ -48,14 +52,14 @@ type edge struct {
 
 const returned = -1
 
-func (j *Judge) walk(root *flow.Graph) *walker {
-	w := &walker{judge: j, frame: &frame{graph: root}, followed: map[*flow.Graph]bool{}, changing: map[loopInstance][]location{}}
-	w.computed = map[operation]*atom{}
+func (j *Judge) walk(root *flow.Graph, isWorthDetour detourRule) *walker {
+	w := &walker{judge: j, isWorthDetour: isWorthDetour, frame: &frame{graph: root}, followed: map[*flow.Graph]bool{}, changing: map[loopInstance][]location{}}
+	w.computed, w.locations = map[operation]*atom{}, map[value]location{}
 	w.image = w.fresh(imageBase, 0).value()
 	w.whole = &loop{frame: w.frame}
 	w.loop = w.whole
 
-	entry := &state{memory: map[value]cell{}}
+	entry := &state{}
 	for r := range x86.Reg(registerCount) {
 		w.clobber(entry, r)
 	}
@@ -125,7 +129,7 @@ func (w *walker) iterate(scope *flow.Scope, entry *state) (leaving []edge) {
 		w.loop = &loop{scope: scope, parent: outer, depth: outer.depth + 1, frame: w.frame}
 		changing, start := w.changing[instance], entry.clone()
 		for _, at := range changing {
-			start.set(at, cell{value: w.anything()})
+			start.set(at, cell{w.anything(), w.earlierTimer(w.content(entry, at))})
 		}
 		var again *state
 		if again, leaving = w.body(scope, start.clone()); again != nil {
@@ -134,9 +138,11 @@ func (w *walker) iterate(scope *flow.Scope, entry *state) (leaving []edge) {
 			}
 			for _, at := range changing {
 				w.recogniseCounter(w.content(entry, at).value, w.content(start, at).value, w.content(again, at).value)
+				w.recogniseInterval(w.content(start, at).from, w.content(again, at).from)
 			}
 		}
 		w.loop.events, w.loops = slices.Clone(w.events[firstEvent:]), append(w.loops, w.loop)
+		w.loop.instructions = w.position - position
 		return leaving
 	}
 }
@@ -157,12 +163,31 @@ func (w *walker) learnChanges(instance loopInstance, start, again *state) (more 
 
 func (w *walker) recogniseCounter(initial, start, next value) {
 	a, step := start.only(), w.subtract(next, start)
-	if a == nil || a.kind != unknown || step == (value{}) || step.varies()&w.loop.inward() != 0 {
+	if a == nil || a.kind != unknown {
+		return
+	}
+	if step == (value{}) || step.varies()&w.loop.inward() != 0 {
+		a.choices = []value{initial, next}
 		return
 	}
 	a.kind, a.source, a.loop = counter, initial, w.loop
 	if step.isConstant() {
 		a.step = step.offset
+	}
+}
+
+// earlierTimer stands for the read in the previous iteration, if a variable enters with a time.
+func (w *walker) earlierTimer(initial cell) *event {
+	if initial.from == nil || initial.from.kind != timerRead {
+		return nil
+	}
+	return &event{kind: timerRead, position: w.position}
+}
+
+// recogniseInterval pairs a timer read with the one that the next iteration compares with it.
+func (w *walker) recogniseInterval(earlier, last *event) {
+	if earlier != nil && earlier.subtractedFrom != nil && last != nil && last.kind == timerRead && last.subtractedFrom == nil {
+		last.subtractedFrom = earlier.subtractedFrom
 	}
 }
 
@@ -198,10 +223,13 @@ func (w *walker) block(block *flow.Block, s *state) (onward []edge) {
 		taken := s
 		if i < len(block.Successors)-1 {
 			taken = s.clone()
-			w.spent += len(s.memory) / 8
+			w.spent += len(s.memory) / slotsPerStep
 		}
 		if block.Scope.IsLoop() && !block.Scope.Encloses(graph.Blocks[to].Scope) {
 			w.leaveLoop(&last, graph.Blocks[to].Start, taken)
+		}
+		if last.Flow == x86.Branch && taken.compared.from != nil && block.Scope.IsLoop() && graph.Blocks[to].Start == block.Scope.Header {
+			taken.compared.from.endsLoop = true
 		}
 		onward = append(onward, edge{to, taken})
 	}
@@ -213,6 +241,9 @@ func (w *walker) block(block *flow.Block, s *state) (onward []edge) {
 func (w *walker) leaveLoop(branch *x86.Inst, to uint64, s *state) {
 	const equal, notEqual = 4, 5
 	w.loop.exits = append(w.loop.exits, s.compared)
+	if s.compared.from != nil {
+		s.compared.from.endsLoop = true
+	}
 	condition, isTaken := branch.Opcode&15, branch.Target == to
 	if branch.Flow != x86.Branch || (condition != equal || !isTaken) && (condition != notEqual || isTaken) {
 		return

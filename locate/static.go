@@ -1,0 +1,48 @@
+package locate
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/pinspot/pinspot/locate/internal/object"
+	"github.com/pinspot/pinspot/locate/internal/report"
+	"github.com/pinspot/pinspot/locate/internal/static"
+)
+
+// The errors for a file that static analysis does not apply to.
+var (
+	ErrNotELF    = object.ErrNotELF
+	ErrForeign   = object.ErrForeign // built for another processor, or 32-bit
+	ErrNotLinked = static.ErrNotLinked
+)
+
+// Inspect looks for the shape of an attack in an x86-64 program or library, and never runs it.
+// The verdict is Suspicious or Clean, and the name is only for the report. Any number of
+// goroutines may call it.
+func Inspect(content io.ReaderAt, name string) (*Report, error) {
+	return inspect(name, func() (*object.File, error) { return object.NewFile(content, name) })
+}
+
+// InspectFile is like [Inspect], and also takes names from the file's separate debug file.
+func InspectFile(path string) (*Report, error) {
+	return inspect(path, func() (*object.File, error) { return object.Open(path) })
+}
+
+func inspect(name string, open func() (*object.File, error)) (r *Report, err error) {
+	// The file may be hostile, and debug/elf does not promise to withstand that.
+	defer func() {
+		if cause := recover(); cause != nil {
+			r, err = nil, fmt.Errorf("%s: cannot be analysed: %v", name, cause)
+		}
+	}()
+	file, err := open()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	return static.Inspect(file)
+}
+
+// Merge joins the reports on several inspected files into one, for a view of them all.
+func Merge(reports ...*Report) *Report { return report.Merge(reports) }
