@@ -109,7 +109,9 @@ func (w *walker) skip(in *x86.Inst, s *state, callee callee) {
 	}
 	for _, r := range []x86.Reg{x86.RDI, x86.RSI, x86.RDX, x86.RCX} {
 		if argument := s.registers[r].value; argument.isAt(stackBase) {
-			w.write(s, argument, cell{value: w.anything()})
+			content := w.anything()
+			content.only().source = argument
+			w.write(s, argument, content.cell())
 		}
 	}
 	// A compiler that sees the callee leaves values in the registers that it knows to be spared.

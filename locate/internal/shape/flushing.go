@@ -94,7 +94,7 @@ func (w *walker) originsOf(address value, stores []*event) (origins []value) {
 	}
 	origins = slices.Clone(pointer.choices)
 	for _, e := range stores {
-		if pointer.kind != loaded {
+		if pointer.kind == counter || pointer.source == (value{}) {
 			break
 		}
 		relation := w.relateAddresses(e.address, e.size, pointer.source, 1)

@@ -30,7 +30,7 @@ type atom struct {
 	// isQuotient marks the upper half of a product, which is how compilers divide by a constant.
 	isQuotient bool
 
-	// source is the address of a loaded atom, and the value of a counter on entry to its loop.
+	// source is the address that an atom was found at, or the value of a counter on entry to its loop.
 	source  value
 	choices []value // what it is on each path, where paths met
 	loop    *loop   // of a counter
