@@ -67,7 +67,7 @@ func (w *walker) writesBack(f *event) bool {
 			scope = w.whole
 		}
 	}
-	const maxOrigins = 24
+	const maxOrigins = 32
 	stores := ofKind(store, scope.events)
 	candidates := []*event{f}
 	for i := 0; i < len(candidates) && i < maxOrigins; i++ {

@@ -70,6 +70,7 @@ func (g *algebra) spanOf(address value) (s span) {
 			s.isOpen = true
 			continue
 		}
+		s.isOpen = s.isOpen || m.atom.kind == counter && m.atom.loop.tripsMayVary
 		s.low += min(0, m.stride*(m.count-1))
 		s.high += max(0, m.stride*(m.count-1))
 	}
@@ -188,7 +189,7 @@ func (g *algebra) recurrence(e *event) *loop {
 }
 
 // tripsOf works out from its exit tests how often a loop runs, or returns 0.
-func (w *walker) tripsOf(l *loop) (trips int64) {
+func (w *walker) tripsOf(l *loop) (trips int64, mayVary bool) {
 	for _, test := range l.exits {
 		start, moves := w.atStart(test.value)
 		distance, isKnown := w.likely(start)
@@ -201,10 +202,10 @@ func (w *walker) tripsOf(l *loop) (trips int64) {
 			isKnown = isKnown && (stride != 0) == (other == l)
 		}
 		if isKnown && abs(strides[l]) > 0 {
-			trips = max(trips, abs(distance)/abs(strides[l])+1)
+			trips, mayVary = max(trips, abs(distance)/abs(strides[l])+1), mayVary || !start.isConstant()
 		}
 	}
-	return trips
+	return trips, mayVary
 }
 
 // likely evaluates a sum, taking each variable of the file to hold its initial value.

@@ -61,6 +61,7 @@ type loop struct {
 	frame        *frame
 	exits        []cell // the differences that its exit branches test
 	trips        int64  // 0 if not known
+	tripsMayVary bool   // they rest on the initial value of a variable
 	events       []*event
 	instructions int // walked in one iteration
 }

@@ -67,7 +67,7 @@ func (j *Judge) walk(root *flow.Graph, isWorthDetour detourRule) *walker {
 	w.function(entry)
 	w.whole.events = w.events
 	for _, l := range w.loops {
-		l.trips = w.tripsOf(l)
+		l.trips, l.tripsMayVary = w.tripsOf(l)
 	}
 	j.spent += w.spent
 	return w
