@@ -91,6 +91,7 @@ func TestCases(t *testing.T) {
 // the cut into buffers and the number of threads.
 func TestRandom(t *testing.T) {
 	gputest.AnyCard(t)
+	open(t, DefaultSizes) // keeps a real card started between the seeds
 	seeds := 150
 	if testing.Short() {
 		seeds = 30
