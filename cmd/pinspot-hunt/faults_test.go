@@ -18,8 +18,9 @@ import (
 
 // trial is one hunt of a fault test. Its first shard is slow.
 type trial struct {
-	id, start, local string
-	victim           *daemon
+	id, start string
+	local     []string // the commands whose output it must equal
+	victim    *daemon
 }
 
 func TestResultsSurviveAKilledWorkerAndARestartedServer(t *testing.T) {
@@ -38,7 +39,11 @@ func testFaults(t *testing.T, prefix string) {
 	s.writeLogs("logs")
 	s.write("logs/0-slow.zst", s.slowLog(1000))
 	trials := []*trial{
-		{id: "scan", start: "scan --ioc feed.csv " + prefix + "logs", local: "scan --json --ioc feed.csv logs"},
+		{id: "scan", start: "scan --ioc feed.csv " + prefix + "logs", local: []string{"scan --json --ioc feed.csv logs"}},
+		{id: "ids", start: "ids -c rules/suricata.yaml --shard-files 1 " + prefix + "captures"},
+	}
+	for _, capture := range s.writeCaptures("captures") {
+		trials[1].local = append(trials[1].local, "ids --json -c rules/suricata.yaml -r "+capture)
 	}
 	isStored := func(name string) bool {
 		_, err := fs.Stat(os.DirFS(s.dir), name)
@@ -47,6 +52,7 @@ func testFaults(t *testing.T, prefix string) {
 	if prefix == inS3 {
 		s3 := s.startS3()
 		s3.upload("logs")
+		s3.upload("captures")
 		isStored = func(name string) bool {
 			_, err := s3.client.StatObject(t.Context(), bucket, name, minio.StatObjectOptions{})
 			return minio.ToErrorResponse(err).Code != "NoSuchKey"
@@ -78,7 +84,11 @@ func testFaults(t *testing.T, prefix string) {
 
 	for _, h := range trials {
 		got := s.run(0, "pinspot-hunt results --wait "+h.id).stdout
-		sameLines(t, strings.ReplaceAll(got, inS3, ""), s.run(0, "pinspot "+h.local).stdout)
+		var want strings.Builder
+		for _, line := range h.local {
+			want.WriteString(s.run(0, "pinspot "+line).stdout)
+		}
+		sameLines(t, strings.ReplaceAll(got, inS3, ""), want.String())
 		if done := s.status(h.id); done.State != folder.Complete || done.Done.Amount != done.Planned || done.Done.Records != int64(strings.Count(got, "\n")) {
 			t.Errorf("%d records, and the status %+v", strings.Count(got, "\n"), done)
 		}

@@ -25,6 +25,8 @@ func TestHunts(t *testing.T) {
 
 	t.Run("20,000 files", func(t *testing.T) { testManyFiles(s.with(t), temporal) })
 	t.Run("bad files", func(t *testing.T) { testBadFiles(s.with(t)) })
+	t.Run("bad captures", func(t *testing.T) { testBadCaptures(s.with(t)) })
+	t.Run("real captures", func(t *testing.T) { testRealCaptures(s.with(t)) })
 	t.Run("refusals", func(t *testing.T) { testRefusals(s.with(t)) })
 	t.Run("cancel", func(t *testing.T) { testCancel(s.with(t)) })
 	t.Run("flaky S3", func(t *testing.T) { testFlakyS3(s.with(t), s3) })

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -59,15 +61,25 @@ func printResults(cmd *cobra.Command, f *folder.Folder) error {
 	}
 	ranToEnd := outcome.State == folder.Complete || outcome.State == folder.Incomplete
 	var failed, left int64
+	var blindSpots folder.Counts
 	signal.Ignore(syscall.SIGPIPE)
-	records, err := f.Merge(ctx, cmd.OutOrStdout(), func(failure folder.Failure) {
-		if failure.Reason == folder.NotSearched && !ranToEnd {
-			left++
-			return
+	records, err := f.Merge(ctx, cmd.OutOrStdout(), func(summary folder.Summary) {
+		blindSpots.Add(summary.BlindSpots)
+		for _, path := range summary.PassedOver {
+			say(stderr, "warning: passed over %s: hidden, or not a capture", path)
 		}
-		failed++
-		say(stderr, "%v", failure)
+		for _, failure := range summary.Failures {
+			if failure.Reason == folder.NotSearched && !ranToEnd {
+				left++
+				continue
+			}
+			failed++
+			say(stderr, "%v", failure)
+		}
 	})
+	for _, name := range slices.Sorted(maps.Keys(blindSpots)) {
+		say(stderr, "warning: not inspected in full: %s=%d", name, blindSpots[name])
+	}
 	switch {
 	case errors.Is(err, syscall.EPIPE): // the reader has all that it wants
 		return nil

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -15,12 +14,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/pinspot/pinspot/internal/cli"
 	"github.com/pinspot/pinspot/internal/hunt"
 	"github.com/pinspot/pinspot/internal/hunt/folder"
 	"github.com/pinspot/pinspot/internal/hunt/search"
 	"github.com/pinspot/pinspot/internal/hunt/storage"
-	"github.com/pinspot/pinspot/internal/scan"
 )
 
 const (
@@ -55,35 +52,7 @@ keeps its patterns or rules, and all that it finds, in the folder STORE/ID.`,
 			return errors.New("say what to run: 'start scan' or 'start ids'")
 		},
 	}
-	cmd.AddCommand(newStartScanCommand(a))
-	return cmd
-}
-
-func newStartScanCommand(a *access) *cobra.Command {
-	var flags startFlags
-	var patterns cli.PatternFlags
-	var boundary scan.Boundary
-	cmd := &cobra.Command{
-		Use:   "scan (-e PATTERN | -f FILE | --ioc FILE | --db FILE)... --store STORE [flags] ARCHIVE...",
-		Short: "Start a hunt for patterns or indicators",
-		Long:  "Start a hunt whose results are those of 'pinspot scan --json', and print its id.",
-		Example: `  pinspot-hunt start scan --ioc feed.csv --store /mnt/hunts /mnt/logs
-  pinspot-hunt start scan --hex -f loop.hex --store s3://soc/hunts --wait s3://soc/builds`,
-		RunE: func(cmd *cobra.Command, archives []string) error {
-			flags.order.Manifest.Kind, flags.order.Manifest.Boundary = folder.Scan, search.BoundaryNames[boundary]
-			return flags.start(cmd, a, archives, func(warn func(error)) (func(io.Writer) error, error) {
-				set, err := patterns.Load(warn)
-				if err == nil && set.Matcher() == nil {
-					err = errors.New("the empty pattern has no matches to list")
-				}
-				return set.Write, err
-			})
-		},
-	}
-	patterns.Register(cmd.Flags())
-	cli.RegisterBoundary(cmd.Flags(), &boundary)
-	cmd.Flags().BoolVar(&flags.order.Manifest.Raw, "raw", false, "neither decompress files nor convert them from UTF-16")
-	flags.register(cmd.Flags())
+	cmd.AddCommand(newStartScanCommand(a), newStartIDSCommand(a))
 	return cmd
 }
 
@@ -173,8 +142,6 @@ func (f *startFlags) completeOrder(archives []string) error {
 		return err
 	}
 	m.ShardBytes, m.Directory = int64(size), folder.Path(directory)
-	if f.order.Location = m.Locate(folder.Path(strings.TrimSuffix(f.store, "/") + "/" + m.ID)); !storage.IsS3(f.store) {
-		f.order.Location = filepath.Clean(f.order.Location)
-	}
+	f.order.Location = m.Locate(folder.Path(strings.TrimSuffix(f.store, "/") + "/" + m.ID))
 	return m.Validate()
 }

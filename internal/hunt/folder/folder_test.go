@@ -33,7 +33,11 @@ func merge(t testing.TB, location string) (records string, failures []string, er
 		return "", nil, err
 	}
 	var out strings.Builder
-	_, err = f.Merge(t.Context(), &out, func(f Failure) { failures = append(failures, f.Error()) })
+	_, err = f.Merge(t.Context(), &out, func(s Summary) {
+		for _, f := range s.Failures {
+			failures = append(failures, f.Error())
+		}
+	})
 	return out.String(), failures, err
 }
 

@@ -40,12 +40,16 @@ type Manifest struct {
 	Archives  []Path `json:"archives"`  // as the user wrote them, which is how results name them
 	Directory Path   `json:"directory"` // that relative paths start from
 	Globs     []Glob `json:"globs,omitempty"`
+	Follow    bool   `json:"follow,omitempty"` // symbolic links
 
 	ShardBytes int64 `json:"shard_bytes"`
 	ShardFiles int   `json:"shard_files"`
 
 	Boundary string `json:"boundary,omitempty"` // of a scan: "word", "line" or none
 	Raw      bool   `json:"raw,omitempty"`
+
+	Midstream bool     `json:"midstream,omitempty"` // of ids
+	Log       []string `json:"log,omitempty"`
 }
 
 // Glob is a --glob or an --iglob.

@@ -27,8 +27,9 @@ const NotSearched = "not searched"
 var errDamagedResult = errors.New("the result is damaged")
 
 // Merge writes the records of all shards to out, as one search of the whole archive would have, and
-// returns how many they are. It tells failed of each file that they do not cover to its end.
-func (f *Folder) Merge(ctx context.Context, out io.Writer, failed func(Failure)) (records int64, err error) {
+// returns how many they are. It passes each shard's summary to note. The Failures there are all the
+// files that the records do not cover to their ends, each once.
+func (f *Folder) Merge(ctx context.Context, out io.Writer, note func(Summary)) (records int64, err error) {
 	plan, err := f.Plan(ctx)
 	if err != nil {
 		return 0, err
@@ -38,7 +39,7 @@ func (f *Folder) Merge(ctx context.Context, out io.Writer, failed func(Failure))
 		return 0, err
 	}
 	defer decompressor.Close()
-	m := merger{out: bufio.NewWriter(out), failed: failed, decompressor: decompressor}
+	m := merger{out: bufio.NewWriter(out), note: note, decompressor: decompressor}
 	err = f.eachShard(ctx, plan, func(shards iter.Seq[numberedShard]) error {
 		preload := func(s numberedShard) storage.Opener { return f.Storage.Preload(ctx, f.locate(resultName(s.number)), 0) }
 		for shard, open := range ahead.Map(shards, resultsAhead, preload) {
@@ -56,10 +57,9 @@ func (f *Folder) Merge(ctx context.Context, out io.Writer, failed func(Failure))
 
 type merger struct {
 	out          *bufio.Writer
-	failed       func(Failure)
+	note         func(Summary)
 	decompressor *zstd.Decoder
 	records      int64
-	lastFailure  Failure
 	linesBefore  int64 // the range that comes next, or linesUnknown
 	renumbered   []byte
 }
@@ -88,12 +88,13 @@ func (m *merger) addShard(shard Shard, open storage.Opener) error {
 	if m.linesBefore != linesUnknown {
 		m.linesBefore += summary.LineFeeds
 	}
-	for _, failure := range summary.Failures {
-		if m.linesBefore = linesUnknown; failure != m.lastFailure { // as for each range of a file
-			m.failed(failure)
+	if shard.Range != nil && len(summary.Failures) > 0 {
+		if m.linesBefore == linesUnknown { // an earlier range has failed too
+			summary.Failures = nil
 		}
-		m.lastFailure = failure
+		m.linesBefore = linesUnknown
 	}
+	m.note(summary)
 	return nil
 }
 

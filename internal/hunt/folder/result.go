@@ -14,6 +14,25 @@ type Summary struct {
 	// LineFeeds is how many a range holds. Its records count lines from its own start.
 	LineFeeds int64     `json:"line_feeds,omitempty"`
 	Failures  []Failure `json:"failures,omitempty"`
+	// PassedOver are the files that ids does not take for captures.
+	PassedOver []Path `json:"passed_over,omitempty"`
+	// BlindSpots are what ids could not inspect within the others.
+	BlindSpots Counts `json:"blind_spots,omitempty"`
+}
+
+// Counts are numbers by name.
+type Counts map[string]uint64
+
+// Add counts other in, and keeps no zeros.
+func (c *Counts) Add(other Counts) {
+	for name, n := range other {
+		if *c == nil {
+			*c = Counts{}
+		}
+		if n > 0 {
+			(*c)[name] += n
+		}
+	}
 }
 
 type summaryLine struct {

@@ -14,7 +14,7 @@ type Position struct {
 func (p *Position) Load() (bytes, files int64) { return p.bytes.Load(), p.files.Load() }
 
 // meter stands between storage and an engine, for one file. It moves a Position on, and remembers an
-// error of storage, which the engine may report as one of the file's format.
+// error of storage, which the engine may take for a fault in the file, or for its end.
 type meter struct {
 	position *Position
 	err      atomic.Pointer[error]
@@ -26,6 +26,16 @@ func (m *meter) note(err error) error {
 		m.err.CompareAndSwap(nil, &fault)
 	}
 	return err
+}
+
+// stop comes before the file is closed, since an engine that reads ahead may still be at it.
+func (m *meter) stop() { m.err.CompareAndSwap(nil, new(error)) }
+
+func (m *meter) fault() error {
+	if err := m.err.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 func (m *meter) count(n int, err error) (int, error) {

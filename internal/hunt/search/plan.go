@@ -52,7 +52,7 @@ func (s *Searcher) list(ctx context.Context, position *Position, yield func(fold
 	}
 	for _, archive := range s.folder.Archives {
 		root := s.folder.Locate(archive)
-		for object, err := range s.folder.Storage.List(ctx, root) {
+		for object, err := range s.folder.Storage.List(ctx, root, s.folder.Follow) {
 			if err != nil {
 				return fmt.Errorf("%s: %w", archive, err)
 			}
@@ -74,10 +74,7 @@ func (s *Searcher) list(ctx context.Context, position *Position, yield func(fold
 
 // isOwn reports whether a location is in the hunt's folder, where the patterns would find themselves.
 func (s *Searcher) isOwn(location string) bool {
-	if !storage.IsS3(location) {
-		location = filepath.Clean(location)
-	}
-	return strings.HasPrefix(location, s.folder.Location+"/")
+	return strings.HasPrefix(filepath.Clean(location), filepath.Clean(s.folder.Location)+"/")
 }
 
 // CompileGlobs fails on a malformed glob.

@@ -3,6 +3,7 @@ package search
 import (
 	"bufio"
 	"context"
+	"errors"
 	"io"
 
 	"github.com/pinspot/pinspot/internal/backend"
@@ -19,11 +20,12 @@ var BoundaryNames = []string{scan.Anywhere: "", scan.Word: "word", scan.Line: "l
 // scanEngine is 'pinspot scan --json'. Its query is a pattern database.
 type scanEngine struct {
 	*scan.Scanner
-	set    *patternset.Set
-	format render.Format
+	backend *backend.Backend
+	set     *patternset.Set
+	format  render.Format
 }
 
-func openScan(query io.Reader, manifest *folder.Manifest, b *backend.Backend, threads int) (engine, error) {
+func openScan(query io.Reader, manifest *folder.Manifest, options Options) (engine, error) {
 	set, err := patternset.Read(bufio.NewReader(query))
 	if err != nil {
 		return nil, err
@@ -34,11 +36,16 @@ func openScan(query io.Reader, manifest *folder.Manifest, b *backend.Backend, th
 			e.format.Boundary = scan.Boundary(boundary)
 		}
 	}
-	options := e.format.ScanOptions(set)
-	options.Threads, options.Raw = threads, manifest.Raw
-	e.Scanner, err = scan.New(set, b, options)
-	return e, err
+	settings := e.format.ScanOptions(set)
+	settings.Threads, settings.Raw = options.Threads, manifest.Raw
+	e.backend = backend.Open(backend.Options{Kind: options.Backend, ExpectedBytes: -1, Warn: options.Warn})
+	if e.Scanner, err = scan.New(set, e.backend, settings); err != nil {
+		return nil, errors.Join(err, e.backend.Close())
+	}
+	return e, nil
 }
+
+func (e *scanEngine) Close() error { return errors.Join(e.Scanner.Close(), e.backend.Close()) }
 
 func (e *scanEngine) newPrinter(path folder.Path, out io.Writer) scan.Printer {
 	printer := e.format.NewPrinter(e.set)
@@ -46,9 +53,9 @@ func (e *scanEngine) newPrinter(path folder.Path, out io.Writer) scan.Printer {
 	return printer
 }
 
-func (e *scanEngine) searchFile(ctx context.Context, path folder.Path, content io.Reader, out io.Writer) (int64, error) {
-	stats, err := e.Reader(ctx, content, e.newPrinter(path, out))
-	return stats.Hits, err
+func (e *scanEngine) searchFile(ctx context.Context, file folder.File, content io.Reader, out io.Writer) (findings, error) {
+	stats, err := e.Reader(ctx, content, e.newPrinter(file.Path, out))
+	return findings{records: stats.Hits}, err
 }
 
 // searchRange reads a file on all its threads, and an object of S3 with one request.

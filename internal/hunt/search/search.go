@@ -4,7 +4,6 @@ package search
 
 import (
 	"context"
-	"errors"
 	"io"
 
 	"github.com/pinspot/pinspot/internal/backend"
@@ -21,15 +20,20 @@ type Options struct {
 
 // Searcher is a hunt with its patterns or rules ready. It is safe for concurrent use.
 type Searcher struct {
-	folder  *folder.Folder
-	backend *backend.Backend
-	engine  engine
+	folder *folder.Folder
+	engine engine
 }
 
-// An engine is scan or ids. It writes records to out, and returns how many, with an error too.
+// An engine is scan or ids. It writes records to out, and returns its findings with an error too.
 type engine interface {
-	searchFile(ctx context.Context, path folder.Path, content io.Reader, out io.Writer) (records int64, err error)
+	searchFile(ctx context.Context, file folder.File, content io.Reader, out io.Writer) (findings, error)
 	Close() error
+}
+
+type findings struct {
+	records    int64
+	passedOver bool // the file is not for this engine
+	blindSpots folder.Counts
 }
 
 // threadsPerShard lets the last shards of a hunt use the cores that are falling idle. Many more
@@ -42,20 +46,24 @@ func Open(ctx context.Context, s *storage.Storage, location string, options Opti
 	if err != nil {
 		return nil, err
 	}
-	searcher := &Searcher{folder: f, backend: backend.Open(backend.Options{Kind: options.Backend, ExpectedBytes: -1, Warn: options.Warn})}
-	threads := min(options.Threads, threadsPerShard)
+	open := openScan
+	if f.Kind == folder.Detect {
+		open = openIDS
+	}
+	options.Threads = min(options.Threads, threadsPerShard)
+	searcher := &Searcher{folder: f}
 	err = f.ReadQuery(ctx, func(query io.Reader) (err error) {
-		searcher.engine, err = openScan(query, &f.Manifest, searcher.backend, threads)
+		searcher.engine, err = open(query, &f.Manifest, options)
 		return err
 	})
 	if err != nil {
-		return nil, errors.Join(err, searcher.backend.Close())
+		return nil, err
 	}
 	return searcher, nil
 }
 
 // Close frees what the searcher holds on a GPU.
-func (s *Searcher) Close() error { return errors.Join(s.engine.Close(), s.backend.Close()) }
+func (s *Searcher) Close() error { return s.engine.Close() }
 
 // checkArchives tells whether this host can reach the archives at all. If not, a file that cannot
 // be read is not to blame.

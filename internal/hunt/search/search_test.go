@@ -81,7 +81,11 @@ func (h testHunt) search(shard int) error {
 
 func (h testHunt) results() (records string, failures []string) {
 	var out strings.Builder
-	_, err := h.folder.Merge(h.t.Context(), &out, func(f folder.Failure) { failures = append(failures, f.Error()) })
+	_, err := h.folder.Merge(h.t.Context(), &out, func(s folder.Summary) {
+		for _, f := range s.Failures {
+			failures = append(failures, f.Error())
+		}
+	})
 	check(h.t, err)
 	return out.String(), failures
 }

@@ -104,27 +104,34 @@ func (r *shardRun) searchFile(ctx context.Context, file folder.File, open storag
 		return m.note(err)
 	}
 	defer content.Close() //nolint:errcheck // only read
-	records, err := r.engine.searchFile(ctx, file.Path, meteredReader{m, content}, r.result)
-	r.tally.Records += records
+	defer m.stop()
+	found, err := r.engine.searchFile(ctx, file, meteredReader{m, content}, r.result)
+	r.tally.Records += found.records
+	if r.summary.BlindSpots.Add(found.blindSpots); found.passedOver {
+		r.summary.PassedOver = append(r.summary.PassedOver, file.Path)
+	}
 	return err
 }
 
 // settle records the error of a file if the file is to blame, and otherwise returns it.
 func (r *shardRun) settle(ctx context.Context, file folder.File, m *meter, err error) error {
-	if fatal := cmp.Or(context.Cause(ctx), r.result.Err()); fatal != nil || err == nil {
+	if fatal := cmp.Or(context.Cause(ctx), r.result.Err()); fatal != nil {
 		return fatal
 	}
 	if _, isCard := errors.AsType[scan.EngineError](err); isCard {
 		return err
 	}
-	if cause := m.err.Load(); cause != nil {
-		if err = *cause; errors.Is(err, io.ErrUnexpectedEOF) {
+	if cause := m.fault(); cause != nil {
+		if err = cause; errors.Is(err, io.ErrUnexpectedEOF) {
 			err = errCutOff
 		}
 		if !storage.IsLasting(err) && !r.Persistent {
 			return fmt.Errorf("%s: %w", file.Path, err)
 		}
 		r.metUnreadable = true
+	}
+	if err == nil {
+		return nil
 	}
 	if fault, ok := errors.AsType[*fs.PathError](err); ok {
 		err = fault.Err

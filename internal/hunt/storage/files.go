@@ -18,9 +18,9 @@ type fileSystem struct{}
 
 var errNotRegular = errors.New("not a regular file or a directory")
 
-func (fileSystem) list(ctx context.Context, root string) iter.Seq2[Object, error] {
+func (fileSystem) list(ctx context.Context, root string, followLinks bool) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
-		for path, err := range walk.Files([]string{root}, walk.Options{}) {
+		for path, err := range walk.Files([]string{root}, walk.Options{Follow: followLinks}) {
 			object := Object{Location: path, Err: bare(err)}
 			if err == nil {
 				object = describe(path)
@@ -86,11 +86,11 @@ func OpenFile(object Object) (*os.File, error) {
 }
 
 func (fileSystem) put(_ context.Context, path string, content *io.SectionReader, replace bool) error {
-	directory := filepath.Dir(path)
+	directory, _ := filepath.Split(path) // which, unlike Dir, leaves ".." to the system
 	if err := os.MkdirAll(directory, 0o777); err != nil {
 		return bare(err)
 	}
-	draft := filepath.Join(directory, "."+rand.Text()+".tmp")
+	draft := directory + "." + rand.Text() + ".tmp"
 	defer os.Remove(draft) //nolint:errcheck // it is gone if it was renamed
 	if err := writeSynced(draft, content); err != nil {
 		return bare(err)

@@ -27,7 +27,7 @@ func split(location string) (bucket, key string) {
 }
 
 // list takes root for a folder if there is one, or else for an object, or else for the start of names.
-func (s *s3) list(ctx context.Context, root string) iter.Seq2[Object, error] {
+func (s *s3) list(ctx context.Context, root string, _ bool) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
 		prefixes := []string{root}
 		if !strings.HasSuffix(root, "/") {

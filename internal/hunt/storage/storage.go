@@ -39,7 +39,7 @@ type Object struct {
 
 // A medium is a file system or S3. Its methods are described at those of Storage.
 type medium interface {
-	list(ctx context.Context, root string) iter.Seq2[Object, error]
+	list(ctx context.Context, root string, followLinks bool) iter.Seq2[Object, error]
 	open(ctx context.Context, location string) (io.ReadCloser, error)
 	openRange(ctx context.Context, object Object, from, to int64) (io.ReadCloser, error)
 	put(ctx context.Context, location string, content *io.SectionReader, replace bool) error
@@ -80,12 +80,12 @@ func (s *Storage) mediumOf(location string) (medium, error) {
 
 // List yields root if it is an object, or else the objects beneath it, in an order that depends on
 // their names alone. An error ends the listing.
-func (s *Storage) List(ctx context.Context, root string) iter.Seq2[Object, error] {
+func (s *Storage) List(ctx context.Context, root string, followLinks bool) iter.Seq2[Object, error] {
 	m, err := s.mediumOf(root)
 	if err != nil {
 		return func(yield func(Object, error) bool) { yield(Object{}, err) }
 	}
-	return m.list(ctx, root)
+	return m.list(ctx, root, followLinks)
 }
 
 // Check tells whether root can be listed and holds anything. A share that is not mounted looks like
@@ -93,7 +93,7 @@ func (s *Storage) List(ctx context.Context, root string) iter.Seq2[Object, error
 func (s *Storage) Check(ctx context.Context, root string) error {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	for _, err := range s.List(ctx, root) {
+	for _, err := range s.List(ctx, root, true) {
 		if err != nil {
 			return fmt.Errorf("%s: %w", root, err)
 		}
