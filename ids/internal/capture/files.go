@@ -20,6 +20,7 @@ type Files struct {
 	file   *os.File
 	reader atomic.Pointer[Reader]
 	opened int
+	latest string // the file of the last frame, to which the flows that are open at the end belong
 	warn   func(error)
 	errs   []error
 }
@@ -72,11 +73,14 @@ func (f *Files) Prefetch(b *Batch) {
 
 // Fill implements Source.
 func (f *Files) Fill(b *Batch) error {
-	b.Frames, b.Consumed = b.Frames[:0], 0
+	b.Frames, b.Consumed, b.File = b.Frames[:0], 0, f.latest
 	if len(f.queue) == 0 {
 		return f.finish()
 	}
 	err := f.fillFromFirst(b)
+	if len(b.Frames) > 0 {
+		f.latest = b.File
+	}
 	switch {
 	case err == nil:
 		return nil
