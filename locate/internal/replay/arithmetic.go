@@ -41,10 +41,6 @@ func (m *machine) addOrSubtract() {
 	if (op == x86asm.SUB || op == x86asm.SBB) && m.in.args[0] == m.in.args[1] {
 		a, b = exactly(0), exactly(0)
 	}
-	if op == x86asm.SUB && b.doubt.isTimed() && a.doubt.isTimed() && b.doubt < a.doubt {
-		later := &m.events[a.doubt-1]
-		later.Since = max(later.Since, int(b.doubt))
-	}
 	var carry uint64
 	if op == x86asm.ADC || op == x86asm.SBB {
 		carry, b.doubt = bit(m.flags.carry), max(b.doubt, m.flags.doubt)

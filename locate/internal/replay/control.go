@@ -39,6 +39,9 @@ func (m *machine) step() bool {
 	}
 	m.in, m.pc = in, in.End()+in.bias
 	m.steps++
+	if scope := in.place.Scope; scope != nil && scope.IsLoop() && scope.Header == in.Addr {
+		m.record(Iteration, anything, 0)
+	}
 	switch in.Flow {
 	case x86.Next:
 		m.execute()
@@ -86,6 +89,7 @@ func (m *machine) goTo(target value) bool {
 func (m *machine) call() bool {
 	target := m.target()
 	m.calls = append(m.calls, call{m.in, m.context, m.registers, m.steps})
+	m.record(Call, target, 0)
 	m.context = &Context{m.space.Before(m.pc), m.context}
 	m.push(exactly(m.pc))
 	return m.goTo(target)
@@ -100,6 +104,9 @@ func (m *machine) leave() bool {
 		m.context = m.context.Caller
 	}
 	m.calls = m.calls[:max(0, len(m.calls)-1)]
+	if m.in = m.fetch(m.pc); m.in != nil {
+		m.record(Return, anything, 0)
+	}
 	return true
 }
 
@@ -139,7 +146,7 @@ func (m *machine) callee() callee {
 
 // abandonCall goes on after the innermost call, which cannot be followed or need not be.
 func (m *machine) abandonCall() bool {
-	if len(m.calls) == 0 {
+	if len(m.calls) == 0 || m.in == nil {
 		return false
 	}
 	callee, arguments, last := m.callee(), m.registers, m.calls[len(m.calls)-1]
@@ -227,7 +234,7 @@ func (m *machine) guess(why doubt) (taken bool) {
 		// The likely way is usually the straight one. An inner loop is worth entering, if guarded.
 		const straightTurns = 4
 		entersLoop := graph.ScopeAt(m.in.Target).Parent == scope && graph.ScopeAt(m.in.End()) == scope
-		return entersLoop || why.isTimed() && m.turns[pc]%straightTurns == 0
+		return entersLoop || why == timed && m.turns[pc]%straightTurns == 0
 	}
 	stay := m.isOutermost(scope)
 	if isTestedFirst := m.in.place.Block.Start == scope.Header && m.in.Target != scope.Header && m.in.End() != scope.Header; !stay && isTestedFirst {
@@ -238,12 +245,7 @@ func (m *machine) guess(why doubt) (taken bool) {
 }
 
 func (m *machine) isOutermost(loop *flow.Scope) bool {
-	for c := m.context; c != nil; c = c.Caller {
-		if c.Scope != nil && c.Scope.IsLoop() && !c.IsRuntime {
-			return false
-		}
-	}
-	return loop.Depth == 1
+	return loop.Depth == 1 && m.context.Loop() == nil
 }
 
 // isDeadEnd recognises a call that never returns, such as of abort.

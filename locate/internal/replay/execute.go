@@ -9,7 +9,7 @@ import (
 // execute applies an instruction that leads to the next one.
 func (m *machine) execute() {
 	switch in := m.in; {
-	case in.Class == x86.Flush:
+	case in.Class == x86.Flush, in.Class == x86.WriteBack:
 		m.record(Flush, m.address(), 1)
 	case in.Class == x86.Prefetch:
 		m.record(Load, m.address(), 1)
@@ -17,9 +17,11 @@ func (m *machine) execute() {
 		m.readTimer()
 	case in.Class == x86.String:
 		m.repeatString()
-	case in.op == x86asm.CPUID:
-		m.clobber(x86.RAX, x86.RBX, x86.RCX, x86.RDX)
-	case in.Class == x86.Padding, in.Class == x86.Fence, in.Class == x86.WriteBack, in.Is(1, 0x1e), in.op == x86asm.PAUSE:
+	case in.Class == x86.Fence:
+		if m.record(Fence, anything, 0); in.op == x86asm.CPUID {
+			m.clobber(x86.RAX, x86.RBX, x86.RCX, x86.RDX)
+		}
+	case in.Class == x86.Padding, in.Is(1, 0x1e), in.op == x86asm.PAUSE:
 	case !m.move() && !m.calculate():
 		m.unmodelled()
 	}
@@ -95,6 +97,7 @@ func (m *machine) readTimer() {
 		name = "rdpmc"
 	case m.in.op == x86asm.RDTSCP:
 		name = "rdtscp"
+		m.record(Fence, anything, 0)
 		m.clobber(x86.RCX)
 	case m.in.Opcode == 0x01:
 		name = "rdpru"

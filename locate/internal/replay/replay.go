@@ -10,83 +10,52 @@
 package replay
 
 import (
-	"github.com/pinspot/pinspot/locate/internal/flow"
 	"github.com/pinspot/pinspot/locate/internal/space"
 	"github.com/pinspot/pinspot/locate/internal/x86"
 )
 
-const lineSize = 64
-
-// Kind is the type of an Event.
-type Kind uint8
-
-// The kinds.
-const (
-	Load Kind = iota
-	Store
-	Flush
-	Timer
-	// Unseen is work that was not followed, such as a system call. A call to an unknown place has the
-	// address in its first argument, which it may write to.
-	Unseen
-)
-
-// Event is something that the thread would do.
-type Event struct {
-	Kind Kind
-	Step int // in instructions from the sample
-	At   Context
-
-	Addr, Size uint64
-	HasAddr    bool
-	IsLocal    bool // the access is to the stack or to a thread's own variable
-	// Assumed means that the replay came here by staying in a loop that may have ended.
-	Assumed bool
-	Clock   string // the name of a Timer
-	// Since is the number, from 1, of the Timer event that is subtracted from this one, or 0.
-	Since int
-}
-
-// Context is an instruction and the calls that lead to it.
-type Context struct {
-	*space.Place
-	Caller *Context
-}
-
-// Loop returns the innermost loop around the instruction, in its own function or a caller, or nil.
-func (c *Context) Loop() *flow.Scope {
-	for ; c != nil; c = c.Caller {
-		if c.Scope != nil && c.Scope.IsLoop() {
-			return c.Scope
-		}
-	}
-	return nil
-}
-
-// Limits bound a replay, all but Rounds in instructions.
+// Limits bound a replay.
 type Limits struct {
-	Total   int
-	Quiet   int // without a flush
-	Assumed int // after the first assumption
-	Rounds  int // flushes of each line
+	// In instructions: in all, without a flush or a timer read, and after the first assumption.
+	Total, Quiet, Assumed int
+
+	Rounds int // flushes of each line
+	Lines  int // that are flushed
+	Timers int // reads, without a flush
 }
 
-// Run replays a sample, and also returns how many instructions it followed.
-func Run(s *space.Space, stack *space.Stack, limits Limits) (events []Event, steps int) {
+// Replay is what a thread would have done next.
+type Replay struct {
+	Events []Event
+	Steps  int
+	// Repeated means that it went through Limits.Rounds over its flushed lines, and knew them all.
+	Repeated bool
+	// Assumed means that it stayed in a loop without knowing whether that loop went on.
+	Assumed bool
+}
+
+// Run replays a sample. It may reuse the memory of the earlier events.
+func (r *Replay) Run(s *space.Space, stack *space.Stack, limits Limits) {
+	*r = Replay{Events: r.Events[:0]}
 	m := newMachine(s, stack)
 	if m == nil {
-		return nil, 0
+		return
 	}
+	m.events = r.Events
 	m.recallFlushes(stack.Frames[0])
-	for end := limits.Total; m.steps < end && m.steps-m.lastFlush < limits.Quiet && !m.hasRepeated(limits) && (m.step() || m.abandonCall()); {
+	for end := limits.Total; m.steps < end && !m.hasSeenEnough(&limits) && (m.step() || m.abandonCall()); {
 		if m.assumed {
 			end = min(end, m.steps+limits.Assumed)
 		}
 	}
-	return m.events, m.steps
+	*r = Replay{m.events, m.steps, m.hasRepeated(&limits) && !m.assumed && !m.flushed[0], m.assumed}
 }
 
-func (m *machine) hasRepeated(limits Limits) bool {
+func (m *machine) hasSeenEnough(limits *Limits) bool {
+	return m.steps-m.lastProbe > limits.Quiet || m.timers > limits.Timers || len(m.flushed) > limits.Lines || m.hasRepeated(limits)
+}
+
+func (m *machine) hasRepeated(limits *Limits) bool {
 	const spare = 4 // so that a few lines get more rounds
 	return m.flushes > limits.Rounds*(len(m.flushed)+spare)
 }
@@ -109,11 +78,11 @@ type machine struct {
 
 	events    []Event
 	steps     int
-	lastFlush int
+	timers    int // since the last flush
 	lastProbe int // the step of the last flush or timer read
 	assumed   bool
 	flushes   int
-	flushed   map[uint64]bool // by line
+	flushed   map[uint64]bool // by line, with 0 for those that are not known
 	turns     map[uint64]int  // how often each branch was guessed
 }
 
@@ -143,30 +112,6 @@ func newMachine(s *space.Space, stack *space.Stack) *machine {
 		m.context = &Context{frames[i].Place, m.context}
 	}
 	return m
-}
-
-func (m *machine) record(kind Kind, addr value, size uint64) *Event {
-	const stackReach = 1 << 20
-	e := Event{Kind: kind, Step: m.steps, At: Context{m.in.place, m.context}, Size: size, Assumed: m.assumed}
-	if addr.doubt == none {
-		e.Addr, e.HasAddr = addr.bits, true
-	}
-	base := m.in.Mem.Base
-	e.IsLocal = m.in.Mem.Segment != 0 || base == x86.RSP || e.HasAddr && e.Addr-m.registers[x86.RSP].bits+redZone < stackReach && base == x86.RBP
-	switch kind {
-	case Flush:
-		m.lastFlush, m.lastProbe, m.flushes, m.flushed[e.Addr/lineSize] = m.steps, m.steps, m.flushes+1, true
-	case Timer:
-		m.lastProbe = m.steps
-	}
-	m.events = append(m.events, e)
-	return &m.events[len(m.events)-1]
-}
-
-// readClock returns the time.
-func (m *machine) readClock(name string) value {
-	m.record(Timer, anything, 0).Clock = name
-	return value{doubt: doubt(len(m.events))}
 }
 
 // recallFlushes lists the flushes just before the sample whose operands are still in their

@@ -1,21 +1,15 @@
 package replay
 
-import (
-	"math"
-
-	"golang.org/x/arch/x86/x86asm"
-)
+import "golang.org/x/arch/x86/x86asm"
 
 // A doubt is why a value is not known. That of a result is the greatest of its operands'.
-// Between none and unknown it depends on a clock, and tells on which reading of it at the latest.
-type doubt int32
+type doubt uint8
 
 const (
-	none    doubt = 0
-	unknown doubt = math.MaxInt32
+	none  doubt = iota
+	timed       // it depends on a clock
+	unknown
 )
-
-func (d doubt) isTimed() bool { return none < d && d < unknown }
 
 type value struct {
 	bits  uint64

@@ -18,12 +18,12 @@ const (
 	ordinaryCredit  = -256 * creditPerSample
 	runCredit       = 2_000_000 // of all loops together
 	replayOverhead  = 1000
-	// barrenFactor raises the price of a replay that met no flush.
+	// barrenFactor raises the price of a replay that met no flush and no probe.
 	barrenFactor = 4
 )
 
-// replayLimits allow several rounds over the most lines that an attack is taken to watch.
-var replayLimits = replay.Limits{Total: 64_000, Quiet: 12_000, Assumed: 3000, Rounds: 6}
+// replayLimits allow a dozen rounds over the 256 lines of a receiver, even in unoptimised code.
+var replayLimits = replay.Limits{Total: 250_000, Quiet: 12_000, Assumed: 3000, Rounds: 12, Lines: maxWatchedLines, Timers: 10_000}
 
 // A hotLoop is what the samples say about a loop, over all its contexts and processes.
 type hotLoop struct {
@@ -53,7 +53,8 @@ func (j *judge) observe(s *space.Space, stack *space.Stack) {
 	j.samples++
 	j.credit += creditPerSample
 	var innermost *flow.Scope
-	for _, frame := range slices.Backward(stack.Frames) {
+	near := j.probingAt(stack.Frames)
+	for i, frame := range slices.Backward(stack.Frames) {
 		if frame.IsRuntime || frame.Block == nil {
 			continue
 		}
@@ -63,12 +64,13 @@ func (j *judge) observe(s *space.Space, stack *space.Stack) {
 		if frame.Scope.IsLoop() {
 			innermost = frame.Scope
 		}
-		j.blocks[blockInLoop{frame.Block, innermost}]++
+		if i == 0 || near.readsTimer || near.flushes {
+			j.blocks[blockInLoop{frame.Block, innermost}]++
+		}
 	}
 	if innermost == nil {
 		return
 	}
-	near := j.probingAt(stack.Frames)
 	if near.readsTimer {
 		j.loops[innermost].nearTimer++
 	}
@@ -86,11 +88,10 @@ func (j *judge) replayIfDue(s *space.Space, stack *space.Stack, innermost *flow.
 		credit = ordinaryCredit
 	}
 	if credit += creditPerSample; credit > 0 && j.credit > 0 {
-		events, steps := replay.Run(s, stack, replayLimits)
-		price := steps + replayOverhead
+		j.replay.Run(s, stack, replayLimits)
+		price := j.replay.Steps + replayOverhead
 		j.credit -= price
-		j.study(s, events)
-		if !slices.ContainsFunc(events, func(e replay.Event) bool { return e.Kind == replay.Flush }) {
+		if !j.study(s, &j.replay) {
 			price *= barrenFactor
 		}
 		credit -= price

@@ -1,197 +1,140 @@
 package sampling
 
 import (
-	"slices"
-
+	"github.com/pinspot/pinspot/locate/internal/cache"
 	"github.com/pinspot/pinspot/locate/internal/flow"
+	"github.com/pinspot/pinspot/locate/internal/layout"
+	"github.com/pinspot/pinspot/locate/internal/probe"
 	"github.com/pinspot/pinspot/locate/internal/profile"
 	"github.com/pinspot/pinspot/locate/internal/replay"
 	"github.com/pinspot/pinspot/locate/internal/space"
 )
 
-const (
-	lineSize = 64
-	// maxWatchedLines is more than a receiver needs for a byte. A longer sweep empties a buffer.
-	maxWatchedLines = 1024
+// minEvictions is how often one replay must repeat a technique without a flush. Over fewer rounds,
+// a walk down the columns of a matrix has not yet used the rest of each line.
+const minEvictions = 300
 
-	// A probe times next to nothing. The limits leave room for what unoptimised code adds.
-	maxWindowSteps    = 250
-	maxWindowAccesses = 8
-)
-
-// A flushSite is a flush instruction in the innermost loop around it.
-type flushSite struct {
-	instruction profile.Place
-	loop        *flow.Scope
+// A sighting is one technique in one loop, over all the replays that showed it.
+type sighting struct {
+	profile.Probe // from the latest of them
+	lines         lineSet
+	blocks        map[blockInLoop]bool // that do the probing
+	flushes       map[operation]bool
+	isWhole       bool // some replay knew all that it needed
 }
 
-func siteOf(flush *replay.Event) flushSite { return flushSite{flush.At.Instruction(), flush.At.Loop()} }
-
-// flushing is what the replays have seen a flushSite do.
-type flushing struct {
-	lines lineSet
-	// The flushes of a line that the same replay had flushed before, and not written since.
-	clean int
-	dirty int // of a line that had been written
-	// longestSweep is the most lines that one replay flushed without coming back to any.
-	longestSweep int
-}
-
-func (f *flushing) isWriteBack() bool { return f.dirty > f.clean }
-func (f *flushing) isSweep() bool     { return f.clean == 0 && f.longestSweep > maxWatchedLines }
-
-// A lineSet is cache lines, by name.
-type lineSet map[profile.Data]bool
-
-// A timing is the short intervals that one loop was seen to time, of one kind.
-type timing struct {
-	count  int
-	lines  lineSet
-	steps  int // of the last
-	timer  replay.Event
-	flush  flushSite
-	blocks map[*flow.Block]bool // that the intervals run through
-}
-
-type timingKey struct {
+type sightingKey struct {
 	loop      *flow.Scope
-	technique profile.Technique // empty for loads of lines that nothing flushes
+	technique profile.Technique
 }
 
-// A line is the history of one cache line in one replay.
-type line struct {
-	flush          *replay.Event // the last
-	clean, dirty   int
-	written        bool // since the last flush
-	passed         bool // to code that was not followed, since the last flush
-	isSure         bool // some flush of it rests on no assumption
-	word           uint64
-	loaded, isRead bool // isRead: more than one word of it is loaded, as data is
-}
+// study adds a replay to what is known, and reports whether it was worth its price.
+func (j *judge) study(s *space.Space, r *replay.Replay) (isOfInterest bool) {
+	lines := historyOf(r.Events)
+	j.studyFlushes(s, r.Events, lines)
 
-// isWatched reports whether the line is flushed again and again for no reason but to empty it.
-func (l *line) isWatched() bool { return l != nil && l.clean > l.dirty && !l.isRead }
-
-// study adds what one replay did to what is known.
-func (j *judge) study(s *space.Space, events []replay.Event) {
-	lines := historyOf(events)
-	j.studyFlushes(s, events, lines)
-	previous := -1
-	for i := range events {
-		if events[i].Kind != replay.Timer {
-			continue
-		}
-		if previous >= 0 && events[i].Since == previous+1 {
-			j.studyInterval(s, events[previous:i+1], lines)
-		}
-		previous = i
-	}
-}
-
-func historyOf(events []replay.Event) map[uint64]*line {
-	lines := map[uint64]*line{}
-	for _, e := range events {
-		if e.Kind == replay.Flush && e.HasAddr && lines[e.Addr/lineSize] == nil {
-			lines[e.Addr/lineSize] = &line{}
+	nodes := newContexts()
+	found := false
+	for _, p := range detect(s, r.Events, nodes) {
+		if p.Node.IsLoop() && (p.FlushAt.Addr != 0 || p.Repeats >= minEvictions && !r.Assumed) {
+			j.noteSighting(p, r, nodes, lines)
+			found = true
 		}
 	}
+	if r.Repeated && !found {
+		for i := range r.Events {
+			if e := &r.Events[i]; e.Kind == replay.Flush || e.Kind == replay.Timer {
+				j.cleared[operationOf(e)] = true
+			}
+		}
+	}
+	return found || len(lines) > 0
+}
+
+// detect puts a replay through the detector that tracing uses.
+func detect(s *space.Space, events []replay.Event, nodes *contexts) []profile.Probe {
+	detector := probe.New(nil)
+	memory := detector.NewSpace(0)
+	memory.Layout = &layout.Layout{}
+	thread, step := memory.NewThread(), 0
 	for i := range events {
 		e := &events[i]
-		switch l := lines[e.Addr/lineSize]; {
-		case !e.HasAddr:
-		case e.Kind == replay.Store:
-			for n := range min((e.Addr%lineSize+e.Size+lineSize-1)/lineSize, 4*maxWatchedLines) {
-				if written := lines[e.Addr/lineSize+n]; written != nil {
-					written.written = true
-				}
-			}
-		case l == nil:
-		case e.Kind == replay.Unseen:
-			l.passed = true
-		case e.Kind == replay.Load:
-			l.isRead, l.loaded, l.word = l.isRead || l.loaded && l.word != e.Addr/8, true, e.Addr/8
-		default:
-			if l.written {
-				l.dirty++
-			} else if l.flush != nil && !l.passed {
-				l.clean++
-			}
-			l.flush, l.written, l.passed, l.isSure = e, false, false, l.isSure || !e.Assumed
-		}
-	}
-	return lines
-}
-
-func (j *judge) studyFlushes(s *space.Space, events []replay.Event, lines map[uint64]*line) {
-	seen := map[*flushing]map[uint64]*line{}
-	for i := range events {
-		e := &events[i]
-		if e.Kind != replay.Flush || !e.HasAddr {
-			continue
-		}
-		site := siteOf(e)
-		if j.flushes[site] == nil {
-			j.flushes[site] = &flushing{lines: lineSet{}}
-		}
-		if seen[j.flushes[site]] == nil {
-			seen[j.flushes[site]] = map[uint64]*line{}
-		}
-		seen[j.flushes[site]][e.Addr/lineSize] = lines[e.Addr/lineSize]
-	}
-	for f, own := range seen {
-		recurs := false
-		for number, l := range own {
-			f.clean, f.dirty, recurs = f.clean+l.clean, f.dirty+l.dirty, recurs || l.clean > 0
-			if l.clean > l.dirty || l.isSure && l.dirty == 0 {
-				f.lines.add(s, number)
-			}
-		}
-		if !recurs {
-			f.longestSweep = max(f.longestSweep, len(own))
-		}
-	}
-}
-
-func (set lineSet) add(s *space.Space, number uint64) {
-	if len(set) <= maxWatchedLines && s.MappingAt(number*lineSize) != nil {
-		set[s.Data(number*lineSize)] = true
-	}
-}
-
-// studyInterval is given two timer reads whose difference is taken, and what lies between them.
-func (j *judge) studyInterval(s *space.Space, events []replay.Event, lines map[uint64]*line) {
-	start, end := &events[0], &events[len(events)-1]
-	loop, steps := start.At.Loop(), end.Step-start.Step
-	inside := slices.DeleteFunc(slices.Clone(events[1:len(events)-1]), func(e replay.Event) bool {
-		return e.IsLocal && lines[e.Addr/lineSize] == nil
-	})
-	if loop == nil || loop != end.At.Loop() || steps > maxWindowSteps ||
-		slices.ContainsFunc(inside, func(e replay.Event) bool { return e.Kind == replay.Unseen }) {
-		return
-	}
-	isTight := len(inside) <= maxWindowAccesses && !slices.ContainsFunc(inside, func(e replay.Event) bool { return e.At.Loop() != loop })
-	for _, e := range inside {
-		key, l := timingKey{loop: loop}, lines[e.Addr/lineSize]
+		at, elapsed := nodes.of(&e.At), max(0, e.Step-step)
+		step += elapsed
+		thread.Step(at.node, at.depth, elapsed, e.Kind == replay.Iteration)
 		switch {
-		case !e.HasAddr, e.Kind == replay.Store:
-			continue
-		case l == nil:
-		case !isTight || !l.isWatched():
-			continue
-		case e.Kind == replay.Load:
-			key.technique = profile.FlushReload
+		case e.Kind == replay.Timer:
+			thread.ReadTimer(probe.Timer{Name: e.Clock, At: e.At.Instruction(), Index: elapsed})
+		case e.Kind == replay.Fence:
+			thread.Fence()
+		case e.Kind == replay.Unseen:
+			if thread.Syscall(); e.HasAddr {
+				thread.Access(probe.Use{Addr: e.Addr, Writes: true, Incidental: true})
+			}
+		case !e.HasAddr:
+		case e.Kind == replay.Flush:
+			thread.Flush(e.Addr, e.At.Instruction())
+		case e.Kind == replay.Call:
+			thread.Call(e.Addr)
 		default:
-			key.technique = profile.FlushFlush
-		}
-		t := j.timings[key]
-		if t == nil {
-			t = &timing{lines: lineSet{}, blocks: map[*flow.Block]bool{}}
-			j.timings[key] = t
-		}
-		t.count, t.steps, t.timer = t.count+1, steps, *start
-		t.blocks[start.At.Block], t.blocks[e.At.Block], t.blocks[end.At.Block] = true, true, true
-		if t.lines.add(s, e.Addr/lineSize); l != nil {
-			t.flush = siteOf(l.flush)
+			_, count := linesOf(e)
+			for n := range count {
+				thread.Access(probe.Use{Addr: e.Addr + n*cache.LineSize, Writes: e.Kind == replay.Store, Incidental: e.IsLocal})
+			}
 		}
 	}
+	return detector.Conclude(func(spot layout.Spot) profile.Data { return s.Data(spot.Addr &^ (cache.LineSize - 1)) })
+}
+
+func (j *judge) noteSighting(p profile.Probe, r *replay.Replay, nodes *contexts, lines map[uint64]*line) {
+	key := sightingKey{p.Node.Scope, p.Technique}
+	seen := j.sightings[key]
+	if seen == nil {
+		seen = &sighting{lines: lineSet{}, blocks: map[blockInLoop]bool{}, flushes: map[operation]bool{}}
+		j.sightings[key] = seen
+	}
+	seen.Probe, seen.isWhole = p, seen.isWhole || r.Repeated
+	for _, target := range p.Targets {
+		if len(seen.lines) <= maxWatchedLines {
+			seen.lines[target] = true
+		}
+	}
+	for i := range r.Events {
+		e := &r.Events[i]
+		isReload := e.Kind == replay.Load && lines[e.Addr/cache.LineSize] != nil
+		if (isReload || e.Kind == replay.Flush || e.Kind == replay.Timer) && nodes.of(&e.At).node.IsWithin(p.Node) {
+			seen.blocks[blockInLoop{e.At.Block, e.At.Loop()}] = true
+		}
+		if e.Kind == replay.Flush && e.At.Instruction() == p.FlushAt {
+			seen.flushes[operationOf(e)] = true
+		}
+	}
+}
+
+// contexts gives the events of one replay their nodes, in a tree of its own.
+type contexts struct {
+	tree    *profile.Tree
+	callers map[*replay.Context]position
+}
+
+type position struct {
+	node  *profile.Node
+	depth int
+}
+
+func newContexts() *contexts {
+	tree := profile.NewTree("")
+	return &contexts{tree, map[*replay.Context]position{nil: {node: tree.Root}}}
+}
+
+func (c *contexts) of(at *replay.Context) position {
+	caller, ok := c.callers[at.Caller]
+	if !ok {
+		caller = c.of(at.Caller)
+		c.callers[at.Caller] = caller
+	}
+	if at.Scope == nil || at.IsRuntime {
+		return caller
+	}
+	return position{c.tree.Descend(c.tree.Child(caller.node, at.Scope.Graph.Root), at.Scope), caller.depth + 1}
 }

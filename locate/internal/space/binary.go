@@ -10,6 +10,7 @@ import (
 
 	"github.com/pinspot/pinspot/locate/internal/flow"
 	"github.com/pinspot/pinspot/locate/internal/object"
+	"github.com/pinspot/pinspot/locate/internal/profile"
 	"github.com/pinspot/pinspot/locate/internal/shape"
 	"github.com/pinspot/pinspot/locate/internal/unwind"
 )
@@ -46,6 +47,11 @@ func (b *Binary) bias(m *Mapping) uint64 {
 		}
 	}
 	return m.Start - offset
+}
+
+// Data names an address of the binary, as Space.Data would.
+func (b *Binary) Data(addr uint64) profile.Data {
+	return profile.Data{Mapping: b.File.Path, File: b.File, Offset: addr, Shared: b.isConstant(addr)}
 }
 
 func (b *Binary) isConstant(addr uint64) bool {

@@ -1,0 +1,79 @@
+package replay
+
+import (
+	"github.com/pinspot/pinspot/locate/internal/flow"
+	"github.com/pinspot/pinspot/locate/internal/space"
+	"github.com/pinspot/pinspot/locate/internal/x86"
+)
+
+const lineSize = 64
+
+// Kind is the type of an Event.
+type Kind uint8
+
+// The kinds.
+const (
+	Load Kind = iota
+	Store
+	Flush
+	Timer
+	Fence
+	Iteration // a loop's header is reached
+	Call
+	Return
+	// Unseen is work that was not followed, such as a system call. A call to an unknown place has
+	// the address in its first argument, which it may write to.
+	Unseen
+)
+
+// Event is something that the thread would do.
+type Event struct {
+	At         Context
+	Step       int // in instructions from the sample
+	Addr, Size uint64
+	Clock      string // the name of a Timer
+
+	Kind    Kind
+	HasAddr bool
+	IsLocal bool // the access is to a variable of the function or of the thread
+	Assumed bool // as in Replay, by the time of the event
+}
+
+// Context is an instruction and the calls that lead to it.
+type Context struct {
+	*space.Place
+	Caller *Context
+}
+
+// Loop returns the innermost loop around the instruction, in its own function or a caller, or nil.
+func (c *Context) Loop() *flow.Scope {
+	for ; c != nil; c = c.Caller {
+		if c.Scope != nil && c.Scope.IsLoop() && !c.IsRuntime {
+			return c.Scope
+		}
+	}
+	return nil
+}
+
+func (m *machine) record(kind Kind, addr value, size uint64) *Event {
+	e := Event{Kind: kind, Step: m.steps, At: Context{m.in.place, m.context}, Size: size, Assumed: m.assumed}
+	if addr.doubt == none {
+		e.Addr, e.HasAddr = addr.bits, true
+	}
+	switch operand := &m.in.Mem; kind {
+	case Load, Store:
+		e.IsLocal = operand.Segment != 0 || operand.Index == x86.NoReg && (operand.Base == x86.RSP || operand.Base == x86.RBP && operand.Disp < 0)
+	case Flush:
+		m.lastProbe, m.timers, m.flushes, m.flushed[e.Addr/lineSize] = m.steps, 0, m.flushes+1, true
+	case Timer:
+		m.lastProbe, m.timers = m.steps, m.timers+1
+	}
+	m.events = append(m.events, e)
+	return &m.events[len(m.events)-1]
+}
+
+// readClock returns the time.
+func (m *machine) readClock(name string) value {
+	m.record(Timer, anything, 0).Clock = name
+	return value{doubt: timed}
+}
