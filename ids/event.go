@@ -33,8 +33,8 @@ type Alert struct {
 	GID, SID, Rev uint32
 	Message       string
 	Category      string
-	Priority      int // 1 is the gravest
-	Metadata      map[string][]string
+	Priority      int                 // 1 is the gravest
+	Metadata      map[string][]string // shared between events: do not change it
 
 	Buffer  string // "http.uri", "stream", "payload" and so on; empty if the rule inspects none
 	Offset  int64  // of the match in the buffer

@@ -141,7 +141,7 @@ func heldBack(r *rule.Rule, some bool) string {
 // unreached says why no traffic got as far as the rule's payload keywords.
 func unreached(trace *detect.Explanation) (outcomes []Outcome) {
 	r, reason := trace.Rule, ""
-wanted := r.Protocols&cmp.Or(r.Services, app.AnyProtocol)
+	wanted := r.Protocols & cmp.Or(r.Services, app.AnyProtocol)
 	switch reached := trace.Reached; {
 	case reached[detect.AtTests] > 0 && len(trace.Outcomes) > 0:
 	case reached[detect.AtTests] > 0:

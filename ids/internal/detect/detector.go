@@ -43,9 +43,8 @@ type Detector struct {
 
 // Use makes a program the one that runs, with a scanner for each of its matchers.
 func (d *Detector) Use(program *Program, scanners []Scanner) {
-	if d.inspector.Hits = &d.Hits; program != d.prefilter.program {
-		d.prefilter.load(program, scanners)
-	}
+	d.inspector.Hits = &d.Hits
+	d.prefilter.load(program, scanners)
 }
 
 // Run calls report for each inspection, in order, with its matches in the order of their rules.

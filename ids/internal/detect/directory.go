@@ -7,7 +7,8 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/span"
 )
 
-// A side is one of the four sets in a rule's header. Flipping its lowest bit gives the other end's.
+// A side is a set that a rule selects packets by. In the header's four, flipping the lowest bit gives the
+// other end's.
 type side int
 
 const (
@@ -15,25 +16,28 @@ const (
 	dstAddress
 	srcPort
 	dstPort
+	payloadSize
 	noSide
 )
 
 func sidesOf(r *rule.Rule) [noSide]span.Set {
-	return [...]span.Set{r.Src, r.Dst, r.SrcPorts, r.DstPorts}
+	sizes := span.AllPorts
+	for _, t := range r.Tests {
+		if t.Field == rule.PayloadSize && t.IsRange() && t.Low > 0 {
+			sizes = span.Set{{First: span.Point{Lo: t.Low}, Last: span.Point{Lo: t.High}}}
+		}
+	}
+	return [...]span.Set{r.Src, r.Dst, r.SrcPorts, r.DstPorts, sizes}
 }
 
 // narrowestSide returns the set that selects least, if it is a small share of all there is.
 func narrowestSide(r *rule.Rule) side {
-	const addresses, ports = 1 << 32, 1 << 16
+	const addresses, ports, sizes = 1 << 32, 1 << 16, 1 << 14
 	best, least := noSide, 1.0/256
 	for s, set := range sidesOf(r) {
-		share := set.Size() / addresses
-		if side(s) >= srcPort {
-			if share = set.Size() / ports; r.Transport == packet.ICMP {
-				break // an ICMP rule's ports mean nothing
-			}
-		}
-		if share < least {
+		share := set.Size() / [...]float64{addresses, addresses, ports, ports, sizes}[s]
+		isMoot := r.Transport == packet.ICMP && (side(s) == srcPort || side(s) == dstPort)
+		if share < least && !isMoot {
 			best, least = side(s), share
 		}
 	}
@@ -68,9 +72,15 @@ type shelf struct {
 
 // shelves returns those that a rule belongs on.
 func (d *directory) shelves(r *rule.Rule) (list []*shelf) {
+	protocol := r.Transport
+	for _, t := range r.Tests {
+		if t.Field == rule.IPProtocol && t.IsRange() && t.Low == t.High {
+			protocol = packet.Protocol(t.Low)
+		}
+	}
 	for transport := range d {
 		for _, dir := range app.Directions {
-			if r.Ways.Has(dir) && (r.Transport == rule.AnyTransport || transportOf(r.Transport) == transport) {
+			if r.Ways.Has(dir) && (protocol == rule.AnyTransport || transportOf(protocol) == transport) {
 				list = append(list, &d[transport][dir])
 			}
 		}
@@ -86,7 +96,7 @@ func (d *directory) add(r *rule.Rule, index int32) {
 	}
 	for _, s := range d.shelves(r) {
 		s.bySide[narrowest].Add(sidesOf(r)[narrowest], index)
-		if r.EitherWay {
+		if r.EitherWay && narrowest != payloadSize {
 			s.bySide[narrowest^1].Add(sidesOf(r)[narrowest], index)
 		}
 	}
@@ -115,7 +125,11 @@ func (d *directory) sort() {
 // appendFor appends every rule whose header may fit, in no order.
 func (d *directory) appendFor(rules []int32, s *subject) []int32 {
 	shelf := &d[transportOf(s.tuple.Protocol)][s.Direction]
-	for side, point := range [...]span.Point{s.tuple.Src, s.tuple.Dst, span.Port(s.tuple.SrcPort), span.Port(s.tuple.DstPort)} {
+	var size span.Point
+	if s.Packet != nil {
+		size.Lo = uint64(len(s.Packet.Payload))
+	}
+	for side, point := range [...]span.Point{s.tuple.Src, s.tuple.Dst, span.Port(s.tuple.SrcPort), span.Port(s.tuple.DstPort), size} {
 		if len(shelf.bySide[side]) > 0 {
 			rules = shelf.bySide[side].AppendContaining(rules, point)
 		}

@@ -82,7 +82,7 @@ func newChoice(r *rule.Rule, section *rule.Section, step *rule.Step, w window) (
 		c.rarity += plenty
 	case app.Buffers[c.buffer].Common:
 		c.rarity /= 4
-	case c.end <= headSize && isLong(c.buffer):
+	case c.end <= headSize && isLong(c.buffer) && len(c.text) > 1:
 		c.rarity += 10
 	}
 	return c, c.text != ""
@@ -138,7 +138,7 @@ func (w *window) advance(step *rule.Step) {
 func sizeLimit(r *rule.Rule, section *rule.Section) int {
 	size := uint64(unbounded)
 	limitBy := func(c *rule.Comparison) {
-		if !c.Negated && c.Mask == math.MaxUint64 {
+		if c.IsRange() {
 			size = min(size, c.High)
 		}
 	}

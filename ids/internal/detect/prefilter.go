@@ -59,7 +59,7 @@ func (f *prefilter) scan(inspections []flow.Inspection) ([]hit, error) {
 		for _, view := range in.Views {
 			for _, field := range view.Fields[view.Fresh:] {
 				if field.Direction == in.Direction {
-					f.queue(f.program.route[field.Buffer][in.Direction], field.Data, 0, next)
+					f.queue(f.program.forks[field.Buffer][in.Direction].routes[commonRoute], field.Data, 0, next)
 				}
 			}
 			next++
@@ -76,19 +76,23 @@ func (f *prefilter) scan(inspections []flow.Inspection) ([]hit, error) {
 }
 
 func (f *prefilter) queuePayload(in *flow.Inspection, at slot) {
-	routes, dir := &f.program.route, in.Direction
+	if len(in.Payload) == 0 && in.Chunk.Data == nil {
+		return
+	}
+	tuple := in.Tuple()
+	route := func(s source) route { return f.program.forks[s][in.Direction].routeOf(&tuple, in.Protocol) }
 	if chunk := &in.Chunk; chunk.Data != nil {
-		f.queue(routes[tcpStream][dir], chunk.Data[chunk.Seam:], int(chunk.Fresh-chunk.Seam), at)
+		f.queue(route(tcpStream), chunk.Data[chunk.Seam:], int(chunk.Fresh-chunk.Seam), at)
 	}
 	switch {
 	case len(in.Payload) == 0:
 	case in.Packet.Protocol != packet.TCP:
-		f.queue(routes[app.Payload][dir], in.Payload, 0, at)
+		f.queue(route(app.Payload), in.Payload, 0, at)
 	case !in.InStream:
-		f.queue(routes[tcpStream][dir], in.Payload, 0, at)
+		f.queue(route(tcpStream), in.Payload, 0, at)
 		fallthrough
 	default:
-		f.queue(routes[tcpSegment][dir], in.Payload, 0, at)
+		f.queue(route(tcpSegment), in.Payload, 0, at)
 	}
 }
 

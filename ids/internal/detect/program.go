@@ -21,7 +21,7 @@ type Program struct {
 	rules []entry // in the order in which they run
 	byID  map[uint64]int32
 	lanes []*lane
-	route [numSources][2]route
+	forks [numSources][2]fork
 
 	// Rules that the prefilter does not know.
 	perFlow, perRecognition, perPacket, perPayload directory
@@ -115,10 +115,13 @@ func isWorthScanning(r *rule.Rule, best choice) bool {
 	switch {
 	case best.buffer < app.Payload:
 		return false
-	case best.rarity >= weak || !isLong(best.buffer) || best.end <= headSize:
+	case best.rarity >= weak || !isLong(best.buffer):
 		return true
+	case r.Kind == rule.PerTransaction:
+		return best.end <= headSize
 	}
-	return r.Kind != rule.PerTransaction && narrowestSide(r) == noSide
+	narrowest := narrowestSide(r)
+	return narrowest == noSide || best.end <= headSize && narrowest != payloadSize && len(best.text) > 1
 }
 
 func (p *Program) addDirectly(index int32) {

@@ -16,6 +16,8 @@ type worker struct {
 	shard    int
 	tracker  *flow.Tracker
 	detector detect.Detector
+	rules    *loadedRules
+	alerts   eve.Alerts
 
 	batch   *batch
 	share   *share
@@ -24,7 +26,10 @@ type worker struct {
 
 func (w *worker) process(b *batch) {
 	w.batch, w.share = b, &b.shares[w.shard]
-	w.detector.Use(b.rules.program, b.rules.scanners)
+	if b.rules != w.rules {
+		w.rules, w.alerts = b.rules, eve.Alerts{}
+		w.detector.Use(b.rules.program, b.rules.scanners)
+	}
 	w.detector.Explanation = w.options.Explanation
 	wanted := b.rules.program.Wanted
 	if w.options.Log.Has(app.TLS) {
@@ -112,7 +117,7 @@ func (w *worker) reportMatch(in *flow.Inspection, m *detect.Match, first bool) {
 		in.Flow.Marks.Alerted = in.Flow.Marks.Alerted || alerts
 	}
 	if alerts {
-		if f.record = eve.NewAlert(w.batch.origin, in, m); len(m.Rule.Thresholds)+len(m.Shared.Conditions) == 0 {
+		if f.record = w.alerts.New(w.batch.origin, in, m); len(m.Rule.Thresholds)+len(m.Shared.Conditions) == 0 {
 			f.record.Line() // it is all but sure to be needed
 		}
 	}

@@ -72,17 +72,25 @@ func NewBlankAlert(origin Origin, in *flow.Inspection, view *flow.View) *Record 
 	return r
 }
 
-// NewAlert returns the record of a match. One in a stream gets the transaction that was in progress.
-func NewAlert(origin Origin, in *flow.Inspection, m *detect.Match) *Record {
+// Alerts makes the records of matches, on one goroutine. It remembers what they say of each rule.
+type Alerts map[*rule.Rule]Alert
+
+// New returns the record of a match. One in a stream gets the transaction that was in progress.
+func (known Alerts) New(origin Origin, in *flow.Inspection, m *detect.Match) *Record {
 	view := m.View
 	if view == nil && len(in.Views) == 1 {
 		view = &in.Views[0]
 	}
 	r, fired := NewBlankAlert(origin, in, view), m.Rule
-	r.Alert = &Alert{
-		Action: Allowed, GID: fired.GID, SID: fired.SID, Rev: fired.Rev, Signature: safetext.String(fired.Message),
-		Category: safetext.String(fired.Category), Severity: fired.Priority, Metadata: metadata(fired.Metadata), Drop: fired.Action == rule.Drop,
+	alert, ok := known[fired]
+	if !ok {
+		alert = Alert{
+			Action: Allowed, GID: fired.GID, SID: fired.SID, Rev: fired.Rev, Signature: safetext.String(fired.Message),
+			Category: safetext.String(fired.Category), Severity: fired.Priority, Metadata: metadata(fired.Metadata), Drop: fired.Action == rule.Drop,
+		}
+		known[fired] = alert
 	}
+	r.Alert = &alert
 	if fired.Target != rule.NoSide {
 		r.Alert.Source, r.Alert.Target = &Endpoint{r.SrcIP, r.SrcPort}, &Endpoint{r.DestIP, r.DestPort}
 	}

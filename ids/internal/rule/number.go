@@ -17,6 +17,9 @@ type Comparison struct {
 // Holds compares a value.
 func (c *Comparison) Holds(value uint64) bool { return value&c.Mask-c.Low <= c.High-c.Low != c.Negated }
 
+// IsRange reports whether the comparison holds from Low to High, and nowhere else.
+func (c *Comparison) IsRange() bool { return !c.Negated && c.Mask == math.MaxUint64 }
+
 func between(low, high uint64) Comparison {
 	return Comparison{Low: low, High: high, Mask: math.MaxUint64}
 }
