@@ -33,18 +33,23 @@ const (
 	bucket    = "evidence"
 )
 
+// grpcOffset leads from each port of SeaweedFS to its second one.
+const grpcOffset = 10_000
+
 // Ports come from below those that the kernel hands out, so one stays free while its server restarts.
 var (
-	firstPort  = 10_000 + rand.IntN(20_000)
+	firstPort  = 10_000 + rand.IntN(grpcOffset)
 	portsTaken atomic.Int32
 )
 
 func freePort(t *testing.T) int {
 	t.Helper()
+	isFree := func(port int) bool {
+		listener, err := net.Listen("tcp", loopback(port))
+		return err == nil && listener.Close() == nil
+	}
 	for {
-		port := firstPort + int(portsTaken.Add(1))
-		if listener, err := net.Listen("tcp", loopback(port)); err == nil {
-			check(t, listener.Close())
+		if port := firstPort + int(portsTaken.Add(1)); isFree(port) && isFree(port+grpcOffset) {
 			return port
 		}
 	}
@@ -123,10 +128,10 @@ func (s *site) startS3() *s3Server {
 		"-filer.localSocket filer.sock -s3.localSocket s3.sock"
 	server := &s3Server{site: s}
 	for _, part := range []string{"master", "volume", "filer", "s3"} {
-		port, grpcPort := freePort(t), freePort(t)
-		line += fmt.Sprintf(" -%s.port %d -%[1]s.port.grpc %[3]d", part, port, grpcPort)
+		port := freePort(t)
+		line += fmt.Sprintf(" -%s.port %d", part, port)
 		server.address = loopback(port)
-		t.Cleanup(func() { _ = os.Remove(fmt.Sprintf("/tmp/seaweedfs-%s-grpc-%d.sock", part, grpcPort)) }) // no flag moves it
+		t.Cleanup(func() { _ = os.Remove(fmt.Sprintf("/tmp/seaweedfs-%s-grpc-%d.sock", part, port+grpcOffset)) }) // no flag moves it
 	}
 	s.env = append(s.env, "AWS_ENDPOINT_URL=http://"+server.address)
 	(&site{t, t.TempDir(), s.env}).start(line)

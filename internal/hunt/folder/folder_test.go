@@ -14,6 +14,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"pgregory.net/rapid"
 
+	"github.com/pinspot/pinspot/ids"
 	"github.com/pinspot/pinspot/internal/hunt/storage"
 	"github.com/pinspot/pinspot/internal/scan/patternset"
 )
@@ -144,4 +145,36 @@ func FuzzMerge(f *testing.F) {
 			t.Error("a result without its summary passed for whole")
 		}
 	})
+}
+
+func TestVersion1OfAnIDSHuntOpensWhole(t *testing.T) {
+	const location = "testdata/v1/ids"
+	want, err := os.ReadFile(location + ".jsonl")
+	check(t, err)
+	f, err := Open(t.Context(), local, location)
+	check(t, err)
+	var out bytes.Buffer
+	var summary Summary
+	_, err = f.Merge(t.Context(), &out, func(s Summary) { summary = s })
+	if err != nil || !bytes.Equal(out.Bytes(), want) || !f.Midstream || !slices.Equal(f.Log, []string{"dns"}) ||
+		!slices.Equal(summary.PassedOver, []Path{"captures/notes.txt"}) || summary.BlindSpots["malformed_packets"] != 1 {
+		t.Errorf("%v, %+v, %+v\n%s", err, f.Manifest, summary, &out)
+	}
+
+	// The one alert needs the stored variable, class and threshold.
+	var rules *ids.Rules
+	check(t, f.ReadQuery(t.Context(), func(r io.Reader) (err error) {
+		rules, err = ids.ReadRules(r)
+		return err
+	}))
+	engine, err := ids.NewEngine(rules, ids.Options{})
+	check(t, err)
+	var categories []string
+	_, err = engine.ReadFiles(t.Context(), []string{location + ".pcap"}, func(e *ids.Event) error {
+		categories = append(categories, e.Alert.Category)
+		return nil
+	})
+	if err = errors.Join(err, engine.Close()); err != nil || !slices.Equal(categories, []string{"A beacon"}) {
+		t.Error(err, categories)
+	}
 }
