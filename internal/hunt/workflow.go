@@ -50,6 +50,8 @@ const (
 	// With the pauses between them, the attempts outlast an outage of about an hour.
 	maxAttempts = 60
 	maxPause    = time.Minute
+	// A store that cannot be written may be why a hunt was cancelled.
+	attemptsOnCancel = 3
 )
 
 func withActivityOptions(ctx workflow.Context, r request, id string) workflow.Context {
@@ -82,7 +84,9 @@ func runHunt(ctx workflow.Context, r request) (folder.Progress, error) {
 	progress.Ended = workflow.Now(ctx)
 
 	lasting, _ := workflow.NewDisconnectedContext(ctx)
-	lasting = withActivityOptions(lasting, r, "finish")
+	if lasting = withActivityOptions(lasting, r, "finish"); progress.State == folder.Cancelled {
+		lasting = workflow.WithRetryPolicy(lasting, temporal.RetryPolicy{MaximumAttempts: attemptsOnCancel})
+	}
 	if err := workflow.ExecuteActivity(lasting, finishActivity, outcome{r.Folder, progress}).Get(lasting, nil); err != nil && progress.Error == "" {
 		progress.Error = "the outcome is not stored: " + reasonOf(err)
 	}

@@ -122,7 +122,7 @@ func printStatus(w io.Writer, s hunt.Status) {
 	row("time", "%v", elapsed.Round(elapsedPrecision))
 	if s.State == folder.Planning {
 		row("files", "%d listed so far", s.Listed)
-	} else {
+	} else if s.Planned.Shards > 0 || s.State == folder.Complete {
 		row("bytes", "%s of %s (%d%%), %s/s", term.Bytes(float64(s.Done.Bytes)), term.Bytes(float64(s.Planned.Bytes)),
 			percent(s.Done.Bytes, s.Planned.Bytes), term.Bytes(float64(s.Done.Bytes)/elapsed.Seconds()))
 		row("files", "%d of %d", s.Done.Files, s.Planned.Files)

@@ -102,8 +102,13 @@ func (f *Folder) WritePlan(ctx context.Context, shards iter.Seq2[Shard, error]) 
 		offset += uint64(len(line)) + 1
 		plan.add(shard.Amount())
 	}
-	if err := errors.Join(binary.Write(index, binary.LittleEndian, offset), list.commit(ctx), index.commit(ctx)); err != nil {
+	if err := binary.Write(index, binary.LittleEndian, offset); err != nil {
 		return Plan{}, err
+	}
+	for _, part := range []*draft{list, index} {
+		if err := part.commit(ctx); err != nil {
+			return Plan{}, err
+		}
 	}
 	if err = f.putJSON(ctx, planName, plan, f.Storage.PutNew); errors.Is(err, fs.ErrExist) {
 		return f.Plan(ctx)
