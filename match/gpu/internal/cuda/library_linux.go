@@ -5,6 +5,7 @@ package cuda
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 	"unsafe"
 
@@ -22,6 +23,8 @@ func Installed() bool {
 }
 
 func resolve(entries map[string]*entry) error {
+	runtime.LockOSThread() // the reason for a failure is kept by thread
+	defer runtime.UnlockOSThread()
 	library, err := purego.Dlopen("libcuda.so.1", purego.RTLD_LAZY)
 	if err != nil {
 		return fmt.Errorf("no NVIDIA driver: %w", err)
