@@ -20,18 +20,19 @@ func TestHunts(t *testing.T) {
 	s3 := s.startS3()
 	s.env = append(s.env, "PINSPOT_HUNT_STORE=hunts")
 	s.writeLogs("logs")
-	s3.upload("logs")
 	s.startWorker("")
 
 	t.Run("20,000 files", func(t *testing.T) { testManyFiles(s.with(t), temporal) })
 	t.Run("bad files", func(t *testing.T) { testBadFiles(s.with(t)) })
 	t.Run("bad captures", func(t *testing.T) { testBadCaptures(s.with(t)) })
 	t.Run("real captures", func(t *testing.T) { testRealCaptures(s.with(t)) })
-	t.Run("refusals", func(t *testing.T) { testRefusals(s.with(t)) })
 	t.Run("cancel", func(t *testing.T) { testCancel(s.with(t)) })
+	t.Run("TLS", func(t *testing.T) { testTLS(s.with(t), temporal) })
+
+	s3.upload("logs") // late, since SeaweedFS takes no object in its first 15 seconds
+	t.Run("refusals", func(t *testing.T) { testRefusals(s.with(t)) })
 	t.Run("flaky S3", func(t *testing.T) { testFlakyS3(s.with(t), s3) })
 	t.Run("S3 prefixes", func(t *testing.T) { testPrefixes(s.with(t)) })
-	t.Run("TLS", func(t *testing.T) { testTLS(s.with(t), temporal) })
 }
 
 func testManyFiles(s *site, temporal *temporalServer) {
