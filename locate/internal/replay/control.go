@@ -240,7 +240,9 @@ func (m *machine) guess(why doubt) (taken bool) {
 	if isTestedFirst := m.in.place.Block.Start == scope.Header && m.in.Target != scope.Header && m.in.End() != scope.Header; !stay && isTestedFirst {
 		stay = m.turns[pc]%2 == 1
 	}
-	m.assumed = m.assumed || stay && why == unknown
+	if why == unknown {
+		m.assumed, m.cutShort = m.assumed || stay, m.cutShort || !stay
+	}
 	return stay == takenStays
 }
 

@@ -48,7 +48,7 @@ func (r *Replay) Run(s *space.Space, stack *space.Stack, limits Limits) {
 			end = min(end, m.steps+limits.Assumed)
 		}
 	}
-	*r = Replay{m.events, m.steps, m.hasRepeated(&limits) && !m.assumed && !m.flushed[0], m.assumed}
+	*r = Replay{m.events, m.steps, m.hasRepeated(&limits) && !m.assumed && !m.cutShort && !m.flushed[0], m.assumed}
 }
 
 func (m *machine) hasSeenEnough(limits *Limits) bool {
@@ -83,6 +83,7 @@ type machine struct {
 	assumed   bool
 	flushes   int
 	flushed   map[uint64]bool // by line, with 0 for those that are not known
+	cutShort  bool            // it left a loop that may have gone on
 	turns     map[uint64]int  // how often each branch was guessed
 }
 

@@ -84,7 +84,7 @@ func (c *collector) add(r *perf.Record, role perf.Role) {
 	if c.stack.Truncated {
 		node = c.labelled(node, deeperLabel)
 	}
-	node, last := c.descend(node, c.stack.Frames, c.libraries)
+	node, last := c.descend(node, c.stack.Frames)
 	if !r.Sample.InUser {
 		node = c.labelled(node, kernelLabel)
 	}
@@ -111,11 +111,11 @@ func (c *collector) correctSkid(exact *space.Place) {
 
 // descend returns the node of the innermost frame, and the innermost place that has a scope in the
 // tree. Folded libraries have none.
-func (c *collector) descend(top *profile.Node, frames []space.Frame, libraries bool) (node *profile.Node, last *space.Place) {
+func (c *collector) descend(top *profile.Node, frames []space.Frame) (node *profile.Node, last *space.Place) {
 	node = top
 	for _, frame := range slices.Backward(frames) {
 		switch {
-		case (frame.IsSystem || frame.IsRuntime) && !libraries, frame.Scope == nil && frame.Binary != nil:
+		case (frame.IsSystem || frame.IsRuntime) && !c.libraries, frame.Scope == nil && frame.Binary != nil:
 		case frame.Scope != nil:
 			node, last = c.tree.Descend(c.tree.Child(node, frame.Scope.Graph.Root), frame.Scope), frame.Place
 		case node.Label != nameOf(frame.Place) || node == top:
@@ -185,7 +185,7 @@ func (c *collector) profile() *profile.Profile {
 	return p
 }
 
-// nodeOf returns the busiest context of a hot loop, and opens a folded library to give it one.
+// nodeOf returns the busiest context of a hot loop. One in a folded library is given a context.
 func (c *collector) nodeOf(loop *flow.Scope) (busiest *profile.Node) {
 	var most uint64
 	c.tree.Root.Walk(func(node *profile.Node) {
@@ -199,8 +199,10 @@ func (c *collector) nodeOf(loop *flow.Scope) (busiest *profile.Node) {
 		}
 	})
 	if busiest == nil {
-		inner, _ := c.descend(c.tree.Root, c.judge.loops[loop].example, true)
-		busiest = inner.Ancestor(loop)
+		busiest = c.tree.Root
+		for _, scope := range c.judge.loops[loop].path {
+			busiest = c.tree.Child(busiest, scope)
+		}
 	}
 	return busiest
 }

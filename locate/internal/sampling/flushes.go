@@ -1,6 +1,8 @@
 package sampling
 
 import (
+	"maps"
+
 	"github.com/pinspot/pinspot/locate/internal/cache"
 	"github.com/pinspot/pinspot/locate/internal/flow"
 	"github.com/pinspot/pinspot/locate/internal/profile"
@@ -122,4 +124,15 @@ func (j *judge) studyFlushes(s *space.Space, events []replay.Event, lines map[ui
 			f.longestSweep = max(f.longestSweep, len(own))
 		}
 	}
+}
+
+func (j *judge) flushingOf(flushes map[operation]bool) flushing {
+	sum := flushing{lines: lineSet{}}
+	for at := range flushes {
+		if f := j.flushes[at]; f != nil {
+			maps.Copy(sum.lines, f.lines)
+			sum.clean, sum.dirty, sum.longestSweep = sum.clean+f.clean, sum.dirty+f.dirty, max(sum.longestSweep, f.longestSweep)
+		}
+	}
+	return sum
 }

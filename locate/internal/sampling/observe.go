@@ -30,14 +30,14 @@ type hotLoop struct {
 	samples    uint64 // in it, or in anything that it calls
 	lastSample uint64
 	binary     *space.Binary // nil for generated code
-	example    []space.Frame
-	nearTimer  uint64 // of the samples
+	path       []*flow.Scope // of one context, outermost first
+	nearTimer  uint64        // of the samples
 }
 
 // A blockInLoop is a block, and the innermost loop around it in its own function or a caller.
 type blockInLoop struct {
 	block *flow.Block
-	loop  *flow.Scope // nil if there is none, or the callers are not known
+	loop  *flow.Scope
 }
 
 // An account is the credit of one loop in one process.
@@ -67,6 +67,9 @@ func (j *judge) observe(s *space.Space, stack *space.Stack) {
 		if i == 0 || near.readsTimer || near.flushes {
 			j.blocks[blockInLoop{frame.Block, innermost}]++
 		}
+	}
+	if len(stack.Memory.Data) == 0 && len(stack.Frames) > 0 {
+		j.noteOrphan(stack.Frames[0])
 	}
 	if innermost == nil {
 		return
@@ -99,15 +102,40 @@ func (j *judge) replayIfDue(s *space.Space, stack *space.Stack, innermost *flow.
 	j.accounts[key] = credit
 }
 
+// noteOrphan counts a sample whose callers are in doubt: frame pointers skip the caller of a small
+// helper, and optimised code has none.
+func (j *judge) noteOrphan(frame space.Frame) {
+	if frame.Binary == nil || frame.Scope == nil || frame.Scope.IsLoop() {
+		return
+	}
+	j.orphans[frame.Scope.Graph]++
+	if j.probingIn(frame.Scope.Graph) != (probing{}) && !slices.Contains(j.orphanages, frame.Binary) {
+		j.orphanages = append(j.orphanages, frame.Binary)
+	}
+}
+
 func (j *judge) count(loop *flow.Scope, binary *space.Binary, stack *space.Stack) {
 	hot := j.loops[loop]
 	if hot == nil {
-		hot = &hotLoop{binary: binary, example: slices.Clone(stack.Frames)}
+		hot = &hotLoop{binary: binary, path: pathOf(stack.Frames, loop)}
 		j.loops[loop], j.order = hot, append(j.order, loop)
 	}
 	if hot.lastSample != j.samples { // recursion puts a loop on the stack more than once
 		hot.samples, hot.lastSample = hot.samples+1, j.samples
 	}
+}
+
+// pathOf returns the functions and loops that lead to a loop, and then the loop.
+func pathOf(frames []space.Frame, loop *flow.Scope) (path []*flow.Scope) {
+	for _, frame := range frames {
+		for scope := frame.Scope; scope != nil; scope = scope.Parent {
+			if scope == loop || len(path) > 0 {
+				path = append(path, scope)
+			}
+		}
+	}
+	slices.Reverse(path)
+	return path
 }
 
 // probingAt looks at the function in which a sample fell.

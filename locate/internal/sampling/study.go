@@ -1,12 +1,17 @@
 package sampling
 
 import (
+	"fmt"
+	"maps"
+	"slices"
+
 	"github.com/pinspot/pinspot/locate/internal/cache"
 	"github.com/pinspot/pinspot/locate/internal/flow"
 	"github.com/pinspot/pinspot/locate/internal/layout"
 	"github.com/pinspot/pinspot/locate/internal/probe"
 	"github.com/pinspot/pinspot/locate/internal/profile"
 	"github.com/pinspot/pinspot/locate/internal/replay"
+	"github.com/pinspot/pinspot/locate/internal/report"
 	"github.com/pinspot/pinspot/locate/internal/space"
 )
 
@@ -137,4 +142,42 @@ func (c *contexts) of(at *replay.Context) position {
 		return caller
 	}
 	return position{c.tree.Descend(c.tree.Child(caller.node, at.Scope.Graph.Root), at.Scope), caller.depth + 1}
+}
+
+func (j *judge) fromReplays(loop *flow.Scope) *profile.Probe {
+	for _, technique := range []profile.Technique{profile.FlushReload, profile.FlushFlush, profile.EvictReload, profile.PrimeProbe, profile.Hammer} {
+		seen := j.sightings[sightingKey{loop, technique}]
+		if seen == nil || !j.wasSampled(seen.blocks) {
+			continue
+		}
+		if flushed := j.flushingOf(seen.flushes); !seen.isWhole {
+			if flushed.isWriteBack() {
+				continue
+			}
+			maps.Copy(seen.lines, flushed.lines)
+		}
+		probe := seen.Probe
+		probe.Inferred, probe.Repeats, probe.Targets = true, 0, slices.Collect(maps.Keys(seen.lines))
+		probe.Notes = describeReplayed(&probe)
+		return &probe
+	}
+	return nil
+}
+
+func describeReplayed(p *profile.Probe) []string {
+	const followed = "Followed from its sampled registers, it "
+	lines := report.Plural(uint64(len(p.Targets)), "cache line")
+	flushes := followed + "flushes the same " + lines + " again and again, without writing to them."
+	times := "Between two timer reads " + report.Plural(p.Span, "instruction") + " apart, it "
+	switch p.Technique {
+	case profile.FlushReload:
+		return []string{flushes, times + "reloads one of them."}
+	case profile.FlushFlush:
+		return []string{flushes, times + "does nothing but flush one of them."}
+	case profile.PrimeProbe:
+		return []string{fmt.Sprintf("%skeeps walking sets of %d colliding lines, and ignores the rest of each line.", followed, p.SetSize), times + "goes over them."}
+	case profile.EvictReload:
+		return []string{followed + "keeps evicting the same " + lines + ", without a flush.", times + "reloads one of them."}
+	}
+	return []string{flushes, "It fetches them from memory in between, and times none of it."}
 }

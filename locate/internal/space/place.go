@@ -59,12 +59,12 @@ func (s *Space) place(key placeKey) *Place {
 	p.Binary = s.binaryOf(m)
 	switch p.Addr -= m.bias; {
 	case p.Binary == nil:
-		graph = s.generated.GraphAt(key.addr, object.Range{Start: m.Start, End: m.End}, s.readRange)
+		graph = s.generated.GraphAround(key.addr, object.Range{Start: m.Start, End: m.End}, s.readRange)
 	case p.IsRuntime && s.detail == ProgramOnly && p.Binary.tableRule(p.within()) != nil:
 	case p.Binary.File.FunctionAt(p.within()) != nil:
 		graph = p.Binary.GraphAt(p.within())
 	default:
-		graph = p.Binary.GraphAt(p.Addr) // which takes it for an entry, so it must begin an instruction
+		graph = p.Binary.GraphAround(p.Addr) // which needs the start of an instruction
 	}
 	if graph != nil {
 		if p.Block, p.Scope = graph.BlockAt(p.within()), graph.ScopeAt(p.within()); p.Block == nil {

@@ -85,7 +85,7 @@ func (s *Space) Map(m perf.Mapping) {
 			pieces = append(pieces, &after)
 		}
 	}
-	if slices.ContainsFunc(s.mappings[first:end], func(old *Mapping) bool { return old.Executable }) || m.Executable {
+	if slices.ContainsFunc(s.mappings[first:end], func(old *Mapping) bool { return old.Executable }) {
 		s.places, s.generated = nil, flow.Unbounded{}
 	}
 	s.mappings = slices.Replace(s.mappings, first, end, pieces...)

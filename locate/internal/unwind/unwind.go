@@ -44,6 +44,7 @@ type Rule struct {
 	// Guessed means that no unwind table stands behind the rule, so its result needs checking.
 	Guessed bool
 
+	losesSaved    bool  // it does not know where the other registers went
 	frame         place // the caller's stack pointer
 	returnAddress *place
 	saved         []savedRegister
@@ -67,7 +68,7 @@ var AtEntry = &Rule{Guessed: true, frame: place{base: x86.RSP, offset: 8, isValu
 
 // FramePointer is the last resort.
 var FramePointer = &Rule{
-	Guessed: true, frame: place{base: x86.RBP, offset: 16, isValue: true}, returnAddress: AtEntry.returnAddress,
+	Guessed: true, losesSaved: true, frame: place{base: x86.RBP, offset: 16, isValue: true}, returnAddress: AtEntry.returnAddress,
 	saved: []savedRegister{{x86.RBP, place{base: x86.NoReg, offset: -16}}},
 }
 
@@ -80,7 +81,9 @@ func (r *Rule) Caller(callee *perf.Registers, stack Stack) (caller perf.Register
 	if err != nil {
 		return caller, err
 	}
-	caller.General, caller.Known = callee.General, callee.Known&CalleeSaved
+	if caller.General = callee.General; !r.losesSaved {
+		caller.Known = callee.Known & CalleeSaved
+	}
 	if caller.PC, err = r.returnAddress.read(callee, frame, stack); err != nil {
 		return caller, err
 	}
