@@ -191,6 +191,7 @@ func TestForecast(t *testing.T) {
 		{"slow CPU, much to do", 16 * gib, 16, mib, 0.5, 1e6, 0, true},
 		{"slow CPU, little to do", gib, 16, mib, 0.5, 1e6, 0, false},
 		{"done before the card is up", 5 * gib, 16, mib, 1, 10, 0, false},
+		{"too close to call yet", 11 * gib / 2, 16, mib, 0.7, 10, 0, false},
 		{"one slow thread", 2 * gib, 1, mib, 0.5, 1e6, 0, true},
 		{"the CPUs outrun the link", 1000 * gib, 16, mib, 5, 10, 0, false},
 		{"dense matches", 1000 * gib, 16, mib, 0.5, 10, 100_000, false},

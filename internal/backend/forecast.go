@@ -133,6 +133,7 @@ func (f *forecast) repaysStart(patterns int) bool {
 	}
 	tables := time.Duration(patterns/min(runtime.GOMAXPROCS(0), usefulCores)) * f.perPattern
 	meanwhile := f.bytes * float64(f.start) / f.elapsed()
-	f.repaid = f.repaid || (float64(left)-meanwhile)*f.byteSaving() > float64(f.setback+tables)
+	doubt := 1 + float64(f.leastSample)/f.elapsed() // a short sample has to promise more
+	f.repaid = f.repaid || (float64(left)-meanwhile)*f.byteSaving() > doubt*float64(f.setback+tables)
 	return f.repaid
 }
