@@ -59,14 +59,15 @@ func (h *FileHook) inspect(ctx context.Context, data []byte, blank *eve.Record) 
 		record := *blank
 		record.Alert = &eve.Alert{
 			Action: eve.Allowed, GID: cmp.Or(a.GID, 1), SID: a.SID, Rev: a.Rev, Signature: safetext.String(a.Message),
-			Category: safetext.String(a.Category), Severity: cmp.Or(a.Priority, defaultPriority), Metadata: map[string][]string{},
+			Category: safetext.String(a.Category), Severity: cmp.Or(a.Priority, defaultPriority),
 		}
+		metadata := map[string][]string{}
 		for key, values := range a.Metadata {
 			for _, value := range values {
-				record.Alert.Metadata[key] = append(record.Alert.Metadata[key], safetext.String(value))
+				metadata[key] = append(metadata[key], safetext.String(value))
 			}
 		}
-		if a.Buffer != "" {
+		if record.Alert.Metadata = eve.NewMetadata(metadata); a.Buffer != "" {
 			record.Match = &eve.Match{Buffer: a.Buffer, Offset: a.Offset, Length: a.Length, Excerpt: safetext.String(a.Excerpt)}
 		}
 		records = append(records, &record)

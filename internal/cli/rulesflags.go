@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -37,6 +38,7 @@ func (f *ruleFlags) load() (*ids.Rules, error) {
 		}
 		options.Vars[name] = value
 	}
+	defer debug.SetGCPercent(debug.SetGCPercent(400)) // most of what loading allocates stays
 	return ids.LoadRules(options)
 }
 

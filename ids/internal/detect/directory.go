@@ -17,17 +17,30 @@ const (
 	srcPort
 	dstPort
 	payloadSize
+	clientSize
+	serverSize
 	noSide
 )
 
 func sidesOf(r *rule.Rule) [noSide]span.Set {
-	sizes := span.AllPorts
+	sides := [...]span.Set{r.Src, r.Dst, r.SrcPorts, r.DstPorts, span.AllAddresses, span.AllAddresses, span.AllAddresses}
 	for _, t := range r.Tests {
-		if t.Field == rule.PayloadSize && t.IsRange() && t.Low > 0 {
-			sizes = span.Set{{First: span.Point{Lo: t.Low}, Last: span.Point{Lo: t.High}}}
+		var s side
+		switch {
+		case !t.IsRange():
+			continue
+		case t.Field == rule.PayloadSize && t.Low > 0:
+			s = payloadSize
+		case t.Field == rule.StreamSize && t.Ways == app.Requests:
+			s = clientSize
+		case t.Field == rule.StreamSize && t.Ways == app.Replies:
+			s = serverSize
+		default:
+			continue
 		}
+		sides[s] = span.Set{{First: span.Point{Lo: t.Low}, Last: span.Point{Lo: t.High}}}
 	}
-	return [...]span.Set{r.Src, r.Dst, r.SrcPorts, r.DstPorts, sizes}
+	return sides
 }
 
 // narrowestSide returns the set that selects least, if it is a small share of all there is.
@@ -35,7 +48,7 @@ func narrowestSide(r *rule.Rule) side {
 	const addresses, ports, sizes = 1 << 32, 1 << 16, 1 << 14
 	best, least := noSide, 1.0/256
 	for s, set := range sidesOf(r) {
-		share := set.Size() / [...]float64{addresses, addresses, ports, ports, sizes}[s]
+		share := set.Size() / [...]float64{addresses, addresses, ports, ports, sizes, sizes, sizes}[s]
 		isMoot := r.Transport == packet.ICMP && (side(s) == srcPort || side(s) == dstPort)
 		if share < least && !isMoot {
 			best, least = side(s), share
@@ -96,7 +109,7 @@ func (d *directory) add(r *rule.Rule, index int32) {
 	}
 	for _, s := range d.shelves(r) {
 		s.bySide[narrowest].Add(sidesOf(r)[narrowest], index)
-		if r.EitherWay && narrowest != payloadSize {
+		if r.EitherWay && narrowest < payloadSize {
 			s.bySide[narrowest^1].Add(sidesOf(r)[narrowest], index)
 		}
 	}
@@ -129,9 +142,13 @@ func (d *directory) appendFor(rules []int32, s *subject) []int32 {
 	if s.Packet != nil {
 		size.Lo = uint64(len(s.Packet.Payload))
 	}
-	for side, point := range [...]span.Point{s.tuple.Src, s.tuple.Dst, span.Port(s.tuple.SrcPort), span.Port(s.tuple.DstPort), size} {
-		if len(shelf.bySide[side]) > 0 {
-			rules = shelf.bySide[side].AppendContaining(rules, point)
+	points := [...]span.Point{
+		s.tuple.Src, s.tuple.Dst, span.Port(s.tuple.SrcPort), span.Port(s.tuple.DstPort),
+		size, {Lo: uint64(s.StreamSize[app.ToServer])}, {Lo: uint64(s.StreamSize[app.ToClient])},
+	}
+	for side := range points {
+		if index := shelf.bySide[side]; index.MayContain(points[side]) {
+			rules = index.AppendContaining(rules, points[side])
 		}
 	}
 	return append(rules, shelf.rest[s.Protocol]...)

@@ -91,10 +91,13 @@ func newChoice(r *rule.Rule, section *rule.Section, step *rule.Step, w window) (
 // rarity counts little for the bytes that fill text and binary data, and for repeats.
 func rarity(text string) (bits int) {
 	var seen [256]bool
+	fillers := 0
 	for _, b := range []byte(text) {
 		switch {
 		case b == 0 || b == '\r' || b == '\n' || b == ' ' || b == 0xff:
-			bits++
+			if fillers++; fillers <= 8 {
+				bits++
+			}
 		case seen[b]:
 			bits += 3
 		case b-'a' < 26 || b-'0' < 10 || b < 8:

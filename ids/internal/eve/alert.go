@@ -3,6 +3,7 @@ package eve
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"net/netip"
 	"strings"
 
@@ -14,18 +15,36 @@ import (
 
 // An Alert describes the rule that fired.
 type Alert struct {
-	Action    string              `json:"action"`
-	GID       uint32              `json:"gid"`
-	SID       uint32              `json:"signature_id"`
-	Rev       uint32              `json:"rev"`
-	Signature string              `json:"signature"`
-	Category  string              `json:"category"`
-	Severity  int                 `json:"severity"`
-	Source    *Endpoint           `json:"source,omitempty"`
-	Target    *Endpoint           `json:"target,omitempty"`
-	Metadata  map[string][]string `json:"metadata,omitempty"`
-	Drop      bool                `json:"-"`
+	Action    string    `json:"action"`
+	GID       uint32    `json:"gid"`
+	SID       uint32    `json:"signature_id"`
+	Rev       uint32    `json:"rev"`
+	Signature string    `json:"signature"`
+	Category  string    `json:"category"`
+	Severity  int       `json:"severity"`
+	Source    *Endpoint `json:"source,omitempty"`
+	Target    *Endpoint `json:"target,omitempty"`
+	Metadata  Metadata  `json:"metadata,omitzero"`
+	Drop      bool      `json:"-"`
 }
+
+// Metadata is a rule's keys with their values. It is encoded once, since sorting a map for each alert is slow.
+type Metadata struct {
+	Values  map[string][]string
+	encoded []byte
+}
+
+// NewMetadata takes the values over.
+func NewMetadata(values map[string][]string) Metadata {
+	if len(values) == 0 {
+		return Metadata{}
+	}
+	encoded, _ := json.Marshal(values) // strings always can be
+	return Metadata{values, encoded}
+}
+
+// MarshalJSON implements json.Marshaler.
+func (m Metadata) MarshalJSON() ([]byte, error) { return m.encoded, nil }
 
 // Allowed is the action of every alert, since nothing is blocked.
 const Allowed = "allowed"
@@ -86,7 +105,7 @@ func (known Alerts) New(origin Origin, in *flow.Inspection, m *detect.Match) *Re
 	if !ok {
 		alert = Alert{
 			Action: Allowed, GID: fired.GID, SID: fired.SID, Rev: fired.Rev, Signature: safetext.String(fired.Message),
-			Category: safetext.String(fired.Category), Severity: fired.Priority, Metadata: metadata(fired.Metadata), Drop: fired.Action == rule.Drop,
+			Category: safetext.String(fired.Category), Severity: fired.Priority, Metadata: NewMetadata(metadata(fired.Metadata)), Drop: fired.Action == rule.Drop,
 		}
 		known[fired] = alert
 	}
@@ -104,9 +123,6 @@ func (known Alerts) New(origin Origin, in *flow.Inspection, m *detect.Match) *Re
 }
 
 func metadata(lists []string) map[string][]string {
-	if len(lists) == 0 {
-		return nil
-	}
 	values := map[string][]string{}
 	for _, list := range lists {
 		for pair := range strings.SplitSeq(safetext.String(list), ",") {

@@ -75,9 +75,8 @@ func (t Time) MarshalText() ([]byte, error) {
 // Line returns the record as JSON, with its line feed. The record must not change afterwards.
 func (r *Record) Line() []byte {
 	if r.line == nil {
-		const usualSize = 1024
-		out := bytes.NewBuffer(make([]byte, 0, usualSize))
-		encoder := json.NewEncoder(out)
+		var out bytes.Buffer
+		encoder := json.NewEncoder(&out)
 		encoder.SetEscapeHTML(false)
 		_ = encoder.Encode(r) // no field has a value that JSON lacks
 		r.line = out.Bytes()
@@ -85,7 +84,10 @@ func (r *Record) Line() []byte {
 	return r.line
 }
 
-func text(data []byte) string { return safetext.String(string(data)) }
+func text(data []byte) string {
+	var room [256]byte
+	return string(safetext.Append(room[:0], data))
+}
 
 func newRecord(kind string, origin Origin, when int64, t packet.Tuple) *Record {
 	r := &Record{

@@ -101,7 +101,8 @@ func (t *translator) class() error {
 			members.addRange(low, high)
 		}
 	}
-	t.atom, t.out = len(t.out), members.appendTo(t.out, negated)
+	t.mark()
+	t.out = members.appendTo(t.out, negated)
 	return nil
 }
 

@@ -30,14 +30,14 @@ type Regex struct {
 
 // Compile checks a pattern. Most never meet their literal, so the code is made at the first use.
 func Compile(pattern string, flags Flags) (*Regex, error) {
-	translated, err := translate(pattern, flags)
-	if err != nil {
-		return nil, err
+	translated, plain, err := translate(pattern, flags)
+	if err == nil && !plain {
+		_, err = syntax.Parse(translated, syntax.ParseOptions{MaintainCaptureOrder: true})
 	}
-	if _, err := syntax.Parse(translated, syntax.ParseOptions{MaintainCaptureOrder: true}); err != nil {
-		if fault, ok := errors.AsType[*syntax.Error](err); ok {
-			fault.Expr = pattern
-		}
+	if fault, ok := errors.AsType[*syntax.Error](err); ok {
+		fault.Expr = pattern
+	}
+	if err != nil {
 		return nil, err
 	}
 	anchored := strings.Count(translated, "^") > strings.Count(translated, "[^") || strings.Contains(translated, `\A`) || strings.Contains(translated, `\G`)

@@ -9,7 +9,11 @@ import (
 	"strings"
 )
 
-const maxNesting = 250 // as in PCRE2
+// PCRE2's limits.
+const (
+	maxNesting = 250
+	maxCount   = 65535
+)
 
 // A translator rewrites a PCRE2 pattern for regexp2.
 type translator struct {
@@ -19,17 +23,21 @@ type translator struct {
 	atom   int   // where in out the last thing that can be repeated starts
 	open   []int // where each unclosed group starts
 	groups int   // capturing ones so far
+
+	repeatable bool // a quantifier may follow
+	unusual    bool
 }
 
-func translate(pattern string, flags Flags) (string, error) {
+// translate also reports whether the pattern is so plain that it has been checked in full.
+func translate(pattern string, flags Flags) (translated string, plain bool, err error) {
 	t := translator{Flags: flags, rest: pattern, out: make([]byte, 0, 2*len(pattern))}
 	for t.rest != "" {
 		if err := t.next(); err != nil {
-			return "", err
+			return "", false, err
 		}
 	}
 	if len(t.open) > 0 {
-		return "", errors.New("a group is not closed")
+		return "", false, errors.New("a group is not closed")
 	}
 	var prefix strings.Builder
 	for i, set := range [...]bool{flags.IgnoreCase, flags.DotAll, flags.Multiline} {
@@ -38,9 +46,9 @@ func translate(pattern string, flags Flags) (string, error) {
 		}
 	}
 	if flags.Anchored {
-		return prefix.String() + `\G(?:` + string(t.out) + ")", nil
+		return prefix.String() + `\G(?:` + string(t.out) + ")", !t.unusual, nil
 	}
-	return prefix.String() + string(t.out), nil
+	return prefix.String() + string(t.out), !t.unusual, nil
 }
 
 func (t *translator) take() byte {
@@ -54,9 +62,18 @@ func (t *translator) skip(prefix string) (found bool) {
 	return found
 }
 
-func (t *translator) emit(atom string) { t.atom, t.out = len(t.out), append(t.out, atom...) }
+// mark notes the start of an atom.
+func (t *translator) mark() { t.atom, t.repeatable = len(t.out), true }
 
-func (t *translator) literal(b byte) { t.atom, t.out = len(t.out), appendByte(t.out, b) }
+func (t *translator) emit(atom string) {
+	t.mark()
+	t.out, t.unusual = append(t.out, atom...), t.unusual || strings.HasPrefix(atom, `\k`)
+}
+
+func (t *translator) literal(b byte) {
+	t.mark()
+	t.out = appendByte(t.out, b)
+}
 
 func appendByte(out []byte, b byte) []byte {
 	const digits = "0123456789abcdef"
@@ -84,16 +101,21 @@ func (t *translator) next() error {
 			return errors.New("a ) closes no group")
 		}
 		t.atom, t.open, t.out = t.open[len(t.open)-1], t.open[:len(t.open)-1], append(t.out, c)
+		t.repeatable = true
 	case c == '*' || c == '+' || c == '?':
-		t.repeat(string(c))
+		return t.repeat(string(c))
 	case c == '{' && repetition.MatchString(t.rest):
 		counts := repetition.FindString(t.rest)
 		t.skip(counts)
-		t.repeat(strings.Replace("{"+counts, "{,", "{0,", 1))
+		if !areInOrder(counts) {
+			return fmt.Errorf("the counts in {%s are out of order or above %d", counts, maxCount)
+		}
+		return t.repeat(strings.Replace("{"+counts, "{,", "{0,", 1))
 	case c == '$' && t.DollarAtEnd && !t.Multiline:
 		t.emit(`\z`)
 	case c == '.' || c == '^' || c == '$' || c == '|':
 		t.emit(string(c))
+		t.repeatable = c != '|'
 	case t.Extended && c == '#':
 		_, t.rest, _ = strings.Cut(t.rest, "\n")
 	case !t.Extended || !spaces.has(c):
@@ -102,13 +124,24 @@ func (t *translator) next() error {
 	return nil
 }
 
-func (t *translator) repeat(quantifier string) {
-	t.out = append(t.out, quantifier...)
+func areInOrder(counts string) bool {
+	first, last, _ := strings.Cut(strings.TrimSuffix(counts, "}"), ",")
+	least, leastErr := strconv.ParseUint("0"+first, 10, 16)
+	most, mostErr := strconv.ParseUint("0"+last, 10, 16)
+	return leastErr == nil && mostErr == nil && (last == "" || least <= most)
+}
+
+func (t *translator) repeat(quantifier string) error {
+	if !t.repeatable {
+		return fmt.Errorf("there is nothing for %s to repeat", quantifier)
+	}
+	t.out, t.repeatable = append(t.out, quantifier...), false
 	if possessive := t.skip("+"); possessive {
 		t.out = append(slices.Insert(t.out, t.atom, []byte("(?>")...), ')')
 	} else if t.skip("?") != t.Ungreedy {
 		t.out = append(t.out, '?')
 	}
+	return nil
 }
 
 var (
@@ -133,9 +166,11 @@ func (t *translator) openGroup() error {
 	case namedGroup.MatchString(t.rest):
 		found := namedGroup.FindStringSubmatch(t.rest)
 		t.skip(found[0])
+		t.unusual = true
 		opening, t.groups = "(?<"+found[1]+found[2]+">", t.groups+1
 	default:
 		kind := otherGroup.FindString(t.rest)
+		t.unusual = true
 		if t.skip(kind); kind == "" {
 			return fmt.Errorf("the group (%.3s is not supported", t.rest)
 		}
@@ -146,6 +181,7 @@ func (t *translator) openGroup() error {
 	}
 	t.open = append(t.open, len(t.out))
 	t.emit(opening)
+	t.repeatable = false
 	return nil
 }
 
@@ -203,7 +239,8 @@ func (t *translator) escape() error {
 
 func (t *translator) escapedAtom() error {
 	if set, ok := t.escapedSet(); ok {
-		t.atom, t.out = len(t.out), set.appendTo(t.out, false)
+		t.mark()
+		t.out = set.appendTo(t.out, false)
 		return nil
 	}
 	b, err := t.escapedByte()

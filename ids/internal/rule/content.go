@@ -203,7 +203,7 @@ func (p *parser) addRegex(value string) error {
 	if end < 1 || text[0] != '/' {
 		return errors.New(`a regular expression is written "/pattern/flags"`)
 	}
-	if captures.MatchString(text) {
+	if strings.Contains(text, ":") && captures.MatchString(text) {
 		return errors.New("capturing into variables is not supported")
 	}
 	step, buffer := Step{Kind: Regex, Negated: negated}, app.Payload

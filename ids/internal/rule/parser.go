@@ -25,6 +25,14 @@ type Parser struct {
 
 	options []option
 	steps   []placedStep
+	headers map[string]parsedHeader // most rules share a few
+}
+
+type parsedHeader struct {
+	Header
+	action        Action
+	scope         Scope
+	excludesHosts bool
 }
 
 // A parser is the state within one rule.
@@ -57,8 +65,8 @@ func (ps *Parser) Parse(source Source) (*Rule, *Fault) {
 	p := parser{Rule: r, variables: ps.Variables, steps: ps.steps[:0], sticky: noSection, snort3: ps.dialectOf(options) == Snort3}
 	p.content.step = -1
 
-	if culprit, err := p.header(options[0].value); err != nil {
-		at := strings.LastIndex(options[0].value, culprit)
+	if culprit, err := ps.header(&p, options[0].value); err != nil {
+		at := max(strings.LastIndex(options[0].value, culprit), 0)
 		return nil, &Fault{source, Extent{at, at + len(culprit)}, err.Error()}
 	}
 	for i, o := range options[1:] {
@@ -75,6 +83,20 @@ func (ps *Parser) Parse(source Source) (*Rule, *Fault) {
 	class := ps.Classes[strings.ToLower(r.Class)]
 	r.Category, r.Priority = class.Description, cmp.Or(r.Priority, class.Priority, defaultPriority)
 	return r, nil
+}
+
+func (ps *Parser) header(p *parser, text string) (culprit string, err error) {
+	if known, ok := ps.headers[text]; ok {
+		p.Header, p.Action, p.Scope, p.excludesHosts = known.Header, known.action, known.scope, known.excludesHosts
+		return "", nil
+	}
+	if ps.headers == nil {
+		ps.headers = map[string]parsedHeader{}
+	}
+	if culprit, err = p.header(text); err == nil {
+		ps.headers[text] = parsedHeader{p.Header, p.Action, p.Scope, p.excludesHosts}
+	}
+	return culprit, err
 }
 
 func (ps *Parser) dialectOf(options []option) Dialect {

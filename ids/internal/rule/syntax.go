@@ -139,6 +139,9 @@ func splitOptions(options []option, text string) ([]option, error) {
 
 // optionSize finds the semicolon that ends an option. The last option may do without.
 func optionSize(text string) (int, error) {
+	if end := strings.IndexByte(text, ';'); end >= 0 && strings.IndexByte(text[:end], '\\') < 0 && strings.Count(text[:end], `"`) != 1 {
+		return end, nil
+	}
 	quotes, firstEnd := 0, -1
 	for i := 0; i < len(text); i++ {
 		switch text[i] {

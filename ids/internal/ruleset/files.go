@@ -29,6 +29,7 @@ type collection struct {
 	texts   []text
 	classes []text
 	size    int64
+	buffer  bytes.Buffer // of the file in hand
 }
 
 // isWanted reports whether a file in a directory or an archive holds rules or their classes.
@@ -68,6 +69,9 @@ func (files *collection) addFile(name string) error {
 		return err
 	}
 	defer file.Close() //nolint:errcheck // it was only read
+	if info, err := file.Stat(); err == nil {
+		files.buffer.Grow(int(min(info.Size(), maxText)) + bytes.MinRead)
+	}
 	return files.add(name, file, true)
 }
 
@@ -79,7 +83,7 @@ func (files *collection) add(name string, r io.Reader, mayBeArchive bool) error 
 	data, err := files.readAll(r)
 	const tarMagicAt = 257
 	if err == nil && mayBeArchive && bytes.HasPrefix(data[min(tarMagicAt, len(data)):], []byte("ustar")) {
-		return files.addArchive(name, tar.NewReader(bytes.NewReader(data)))
+		return files.addArchive(name, tar.NewReader(bytes.NewReader(bytes.Clone(data))))
 	}
 	if err == nil {
 		data, err = textfile.Decode(data)
@@ -102,11 +106,13 @@ func (files *collection) readAll(r io.Reader) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := io.ReadAll(io.LimitReader(plain, maxText-files.size+1))
-	if files.size += int64(len(data)); files.size > maxText {
+	data := &files.buffer
+	data.Reset()
+	size, err := data.ReadFrom(io.LimitReader(plain, maxText-files.size+1))
+	if files.size += size; files.size > maxText {
 		err = fmt.Errorf("the rules have more than %d MiB of text", maxText>>20)
 	}
-	return data, errors.Join(err, plain.Close())
+	return data.Bytes(), errors.Join(err, plain.Close())
 }
 
 func (files *collection) addArchive(name string, archive *tar.Reader) error {

@@ -37,6 +37,9 @@ func (x Index) Sort() {
 	}
 }
 
+// MayContain is a quick test that AppendContaining is worth a call.
+func (x Index) MayContain(p Point) bool { return len(x) > 0 && !x[len(x)-1].reach.Less(p) }
+
 // AppendContaining appends the numbers of the sets that contain p.
 func (x Index) AppendContaining(ids []int32, p Point) []int32 {
 	after := sort.Search(len(x), func(i int) bool { return p.Less(x[i].First) })
