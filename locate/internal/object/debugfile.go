@@ -18,11 +18,17 @@ func (f *File) BuildID() string { return buildID(f.elf) }
 
 func buildID(file *elf.File) string {
 	const buildIDNote, maxNotes = 3, 1 << 16
+	var sources []io.Reader
 	for _, segment := range file.Progs {
-		if segment.Type != elf.PT_NOTE {
-			continue
+		if segment.Type == elf.PT_NOTE {
+			sources = append(sources, segment.Open())
 		}
-		data, _ := io.ReadAll(io.LimitReader(segment.Open(), maxNotes))
+	}
+	if section := file.Section(".note.gnu.build-id"); section != nil { // Go's linker puts it in no such segment
+		sources = append(sources, section.Open())
+	}
+	for _, source := range sources {
+		data, _ := io.ReadAll(io.LimitReader(source, maxNotes))
 		for notes := (cursor{data: data}); len(notes.data) > 0; {
 			nameSize, size, kind := notes.unsigned(4), notes.unsigned(4), notes.unsigned(4)
 			if nameSize+size > uint64(len(notes.data)) {
