@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 
 	"github.com/pinspot/pinspot/locate/internal/findings"
+	"github.com/pinspot/pinspot/locate/internal/launch"
 	"github.com/pinspot/pinspot/locate/internal/profile"
 	"github.com/pinspot/pinspot/locate/internal/sampling"
 )
@@ -44,18 +44,9 @@ func observeBySampling(ctx context.Context, options Options) (*profile.Profile, 
 	if options.PID != 0 {
 		return sampling.Attach(ctx, options.PID, options.Duration, how)
 	}
-	cmd := exec.Command(options.Command[0], options.Command[1:]...)
-	cmd.Dir, cmd.Env = options.Dir, options.Env
-	if options.Stdin != nil {
-		cmd.Stdin = options.Stdin
-	}
-	if options.Stdout != nil {
-		cmd.Stdout = options.Stdout
-	}
-	if options.Stderr != nil {
-		cmd.Stderr = options.Stderr
-	}
-	return sampling.Run(ctx, cmd, how)
+	return sampling.Run(ctx, launch.Command{
+		Args: options.Command, Dir: options.Dir, Env: options.Env, Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr,
+	}, how)
 }
 
 // observeTwice samples first, since that is quick and may be denied.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -79,18 +80,37 @@ func CheckProcess(id int) (pid int, err error) {
 	return pid, nil
 }
 
+// joinFamily goes over the family again until it finds nobody new. A thread that is started by one
+// that was already joined inherits its events, and is known from its record.
 func (o *observation) joinFamily(root int) error {
-	for _, pid := range procfs.Host.Family(root) {
-		if pid == os.Getpid() && pid != root { // it was started from the shell that it is to observe
-			continue
-		}
-		if err := o.join(pid, procfs.Host.Threads(pid)); err != nil && pid == root {
-			return err
-		} else if err != nil {
-			o.warnings = append(o.warnings, fmt.Sprintf("process %d is left out: %v", pid, err))
+	const maxPasses = 4
+	refused := map[int]bool{}
+	for pass, joined := 0, true; joined && pass < maxPasses; pass++ {
+		joined = false
+		for _, pid := range procfs.Host.Family(root) {
+			threads, err := o.unjoined(pid)
+			if len(threads) == 0 || refused[pid] || pid == os.Getpid() && pid != root { // its shell may be the root
+				continue
+			}
+			if err = errors.Join(err, o.join(pid, threads)); err != nil && pid == root {
+				return err
+			} else if refused[pid] = err != nil; refused[pid] {
+				o.warnings = append(o.warnings, fmt.Sprintf("process %d is left out: %v", pid, err))
+			}
+			joined = true
 		}
 	}
 	return nil
+}
+
+func (o *observation) unjoined(pid int) ([]int, error) {
+	threads := procfs.Host.Threads(pid)
+	records, err := o.session.Drain()
+	o.take(records)
+	if known := o.collector.live[pid]; known != nil {
+		threads = slices.DeleteFunc(threads, func(tid int) bool { return known.threads[tid] })
+	}
+	return threads, err
 }
 
 // join attaches to some threads of a process, and then learns what the process has mapped, so that

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"syscall"
@@ -13,6 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/pinspot/pinspot/locate/internal/launch"
 	"github.com/pinspot/pinspot/locate/internal/procfs"
 	"github.com/pinspot/pinspot/locate/internal/profile"
 	"github.com/pinspot/pinspot/locate/internal/space"
@@ -20,16 +22,17 @@ import (
 
 // Run observes a command until it and all its descendants have ended. Once the context is done it
 // kills them, and the run is partial. The profile's files stay open until release is called.
-func Run(ctx context.Context, cmd *exec.Cmd, options Options) (p *profile.Profile, release func() error, err error) {
+func Run(ctx context.Context, command launch.Command, options Options) (p *profile.Profile, release func() error, err error) {
 	source := &space.Live{}
-	o, err := newObservation(options, source, cmd.Args[0])
+	o, err := newObservation(options, source, filepath.Base(command.Args[0]))
 	if err != nil {
 		return nil, nil, err
 	}
 	runtime.LockOSThread() // the command inherits its events from this thread
 	defer runtime.UnlockOSThread()
+	var cmd *exec.Cmd
 	if err = o.session.Bequeath(); err == nil {
-		err = cmd.Start()
+		cmd, err = command.Start(diesWithParent())
 	}
 	if err != nil {
 		return nil, nil, errors.Join(err, o.session.Close())

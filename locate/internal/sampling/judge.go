@@ -36,7 +36,7 @@ type judge struct {
 	functions map[*flow.Graph]probing
 
 	orphans    map[*flow.Graph]uint64 // the samples of helpers whose callers are in doubt
-	orphanages []*space.Binary        // where such helpers flush or read a timer
+	orphanages []*space.Binary        // that hold them
 
 	replay    replay.Replay // the latest
 	credit    int

@@ -69,7 +69,7 @@ func (j *judge) observe(s *space.Space, stack *space.Stack) {
 		}
 	}
 	if len(stack.Memory.Data) == 0 && len(stack.Frames) > 0 {
-		j.noteOrphan(stack.Frames[0])
+		j.noteOrphan(stack.Frames)
 	}
 	if innermost == nil {
 		return
@@ -104,12 +104,14 @@ func (j *judge) replayIfDue(s *space.Space, stack *space.Stack, innermost *flow.
 
 // noteOrphan counts a sample whose callers are in doubt: frame pointers skip the caller of a small
 // helper, and optimised code has none.
-func (j *judge) noteOrphan(frame space.Frame) {
-	if frame.Binary == nil || frame.Scope == nil || frame.Scope.IsLoop() {
+func (j *judge) noteOrphan(frames []space.Frame) {
+	frame := frames[0]
+	if frame.Binary == nil || frame.IsRuntime || frame.Scope == nil || frame.Scope.IsLoop() ||
+		len(frames) > 1 && frames[1].Call() != nil && frames[1].Call().Target == frame.Scope.Header {
 		return
 	}
 	j.orphans[frame.Scope.Graph]++
-	if j.probingIn(frame.Scope.Graph) != (probing{}) && !slices.Contains(j.orphanages, frame.Binary) {
+	if !slices.Contains(j.orphanages, frame.Binary) {
 		j.orphanages = append(j.orphanages, frame.Binary)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -31,7 +32,7 @@ func Read(ctx context.Context, recording Recording) (p *profile.Profile, release
 		return nil, nil, fmt.Errorf("%s: %w", recording.Name, err)
 	}
 	source := &space.Recorded{Root: recording.Root, BuildIDs: file.BuildIDs}
-	r := &reading{File: file, collector: newCollector(source, recording.Name, recording.Libraries)}
+	r := &reading{File: file, collector: newCollector(source, filepath.Base(recording.Name), recording.Libraries)}
 	err = file.Read(func(record *perf.Record) error {
 		r.take(record)
 		return context.Cause(ctx)
@@ -43,8 +44,25 @@ func Read(ctx context.Context, recording Recording) (p *profile.Profile, release
 	if p = r.profile(); err != nil {
 		p.Partial = err.Error()
 	}
-	p.Warnings = slices.Concat(file.Warnings, source.Warnings(), p.Warnings)
+	p.Warnings = slices.Concat(file.Warnings, source.Warnings(), missingBinaries(p.Sampling.Objects), p.Warnings)
 	return p, source.Close, nil
+}
+
+func missingBinaries(objects []report.HotObject) (warnings []string) {
+	const maxNamed = 3
+	var names []string
+	for _, object := range objects {
+		if !object.Analysed && strings.HasPrefix(object.Object, "/") {
+			names = append(names, filepath.Base(object.Object))
+		}
+	}
+	if len(names) > maxNamed {
+		names = append(names[:maxNamed], "others")
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return []string{"no matching x86-64 binary was found for " + strings.Join(names, ", ") + ": --symfs names a folder that holds them"}
 }
 
 // A reading is the state of one call of Read.

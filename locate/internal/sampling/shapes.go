@@ -7,6 +7,7 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/flow"
 	"github.com/pinspot/pinspot/locate/internal/profile"
 	"github.com/pinspot/pinspot/locate/internal/shape"
+	"github.com/pinspot/pinspot/locate/internal/space"
 )
 
 func (j *judge) fromShape(loop *flow.Scope, hot *hotLoop) *profile.Probe {
@@ -54,18 +55,32 @@ func (j *judge) shapesOf(loop *flow.Scope, hot *hotLoop) []*shape.Shape {
 // A timer's helper alone may as well serve other callers.
 func (j *judge) adoptOrphans() {
 	for _, binary := range j.orphanages {
-		for _, s := range binary.Shapes() {
-			hot := j.loops[s.Loop]
-			if hot == nil && slices.ContainsFunc(slices.Concat(s.Flushes, s.Accesses), func(site shape.Site) bool { return j.orphans[site.Graph] > 0 }) {
-				hot = &hotLoop{binary: binary, path: s.Path}
-				j.loops[s.Loop], j.order = hot, append(j.order, s.Loop)
+		for _, s := range binary.Judge.Flushing() {
+			if slices.ContainsFunc(slices.Concat(s.Flushes, s.Accesses), func(site shape.Site) bool { return j.orphansOf(s, site) > 0 }) {
+				j.adopt(s, binary)
 			}
-			for _, site := range slices.Concat(s.Flushes, s.Timers, s.Accesses) {
-				if samples := j.orphans[site.Graph]; hot != nil && site.Graph != s.Loop.Graph {
-					j.blocks[blockInLoop{site.Graph.BlockAt(site.Inst.Addr), site.Loop}] += samples
-					hot.samples, j.orphans[site.Graph] = min(j.samples, hot.samples+samples), 0
-				}
-			}
+		}
+	}
+}
+
+func (j *judge) orphansOf(s *shape.Shape, site shape.Site) uint64 {
+	if site.Graph == s.Loop.Graph {
+		return 0
+	}
+	return j.orphans[site.Graph]
+}
+
+func (j *judge) adopt(s *shape.Shape, binary *space.Binary) {
+	hot := j.loops[s.Loop]
+	if hot == nil {
+		hot = &hotLoop{binary: binary, path: s.Path}
+		j.loops[s.Loop], j.order = hot, append(j.order, s.Loop)
+	}
+	adopted := map[*flow.Graph]bool{}
+	for _, site := range slices.Concat(s.Flushes, s.Timers, s.Accesses) {
+		if samples := j.orphansOf(s, site); !adopted[site.Graph] {
+			j.blocks[blockInLoop{site.Graph.BlockAt(site.Inst.Addr), site.Loop}] += samples
+			hot.samples, adopted[site.Graph] = min(j.samples, hot.samples+samples), true
 		}
 	}
 }

@@ -75,6 +75,9 @@ func (j *Judge) Loop(loop *flow.Scope) []*Shape {
 	return slices.DeleteFunc(slices.Clone(shapes), func(s *Shape) bool { return !s.involves(loop) })
 }
 
+// Flushing returns the shapes in the file that flush.
+func (j *Judge) Flushing() []*Shape { return j.flushing() }
+
 // All returns every shape in the file, those that evict without a flush too.
 func (j *Judge) All() []*Shape {
 	return slices.Concat(j.flushing(), j.evicting())

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"os"
 	"strconv"
-	"strings"
 
+	"github.com/pinspot/pinspot/locate/internal/layout"
 	"github.com/pinspot/pinspot/locate/internal/object"
 	"github.com/pinspot/pinspot/locate/internal/perf"
 )
@@ -31,7 +31,7 @@ func (l *Live) Binary(pid int, m *perf.Mapping) *Binary {
 	}
 	var failure error
 	for _, path := range pathsTo(pid, m) {
-		binary, err := l.open(path, nameOf(m.Path))
+		binary, err := l.open(path, layout.Name(m.Path))
 		if failure = err; err == nil {
 			return binary
 		}
@@ -48,11 +48,11 @@ func (l *Live) Binary(pid int, m *perf.Mapping) *Binary {
 // pathsTo returns the ways to a file that a process has mapped, the surest first.
 func pathsTo(pid int, m *perf.Mapping) []string {
 	process := "/proc/" + strconv.Itoa(pid)
-	paths := []string{fmt.Sprintf("%s/map_files/%x-%x", process, m.Start, m.End)} // needs privileges
-	if link, _ := os.Readlink(paths[0]); nameOf(link) != nameOf(m.Path) {         // the process has moved on
+	paths := []string{fmt.Sprintf("%s/map_files/%x-%x", process, m.Start, m.End)}   // needs privileges
+	if link, _ := os.Readlink(paths[0]); layout.Name(link) != layout.Name(m.Path) { // the process has moved on
 		paths = nil
 	}
-	if link, _ := os.Readlink(process + "/exe"); nameOf(link) == nameOf(m.Path) {
+	if link, _ := os.Readlink(process + "/exe"); layout.Name(link) == layout.Name(m.Path) {
 		paths = append(paths, process+"/exe")
 	}
 	return append(paths, process+"/root"+m.Path, m.Path)
@@ -76,30 +76,17 @@ func ownVDSO() *Binary {
 }
 
 // ReadMappings returns what a running process or thread has mapped.
-func ReadMappings(pid int) ([]perf.Mapping, error) {
+func ReadMappings(pid int) (mappings []perf.Mapping, err error) {
 	text, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/maps")
-	return parseMappings(string(text)), err
-}
-
-func parseMappings(text string) (mappings []perf.Mapping) {
-	for line := range strings.Lines(text) {
-		fields := strings.SplitN(strings.TrimSuffix(line, "\n"), " ", 6)
-		if len(fields) < 5 || len(fields[1]) < 4 {
-			continue
-		}
-		hex := func(digits string) uint64 {
-			value, _ := strconv.ParseUint(digits, 16, 64) // the kernel wrote them
-			return value
-		}
-		start, end, _ := strings.Cut(fields[0], "-")
-		m := perf.Mapping{
-			Start: hex(start), End: hex(end), Offset: hex(fields[2]),
-			Writable: fields[1][1] == 'w', Executable: fields[1][2] == 'x', Shared: fields[1][3] == 's',
-		}
-		if len(fields) == 6 {
-			m.Path = strings.TrimLeft(fields[5], " ")
-		}
-		mappings = append(mappings, m)
+	if err != nil {
+		return nil, err
 	}
-	return mappings
+	regions, err := layout.ParseMaps(string(text))
+	for _, r := range regions {
+		mappings = append(mappings, perf.Mapping{
+			Start: r.Start, End: r.End, Offset: r.Offset, Path: r.Name,
+			Executable: r.Protection&layout.Executable != 0, Writable: r.Protection&layout.Writable != 0, Shared: r.Shared,
+		})
+	}
+	return mappings, err
 }

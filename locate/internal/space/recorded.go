@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pinspot/pinspot/locate/internal/layout"
 	"github.com/pinspot/pinspot/locate/internal/object"
 	"github.com/pinspot/pinspot/locate/internal/perf"
 )
@@ -31,7 +32,7 @@ func (r *Recorded) Binary(_ int, m *perf.Mapping) *Binary {
 	if !(&Mapping{Mapping: *m}).IsFile() && m.Path != object.VDSO {
 		return nil
 	}
-	file := recordedFile{nameOf(m.Path), m.BuildID}
+	file := recordedFile{layout.Name(m.Path), m.BuildID}
 	if file.buildID == "" {
 		file.buildID = r.BuildIDs[m.Path]
 	}

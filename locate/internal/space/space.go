@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/pinspot/pinspot/locate/internal/flow"
+	"github.com/pinspot/pinspot/locate/internal/layout"
 	"github.com/pinspot/pinspot/locate/internal/perf"
 	"github.com/pinspot/pinspot/locate/internal/profile"
 )
@@ -103,9 +104,6 @@ func (s *Space) MappingAt(addr uint64) *Mapping {
 	return nil
 }
 
-// anonymous is the name of memory that has no other.
-const anonymous = "[anon]"
-
 // IsFile reports whether the mapping is of a file, if only one in memory.
 func (m *Mapping) IsFile() bool {
 	return strings.HasPrefix(m.Path, "/") && !strings.HasPrefix(m.Path, "//") && m.Name() != "/dev/zero" && m.Name() != "/anon_hugepage"
@@ -113,13 +111,11 @@ func (m *Mapping) IsFile() bool {
 
 // Name returns the file's path, or a name such as [heap].
 func (m *Mapping) Name() string {
-	if m.Path == "" || m.Path == "//anon" {
-		return anonymous
+	if m.Path == "//anon" {
+		return layout.Anonymous
 	}
-	return nameOf(m.Path)
+	return layout.Name(m.Path)
 }
-
-func nameOf(path string) string { return strings.TrimSuffix(path, " (deleted)") }
 
 // FileOffset returns where addr lies in the mapped file, or else in the mapping.
 func (m *Mapping) FileOffset(addr uint64) uint64 {

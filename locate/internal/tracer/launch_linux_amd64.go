@@ -1,49 +1,25 @@
 package tracer
 
 import (
-	"bufio"
-	"debug/elf"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 
-	"github.com/pinspot/pinspot/locate/internal/object"
+	"github.com/pinspot/pinspot/locate/internal/launch"
 )
 
 // launch starts the command, and leaves it stopped before its first instruction.
 func (t *tracer) launch() (*thread, error) {
-	cmd := exec.Command(t.Command[0], t.Command[1:]...)
-	if errors.Is(cmd.Err, exec.ErrNotFound) {
-		return nil, fmt.Errorf("%s: no such program in PATH; for a file in this folder write ./%[1]s", t.Command[0])
-	}
-	path := cmd.Path
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(t.Dir, path)
-	}
-	if err := checkProgram(path); err != nil {
-		return nil, fmt.Errorf("%s: %w", t.Command[0], err)
-	}
-	cmd.Dir, cmd.Env = t.Dir, t.Env
-	cmd.SysProcAttr = &syscall.SysProcAttr{Ptrace: true, Pdeathsig: unix.SIGKILL}
-	if t.Stdin != nil {
-		cmd.Stdin = t.Stdin
-	}
-	if t.Stdout != nil {
-		cmd.Stdout = t.Stdout
-	}
-	if t.Stderr != nil {
-		cmd.Stderr = t.Stderr
-	}
-	if err := cmd.Start(); err != nil {
-		return nil, fmt.Errorf("%s: %w", t.Command[0], explainStart(path, err))
+	command := launch.Command{Args: t.Command, Dir: t.Dir, Env: t.Env, Stdin: t.Stdin, Stdout: t.Stdout, Stderr: t.Stderr}
+	cmd, err := command.Start(&syscall.SysProcAttr{Ptrace: true, Pdeathsig: unix.SIGKILL})
+	if errors.Is(err, unix.EPERM) {
+		return nil, fmt.Errorf("%s: %w", t.Command[0], explainDenial(unix.EPERM))
+	} else if err != nil {
+		return nil, err
 	}
 
 	t.root = cmd.Process.Pid
@@ -88,64 +64,6 @@ func seize(pid int) error {
 		}
 	}
 	return errors.Join(err, transfer(unix.PTRACE_SETSIGMASK, pid, &mask))
-}
-
-func checkProgram(path string) error {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return errors.New("no such file; check the path")
-	case err != nil:
-		return err
-	case !info.Mode().IsRegular():
-		return errors.New("it is not a regular file; name a program")
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return fmt.Errorf("the program must be readable to be traced: %w", err)
-	}
-	defer file.Close() //nolint:errcheck // only read
-	if err := object.CheckHeader(file); errors.Is(err, object.ErrForeign) {
-		return fmt.Errorf("%w; build it for x86-64", err)
-	}
-	return nil
-}
-
-func explainStart(path string, err error) error {
-	switch interpreter := interpreterOf(path); {
-	case errors.Is(err, unix.EPERM):
-		return explainDenial(unix.EPERM)
-	case errors.Is(err, unix.EACCES):
-		return errors.New("it may not be run; use chmod +x, on a file system that is not mounted noexec")
-	case errors.Is(err, unix.ENOEXEC):
-		return errors.New("it is neither a whole executable nor a script that starts with #!; for a script, name its interpreter first")
-	case errors.Is(err, unix.ENOENT) && strings.HasSuffix(interpreter, "\r"):
-		return errors.New("its #! line ends in a carriage return; save it with Unix line endings")
-	case errors.Is(err, unix.ENOENT) && interpreter != "":
-		return fmt.Errorf("it needs %s, which is missing; install that", interpreter)
-	}
-	return err
-}
-
-// interpreterOf returns the interpreter that a script names or the loader of an ELF file, or "".
-func interpreterOf(path string) string {
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close() //nolint:errcheck // only read
-	if program, err := elf.NewFile(file); err == nil {
-		for _, segment := range program.Progs {
-			if segment.Type == elf.PT_INTERP {
-				name, _ := bufio.NewReader(io.LimitReader(segment.Open(), unix.PathMax)).ReadString(0)
-				return strings.TrimSuffix(name, "\x00")
-			}
-		}
-		return ""
-	}
-	line, _ := bufio.NewReader(io.LimitReader(file, unix.PathMax)).ReadString('\n')
-	name, _, _ := strings.Cut(strings.Trim(strings.TrimPrefix(line, "#!"), " \t\n"), " ")
-	return name
 }
 
 func explainDenial(err error) error {
