@@ -40,11 +40,12 @@ func observeByTracing(ctx context.Context, options Options) (*profile.Profile, f
 	for batch := range batches {
 		m.Read(batch)
 	}
+	run.Engine, run.Warnings = string(Trace), append(warnings, run.Warnings...)
+	traced := m.Profile(run, files)
 	if err != nil {
 		return nil, nil, errors.Join(err, files.Close())
 	}
-	run.Engine, run.Warnings = string(Trace), append(warnings, run.Warnings...)
-	return m.Profile(run, files), files.Close, nil
+	return traced, files.Close, nil
 }
 
 func chooseGeometry(text string) (geometry cache.Geometry, warnings []string, err error) {

@@ -1,52 +1,51 @@
 // Package cache simulates a data cache: set-associative levels that replace their least recently
 // used line, indexed by virtual address. A line that misses is placed in every level that it missed.
+//
+// No outer level affects the first, so the two parts can run on different cores.
 package cache
 
 import "github.com/pinspot/pinspot/locate/internal/profile"
 
-// Hierarchy is a cache. It knows a line by its address divided by LineSize, and takes line 0 to be
-// always present.
-type Hierarchy struct {
-	levels []level
-	// newest repeats the first way of each set of the first level, where most accesses end.
-	newest []uint64
-}
+// OuterLevels is all of a cache but its first level.
+type OuterLevels struct{ levels []level }
 
-type level struct {
-	lines []uint64 // set by set, the most recent first
-	ways  uint64
-	sets  uint64
-}
-
-// New returns an empty cache of a valid geometry.
-func New(g Geometry) *Hierarchy {
-	h := &Hierarchy{newest: make([]uint64, sets(g[0]))}
-	for _, l := range g {
-		h.levels = append(h.levels, level{make([]uint64, l.Size/LineSize), uint64(l.Ways), sets(l)})
+// New returns the two parts of an empty cache of a valid geometry.
+func New(g Geometry) (*FirstLevel, *OuterLevels) {
+	outer := &OuterLevels{}
+	for _, l := range g[1:] {
+		outer.levels = append(outer.levels, level{make([]uint64, l.Size/LineSize), uint64(l.Ways), sets(l)})
 	}
-	return h
+	return newFirstLevel(sets(g[0]), uint64(g[0].Ways)), outer
 }
 
-// Newest returns the line last used in each set of the first level, indexed by a line's low bits.
-// To access such a line changes nothing, so a caller can skip it. The slice stays current.
-func (h *Hierarchy) Newest() []uint64 { return h.newest }
+// Fetch takes a line that the first level missed, and counts that one access.
+func (o *OuterLevels) Fetch(line uint64) profile.Misses {
+	switch last := len(o.levels) - 1; {
+	case last > 0 && o.levels[0].use(line):
+		return profile.Misses{First: 1}
+	case o.levels[last].use(line):
+		return profile.Misses{First: 1, Inner: 1}
+	}
+	return profile.Misses{First: 1, Inner: 1, Last: 1}
+}
 
-// FirstLevelSet returns the set of the first level that a line falls in.
-func (h *Hierarchy) FirstLevelSet(line uint64) uint64 { return line & uint64(len(h.newest)-1) }
-
-// Access uses a line, and returns the number of levels that did not have it.
-func (h *Hierarchy) Access(line uint64) int {
-	h.newest[h.FirstLevelSet(line)] = line
-	for i := range h.levels {
-		set, displaced := h.levels[i].set(line), line
+// Flush removes a line.
+func (o *OuterLevels) Flush(line uint64) {
+	for i := range o.levels {
+		set := o.levels[i].set(line)
 		for way, held := range set {
-			set[way], displaced = displaced, held
 			if held == line {
-				return i
+				copy(set[way:], set[way+1:])
+				set[len(set)-1] = 0
+				break
 			}
 		}
 	}
-	return len(h.levels)
+}
+
+type level struct {
+	lines      []uint64 // set by set, the most recent first
+	ways, sets uint64
 }
 
 func (l *level) set(line uint64) []uint64 {
@@ -57,31 +56,14 @@ func (l *level) set(line uint64) []uint64 {
 	return l.lines[index*l.ways:][:l.ways]
 }
 
-// Flush removes a line from every level.
-func (h *Hierarchy) Flush(line uint64) {
-	for i := range h.levels {
-		set := h.levels[i].set(line)
-		for way, held := range set {
-			if held == line {
-				copy(set[way:], set[way+1:])
-				set[len(set)-1] = 0
-				break
-			}
+// use makes a line the most recent of its set, and reports whether it was there.
+func (l *level) use(line uint64) bool {
+	set, displaced := l.set(line), line
+	for way, held := range set {
+		set[way], displaced = displaced, held
+		if held == line {
+			return true
 		}
 	}
-	h.newest[h.FirstLevelSet(line)] = h.levels[0].set(line)[0]
-}
-
-// Misses counts one access that missed the given number of levels.
-func (h *Hierarchy) Misses(levels int) (m profile.Misses) {
-	if levels >= 1 {
-		m.First = 1
-	}
-	if levels >= len(h.levels)-1 {
-		m.Inner = 1
-	}
-	if levels == len(h.levels) {
-		m.Last = 1
-	}
-	return m
+	return false
 }

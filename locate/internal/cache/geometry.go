@@ -69,6 +69,8 @@ func (g Geometry) check() error {
 			return fmt.Errorf("level %d is larger than 4G", i+1)
 		case level.Size == 0 || level.Size%uint64(level.Ways*LineSize) != 0:
 			return fmt.Errorf("level %d: %d bytes do not divide into %d ways of %d-byte lines", i+1, level.Size, level.Ways, LineSize)
+		case i == 0 && (level.Size > maxFirstLines*LineSize || sets(level) > guessCount):
+			return errors.New("level 1 is too large: want at most 4M, in at most 8,192 sets")
 		case i == 0 && (bits.OnesCount64(sets(level)) != 1 || sets(level) < minSets):
 			return fmt.Errorf("level 1 has %d sets: want a power of two, %d or more", sets(level), minSets)
 		}
@@ -77,6 +79,9 @@ func (g Geometry) check() error {
 }
 
 func sets(level profile.Level) uint64 { return level.Size / uint64(level.Ways*LineSize) }
+
+// FirstSets returns the number of sets in the first level, a power of two.
+func (g Geometry) FirstSets() uint64 { return sets(g[0]) }
 
 // CollisionLevel returns the outermost level, from 1, in which lines share a set if their distances
 // are multiples of stride. It is at least 1.

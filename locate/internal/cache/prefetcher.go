@@ -7,28 +7,23 @@ const streams = 32
 // from a recent miss, up or down. It fetches nothing, so the misses themselves stay as they are.
 // The zero value is ready to use.
 type Prefetcher struct {
-	recent [1 << 10]miss // by the hash of the line
-	misses uint64
+	// recent holds the low half of a line above the serial number of its miss.
+	recent [1 << 11]uint64
+	serial uint32
 }
-
-type miss struct{ line, serial uint64 }
 
 // Hides notes a miss of the first level, and reports whether it continues a stream.
 func (p *Prefetcher) Hides(line uint64) bool {
-	p.misses++
-	hides := p.isRecent(line-1) || p.isRecent(line+1) || p.isRecent(line-2) || p.isRecent(line+2)
-	*p.entry(line) = miss{line, p.misses}
-	return hides
-}
-
-func (p *Prefetcher) isRecent(line uint64) bool {
-	e := p.entry(line)
-	return e.line == line && p.misses-e.serial <= streams
-}
-
-func (p *Prefetcher) entry(line uint64) *miss {
-	// Not linear, or two streams in step that collided once would always collide.
+	// Neighbours lie side by side, in stretches of 4,096 lines that are scattered over the table.
 	const golden = 0x9e3779b97f4a7c15
-	hash := line * golden
-	return &p.recent[(hash^hash>>29)*golden>>54]
+	scatter := (line >> 12) * golden
+	at := line + (scatter^scatter>>29)*golden>>53
+
+	p.serial++
+	now := line<<32 | uint64(p.serial)
+	age := func(distance int64) uint64 { // huge unless the entry is of that line
+		return now + uint64(distance)<<32 - p.recent[(at+uint64(distance))%uint64(len(p.recent))]
+	}
+	p.recent[at%uint64(len(p.recent))] = now
+	return min(age(-2), age(-1), age(1), age(2)) <= streams
 }

@@ -23,11 +23,10 @@ type Config struct {
 // Model holds what has been read so far.
 type Model struct {
 	Config
-	tree       *profile.Tree
-	cache      *cache.Hierarchy
-	prefetcher cache.Prefetcher
-	detector   *probe.Detector
-	sites      sites
+	tree     *profile.Tree
+	first    *cache.FirstLevel
+	misses   *missQueue
+	detector *probe.Detector
 
 	threads   map[int]*thread
 	spaces    map[int]*space
@@ -37,37 +36,39 @@ type Model struct {
 
 type space struct {
 	*probe.Space
-	salt    uint64 // sets its lines apart from those of other spaces
 	parked  parkedFrames
 	threads int // that it has ever had
 }
 
 type thread struct {
 	callStack
-	model  *Model
-	space  *space
-	probe  *probe.Thread
-	fsBase uint64
+	model *Model
+	space *space
+	probe *probe.Thread
+	first *cache.FirstLevel
 
 	watchedDepth int // of the call stack, at the last block that the probe heard of
 }
 
-// New returns a Model that has read nothing.
+// New returns a Model that has read nothing. It has a goroutine at work until Profile is called.
 func New(config Config) *Model {
+	first, outer := cache.New(config.Geometry)
 	return &Model{
-		Config: config, tree: profile.NewTree(config.Name), cache: cache.New(config.Geometry), detector: probe.New(config.Geometry),
-		sites: newSites(), threads: map[int]*thread{}, spaces: map[int]*space{}, forked: map[int]*callStack{},
+		Config: config, tree: profile.NewTree(config.Name), first: first, misses: startMissQueue(outer, config), detector: probe.New(config.Geometry),
+		threads: map[int]*thread{}, spaces: map[int]*space{}, forked: map[int]*callStack{},
 	}
 }
 
 // Read reads the next batch of the trace.
 func (m *Model) Read(batch record.Batch) {
 	t := m.thread(&batch)
-	t.space.Layout, t.fsBase = batch.Layout, batch.FSBase
-	if addr, ok := countedAddress(batch.Records, batch.Table); ok && t.space.threads > 1 {
+	t.space.Layout = batch.Layout
+	m.first.SwitchTo(batch.Space)
+	m.misses.setLayout(batch.Layout)
+	if addr, ok := countedAddress(batch.Records, &batch.Table); ok && t.space.threads > 1 {
 		t.probe.Counts(addr)
 	}
-	if !t.run(batch.Records, batch.Table) {
+	if !t.run(batch.Records, &batch.Table) {
 		m.isDamaged = true
 	}
 
@@ -95,12 +96,11 @@ func (m *Model) thread(batch *record.Batch) *thread {
 	}
 	s := m.spaces[batch.Space]
 	if s == nil {
-		const lineBits = 42
-		s = &space{Space: m.detector.NewSpace(batch.Space), salt: uint64(batch.Space) << lineBits, parked: parkedFrames{}}
+		s = &space{Space: m.detector.NewSpace(batch.Space), parked: parkedFrames{}}
 		m.spaces[batch.Space] = s
 	}
 	s.threads++
-	t := &thread{callStack: newCallStack(m.tree), model: m, space: s, probe: s.NewThread()}
+	t := &thread{callStack: newCallStack(m.tree), model: m, space: s, probe: s.NewThread(), first: m.first}
 	if inherited := m.forked[batch.Thread]; inherited != nil {
 		t.callStack = *inherited
 		delete(m.forked, batch.Thread)
@@ -111,17 +111,21 @@ func (m *Model) thread(batch *record.Batch) *thread {
 
 // Profile returns the result, once the trace has ended.
 func (m *Model) Profile(run profile.Run, files *layout.Files) *profile.Profile {
+	ledger := m.misses.finish()
 	p := &profile.Profile{
 		Run: run,
 		Measured: profile.Entries | profile.Instructions | profile.Accesses | profile.FirstLevelMisses | profile.References |
 			profile.LastLevelMisses | profile.Prefetched | profile.Flushes | profile.TimerReads,
 		Cache:  profile.Cache{Source: profile.Simulated, Levels: m.Geometry},
 		Tree:   m.tree,
-		Sites:  m.sites.describe(files),
+		Sites:  ledger.sites.describe(files),
 		Probes: m.detector.Conclude(files.Data),
 	}
 	m.tree.Root.Entries = 1
-	m.tree.Root.Walk(func(node *profile.Node) { p.Cache.Total.Add(node.Self) })
+	m.tree.Root.Walk(func(node *profile.Node) {
+		node.Self.Add(ledger.countsOf(node))
+		p.Cache.Total.Add(node.Self)
+	})
 	if m.isDamaged {
 		p.Partial = "the program overwrote part of its own trace"
 	}

@@ -14,7 +14,7 @@ const (
 	sysClockGettime = 228
 )
 
-// operate does the operations of any block. For a plain one that is not watched, run does the same.
+// operate does the operations of any block. For a plain one that is not watched, runPlain does the same.
 func (t *thread) operate(b *record.Block, values []uint64, wasWatching bool) {
 	t.probe.Step(t.node, len(t.frames), int(b.Instructions), b.IsHeader)
 	if wasWatching && len(t.frames) > t.watchedDepth {
@@ -25,10 +25,8 @@ func (t *thread) operate(b *record.Block, values []uint64, wasWatching bool) {
 		switch op := &b.Ops[i]; op.Kind {
 		case record.Access, record.Prefetch:
 			t.access(b, op, value)
-		case record.ThreadAccess:
-			t.access(b, op, value+t.fsBase)
 		case record.Flush:
-			t.model.cache.Flush(value/cache.LineSize | t.space.salt)
+			t.flush(value)
 			fallthrough
 		case record.WriteBack:
 			t.node.Self.Flushes++

@@ -5,87 +5,111 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/record"
 )
 
-// run reads records, and reports whether they were well formed. It is where the time goes.
-func (t *thread) run(words []uint64, table record.Table) bool {
-	newest, salt := t.model.cache.Newest(), t.space.salt
-	setMask := uint64(len(newest) - 1)
-	isWatching := t.isWatching()
-	for len(words) > 0 {
-		b := blockOf(words, table)
+// run reads records, and reports whether they were well formed.
+func (t *thread) run(words []uint64, table *record.Table) bool {
+	for at := 0; at < len(words); {
+		isWatching := t.isWatching()
+		if !isWatching {
+			if at = t.runPlain(words, at, table); at == len(words) {
+				break
+			}
+		}
+		b, values := recordAt(words, at, table)
 		if b == nil {
 			return false
 		}
-		ops := b.Ops
-		values := words[1 : 1+len(ops)]
-		words = words[1+len(ops):]
+		t.begin(b)
+		t.operate(b, values, isWatching)
+		if b.Ending != record.Continues {
+			t.depart(b, values[len(values)-1])
+		}
+		at += 1 + len(values)
+	}
+	return true
+}
 
+// recordAt returns a nil block unless the record is well formed.
+func recordAt(words []uint64, at int, table *record.Table) (b *record.Block, values []uint64) {
+	if b = table.Block(words[at]); b == nil || at+len(b.Ops) >= len(words) {
+		return nil, nil
+	}
+	return b, words[at+1:][:len(b.Ops)]
+}
+
+func (t *thread) begin(b *record.Block) {
+	if b.Scope != t.scope {
+		t.arrive(b)
+	}
+	t.node.Self.Instructions += uint64(b.Instructions)
+	t.node.Iterations += oneIf(b.IsHeader)
+}
+
+// runPlain reads records up to the first that is not plain, whose index it returns. It is where
+// the time goes, and is written so that little has to be kept across its calls.
+func (t *thread) runPlain(words []uint64, at int, table *record.Table) int {
+	for uint(at) < uint(len(words)) {
+		header := words[at]
+		b, last := table.Block(header), at+record.Length(header)
+		if b == nil || !b.IsPlain || last >= len(words) {
+			break
+		}
 		if b.Scope != t.scope {
 			t.arrive(b)
 		}
 		node := t.node
 		node.Self.Instructions += uint64(b.Instructions)
-		if b.IsHeader {
-			node.Iterations++
-		}
-		if b.IsPlain && !isWatching {
-			node.Self.Accesses += uint64(len(ops))
-			for i, addr := range values {
-				last := (addr+uint64(ops[i].Size)-1)/cache.LineSize | salt
-				// The first byte picks the set and the last the line, so an access to two lines fails too.
-				if newest[addr/cache.LineSize&setMask] != last {
-					t.simulate(b, &ops[i], addr, false)
-				}
+		node.Self.Accesses += uint64(len(b.Reaches))
+		node.Iterations += oneIf(b.IsHeader)
+
+		first := t.first
+		for i := 0; i < len(b.Reaches); i++ {
+			if i = first.SkipHits(words, at+1, b.Reaches, i); i < len(b.Reaches) {
+				t.simulate(b, &b.Ops[i], words[at+1+i], false)
 			}
-		} else {
-			t.operate(b, values, isWatching)
-			isWatching = t.isWatching()
 		}
 		if b.Ending != record.Continues {
-			t.depart(b, values[len(values)-1])
+			t.depart(b, words[last])
 		}
+		at = last + 1
 	}
-	return true
+	return at
 }
 
 func (t *thread) isWatching() bool { return t.probe.IsWatching() || t.model.WatchAll }
 
-// blockOf returns the block of the first record, or nil if that is not whole.
-func blockOf(words []uint64, table record.Table) *record.Block {
-	if index := words[0] - table.First; index < uint64(len(table.Blocks)) && len(table.Blocks[index].Ops) < len(words) {
-		return table.Blocks[index]
+func oneIf(condition bool) uint64 {
+	if condition {
+		return 1
 	}
-	return nil
+	return 0
 }
 
-// simulate runs one access through the cache. One that spans lines misses at most once.
+// simulate runs an access through the first level, and passes on the lines that miss.
 func (t *thread) simulate(b *record.Block, op *record.Op, addr uint64, wasFlushed bool) {
-	h, salt := t.model.cache, t.space.salt
-	line := addr/cache.LineSize | salt
-	missed, missedLine := h.Access(line), line
-	for range (addr%cache.LineSize + uint64(op.Size) - 1) / cache.LineSize {
-		line++
-		if levels := h.Access(line); levels > missed {
-			missed, missedLine = levels, line
+	line, kind := t.first.LineOf(addr), missed
+	if wasFlushed {
+		kind = missedAfterFlush
+	}
+	for last := line + (addr%cache.LineSize+uint64(op.Size)-1)/cache.LineSize; line <= last; line++ {
+		if !t.first.Use(line) {
+			t.model.misses.add(lineEvent{kind: kind, line: line, addr: addr, block: b, op: op, node: int32(t.node.Index()), charged: t.charged()})
+			kind = missedToo
 		}
 	}
-	if missed == 0 {
-		return
-	}
-	m, counts, misses := t.model, &t.node.Self, h.Misses(missed)
-	counts.Misses.Add(misses)
-	if !m.NoPrefetch && (m.prefetcher.Hides(missedLine) || op.Kind == record.Prefetch) && !wasFlushed {
-		counts.Prefetched.Add(misses)
-		return
-	}
-	m.sites.at(t.charged(), b, op).add(missOf{addr, misses, wasFlushed, m.sites.repeatsSet(h.FirstLevelSet(missedLine))}, t.space.Layout)
+}
+
+func (t *thread) flush(addr uint64) {
+	line := t.first.LineOf(addr)
+	t.first.Flush(line)
+	t.model.misses.add(lineEvent{kind: flushed, line: line})
 }
 
 // countedAddress returns the one address that some records begin by writing over and over.
-func countedAddress(words []uint64, table record.Table) (addr uint64, ok bool) {
+func countedAddress(words []uint64, table *record.Table) (addr uint64, ok bool) {
 	const sample, minWrites, maxInstructionsPerWrite = 48, 8, 40
 	writes, instructions := 0, 0
 	for n := 0; n < sample && len(words) > 0; n++ {
-		b := blockOf(words, table)
+		b, values := recordAt(words, 0, table)
 		if b == nil {
 			return 0, false
 		}
@@ -93,12 +117,12 @@ func countedAddress(words []uint64, table record.Table) (addr uint64, ok bool) {
 			if !op.Writes || op.Incidental {
 				continue
 			}
-			if writes++; writes > 1 && words[1+i] != addr {
+			if writes++; writes > 1 && values[i] != addr {
 				return 0, false
 			}
-			addr = words[1+i]
+			addr = values[i]
 		}
-		instructions, words = instructions+int(b.Instructions), words[1+len(b.Ops):]
+		instructions, words = instructions+int(b.Instructions), words[1+len(values):]
 	}
 	return addr, writes >= minWrites && instructions <= maxInstructionsPerWrite*writes
 }

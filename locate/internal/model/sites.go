@@ -15,6 +15,8 @@ const (
 	maxSites = 500_000
 	// minNamedMisses spares the many sites that hardly miss the naming of their data.
 	minNamedMisses = 16
+	// Past its first misses, a site's pattern is studied in bursts.
+	allStudied, studyBurst, studyPeriod = 4096, 256, 4096
 	// A stride that is a multiple of conflictStride reaches an eighth of the sets, or fewer.
 	conflictStride = 8 * cache.LineSize
 )
@@ -23,7 +25,6 @@ const (
 type sites struct {
 	all     []*site // the first is for whatever is past the limit
 	indices map[siteKey]int32
-	lastSet uint64
 }
 
 type siteKey struct {
@@ -38,8 +39,8 @@ type site struct {
 	lastAddr     uint64
 	step, stride int64 // the last distance, and the one that leads the vote
 	lead         uint64
-	// How many misses kept the step, fell in the set of the miss before, and followed a flush.
-	steady, crowded, flushed uint64
+	// How many misses were studied, and of those how many kept the step, fell in the set of the miss before, and followed a flush.
+	studied, steady, crowded, flushed uint64
 
 	spots    [4]layout.Spot // samples, ever further apart
 	sampled  int
@@ -60,12 +61,6 @@ func (s *sites) at(charged *flow.Scope, b *record.Block, op *record.Op) *site {
 	return s.all[op.Memo]
 }
 
-// repeatsSet reports whether a miss falls in the same set as the one before.
-func (s *sites) repeatsSet(set uint64) (repeats bool) {
-	repeats, s.lastSet = set == s.lastSet, set
-	return repeats
-}
-
 type missOf struct {
 	addr                  uint64
 	misses                profile.Misses
@@ -74,6 +69,18 @@ type missOf struct {
 
 func (s *site) add(m missOf, in *layout.Layout) {
 	s.misses.Add(m.misses)
+	count := s.misses.First
+	if count >= max(s.sampleAt, minNamedMisses) {
+		s.spots[s.sampled%len(s.spots)] = in.Spot(m.addr)
+		s.sampled, s.sampleAt = s.sampled+1, count+count/4
+	}
+	if count < allStudied || count%studyPeriod < studyBurst {
+		s.study(m)
+	}
+}
+
+func (s *site) study(m missOf) {
+	s.studied++
 	step := int64(m.addr - s.lastAddr)
 	if step == s.step {
 		s.steady++
@@ -93,14 +100,10 @@ func (s *site) add(m missOf, in *layout.Layout) {
 	if m.wasFlushed {
 		s.flushed++
 	}
-	if count := s.misses.First; count >= max(s.sampleAt, minNamedMisses) {
-		s.spots[s.sampled%len(s.spots)] = in.Spot(m.addr)
-		s.sampled, s.sampleAt = s.sampled+1, count+count/4
-	}
 }
 
 func (s *site) pattern() profile.Pattern {
-	isUsual := func(count uint64) bool { return 2*count > s.misses.First }
+	isUsual := func(count uint64) bool { return 2*count > s.studied }
 	withinLine := max(s.stride, -s.stride) < cache.LineSize
 	switch {
 	case s.misses.First < minNamedMisses:

@@ -67,6 +67,8 @@ func (s *callStack) depart(b *record.Block, addr uint64) {
 	switch top := len(s.frames) - 1; {
 	case b.Ending == record.Calls:
 		s.push(addr, b.End, b)
+	case b.Ending == record.Leaps && s.function == nil && top >= 0 && s.frames[top].slot == addr:
+		// A linker's stub passes the call on.
 	case b.Ending == record.Leaps:
 		s.scope, s.sp, s.hasReturned = unsettled, addr, false
 	case top >= 0 && s.frames[top].slot == addr:
@@ -82,7 +84,9 @@ func (s *callStack) push(slot, resumeAt uint64, call *record.Block) {
 	} else if top == maxFrames {
 		s.frames = s.frames[:0]
 	}
-	s.frames = append(s.frames, frame{s.position, slot, call, resumeAt})
+	s.frames = append(s.frames, frame{})
+	f := &s.frames[len(s.frames)-1]
+	f.position, f.slot, f.call, f.resumeAt = s.position, slot, call, resumeAt
 	if s.node.IsLoop() {
 		s.outerLoop = s.node.Scope
 	}
@@ -101,10 +105,16 @@ func (s *callStack) arrive(b *record.Block) {
 	if root := b.Scope.Graph.Root; s.function == nil || s.function.Scope != root {
 		s.enterFunction(root, b.Start-b.Bias == root.Header, leapt)
 	}
-	for !s.node.Scope.Encloses(b.Scope) {
+	switch present := s.node.Scope; {
+	case present == b.Scope:
+	case present.Parent == b.Scope:
 		s.node = s.node.Parent
+	default:
+		for !s.node.Scope.Encloses(b.Scope) {
+			s.node = s.node.Parent
+		}
+		s.node = s.enterLoops(b.Scope)
 	}
-	s.node = s.enterLoops(b.Scope)
 }
 
 func (s *callStack) enterFunction(root *flow.Scope, isAtEntry, leapt bool) {

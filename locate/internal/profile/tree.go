@@ -29,6 +29,7 @@ type Node struct {
 	Parent    *Node
 	Children  []*Node
 
+	index int
 	depth int
 	edges []edge // to the children, and to the ancestors that recursion leads back to
 }
@@ -44,16 +45,22 @@ func NewTree(label string) *Tree { return &Tree{Root: &Node{Label: label}} }
 // IsLoop reports whether the node is a loop.
 func (n *Node) IsLoop() bool { return n.Scope != nil && n.Scope.IsLoop() }
 
+// Index tells the node from the others of its tree, counting from 0 in order of creation.
+func (n *Node) Index() int { return n.index }
+
 // Overflowed reports whether some contexts were merged because of the limits.
 func (t *Tree) Overflowed() bool { return t.overflow != nil }
 
 // Child returns the node for a function called from parent, or for a loop directly within it.
 // For a recursive call that is an ancestor.
 func (t *Tree) Child(parent *Node, scope *flow.Scope) *Node {
+	const shortSearch = 4
 	edges := parent.edges
 	for i := range edges {
 		if found := edges[i]; found.scope == scope {
-			edges[i], edges[i/2] = edges[i/2], found // frequent callees drift to the front
+			if i >= shortSearch {
+				edges[i], edges[i/2] = edges[i/2], found // frequent callees drift to the front
+			}
 			return found.to
 		}
 	}
@@ -84,7 +91,7 @@ func (t *Tree) Labelled(parent *Node, label string) *Node { return t.add(parent,
 
 func (t *Tree) add(parent, child *Node) *Node {
 	t.size++
-	child.Parent, child.depth = parent, parent.depth+1
+	child.Parent, child.index, child.depth = parent, t.size, parent.depth+1
 	parent.Children = append(parent.Children, child)
 	return child
 }

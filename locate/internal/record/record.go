@@ -1,9 +1,11 @@
 // Package record defines the trace: what translated code logs, and what is needed to read it.
 //
-// Each run of a block logs one record: the block's id, and then a word for each of its operations.
+// Each run of a block logs one record: a header, and then a word for each of its operations.
 package record
 
 import (
+	"slices"
+
 	"github.com/pinspot/pinspot/locate/internal/flow"
 	"github.com/pinspot/pinspot/locate/internal/layout"
 	"github.com/pinspot/pinspot/locate/internal/object"
@@ -12,13 +14,15 @@ import (
 // Block describes a run of instructions that lies within one scope.
 type Block struct {
 	Ops []Op
+	// Reaches has for each access of a plain block how far its last byte is from its first.
+	Reaches []uint8
 	// Scope is nil where the code counts for whatever led to it: a folded library, a linker's stub,
 	// an exception's landing pad.
 	Scope        *flow.Scope
 	Instructions uint16
 	Ending       Ending
 	IsHeader     bool // it starts an iteration of Scope
-	IsPlain      bool // every operation is an Access
+	IsPlain      bool // it logs only small accesses, and then perhaps the word of an indirect jump
 
 	Start, End uint64       // in the process
 	File       *object.File // nil for generated code
@@ -55,14 +59,13 @@ type Kind uint8
 
 // The kinds. Those that take several words are followed by an Operand for each further one.
 const (
-	Access       Kind = iota // an address
-	ThreadAccess             // an offset from the thread's FS base
-	Prefetch                 // an address
-	Flush                    // an address
-	WriteBack                // an address
-	Timer                    // nothing; Size is a Clock
-	Fence                    // nothing
-	Syscall                  // its number
+	Access    Kind = iota // an address
+	Prefetch              // an address
+	Flush                 // an address
+	WriteBack             // an address
+	Timer                 // nothing; Size is a Clock
+	Fence                 // nothing
+	Syscall               // its number
 	Operand
 	// Sweep is a repeated string instruction's pass over memory: the address before, and after.
 	Sweep
@@ -97,13 +100,41 @@ type Table struct {
 	Blocks []*Block
 }
 
+// Header returns the first word of a record. With the length in it, a reader can find the next
+// record without waiting for this one's block.
+func Header(id uint64, words int) uint64 { return uint64(words)<<32 | uint64(uint32(id)) }
+
+// Length returns how many words follow a header.
+func Length(header uint64) int { return int(header >> 32) }
+
+// Block returns the block of the record that has this header, or nil if there is none such.
+func (t *Table) Block(header uint64) *Block {
+	if index := uint(uint32(header) - uint32(t.First)); index < uint(len(t.Blocks)) && len(t.Blocks[index].Ops) == Length(header) {
+		return t.Blocks[index]
+	}
+	return nil
+}
+
+// SetOps sets the operations, and what follows from them.
+func (b *Block) SetOps(ops []Op) {
+	b.Ops, b.Reaches = ops, nil
+	if b.Ending == Leaps {
+		ops = ops[:len(ops)-1]
+	}
+	if b.IsPlain = !slices.ContainsFunc(ops, func(op Op) bool { return op.Kind != Access || op.Size > 64 }); b.IsPlain {
+		b.Reaches = make([]uint8, len(ops))
+		for i, op := range ops {
+			b.Reaches[i] = uint8(op.Size - 1)
+		}
+	}
+}
+
 // Batch is the next part of one thread's trace: some records, and then perhaps an event.
 type Batch struct {
 	Thread, Space int // numbered from 1, never reused; threads that share memory share a space
 	Records       []uint64
 	Table         Table
 	Layout        *layout.Layout
-	FSBase        uint64
 	Event         Event
 	// Release, unless nil, must be called once Records and all earlier ones have been read.
 	Release func()

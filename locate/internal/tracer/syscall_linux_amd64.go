@@ -69,7 +69,11 @@ func (t *tracer) leaveSyscall(th *thread) error {
 	if th.syscall != unix.SYS_RT_SIGRETURN && th.regs.failure() == 0 {
 		th.space.remapped(th)
 	}
-	if th.buffer == nil || th.isInTranslation() {
+	if th.buffer == nil {
+		return th.proceed(0)
+	}
+	if th.isInTranslation() {
+		th.buffer.SetFSBase(th.regs.Fs_base)
 		return th.proceed(0)
 	}
 	if th.syscall == unix.SYS_RT_SIGRETURN {

@@ -75,6 +75,7 @@ func (t *tracer) resume(th *thread, isIndirect bool) error {
 	}
 	th.regs.Orig_rax, th.regs.Gs_base = noSyscall, th.buffer.GSBase
 	th.regs.Eflags &^= trapFlag
+	th.buffer.SetFSBase(th.regs.Fs_base)
 	return errors.Join(th.setRegisters(), th.proceed(0))
 }
 
@@ -104,7 +105,7 @@ func (t *tracer) abandon(th *thread, reason error) error {
 // publish sends the thread's new records, followed by an event.
 func (t *tracer) publish(th *thread, event record.Event, release func()) {
 	s := th.space
-	batch := record.Batch{Thread: th.id, Space: s.id, Table: s.cache.Table(), Layout: s.layout, FSBase: th.regs.Fs_base, Event: event, Release: release}
+	batch := record.Batch{Thread: th.id, Space: s.id, Table: s.cache.Table(), Layout: s.layout, Event: event, Release: release}
 	if th.buffer != nil {
 		batch.Records = th.buffer.Take()
 	}

@@ -49,6 +49,7 @@ type slot int32
 const (
 	cursorSlot slot = 16 + iota // the offset of the next record from GS; full unless negative
 	targetSlot                  // where an indirect jump or a system call leads
+	fsBaseSlot                  // the thread's own FS base
 	siteSlot                    // the offset in the arena from which the trap was entered
 	trapSlots                   // the first of those that hold trapRegisters
 )
@@ -83,6 +84,9 @@ func (b *Buffer) cursor() int {
 }
 
 func (b *Buffer) setCursor(index int) { *b.slot(cursorSlot) = uint64(8 * (index - capacity)) }
+
+// SetFSBase tells translated code where the thread's FS segment is.
+func (b *Buffer) SetFSBase(base uint64) { *b.slot(fsBaseSlot) = base }
 
 // IsFull reports whether the thread needs another buffer to go on.
 func (b *Buffer) IsFull() bool { return int64(*b.slot(cursorSlot)) >= 0 }

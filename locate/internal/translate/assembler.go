@@ -96,9 +96,9 @@ func (a *assembler) store(m x86.Memory, from x86.Reg) { a.withMemory(rexW, from,
 func (a *assembler) lea(to x86.Reg, m x86.Memory)     { a.withMemory(rexW, to, m, 0x8d) }
 func (a *assembler) lea32(to x86.Reg, m x86.Memory)   { a.withMemory(rex, to, m, 0x8d) }
 
-func (a *assembler) storeConstant(m x86.Memory, value int32) {
-	a.withMemory(rexW, 0, m, 0xc7)
-	a.uint32(uint32(value))
+func (a *assembler) storeConstant32(m x86.Memory, value uint32) {
+	a.withMemory(rex, 0, m, 0xc7)
+	a.uint32(value)
 }
 
 func (a *assembler) constant(to x86.Reg, value uint64) {

@@ -14,8 +14,9 @@ import (
 //	entry: if the buffer is full, or the code has changed, goto bail
 //	       borrow two registers that the block does not use
 //	       for each instruction: log its addresses, and run it
-//	       write the id, move the cursor, give the registers back
+//	       write the header, move the cursor, give the registers back
 //	       jump on
+//	for each side exit: the last two steps
 type blockEmitter struct {
 	*emitter
 	*block
@@ -33,15 +34,22 @@ func (e *emitter) block(b *block, insts []x86.Inst) (entry, gate int) {
 	be := blockEmitter{e, b, x86.Reg(bits.TrailingZeros16(uint16(free))), x86.Reg(bits.Len16(uint16(free)) - 1)}
 	entry, gate = be.prologue()
 	for i := range insts {
-		in := &insts[i]
-		if isTransfer(in) {
+		switch in, isLast := &insts[i], i == len(insts)-1; {
+		case !isTransfer(in):
+			if be.instruction(in); isLast {
+				be.leave(b.id)
+			}
+		case isLast:
 			be.transfer(in)
-			return entry, gate
+		default:
+			be.sideBranch(in)
 		}
-		be.instruction(in)
 	}
-	be.commit(false)
-	e.leaveFor(b.End)
+	for i, exit := range e.sideExits {
+		binary.LittleEndian.PutUint32(e.code[exit.at-e.origin:], uint32(e.here()-exit.at-4))
+		e.become(exit.state)
+		be.leave(b.id + 1 + uint64(i))
+	}
 	return entry, gate
 }
 
@@ -128,18 +136,38 @@ func (e blockEmitter) finish(in *x86.Inst) {
 	e.become(state{pc: in.End(), borrowed: e.state.borrowed, instructions: e.state.instructions + 1, words: len(e.ops)})
 }
 
-// commit completes the record, and gives the registers back.
-func (e blockEmitter) commit(beforeLast bool) {
-	size := 1 + len(e.ops)
-	e.storeConstant(behindGS(e.cursor, 0), int32(e.id))
-	e.lea(e.cursor, offset(e.cursor, 8*int64(size)))
+// sideBranch translates a branch that the block goes on after.
+func (e blockEmitter) sideBranch(in *x86.Inst) {
+	e.bytes(0x0f, 0x80|in.Opcode&15)
+	e.uint32(0)
+	e.finish(in)
+	taken := e.state
+	taken.pc = in.Target
+	e.sideExits = append(e.sideExits, sideExit{e.here() - 4, taken})
+}
+
+// leave completes the record of what has run, and goes on at the next instruction.
+func (e blockEmitter) leave(id uint64) {
+	e.commit(id, e.state.words, state{pc: e.state.pc})
+	e.leaveFor(e.state.pc)
+}
+
+// commitBeforeLast completes the record of the whole block, whose last instruction is yet to run.
+func (e blockEmitter) commitBeforeLast() {
+	after := e.state
+	after.committed = 1 + len(e.ops)
+	e.commit(e.id, len(e.ops), after)
+}
+
+// commit writes the header, moves the cursor, and gives the registers back.
+func (e blockEmitter) commit(id uint64, words int, after state) {
+	header := record.Header(id, words)
+	e.storeConstant32(behindGS(e.cursor, 0), uint32(header))
+	e.storeConstant32(behindGS(e.cursor, 4), uint32(header>>32))
+	e.lea(e.cursor, offset(e.cursor, 8*int64(1+words)))
 	e.store(cursorSlot.memory(), e.cursor)
-	if beforeLast {
-		e.state.committed = size
-	} else {
-		e.state.instructions, e.state.words = 0, 0
-	}
-	e.become(e.state)
+	after.borrowed = e.state.borrowed
+	e.become(after)
 	e.giveBack(e.cursor)
 	if e.state.borrowed.Has(e.spare) {
 		e.giveBack(e.spare)
@@ -168,20 +196,20 @@ func (e blockEmitter) transfer(in *x86.Inst) {
 	e.logOperands(in)
 	switch in.Flow {
 	case x86.Jump:
-		e.commit(true)
+		e.commitBeforeLast()
 		e.linked(in.Target, jumpNear)
 	case x86.Branch:
-		e.commit(true)
+		e.commitBeforeLast()
 		e.branch(in)
 	case x86.Call:
 		e.storeReturnAddress(in)
-		e.commit(true)
+		e.commitBeforeLast()
 		e.lea(x86.RSP, offset(x86.RSP, -8))
 		e.leaveFor(in.Target)
 	case x86.Syscall:
 		e.constant(e.temporary(), in.End())
 		e.store(targetSlot.memory(), e.spare)
-		e.commit(true)
+		e.commitBeforeLast()
 		e.jump(e.routines.syscall)
 	default:
 		e.indirect(in)
@@ -226,7 +254,7 @@ func (e blockEmitter) indirect(in *x86.Inst) {
 		e.storeReturnAddress(in)
 		stackMove = -8
 	}
-	e.commit(true)
+	e.commitBeforeLast()
 	e.borrow(x86.RAX)
 	e.borrow(x86.RCX)
 	if stackMove != 0 {

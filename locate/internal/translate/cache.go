@@ -14,7 +14,7 @@ import (
 const (
 	// lookAhead is how many blocks are translated at once. A stop of the thread costs as much as
 	// translating dozens that never run.
-	lookAhead = 48
+	lookAhead = 32
 	// reserve is more than the translation of lookAhead blocks can take.
 	reserve = 1 << 20
 )
@@ -54,7 +54,7 @@ type block struct {
 	entry, gate int
 	isMutable   bool
 	isRetired   bool
-	prefixes    map[int]uint64 // by number of instructions, the ids for runs that were cut short
+	prefixes    map[int]uint64 // by number of instructions, the headers for runs that were cut short
 }
 
 // A fragment is a piece of translated code: a block, or else a stub or landing for an address.
@@ -187,8 +187,10 @@ func (c *Cache) addBlock(b *block, insts []x86.Inst) {
 	b.id = c.addToTable(&b.Block)
 	c.emitter.reset(c.next, 0)
 	b.entry, b.gate = c.emitter.block(b, insts)
-	b.Ops = slices.Clone(c.emitter.ops)
-	b.IsPlain = !slices.ContainsFunc(b.Ops, func(op record.Op) bool { return op.Kind != record.Access })
+	b.SetOps(slices.Clone(c.emitter.ops))
+	for _, exit := range c.emitter.sideExits {
+		c.addToTable(b.part(exit.state))
+	}
 	c.place(fragment{block: b})
 	c.target(b.Start).block = b
 	for page := b.Start / pageSize; page <= (b.End-1)/pageSize; page++ {

@@ -28,8 +28,16 @@ type emitter struct {
 	query  int
 	answer state
 
-	ops   []record.Op
-	links []link
+	ops       []record.Op
+	links     []link
+	sideExits []sideExit
+}
+
+// A sideExit is a branch that leaves a block before its end. Its records have an id of their own:
+// those of a block's side exits follow the block's.
+type sideExit struct {
+	at    int // of the branch's displacement
+	state state
 }
 
 // A link is a jump's displacement, which is to lead to the translation of an address.
@@ -39,7 +47,7 @@ type link struct {
 }
 
 func (e *emitter) reset(origin, query int) {
-	e.code, e.ops, e.links = e.code[:0], e.ops[:0], e.links[:0]
+	e.code, e.ops, e.links, e.sideExits = e.code[:0], e.ops[:0], e.links[:0], e.sideExits[:0]
 	e.origin, e.query = origin, query
 }
 
@@ -79,7 +87,7 @@ func (e *emitter) leaveFor(addr uint64) {
 
 // trap hands the thread to the tracer, in the present state.
 func (e *emitter) trap() {
-	e.storeConstant(siteSlot.memory(), int32(e.here()))
+	e.storeConstant32(siteSlot.memory(), uint32(e.here()))
 	e.jump(e.routines.trap)
 }
 
@@ -126,7 +134,7 @@ type routines struct {
 func (e *emitter) sharedRoutines() {
 	r := e.routines
 	e.become(dispatching)
-	e.storeConstant(siteSlot.memory(), int32(e.here()))
+	e.storeConstant32(siteSlot.memory(), uint32(e.here()))
 	r.trap = e.here()
 	for i, register := range trapRegisters {
 		e.store((trapSlots + slot(i)).memory(), register)

@@ -15,8 +15,22 @@ func (e blockEmitter) reserve(in *x86.Inst, op record.Op) x86.Memory {
 }
 
 func (e blockEmitter) log(in *x86.Inst, op record.Op, m x86.Memory) {
-	value := e.address(m)
+	value := e.linearAddress(m)
 	e.store(e.reserve(in, op), value)
+}
+
+// linearAddress returns a register that holds the address of m, with the base of FS added.
+func (e blockEmitter) linearAddress(m x86.Memory) x86.Reg {
+	if m.Segment != x86.FS || m.Base == x86.RIP {
+		return e.address(m)
+	}
+	sum := e.temporary()
+	e.load(sum, fsBaseSlot.memory())
+	e.lea(sum, x86.Memory{Base: sum, Index: m.Index, Scale: m.Scale, Disp: int64(int32(m.Disp))})
+	if m.Base != x86.NoReg {
+		e.lea(sum, x86.Memory{Base: m.Base, Index: sum, Scale: 1})
+	}
+	return sum
 }
 
 // address returns a register that holds the address of m within its segment.
@@ -66,11 +80,7 @@ func (e blockEmitter) logOperands(in *x86.Inst) {
 func accessOf(in *x86.Inst) record.Op {
 	m := in.Mem
 	isLocal := m.Base == x86.RSP && m.Index == x86.NoReg || m.Base == x86.RBP && m.Index == x86.NoReg && m.Disp < 0
-	op := record.Op{Size: max(m.Size, 1), Writes: in.Access&x86.Write != 0, Incidental: isLocal || in.Flow != x86.Next}
-	if m.Segment == x86.FS {
-		op.Kind, op.Incidental = record.ThreadAccess, true
-	}
-	return op
+	return record.Op{Size: max(m.Size, 1), Writes: in.Access&x86.Write != 0, Incidental: isLocal || m.Segment == x86.FS || in.Flow != x86.Next}
 }
 
 func (e blockEmitter) logStack(in *x86.Inst) {

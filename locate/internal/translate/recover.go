@@ -94,16 +94,21 @@ func (b *block) decode(insts []x86.Inst) []x86.Inst {
 	return insts
 }
 
-// prefix returns the id of a block that is the part of b which had run in state s.
+// prefix returns the header for a block that is the part of b which had run in state s.
 func (c *Cache) prefix(b *block, s state) uint64 {
-	id, ok := b.prefixes[s.instructions]
+	header, ok := b.prefixes[s.instructions]
 	if !ok {
-		part := b.Block
-		part.Ops, part.Instructions, part.Ending, part.End = b.Ops[:s.words], uint16(s.instructions), record.Continues, s.pc
-		if id = c.addToTable(&part); b.prefixes == nil {
+		if header = record.Header(c.addToTable(b.part(s)), s.words); b.prefixes == nil {
 			b.prefixes = map[int]uint64{}
 		}
-		b.prefixes[s.instructions] = id
+		b.prefixes[s.instructions] = header
 	}
-	return id
+	return header
+}
+
+func (b *block) part(s state) *record.Block {
+	part := b.Block
+	part.Instructions, part.Ending = uint16(s.instructions), record.Continues
+	part.SetOps(b.Ops[:s.words])
+	return &part
 }

@@ -65,23 +65,17 @@ func (r *reader) isNear(addr, origin uint64) bool {
 	return r.Contains(addr) && addr-origin+pageSize < 2*pageSize
 }
 
-// scopeAt returns the scope of addr, whether addr is its header, and the address at which another
-// scope or iteration could begin without a jump.
+// scopeAt returns the scope of addr, whether addr is its header, and the end of its basic block.
 func (r *reader) scopeAt(addr uint64) (scope *flow.Scope, isHeader bool, end uint64) {
 	if r.Graph == nil {
 		return nil, false, r.End
 	}
 	block := r.Graph.BlockAt(addr - r.Bias)
 	if block == nil {
-		return nil, false, r.End
+		return nil, false, addr + 1
 	}
 	scope = block.Scope
-	startsIteration := func(addr uint64) bool { return scope != nil && scope.IsLoop() && scope.Header == addr }
-	end = block.End()
-	if next := r.Graph.BlockAt(end); next != nil && next.Scope == scope && !startsIteration(end) {
-		end = next.End()
-	}
-	return scope, startsIteration(addr - r.Bias), min(end+r.Bias, r.End)
+	return scope, scope != nil && scope.IsLoop() && scope.Header == addr-r.Bias, min(block.End()+r.Bias, r.End)
 }
 
 // read decodes the block at addr into r.insts.
@@ -102,8 +96,14 @@ func (r *reader) read(addr uint64) (*block, error) {
 			break
 		}
 		r.insts, b.original, b.End = append(r.insts, in), append(b.original, code[:in.Len]...), in.End()
-		if b.End >= limit || len(r.insts) == maxInstructions || r.endsBlock(&in) {
+		if b.End >= r.End || len(r.insts) == maxInstructions || r.endsBlock(&in) {
 			break
+		}
+		if b.End >= limit {
+			scope, isHeader, end := r.scopeAt(b.End)
+			if limit = end; scope != b.Scope || isHeader {
+				break
+			}
 		}
 	}
 	b.Instructions, b.Ending = uint16(len(r.insts)), endingOf(&r.insts[len(r.insts)-1])
@@ -123,6 +123,11 @@ func refusal(in *x86.Inst, decodeErr error) error {
 }
 
 func (r *reader) endsBlock(in *x86.Inst) bool {
+	if in.Flow == x86.Branch {
+		// Compilers put the likelier way straight after a forward branch. Fewer, longer records are
+		// quicker to read.
+		return in.Target <= in.Addr || in.IsCountedBranch() || in.IsTransactionBegin() || r.IsMutable
+	}
 	mayRewriteNext := r.IsMutable && (in.Access&x86.Write != 0 && in.Mem.Base != x86.RSP || in.Class == x86.String)
 	return in.Flow != x86.Next || in.Class == x86.Gather || mayRewriteNext
 }
