@@ -36,7 +36,7 @@ type Model struct {
 
 type space struct {
 	*probe.Space
-	parked  parkedFrames
+	parked  parkedStacks
 	threads int // that it has ever had
 }
 
@@ -96,7 +96,7 @@ func (m *Model) thread(batch *record.Batch) *thread {
 	}
 	s := m.spaces[batch.Space]
 	if s == nil {
-		s = &space{Space: m.detector.NewSpace(batch.Space), parked: parkedFrames{}}
+		s = &space{Space: m.detector.NewSpace(batch.Space)}
 		m.spaces[batch.Space] = s
 	}
 	s.threads++
@@ -105,7 +105,7 @@ func (m *Model) thread(batch *record.Batch) *thread {
 		t.callStack = *inherited
 		delete(m.forked, batch.Thread)
 	}
-	t.parked, m.threads[batch.Thread] = s.parked, t
+	t.parked, m.threads[batch.Thread] = &s.parked, t
 	return t
 }
 

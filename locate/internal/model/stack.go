@@ -34,15 +34,13 @@ type callStack struct {
 	position
 	tree   *profile.Tree
 	frames []frame
-	parked parkedFrames
+	parked *parkedStacks
 
-	// While scope is unsettled: the stack pointer after the jump or return that made it so.
-	sp          uint64
-	hasReturned bool
+	sp uint64 // after the latest indirect jump or return
 }
 
-// unsettled is the scope of no block. What happened will only be clear from the next.
-var unsettled = &flow.Scope{}
+// These are the scopes of no block. Where the thread has gone will only be clear from the next.
+var afterLeap, afterReturn = &flow.Scope{}, &flow.Scope{}
 
 func newCallStack(tree *profile.Tree) callStack {
 	return callStack{position: position{node: tree.Root}, tree: tree}
@@ -70,11 +68,12 @@ func (s *callStack) depart(b *record.Block, addr uint64) {
 	case b.Ending == record.Leaps && s.function == nil && top >= 0 && s.frames[top].slot == addr:
 		// A linker's stub passes the call on.
 	case b.Ending == record.Leaps:
-		s.scope, s.sp, s.hasReturned = unsettled, addr, false
+		s.scope, s.sp = afterLeap, addr
 	case top >= 0 && s.frames[top].slot == addr:
-		s.position, s.frames = s.frames[top].position, s.frames[:top]
+		s.popTo(top)
+		s.sp = addr + 8
 	default:
-		s.scope, s.sp, s.hasReturned = unsettled, addr+8, true
+		s.scope, s.sp = afterReturn, addr+8
 	}
 }
 
@@ -95,7 +94,7 @@ func (s *callStack) push(slot, resumeAt uint64, call *record.Block) {
 
 // arrive moves to the node of a block whose scope is not that of the last.
 func (s *callStack) arrive(b *record.Block) {
-	leapt := s.scope == unsettled
+	leapt := s.scope == afterLeap || s.scope == afterReturn
 	if leapt {
 		s.settle(b)
 	}

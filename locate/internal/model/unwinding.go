@@ -7,40 +7,81 @@ import (
 )
 
 const (
-	maxParkedFrames = 1 << 17
 	// largestFrame is how far below a return address the stack pointer is taken to be in the same frame.
 	largestFrame = 1 << 20
+	// A scheduler makes at most switchDepth calls between leaving one coroutine and resuming another.
+	switchDepth    = 16
+	maxParkedDepth = 512
+	maxParkedSlots = 1 << 18
+	// maxParkedFrames counts each stack once for each call that it can be resumed from.
+	maxParkedFrames = 1 << 22
 )
 
-// parkedFrames are the calls on stacks that threads have left, by the place of their return address.
-// A coroutine is resumed by returning from one of them.
-type parkedFrames map[uint64]frame
+// parkedStacks are the call stacks that threads have left. A coroutine is resumed by a return from
+// one of its last calls, perhaps on another thread.
+type parkedStacks struct {
+	bySlot map[uint64][]frame // of the last frame
+	frames int
+	// latest is by where the last call returns to. It stands in for a stack that Go shrank while parked.
+	latest map[uint64][]frame
+}
+
+func (p *parkedStacks) park(frames []frame, from int) {
+	if p.bySlot == nil || p.frames > maxParkedFrames || len(p.bySlot) > maxParkedSlots {
+		*p = parkedStacks{bySlot: map[uint64][]frame{}, latest: map[uint64][]frame{}}
+	}
+	left := len(frames) - from
+	frames = slices.Clone(frames[max(0, len(frames)-maxParkedDepth):])
+	for end := len(frames); end > max(0, len(frames)-min(left, switchDepth)); end-- {
+		slot := frames[end-1].slot
+		p.frames += end - len(p.bySlot[slot])
+		p.bySlot[slot], p.latest[frames[end-1].resumeAt] = frames[:end], frames[:end]
+	}
+}
+
+// take returns the stack whose last call returns from a slot to an address, or nil.
+func (p *parkedStacks) take(slot, resumeAt uint64) []frame {
+	frames := p.bySlot[slot]
+	if frames == nil || frames[len(frames)-1].resumeAt != resumeAt {
+		return nil
+	}
+	delete(p.bySlot, slot)
+	p.frames -= len(frames)
+	return frames
+}
 
 // settle finds the frame that a thread is in after an indirect jump, or a return that was not from
 // the latest call: a switch or tail call, longjmp, an exception, or a change of stacks.
 func (s *callStack) settle(b *record.Block) {
-	slot := ^uint64(0)
+	top, hasReturned := ^uint64(0), s.scope == afterReturn
 	if len(s.frames) > 0 {
-		slot = s.frames[len(s.frames)-1].slot
+		top = s.frames[len(s.frames)-1].slot
 	}
-	isInFrame := !s.hasReturned && s.sp <= slot && (slot-s.sp < largestFrame || len(s.frames) == 0)
-	if isInFrame && (s.sp == slot || b.Scope != nil && s.holds(b)) {
+	isInFrame := !hasReturned && s.sp <= top && (top-s.sp < largestFrame || len(s.frames) == 0)
+	if isInFrame && (s.sp == top || b.Scope != nil && s.holds(b)) || s.resume(s.sp-8, b.Start) {
 		return
 	}
-	if parked, ok := s.parked[s.sp-8]; ok && parked.resumeAt == b.Start && !s.isLive(s.sp-8) {
-		delete(s.parked, parked.slot)
-		s.unwind(0)
-		s.position = parked.position
+	if b.File != nil && b.File.IsGo() {
+		s.switchGoroutine(b)
 		return
 	}
 	if isInFrame {
 		return
 	}
 	if i := s.frameLeftFor(b); i >= 0 {
-		s.unwind(i)
-	} else if !s.hasReturned || b.Scope != nil && !s.holds(b) {
-		s.unwind(0)
-		s.position = position{node: s.tree.Root}
+		s.parked.park(s.frames, i)
+		s.popTo(i)
+	} else if !hasReturned || b.Scope != nil && !s.holds(b) {
+		s.switchTo(nil)
+	}
+}
+
+// switchTo parks the stack, and returns from the last call of another. Without one it starts afresh.
+func (s *callStack) switchTo(frames []frame) {
+	s.parked.park(s.frames, 0)
+	s.position, s.frames = position{node: s.tree.Root}, append(s.frames[:0], frames...)
+	if len(frames) > 0 {
+		s.popTo(len(frames) - 1)
 	}
 }
 
@@ -48,14 +89,44 @@ func (p *position) holds(b *record.Block) bool {
 	return p.function != nil && p.function.Scope == b.Scope.Graph.Root
 }
 
-// isLive reports whether a frame on the thread's own stack has the given slot.
-func (s *callStack) isLive(slot uint64) bool {
-	for _, f := range slices.Backward(s.frames) {
-		if f.slot >= slot {
-			return f.slot == slot
+// popTo goes back to where the frame with the given index was called from.
+func (s *callStack) popTo(index int) {
+	s.position, s.frames = s.frames[index].position, s.frames[:index]
+}
+
+// resume reports whether control has come back to just after a call that is outstanding, on this
+// stack or a parked one, and if so goes there.
+func (s *callStack) resume(slot, at uint64) bool {
+	for i := len(s.frames) - 1; i >= max(0, len(s.frames)-switchDepth); i-- {
+		if f := &s.frames[i]; f.resumeAt == at && f.slot == slot {
+			s.popTo(i)
+			return true
 		}
 	}
-	return false
+	parked := s.parked.take(slot, at)
+	if parked != nil {
+		s.switchTo(parked)
+	}
+	return parked != nil
+}
+
+// switchGoroutine starts a goroutine, or resumes one whose stack has moved, so that only the return
+// addresses still match.
+func (s *callStack) switchGoroutine(b *record.Block) {
+	frames := s.parked.latest[b.Start]
+	for i := len(s.frames) - 1; i >= max(0, len(s.frames)-switchDepth); i-- {
+		if s.frames[i].resumeAt == b.Start {
+			frames, s.frames = slices.Clone(s.frames[:i+1]), s.frames[:0]
+			break
+		}
+	}
+	if frames == nil && s.scope == afterReturn && (b.Scope == nil || s.holds(b)) {
+		return
+	}
+	s.switchTo(frames)
+	for i := range s.frames {
+		s.frames[i].slot += s.sp - 8 - frames[len(frames)-1].slot
+	}
 }
 
 // frameLeftFor returns the index of the call from the function in which control has landed, or -1.
@@ -70,36 +141,11 @@ func (s *callStack) frameLeftFor(b *record.Block) int {
 			return found
 		}
 	}
-	if found >= 0 {
-		return found
-	}
-	// Go moves a stack to grow it, so that only the return addresses still match.
-	for i, f := range slices.Backward(s.frames) {
-		if f.resumeAt == b.Start {
-			return i
-		}
-	}
-	return -1
-}
-
-// unwind goes back to where the frame with the given index was called from, if there is one.
-func (s *callStack) unwind(index int) {
-	if len(s.parked) > maxParkedFrames {
-		clear(s.parked)
-	}
-	for _, f := range s.frames[index:] {
-		s.parked[f.slot] = f
-	}
-	if index < len(s.frames) {
-		s.position, s.frames = s.frames[index].position, s.frames[:index]
-	}
+	return found
 }
 
 // enterHandler makes a signal's handler a callee of what it interrupted.
 func (s *callStack) enterHandler(e record.Event) {
-	if s.scope == unsettled {
-		s.scope = nil // where the jump led is lost, and the next return puts that right
-	}
 	s.push(e.SP-8, e.PC, nil)
 	s.push(e.HandlerSP, 0, &record.Block{})
 }
@@ -111,7 +157,8 @@ func (s *callStack) leaveHandler(e record.Event) {
 		if f.call != nil {
 			continue
 		}
-		s.position, s.frames = f.position, s.frames[:i]
+		s.popTo(i)
+		s.sp = e.SP
 		if e.PC != f.resumeAt && e.SP == f.slot {
 			s.push(f.slot, f.resumeAt, &record.Block{})
 		}

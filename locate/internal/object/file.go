@@ -32,6 +32,7 @@ type File struct {
 	Path string
 
 	elf      *elf.File
+	isGo     bool
 	closers  []io.Closer
 	warnings []string
 
@@ -74,6 +75,7 @@ func NewFile(r io.ReaderAt, name string) (*File, error) {
 			return nil, fmt.Errorf("%s: damaged ELF headers: %w", name, err)
 		}
 	}
+	f.isGo = f.elf.Section(".go.buildinfo") != nil
 	f.debugFile = func() *elf.File { return f.elf }
 	f.symbols = lazily(f, "symbol table", f.readSymbols)
 	f.functions = sync.OnceValue(f.findFunctions)
@@ -91,6 +93,9 @@ func (f *File) Close() error {
 	}
 	return errors.Join(errs...)
 }
+
+// IsGo reports whether the file is a Go program. Unlike the other methods it may be called at any time.
+func (f *File) IsGo() bool { return f.isGo }
 
 // ELF returns the parsed headers.
 func (f *File) ELF() *elf.File { return f.elf }

@@ -93,7 +93,7 @@ func (t *tracer) abandon(th *thread, reason error) error {
 		return reason
 	}
 	program, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", th.tid))
-	t.run.Partial = "part of the program ran untraced"
+	t.run.Partial, t.run.Blind = "part of the program ran untraced", "no loop was seen to probe the cache, but part of the program ran untraced"
 	t.warn(fmt.Sprintf("a thread of %s ran untraced: %v", program, reason))
 	if th.buffer != nil {
 		t.publish(th, record.Event{}, th.space.releaser(th.bufferIndex))
