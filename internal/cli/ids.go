@@ -71,6 +71,9 @@ func runIDS(cmd *cobra.Command, flags *idsFlags) error {
 	options := flags.options
 	options.Backend, options.Midstream = flags.backend.String(), flags.captures.midstream
 	options.Progress, options.Warn = progress.Add, func(err error) { printError(s.stderr, err) }
+	if options.Files, err = flags.executables.hook(options.Warn); err != nil {
+		return err
+	}
 	if s.engine, err = ids.NewEngine(rules, options); err != nil {
 		return err
 	}

@@ -108,7 +108,7 @@ func (c *locateCommand) produce(cmd *cobra.Command, text io.Writer, observe func
 	if c.files.takeStdout() {
 		text = cmd.ErrOrStderr()
 	}
-	if err := errors.Join(err, c.files.write(cmd.OutOrStdout(), report), locate.WriteText(text, report, c.color.Enabled(text))); err != nil {
+	if err := errors.Join(err, c.files.write(cmd, report), locate.WriteText(text, report, c.color.Enabled(text))); err != nil {
 		return err
 	}
 	return c.failOn.status(report.Verdict)

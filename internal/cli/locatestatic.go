@@ -59,7 +59,7 @@ func (c *locateCommand) runStatic(cmd *cobra.Command, paths []string) error {
 		whole.Partial, whole.PartialReason = true, "the sweep was cut short, so files remain uninspected"
 		printError(s.diagnostics, errors.New(whole.PartialReason))
 	}
-	if err := errors.Join(s.conclude(), c.files.writeSweep(cmd.OutOrStdout(), &whole, s.flagged)); err != nil {
+	if err := errors.Join(s.conclude(), c.files.writeSweep(cmd, &whole, s.flagged)); err != nil {
 		return err
 	}
 	if s.failed > 0 || ctx.Err() != nil || s.inspected == 0 && s.refusedByName > 0 {
@@ -209,22 +209,4 @@ func (s *sweep) conclude() error {
 	}
 	_, err := fmt.Fprintln(s.text, summary)
 	return err
-}
-
-// writeSweep is like write, but the JSON has a line for each file with a finding.
-func (f reportFiles) writeSweep(stdout io.Writer, whole *locate.Report, each []*locate.Report) error {
-	others, json := slices.Clone(f), slices.IndexFunc(reportFormats, func(format reportFormat) bool { return format.flag == "json" })
-	others[json] = ""
-	err := others.write(stdout, whole)
-	if f[json] == "" {
-		return err
-	}
-	return errors.Join(err, writeOutput(f[json], stdout, func(w io.Writer) error {
-		for _, report := range each {
-			if err := report.Write(w); err != nil {
-				return err
-			}
-		}
-		return nil
-	}))
 }

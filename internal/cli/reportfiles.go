@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/pinspot/pinspot/locate"
@@ -18,30 +19,44 @@ import (
 // A reportFormat is a kind of file that a report can be written to.
 type reportFormat struct {
 	flag, usage string
-	write       func(io.Writer, *locate.Report) error
+	write       func(io.Writer, *locate.Report, locate.ViewOptions) error
 }
 
 var reportFormats = []reportFormat{
-	{"json", "write the report as JSON to `FILE`, or with - to standard output", func(w io.Writer, r *locate.Report) error { return r.Write(w) }},
-	{"sarif", "write the findings for code scanning to `FILE`", writeSARIF},
+	{"json", "write the report as JSON to `FILE`, or with - to standard output", plainView(func(w io.Writer, r *locate.Report) error { return r.Write(w) })},
+	{"html", "write a self-contained page to `FILE`", locate.WriteHTML},
+	{"pprof", "write a profile for 'go tool pprof', with loops as frames, to `FILE`", locate.WritePprof},
+	{"dot", "write the tree for Graphviz to `FILE`", locate.WriteDot},
+	{"folded", "write folded stacks for flame graph tools to `FILE`", locate.WriteFolded},
+	{"sarif", "write the findings for code scanning to `FILE`", plainView(writeSARIF)},
+	{"signature", "write hex patterns of the attack loops, for 'scan --hex -f', to `FILE`", plainView(locate.WriteSignatures)},
+	{"rule", "write the same as rules for 'ids' and Suricata to `FILE`", plainView(locate.WriteRules)},
 }
 
-// reportFiles holds the path asked for in each of reportFormats, or "".
-type reportFiles []string
+// reportFiles are the files that a command was asked to write.
+type reportFiles struct {
+	paths []string // for each of reportFormats, or ""
+	view  locate.ViewOptions
+}
 
 func (f *reportFiles) register(flags *pflag.FlagSet) {
-	*f = make(reportFiles, len(reportFormats))
+	f.paths = make([]string, len(reportFormats))
 	for i, format := range reportFormats {
-		flags.StringVar(&(*f)[i], format.flag, "", format.usage)
+		flags.StringVar(&f.paths[i], format.flag, "", format.usage)
 	}
+	flags.StringVar(&f.view.Metric, "metric", "", "weigh the pictures by this `COUNT`, such as misses, l1_misses, instructions or samples")
 }
 
-func (f reportFiles) takeStdout() bool { return slices.Contains(f, "-") }
+func formatIndex(flag string) int {
+	return slices.IndexFunc(reportFormats, func(format reportFormat) bool { return format.flag == flag })
+}
+
+func (f reportFiles) takeStdout() bool { return slices.Contains(f.paths, "-") }
 
 // check finds a path that cannot be written before a long run rather than after, and changes no file.
 func (f reportFiles) check() error {
 	flagOf := map[string]string{}
-	for i, path := range f {
+	for i, path := range f.paths {
 		if path == "" {
 			continue
 		}
@@ -54,7 +69,7 @@ func (f reportFiles) check() error {
 			return fmt.Errorf("--%s: %w", flag, err)
 		}
 	}
-	return nil
+	return f.view.Check()
 }
 
 func checkWritable(path string) error {
@@ -73,11 +88,16 @@ func checkWritable(path string) error {
 	return errors.Join(err, file.Close())
 }
 
-func (f reportFiles) write(stdout io.Writer, report *locate.Report) error {
+func (f reportFiles) write(cmd *cobra.Command, report *locate.Report) error {
 	var errs []error
-	for i, path := range f {
+	for i, path := range f.paths {
 		if path != "" {
-			errs = append(errs, writeOutput(path, stdout, func(w io.Writer) error { return reportFormats[i].write(w, report) }))
+			errs = append(errs, writeOutput(path, cmd.OutOrStdout(), func(w io.Writer) error { return reportFormats[i].write(w, report, f.view) }))
+		}
+	}
+	if f.paths[formatIndex("signature")] != "" || f.paths[formatIndex("rule")] != "" {
+		for _, gap := range locate.SignatureGaps(report) {
+			printError(cmd.ErrOrStderr(), errors.New(gap))
 		}
 	}
 	return errors.Join(errs...)

@@ -72,6 +72,7 @@ func NewRootCommand() *cobra.Command {
 		newIDSCommand(),
 		newRulesCommand(),
 		newLocateCommand(),
+		newReportCommand(),
 		newWatchCommand(),
 		newBenchCommand(),
 		newDoctorCommand(),

@@ -8,6 +8,7 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/flow"
 	"github.com/pinspot/pinspot/locate/internal/profile"
 	"github.com/pinspot/pinspot/locate/internal/report"
+	"github.com/pinspot/pinspot/locate/internal/signature"
 )
 
 const (
@@ -32,6 +33,10 @@ func (d *drawing) findAttacks() {
 		loop.attacks = true
 		finding := report.Finding{Kind: string(a.Technique), Loop: d.describe(loop), Evidence: d.evidence(&a.Probe)}
 		finding.CallPath = d.callPath(a.Node)
+		if scope := a.Node.Scope; scope != nil && scope.Graph.File != nil {
+			finding.FileOffset = report.Hex(scope.Graph.File.Offset(scope.Header))
+			finding.Signature = signature.Of(scope, a.FlushAt, a.TimerAt)
+		}
 		for _, data := range a.Targets[:min(len(a.Targets), maxTargets)] {
 			finding.Targets = append(finding.Targets, d.target(data))
 		}

@@ -51,6 +51,9 @@ func list(l *loop, at report.Location) ([]report.SourceLine, []report.Instructio
 			})
 		}
 	}
+	if file == nil || !file.IsOnDisk() {
+		return nil, instructions
+	}
 	return sourceLines(at, lastLine, byLine), instructions
 }
 

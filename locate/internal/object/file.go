@@ -68,8 +68,11 @@ func NewFile(r io.ReaderAt, name string) (*File, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	f := &File{Path: name}
-	var err error
-	if f.elf, err = elf.NewFile(r); err != nil {
+	err := checkExpansion(r)
+	if err == nil {
+		f.elf, err = elf.NewFile(r)
+	}
+	if err != nil {
 		f.warn("section headers", err)
 		if f.elf, err = elf.NewFile(withoutSections{r}); err != nil {
 			return nil, fmt.Errorf("%s: damaged ELF headers: %w", name, err)
@@ -96,6 +99,9 @@ func (f *File) Close() error {
 
 // IsGo reports whether the file is a Go program. Unlike the other methods it may be called at any time.
 func (f *File) IsGo() bool { return f.isGo }
+
+// IsOnDisk reports whether the file was opened by its path, so that files it names may be read too.
+func (f *File) IsOnDisk() bool { return len(f.closers) > 0 }
 
 // ELF returns the parsed headers.
 func (f *File) ELF() *elf.File { return f.elf }

@@ -52,6 +52,14 @@ func (f *File) Address(offset uint64) (addr uint64, ok bool) {
 	return 0, false
 }
 
+// Offset is the reverse of Address. It returns 0 for an address that the file does not hold.
+func (f *File) Offset(addr uint64) uint64 {
+	if segment := f.segmentAt(addr); segment != nil {
+		return segment.Off + addr - segment.Vaddr
+	}
+	return 0
+}
+
 // Extent returns the addresses that the file occupies once loaded, zero-filled data included.
 func (f *File) Extent() Range {
 	extent := Range{Start: ^uint64(0)}

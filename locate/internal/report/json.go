@@ -1,11 +1,9 @@
 package report
 
 import (
+	"encoding/hex"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
-	"slices"
 	"strconv"
 )
 
@@ -39,34 +37,17 @@ func (h *Hex) UnmarshalText(text []byte) error {
 	return err
 }
 
+// Bytes is machine code, written in hexadecimal.
+type Bytes []byte
+
+// MarshalText writes two digits for each byte.
+func (b Bytes) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, b), nil }
+
+// UnmarshalText reads two digits for each byte.
+func (b *Bytes) UnmarshalText(text []byte) (err error) {
+	*b, err = hex.AppendDecode(nil, text)
+	return err
+}
+
 // Write writes the report as one line of JSON.
 func (r *Report) Write(w io.Writer) error { return json.NewEncoder(w).Encode(r) }
-
-// Read reads a report that Write wrote, in this release or an earlier one.
-func Read(r io.Reader) (*Report, error) {
-	var report Report
-	decoder := json.NewDecoder(r)
-	err := decoder.Decode(&report)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		err = fmt.Errorf("at byte %d: %w", syntax.Offset, err)
-	}
-	switch {
-	case report.Schema > Schema:
-		return nil, fmt.Errorf("the report has schema %d, and this release reads up to %d: upgrade pinspot", report.Schema, Schema)
-	case errors.Is(err, io.EOF):
-		return nil, errors.New("not a pinspot report: it is empty")
-	case err != nil:
-		return nil, fmt.Errorf("not a pinspot report: %w", err)
-	case report.Schema < 1 || report.Verdict == "":
-		return nil, errors.New("not a pinspot report: it has no schema or no verdict")
-	case report.Tree != nil && !report.Tree.isWhole():
-		return nil, errors.New("not a pinspot report: its tree has a null node")
-	case decoder.More():
-		return nil, fmt.Errorf("more follows the report, at byte %d: give one report at a time", decoder.InputOffset())
-	}
-	return &report, nil
-}
-
-func (n *Node) isWhole() bool {
-	return n != nil && !slices.ContainsFunc(n.Children, func(child *Node) bool { return !child.isWhole() })
-}

@@ -6,13 +6,15 @@ import (
 	"strings"
 )
 
+const staticEngine = "static"
+
 // Merge returns one report for the files of a static sweep. It shares their findings.
 func Merge(reports []*Report) *Report {
 	if len(reports) == 1 {
 		return reports[0]
 	}
 	merged := &Report{
-		Schema: Schema, Engine: "static", Verdict: Clean, Summary: "no loop has the shape of an attack",
+		Schema: Schema, Engine: staticEngine, Verdict: Clean, Summary: "no loop has the shape of an attack",
 		Cache: Cache{Source: "none"}, Findings: []Finding{},
 		Tree: &Node{Step: Step{Kind: FunctionKind, Name: "all files"}, Children: []*Node{}},
 	}

@@ -155,6 +155,10 @@ type Finding struct {
 	Evidence []string `json:"evidence"`
 	Targets  []Target `json:"targets"` // the lines that it watches, or the data that it misses on
 	Advice   string   `json:"advice,omitempty"`
+	// FileOffset is where in its object the header of an attack loop lies.
+	FileOffset Hex `json:"file_offset,omitempty"`
+	// Signature is bytes of an attack's code that are distinctive, and the same wherever it is linked.
+	Signature Bytes `json:"signature,omitempty"`
 }
 
 // Pattern is how a loop moves through memory.

@@ -1,0 +1,62 @@
+// @ts-check
+
+// Strings are only ever appended as text, never parsed as markup.
+
+/** @param {string} id */
+const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/** @param {string} tag @param {string} classes @param {...(Node | string)} children */
+function element(tag, classes = "", ...children) {
+  const made = document.createElement(tag);
+  if (classes) made.className = classes;
+  made.append(...children);
+  return made;
+}
+
+/** @param {string} tag @param {Record<string, string | number>} attributes @param {...(Node | string)} children */
+function shape(tag, attributes, ...children) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
+  made.append(...children);
+  return made;
+}
+
+/** Makes something other than a button act like one. @param {HTMLElement | SVGElement} target @param {() => void} act */
+function onActivate(target, act) {
+  target.tabIndex = 0;
+  target.onclick = act;
+  target.onkeydown = (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    act();
+  };
+}
+
+/** Replaces a container's content, and hands the focus on to what is now chosen. @param {Element} container @param {Node[]} content */
+function redraw(container, content) {
+  const hadFocus = container.contains(document.activeElement);
+  const fragment = document.createDocumentFragment();
+  for (const part of content) fragment.append(part);
+  container.replaceChildren(fragment);
+  if (hadFocus) /** @type {HTMLElement | null} */ (container.querySelector(".chosen"))?.focus({ preventScroll: true });
+}
+
+/** A cell with a bar behind its figure. @param {number | undefined} value @param {number} most */
+function heatCell(value, most) {
+  const cell = element("td", "number heat", value ? number(value) : "");
+  cell.style.setProperty("--share", `${(100 * (value ?? 0)) / (most || 1)}%`);
+  return cell;
+}
+
+const number = new Intl.NumberFormat("en").format;
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
+/** @param {number} share */
+const percent = (share) => (share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`);
+/** @param {number} count @param {string} noun */
+const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Keeps the end, where a long name or a place differs most. @param {string} text @param {number} limit */
+function shorten(text, limit) {
+  const head = Math.floor(limit / 3);
+  return text.length <= limit ? text : `${text.slice(0, head)}…${text.slice(head + 1 - limit)}`;
+}

@@ -1,0 +1,91 @@
+package htmlview
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pinspot/pinspot/locate/internal/report"
+)
+
+func capitalised(sentence string) string {
+	if sentence != "" && 'a' <= sentence[0] && sentence[0] <= 'z' {
+		return strings.ToUpper(sentence[:1]) + sentence[1:]
+	}
+	return sentence
+}
+
+func facts(r *report.Report) []string {
+	list := []string{r.Engine + " engine"}
+	switch {
+	case r.Engine == "static":
+		list = append(list, "never run")
+	case r.Signal != "":
+		list = append(list, "killed by "+r.Signal)
+	case r.ExitStatus != nil:
+		list = append(list, fmt.Sprintf("exit status %d", *r.ExitStatus))
+	}
+	if r.Processes > 1 {
+		list = append(list, report.Plural(uint64(r.Processes), "process"))
+	}
+	if r.Threads > max(1, r.Processes) {
+		list = append(list, report.Plural(uint64(r.Threads), "thread"))
+	}
+	if r.Seconds > 0 {
+		list = append(list, fmt.Sprintf("%.2f s", r.Seconds))
+	}
+	return list
+}
+
+// A tile is one figure of the whole run.
+type tile struct{ Value, Label, Note string }
+
+func tiles(r *report.Report) (list []tile) {
+	caches := []*report.Cache{&r.Cache}
+	if r.Sampling != nil && r.Sampling.Native != nil {
+		caches = append(caches, r.Sampling.Native)
+	}
+	for _, c := range caches {
+		if c.MissRate != nil {
+			list = append(list, tile{report.Percent(*c.MissRate), cmp.Or(c.Level, "last-level") + " miss rate", c.Source})
+		}
+	}
+	add := func(figure report.Figure, label, note string) {
+		if figure.Measured {
+			list = append(list, tile{report.Number(figure.Value), label, note})
+		}
+	}
+	add(r.Cache.Misses, "misses", r.Cache.Source)
+	add(r.Cache.Instructions, "instructions", "")
+	add(r.Cache.Flushes, "flushes", "")
+	add(r.Cache.TimerReads, "timer reads", "")
+	if r.Sampling != nil {
+		add(report.Figure{Value: r.Sampling.Samples, Measured: true}, "samples", report.Number(r.Sampling.Lost)+" lost")
+	}
+	return list
+}
+
+// A card is a finding, as the top of the page shows it.
+type card struct {
+	*report.Finding
+	IsAttack bool
+	Regions  []string
+}
+
+func cards(r *report.Report) (list []card) {
+	const maxRegions = 6
+	for i := range r.Findings {
+		c := card{Finding: &r.Findings[i], IsAttack: r.Findings[i].Kind != report.MissHotspot}
+		for _, target := range c.Targets {
+			if len(c.Regions) <= maxRegions && !slices.Contains(c.Regions, target.Region()) {
+				c.Regions = append(c.Regions, target.Region())
+			}
+		}
+		if len(c.Regions) > maxRegions {
+			c.Regions[maxRegions] = "and more"
+		}
+		list = append(list, c)
+	}
+	return list
+}
