@@ -57,6 +57,9 @@ func tiles(r *report.Report) (list []tile) {
 		}
 	}
 	add(r.Cache.Misses, "misses", r.Cache.Source)
+	if r.Cache.MissesPerKilo != nil {
+		list = append(list, tile{fmt.Sprintf("%.1f", *r.Cache.MissesPerKilo), "unhidden, per 1,000 instructions", ""})
+	}
 	add(r.Cache.Instructions, "instructions", "")
 	add(r.Cache.Flushes, "flushes", "")
 	add(r.Cache.TimerReads, "timer reads", "")

@@ -44,7 +44,7 @@ function redraw(container, content) {
 /** A cell with a bar behind its figure. @param {number | undefined} value @param {number} most */
 function heatCell(value, most) {
   const cell = element("td", "number heat", value ? number(value) : "");
-  cell.style.setProperty("--share", `${(100 * (value ?? 0)) / (most || 1)}%`);
+  cell.style.setProperty("--share", String(Math.min(1, (value ?? 0) / (most || 1))));
   return cell;
 }
 
@@ -59,4 +59,12 @@ const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s
 function shorten(text, limit) {
   const head = Math.floor(limit / 3);
   return text.length <= limit ? text : `${text.slice(0, head)}…${text.slice(head + 1 - limit)}`;
+}
+
+/** Scrolls a frame, and not the page, if what is chosen in it is out of sight. @param {Element} frame */
+function scrollToChoice(frame) {
+  const [inner, outer] = [frame.querySelector(".chosen")?.getBoundingClientRect(), frame.getBoundingClientRect()];
+  if (!inner) return;
+  if (inner.left < outer.left || inner.right > outer.right) frame.scrollLeft += inner.left - outer.left - (outer.width - inner.width) / 2;
+  if (inner.top < outer.top || inner.bottom > outer.bottom) frame.scrollTop += inner.top - outer.top - (outer.height - inner.height) / 2;
 }

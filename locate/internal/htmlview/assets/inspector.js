@@ -4,6 +4,7 @@
 
 const LINE = 64n;
 const PAGE = 4096n;
+const SIMULATED = "Misses are simulated. Those that a prefetcher would hide, and those in callees, are not listed.";
 const INSPECTOR = { maxRegions: 6, maxOffsets: 16 };
 
 /** @type {["misses" | "l1_misses" | "samples", string][]} */
@@ -16,7 +17,7 @@ function figuresOf(place, context) {
   const add = (label, value) => value && fields.append(element("dt", "", label), element("dd", "", value));
   add("Code", place.object && element("code", "", `${place.object}+${place.address ?? "0x0"}`));
   if (context?.entries) {
-    const entries = `entered ${plural(context.entries, "time")}`;
+    const entries = context.entries === 1 ? "entered once" : `entered ${plural(context.entries, "time")}`;
     add("Ran", context.iterations === undefined ? entries : `${plural(context.iterations, "iteration")}, ${entries}`);
   }
   if (context && model.metrics.length) {
@@ -49,7 +50,7 @@ function memoryOf(place) {
   const parts = [element("h3", "", attack ? "What it watches" : "What it misses on")];
   for (const [name, members] of regions.slice(0, INSPECTOR.maxRegions)) {
     const sharing = members.some((target) => target.shared) ? " shared with other processes" : "";
-    parts.push(element("div", "", element("code", "", name), element("span", "faint", sharing), ...(attack ? pageOf(members) : [])));
+    parts.push(element("div", "memory", element("code", "", name), element("span", "faint", sharing), ...(attack ? pageOf(members) : [])));
   }
   if (regions.length > INSPECTOR.maxRegions) parts.push(element("p", "faint", `And ${regions.length - INSPECTOR.maxRegions} more.`));
   return parts;
@@ -78,11 +79,8 @@ function listingOf(title, rows, place) {
   }
   body.onmouseleave = () => link(undefined);
   const headings = element("tr", "", element("th"), element("th"), ...charges.map(({ label }) => element("th", "number", label)));
-  const note = charges.length && model.source === "simulated" ? " simulated, without the misses that a prefetcher would hide" : "";
-  return [
-    element("h3", "", title, element("span", "faint", title === "Source" || !place.source ? note : "")),
-    element("div", "listing scroll", element("table", "", charges.length ? element("thead", "", headings) : "", body)),
-  ];
+  const table = element("table", "", charges.length ? element("thead", "", headings) : "", body);
+  return [element("h3", "", title), element("div", "listing scroll", table)];
 }
 
 function drawInspector() {
@@ -95,6 +93,7 @@ function drawInspector() {
   const title = place.isLoop ? [`The loop at ${place.where} `, element("span", "faint", `in ${place.name}`)] : [`${place.name} `, element("span", "faint", place.where)];
   const code = [...listingOf("Source", place.source, place), ...listingOf("Disassembly", place.disassembly, place)];
   if (!code.length) code.push(element("p", "faint", "The report holds the code of its findings and its costliest loops only."));
+  else if (model.source === "simulated") code.push(element("p", "caption", SIMULATED));
   inspector.replaceChildren(element("div", "bar", element("h2", "", ...title), ...tags), figuresOf(place, context), ...memoryOf(place), ...code);
   inspector.scrollTop = 0;
 }

@@ -19,8 +19,9 @@ function choose(place, context = place && mainContext(place)) {
   if (context) reveal(context);
   if (context && !pathTo(context).includes(zoomed)) zoomed = root;
   drawGraph();
-  scrollGraphToChoice();
   drawFlame();
+  scrollToChoice(byId("graph"));
+  scrollToChoice(byId("flame"));
 }
 
 function offerMetrics() {
