@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -106,6 +107,8 @@ func (r Row) cells(columns []report.Metric) (cells []Cell) {
 		switch ratio := float64(after) / float64(before); {
 		case before == after:
 			cell.Change = "same"
+		case math.Abs(ratio-1) < 0.0005:
+			cell.Change, cell.Trend = "0.0%", 0
 		case before == 0:
 			cell.Change = "new"
 		case ratio >= 10:

@@ -58,24 +58,26 @@ type page struct {
 	Style  template.CSS
 	Script template.JS
 
-	Headline string
-	Facts    []string
-	Tiles    []tile
-	Cards    []card
-	Change   *diff.Diff
-	Model    *model
+	Headline, Proviso string
+	Facts             []string
+	Tiles             []tile
+	Cards             []card
+	Change            *diff.Diff
+	Model             *model
 }
 
 // Write writes the page, with the tree first weighed by a metric. That and the change may be nil.
 func Write(w io.Writer, r *report.Report, metric *report.Metric, change *diff.Diff) error {
 	style, script := asset("page.css", "views.css"), asset(scripts...)
+	headline, proviso, _ := strings.Cut(r.Summary, "; ")
 	return pageTemplate().Execute(w, page{
 		Report: r,
 		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; base-uri 'none'; form-action 'none'", digest(style), digest(script)),
 		Style:  template.CSS(style),
 		Script: template.JS(script),
 
-		Headline: capitalised(r.Summary),
+		Headline: capitalised(headline),
+		Proviso:  capitalised(proviso),
 		Facts:    facts(r),
 		Tiles:    tiles(r),
 		Cards:    cards(r),

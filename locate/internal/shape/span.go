@@ -233,7 +233,7 @@ func (g *algebra) lines(e *event) []uint64 {
 		return nil
 	}
 	lines := []uint64{uint64(s.first)}
-	if len(s.moves) == 1 && !s.isOpen && s.moves[0].stride%lineSize == 0 {
+	if len(s.moves) == 1 && s.moves[0].stride != 0 && s.moves[0].stride%lineSize == 0 {
 		for i := int64(1); i < min(s.moves[0].count, maxListed); i++ {
 			lines = append(lines, uint64(s.first+i*s.moves[0].stride))
 		}

@@ -41,6 +41,9 @@ func Inspect(file *object.File) (r *report.Report, err error) {
 		for _, line := range s.Lines {
 			probe.Targets = append(probe.Targets, profile.Data{Mapping: file.Path, File: file, Offset: line})
 		}
+		if len(s.Lines) > 0 {
+			probe.Notes = append(probe.Notes, "The watched lines are those that the code gives away: a run may show others.")
+		}
 		p.Probes = append(p.Probes, probe)
 	}
 	switch {
