@@ -178,6 +178,20 @@ func TestScanInOrder(t *testing.T) {
 	}
 }
 
+func TestForecastAtTheEnd(t *testing.T) {
+	const gib = 1 << 30
+	for expected, start := range map[int64]bool{4*gib - 1000: false, gib: true, -1: true} {
+		f, now := forecast{costs: defaultCosts, expected: expected}, time.Now()
+		for second := range 4 {
+			began := now.Add(time.Duration(second) * time.Second)
+			f.record(call{began, began.Add(time.Second), gib, 0, 1})
+		}
+		if got := f.isPromising() && f.repaysStart(10); got != start {
+			t.Errorf("after 4 GiB of an expected %d bytes: start the GPU: %t", expected, got)
+		}
+	}
+}
+
 func TestForecast(t *testing.T) {
 	const gib, mib = 1 << 30, 1 << 20
 	for _, c := range []struct {
@@ -191,7 +205,6 @@ func TestForecast(t *testing.T) {
 		{"slow CPU, much to do", 16 * gib, 16, mib, 0.5, 1e6, 0, true},
 		{"slow CPU, little to do", gib, 16, mib, 0.5, 1e6, 0, false},
 		{"done before the card is up", 5 * gib, 16, mib, 1, 10, 0, false},
-		{"too close to call yet", 11 * gib / 2, 16, mib, 0.7, 10, 0, false},
 		{"one slow thread", 2 * gib, 1, mib, 0.5, 1e6, 0, true},
 		{"the CPUs outrun the link", 1000 * gib, 16, mib, 5, 10, 0, false},
 		{"dense matches", 1000 * gib, 16, mib, 0.5, 10, 100_000, false},

@@ -128,12 +128,12 @@ func (f *forecast) repaysStart(patterns int) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	left := f.expected - f.scanned
-	if left < 0 {
+	// Overlaps take the count a little past a size that is right; compressed input takes it far past.
+	if f.scanned/2 > f.expected {
 		left = unknownFactor * f.scanned
 	}
 	tables := time.Duration(patterns/min(runtime.GOMAXPROCS(0), usefulCores)) * f.perPattern
 	meanwhile := f.bytes * float64(f.start) / f.elapsed()
-	doubt := 1 + float64(f.leastSample)/f.elapsed() // a short sample has to promise more
-	f.repaid = f.repaid || (float64(left)-meanwhile)*f.byteSaving() > doubt*float64(f.setback+tables)
+	f.repaid = f.repaid || (float64(left)-meanwhile)*f.byteSaving() > float64(f.setback+tables)
 	return f.repaid
 }
