@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build install demo test hunt-demo hunt-test lint generate bench dist clean
+.PHONY: build install demo test hunt-demo hunt-test fuzz lint generate bench dist clean
 
 PROGRAMS := bin/pinspot bin/pinspot-hunt
 .PHONY: $(PROGRAMS)
@@ -28,6 +28,10 @@ hunt-demo: build
 
 hunt-test:
 	CI=true go test ./cmd/pinspot-hunt
+
+# FUZZTIME is for each target whose package and name match ONLY.
+fuzz:
+	.ci/fuzz '$(or $(FUZZTIME),5m)' '$(ONLY)'
 
 lint:
 	go vet ./...

@@ -16,13 +16,14 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/pinspot/pinspot/internal/cli"
+	"github.com/pinspot/pinspot/internal/hunt/command"
 )
 
 func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: manuals FOLDER")
 	}
-	for _, root := range []*cobra.Command{cli.NewRootCommand()} {
+	for _, root := range []*cobra.Command{cli.NewRootCommand(), command.NewRootCommand()} {
 		if err := errors.Join(writeManuals(root, os.Args[1]), writeCompletions(root, os.Args[1])); err != nil {
 			log.Fatal(err)
 		}

@@ -24,12 +24,15 @@ const (
 )
 
 // Main runs the command that os.Args names and returns its exit status.
-func Main() int {
+func Main() int { return cli.Execute(NewRootCommand()) }
+
+// NewRootCommand returns the command pinspot-hunt.
+func NewRootCommand() *cobra.Command {
 	root := cli.NewProgram(program, "Spread scan and ids over an archive and many hosts, on Temporal")
 	var a access
 	a.register(root.PersistentFlags())
 	root.AddCommand(newWorkerCommand(&a), newStartCommand(&a), newStatusCommand(&a), newResultsCommand(&a), newCancelCommand(&a))
-	return cli.Execute(root)
+	return root
 }
 
 // access is the flags that say how to reach Temporal and S3. Their names are those of the temporal
