@@ -1,8 +1,12 @@
 package locate_test
 
 import (
+	"maps"
+	"os"
 	"os/exec"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/pinspot/pinspot/internal/testenv"
@@ -71,5 +75,68 @@ func checkStripped(t *testing.T, s specimen.Specimen, whole, stripped *locate.Re
 	isSamePlace := func(a, b report.Target) bool { return a.Address == b.Address }
 	if got.Kind != want.Kind || got.Address != want.Address || s.Kind != report.MissHotspot && !slices.EqualFunc(got.Targets, want.Targets, isSamePlace) {
 		t.Errorf("stripped, got\n%s\nwant\n%s", textOf(t, stripped), textOf(t, whole))
+	}
+}
+
+func TestTracingJudgesVariations(t *testing.T) {
+	kinds := map[string]string{
+		"flush_reload": "flush+reload", "flush_flush": "flush+flush", "hammer": "hammer", "prime_probe": "prime+probe", "evict_reload": "evict+reload", "benign": "",
+	}
+	definition := regexp.MustCompile(`(?m)^void ((` + strings.Join(slices.Collect(maps.Keys(kinds)), "|") + `)_\w+)\(`)
+	for _, source := range []string{"variations/attacks.c", "variations/lookalikes.c"} {
+		text, err := os.ReadFile(specimen.Path(t, source))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, level := range []string{"-O0", "-O2"} {
+			t.Run(source+level, func(t *testing.T) {
+				if t.Parallel(); testing.Short() {
+					t.Skip("slow")
+				}
+				program := specimen.Build(t, source, "-g", "-rdynamic", level)
+				for _, match := range definition.FindAllStringSubmatch(string(text), -1) {
+					if r := traceWhole(t, program, match[1]); attackKinds(r) != kinds[match[2]] {
+						t.Errorf("%s:\n%s", match[1], textOf(t, r))
+					}
+				}
+			})
+		}
+	}
+}
+
+// attackKinds lists the kinds of attack that a report finds.
+func attackKinds(r *locate.Report) string {
+	var kinds []string
+	for _, f := range r.Findings {
+		if f.Kind != report.MissHotspot {
+			kinds = append(kinds, f.Kind)
+		}
+	}
+	return strings.Join(slices.Compact(kinds), " ")
+}
+
+func TestMissesThatAPrefetcherHidesAreNotUnfriendly(t *testing.T) {
+	t.Parallel()
+	program := specimen.Build(t, "lookalikes/column_walk.c", "-g", "-O2", "-DBY_ROWS")
+	if r := traceWhole(t, program); r.Verdict != locate.Clean || 10*r.Cache.Prefetched.Value < 9*r.Cache.Misses.Value {
+		t.Errorf("a sequential scan:\n%s", textOf(t, r))
+	}
+	if r, _ := trace(t, locate.Options{Cache: commonCache, NoPrefetch: true}, program); r.Verdict != locate.CacheUnfriendly || r.Cache.Prefetched.Value != 0 {
+		t.Errorf("a sequential scan without a prefetcher:\n%s", textOf(t, r))
+	}
+}
+
+func TestFlushesAreHonoured(t *testing.T) {
+	// The header of the log is fetched again for each record, unless it is only written back.
+	const records = 1 << 14
+	for defines, misses := range map[string]uint64{"": 2 * records, "USE_CLFLUSHOPT": 2 * records, "USE_CLWB": records} {
+		t.Run(defines, func(t *testing.T) {
+			t.Parallel()
+			r := traceWhole(t, specimen.Specimen{Source: "lookalikes/persistent_log.c", Defines: defines}.Build(t, "-O2"))
+			main := nodesWhere(r.Tree, func(n *locate.Node) bool { return n.Name == "main" })[0]
+			if main.Flushes.Value != 2*records || main.Misses.Value-misses > 10 {
+				t.Errorf("want %d flushes and %d misses:\n%s", 2*records, misses, textOf(t, r))
+			}
+		})
 	}
 }

@@ -9,7 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <emmintrin.h>
+#if __has_include(<x86gprintrin.h>) // compiles far sooner
+#include <x86gprintrin.h>
+#else
 #include <x86intrin.h>
+#endif
 
 enum { LINE = 64, PAGE = 4096 };
 

@@ -8,8 +8,14 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/record"
 )
 
-// The system calls that read a clock.
+// The system calls that fill a buffer or read a clock.
 const (
+	sysRead         = 0
+	sysIoctl        = 16
+	sysPread        = 17
+	sysReadv        = 19
+	sysRecvfrom     = 45
+	sysRecvmsg      = 47
 	sysGettimeofday = 96
 	sysClockGettime = 228
 )
@@ -75,6 +81,9 @@ func (t *thread) syscall(b *record.Block, op *record.Op, number uint64) {
 		t.readTimer(b, op, "clock_gettime")
 	case sysGettimeofday:
 		t.readTimer(b, op, "gettimeofday")
+	case sysRead, sysIoctl, sysPread, sysReadv, sysRecvfrom, sysRecvmsg:
+		t.probe.Input()
+		fallthrough
 	default:
 		t.probe.Syscall()
 	}

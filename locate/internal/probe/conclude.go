@@ -86,7 +86,7 @@ var rules = []struct {
 	// A cold look-up in a flushed table reloads few of the lines that were flushed for it.
 	{timedReload, profile.FlushReload, each(func(t *tally) bool { return 8*t.count >= t.flushed.cleanFlushes || t.count >= 5*minDwelling })},
 	{timedFlush, profile.FlushFlush, each(func(t *tally) bool { return !t.flushed.isWrittenBack() })},
-	{hammered, profile.Hammer, each(func(t *tally) bool { return !t.flushed.isWrittenBack() })},
+	{hammered, profile.Hammer, each(func(t *tally) bool { return 4*t.count >= t.flushed.cleanFlushes })},
 	{timedRead, profile.EvictReload, each((*tally).isEvictedOnPurpose)},
 	{timedRead, profile.PrimeProbe, setsTimedByLine},
 	{timedSet, profile.PrimeProbe, each(func(t *tally) bool { return t.isSparse() && (t.setSize <= maxSetSize || 2*t.primed > t.count) })},
@@ -110,19 +110,20 @@ func (t *tally) isEvictedOnPurpose() bool {
 
 func (t *tally) isAimedAt() bool { return 10*t.aimedAt >= 4*t.count }
 
-// setsTimedByLine picks the lines of eviction sets that are timed one after another.
+// setsTimedByLine picks the lines of eviction sets that are timed one by one: set by set, or in
+// any steady order after a priming.
 func setsTimedByLine(tallies []*tally) (chosen []*tally) {
 	var bySet [setCount][]*tally
 	for _, t := range keep(tallies, (*tally).isSparse) {
 		bySet[setOf(t.spots[0].Addr)] = append(bySet[setOf(t.spots[0].Addr)], t)
 	}
 	for _, set := range bySet {
-		var reads, inTurn, distances uint64
+		var reads, inTurn, primed, distances uint64
 		for _, t := range set {
-			reads, inTurn = reads+t.count, inTurn+t.afterCollider
+			reads, inTurn, primed = reads+t.count, inTurn+t.afterCollider, primed+min(t.primed, t.onBeat)
 			distances |= lineOf(t.spots[0].Addr) - lineOf(set[0].spots[0].Addr)
 		}
-		if len(set) < minSetSize || len(set) > maxSetSize || 2*inTurn < reads {
+		if len(set) < minSetSize || len(set) > maxSetSize || 2*inTurn < reads && 10*primed < 7*reads {
 			continue
 		}
 		merged := *set[0]

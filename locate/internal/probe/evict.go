@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pinspot/pinspot/locate/internal/cache"
+	"github.com/pinspot/pinspot/locate/internal/profile"
 )
 
 const (
@@ -11,10 +12,12 @@ const (
 
 	// An eviction set has about as many lines as a level has ways. A larger one, of lines that
 	// collide only by chance beyond the first level, counts if it is primed as well as timed.
-	minSetSize       = 6
-	maxSetSize       = 40
-	maxPrimedSetSize = 512
-	maxSetsAtOnce    = 4
+	minSetSize = 6
+	// Some outer levels have only four ways. So few lines count only if they lie very far apart.
+	minWalkSize, minOuterStride = 4, 32 << 10
+	maxSetSize                  = 40
+	maxPrimedSetSize            = 512
+	maxSetsAtOnce               = 4
 	// A probe goes over its set a few times at most, and computes nothing.
 	maxPasses             = 8
 	maxInstructionsPerUse = 60
@@ -26,6 +29,11 @@ func strideOf(distances uint64) uint64 { return distances & -distances * cache.L
 
 func (t *Thread) judgeEvictions(w *window) {
 	// A loop that merely watches the clock is chained too, but needs no fence.
+	if w.isChained && !w.isFenced && len(w.body) <= maxProbeUses {
+		for _, use := range w.body {
+			t.space.sets.notePoll(use.Addr)
+		}
+	}
 	if len(w.body) == 0 || w.crosses && (!w.isChained || !w.isFenced) || len(w.reloads)+len(w.flushes) > 0 {
 		return
 	}
@@ -34,9 +42,20 @@ func (t *Thread) judgeEvictions(w *window) {
 	}
 }
 
+// judgeDoubts takes back what the last window counted, if it lay between two stretches of timed work.
+func (t *Thread) judgeDoubts(wasGap bool) {
+	if wasGap {
+		for _, doubted := range t.doubted {
+			doubted.evicted--
+		}
+	}
+	t.doubted = t.doubted[:0]
+}
+
 // judgeLoneReads takes a window that reads only a few lines.
 func (t *Thread) judgeLoneReads(w *window) {
-	if len(w.body) > maxProbeUses || w.bodyInstructions() > maxProbeInstructions {
+	beginsWait := profile.CommonLoop(t.node, t.node) != w.loop && w.loop.IsLoop()
+	if len(w.body) > maxProbeUses || w.bodyInstructions() > maxProbeInstructions || beginsWait {
 		return
 	}
 	reads := make([]timedUse, 0, maxProbeUses)
@@ -57,7 +76,9 @@ func (t *Thread) judgeLoneReads(w *window) {
 	for _, read := range reads {
 		tally := t.tallyTimed(timedRead, w, read.Addr)
 		tally.noteRhythm(t.loneReads)
-		tally.noteEviction(t.space.sets.readTimed(read), w.isFenced)
+		if tally.noteEviction(t.space.sets.readTimed(read), w.isFenced) && w.followsWork {
+			t.doubted = append(t.doubted, tally)
+		}
 		if slices.ContainsFunc(t.lastTimed, func(addr uint64) bool { return setOf(addr) == setOf(read.Addr) && lineOf(addr) != lineOf(read.Addr) }) {
 			tally.afterCollider++
 		}
@@ -74,12 +95,13 @@ func (t *Thread) judgeSetWalk(w *window) bool {
 	for _, use := range w.body {
 		uses[setOf(use.Addr)]++
 	}
-	if slices.Max(uses[:]) < max(minSetSize, len(w.body)/8) {
+	if slices.Max(uses[:]) < max(minWalkSize, len(w.body)/8) {
 		return false
 	}
 	walk := collidingLines(w.body)
 	size, walked := len(walk.addrs)/max(1, walk.sets), uint64(walk.uses)
-	if walk.sets == 0 || walk.sets > maxSetsAtOnce || size > maxPrimedSetSize || walk.uses > maxPasses*len(walk.addrs) ||
+	if walk.sets == 0 || walk.sets > maxSetsAtOnce || size > maxPrimedSetSize || size < minSetSize && walk.stride < minOuterStride ||
+		walk.uses > maxPasses*len(walk.addrs) ||
 		walk.otherLines > len(walk.addrs)/2+maxTimedLines || w.bodyInstructions() > maxInstructionsPerUse*walked {
 		return false
 	}
@@ -120,13 +142,13 @@ func collidingLines(body []timedUse) (walk setWalk) {
 	var lines [setCount]int
 	var first [setCount]uint64
 	for _, addr := range addrs {
-		if lines[setOf(addr)]++; lines[setOf(addr)] == minSetSize {
+		if lines[setOf(addr)]++; lines[setOf(addr)] == minWalkSize {
 			walk.sets, first[setOf(addr)] = walk.sets+1, lineOf(addr)
 		}
 	}
 	var distances uint64
 	for _, addr := range addrs {
-		if lines[setOf(addr)] < minSetSize {
+		if lines[setOf(addr)] < minWalkSize {
 			walk.otherLines++
 			continue
 		}
@@ -135,7 +157,7 @@ func collidingLines(body []timedUse) (walk setWalk) {
 		distances |= lineOf(addr) - first[setOf(addr)]
 	}
 	for _, use := range body {
-		if lines[setOf(use.Addr)] >= minSetSize {
+		if lines[setOf(use.Addr)] >= minWalkSize {
 			walk.uses, walk.words = walk.uses+1, walk.words|wordOf(use.Addr)
 		}
 	}

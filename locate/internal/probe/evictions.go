@@ -1,6 +1,9 @@
 package probe
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Lines that collide in any level of any x86-64 cache lie a multiple of a page apart, and so collide
 // in the first. One small model of that level therefore sees eviction at every level.
@@ -26,7 +29,10 @@ type set struct {
 	serial uint64         // of the latest miss
 }
 
-type heldLine struct{ addr, serial uint64 }
+type heldLine struct {
+	addr, serial uint64
+	uses         int // since it was fetched or timed
+}
 
 type miss struct {
 	addr    uint64
@@ -37,7 +43,9 @@ type miss struct {
 // A timedLine is one that a small window has read.
 type timedLine struct {
 	reads                   uint64
-	serial, neighbourSerial uint64 // of its set and of the next, at the latest read
+	serial, neighbourSerial uint64   // of its set and of the next, at the latest read
+	evictors                []uint64 // before the latest read
+	wasPolled               bool     // since then, by a loop that waits
 }
 
 func newEvictions() *evictions {
@@ -59,22 +67,33 @@ func (e *evictions) touch(addr uint64) uint64 {
 			s.misses[held.serial%history].isUsed = true
 		}
 		copy(s.held[1:], s.held[:way])
+		held.uses++
 		s.held[0] = held
 		return 0
 	}
 	s.serial++
 	s.misses[s.serial%history] = miss{addr: addr}
 	copy(s.held[1:], s.held[:])
-	s.held[0] = heldLine{addr, s.serial}
+	s.held[0] = heldLine{addr, s.serial, 1}
 	return s.serial
 }
 
 // An eviction is what pushed a line out between two timed reads of it.
 type eviction struct {
-	lines   int    // that took its place, other than timed ones
-	fetched int    // those of them that the program had no further use for
-	stride  uint64 // the largest power of two that divides the distances of the last few
-	isAimed bool   // the next set was left alone
+	fetched int    // untimed lines that took its place, and that the program had no further use for
+	stride  uint64 // the largest power of two that divides their distances
+	// The addresses that took its place the time before too, which other work seldom does: all of
+	// them, and those among the fetched.
+	repeated, refetched int
+	isAimed             bool // the next set was left alone
+	wasPrimed           bool // the line itself was also used untimed
+}
+
+// notePoll notes a read by a loop that watches the clock.
+func (e *evictions) notePoll(addr uint64) {
+	if l := e.timed.entries[lineOf(addr)]; l != nil {
+		l.wasPolled = true
+	}
 }
 
 // readTimed notes a timed read, and returns what has evicted its line since the one before.
@@ -84,36 +103,55 @@ func (e *evictions) readTimed(use timedUse) (found eviction) {
 		s.misses[use.miss%history].isTimed = true
 	}
 	l, isNew := e.timed.at(lineOf(use.Addr))
-	if missed := s.serial - l.serial; !isNew && missed > ways {
-		found = e.evictorsOf(use.Addr, s, min(missed, history))
+	if missed := s.serial - l.serial; !isNew && !l.wasPolled && missed > ways {
+		found = e.evictionOf(use.Addr, l, min(missed, history))
 		found.isAimed = 2*(neighbour.serial-l.neighbourSerial) < missed
 	}
-	*l = timedLine{l.reads + 1, s.serial, neighbour.serial}
+	for way := range s.held {
+		if held := &s.held[way]; lineOf(held.addr) == lineOf(use.Addr) {
+			found.wasPrimed, held.uses = found.wasPrimed || held.uses > 1, 0
+		}
+	}
+	l.reads, l.serial, l.neighbourSerial, l.wasPolled = l.reads+1, s.serial, neighbour.serial, false
 	return found
 }
 
-func (e *evictions) evictorsOf(addr uint64, s *set, recent uint64) (found eviction) {
-	evictors, wasFetched, distances := make([]miss, 0, history), false, uint64(0)
+func (e *evictions) evictionOf(addr uint64, l *timedLine, recent uint64) (found eviction) {
+	s := &e.sets[setOf(addr)]
+	evictors, wasFetched := make([]miss, 0, history), false
 	for age := range recent {
 		m := s.misses[(s.serial-age)%history]
-		wasFetched = wasFetched || lineOf(m.addr) == lineOf(addr)
+		if lineOf(m.addr) == lineOf(addr) {
+			wasFetched, found.wasPrimed = true, found.wasPrimed || !m.isTimed
+		}
 		if m.isTimed || e.timed.entries[lineOf(m.addr)] != nil {
 			continue
 		}
 		if i := slices.IndexFunc(evictors, func(known miss) bool { return lineOf(known.addr) == lineOf(m.addr) }); i >= 0 {
 			evictors[i].isUsed = evictors[i].isUsed || m.isUsed || areApart(evictors[i].addr, m.addr)
-		} else if evictors = append(evictors, m); len(evictors) <= ways {
-			distances |= lineOf(m.addr) - lineOf(addr)
+		} else {
+			evictors = append(evictors, m)
 		}
 	}
-	if !wasFetched {
-		return eviction{}
-	}
+
+	var distances, first uint64
 	for _, m := range evictors {
-		if found.lines++; !m.isUsed {
-			found.fetched++
+		isRepeated := wasFetched && slices.Contains(l.evictors, m.addr)
+		if isRepeated {
+			found.repeated++
+		}
+		if m.isUsed || !wasFetched {
+			continue
+		}
+		first = cmp.Or(first, lineOf(m.addr))
+		found.fetched, distances = found.fetched+1, distances|(lineOf(m.addr)-first)
+		if isRepeated {
+			found.refetched++
 		}
 	}
-	found.stride = strideOf(distances)
+	found.stride, l.evictors = strideOf(distances), l.evictors[:0]
+	for _, m := range evictors {
+		l.evictors = append(l.evictors, m.addr)
+	}
 	return found
 }

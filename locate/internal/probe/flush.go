@@ -134,7 +134,8 @@ func (t *Thread) noteReload(addr uint64, l *flushedLine) {
 func (t *Thread) judgeHammering(addr uint64, l *flushedLine) {
 	wasTimed := l.wasProbed || l.flush.timerReads < l.reload.timerReads && l.reload.timerReads < t.timerReads
 	cycle := t.space.flushes.count - l.countThen
-	if l.flusher != t || wasTimed || l.touches == 0 || l.touches > maxHammeredTouches || cycle > maxHammeredInStep {
+	isAmidWriteBacks := t.space.flushes.writeBacks != l.writeBackThen
+	if l.flusher != t || wasTimed || isAmidWriteBacks || l.touches == 0 || l.touches > maxHammeredTouches || cycle > maxHammeredInStep {
 		return
 	}
 	loop := profile.CommonLoop(l.reload.node, t.node)

@@ -56,6 +56,7 @@ type Thread struct {
 	timerReads uint64
 	window     window
 	loneReads  uint64   // the windows that read only a few lines
+	doubted    []*tally // counted as evicted by the last window, which may have been a mere gap
 	lastTimed  []uint64 // what the latest of them read
 }
 
@@ -71,8 +72,11 @@ func (t *Thread) IsWatching() bool {
 func (t *Thread) Step(node *profile.Node, depth, instructions int, isHeader bool) {
 	t.node, t.depth = node, depth
 	t.blockStart, t.blockEnd = t.blockEnd, t.blockEnd+uint64(instructions)
+	if isHeader {
+		t.window.noteHeader(node)
+	}
 	if t.window.isOpen {
-		t.window.step(t, isHeader)
+		t.window.step(t)
 	}
 }
 
@@ -103,6 +107,9 @@ func (t *Thread) Fence() { t.window.isFenced = true }
 // Syscall notes a system call, which takes far longer than any miss.
 func (t *Thread) Syscall() { t.window.isOpen = false }
 
+// Input notes a system call by which the kernel may write to memory, which no trace shows.
+func (t *Thread) Input() { t.space.flushes.writeBacks++ }
+
 // Timer is a reading of time.
 type Timer struct {
 	Name  string
@@ -117,6 +124,7 @@ func (t *Thread) ReadTimer(timer Timer) {
 		t.space.sets = newEvictions()
 	}
 	now := t.blockStart + uint64(timer.Index)
+	t.judgeDoubts(t.window.timedWork())
 	if w := &t.window; w.isOpen {
 		w.close(t, now)
 		t.judgeFlushes(w)

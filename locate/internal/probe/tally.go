@@ -38,8 +38,8 @@ type tally struct {
 	aimedAt, evicted, onBeat, afterCollider uint64
 	lastRead, interval                      uint64
 
-	// For timedSet, how many came after a priming, and the serial number of the set's last miss.
-	primed, serial uint64
+	primed uint64 // how many came after an untimed use of the same lines
+	serial uint64 // for timedSet, of the set's last miss
 
 	// Of the eviction sets.
 	sets, setSize int
@@ -75,14 +75,18 @@ func (t *tally) noteRhythm(reads uint64) {
 	t.lastRead, t.interval = reads, reads-t.lastRead
 }
 
-// noteEviction counts one by lines that were fetched for nothing else. Work that makes full use
-// of its lines evicts too, so that counts only where the read is fenced as a probe's is.
-func (t *tally) noteEviction(e eviction, isFenced bool) {
-	if e.fetched >= ways || isFenced && e.lines >= ways {
-		t.evicted++
+// noteEviction reports whether an eviction looks deliberate: by lines that were fetched for nothing
+// else. Work that makes full use of its lines evicts too, so that counts only before a fenced read.
+func (t *tally) noteEviction(e eviction, isFenced bool) (isDeliberate bool) {
+	if e.wasPrimed {
+		t.primed++
 	}
 	if e.fetched >= ways && e.isAimed {
 		t.aimedAt++
 		t.setSize, t.stride = e.fetched, e.stride
 	}
+	if isDeliberate = e.refetched >= ways || isFenced && e.repeated >= ways; isDeliberate {
+		t.evicted++
+	}
+	return isDeliberate
 }

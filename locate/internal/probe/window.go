@@ -21,8 +21,9 @@ type window struct {
 	crosses    bool
 	lastHeader *profile.Node
 	// isChained means that the loop reads its timer once, so each reading both ends and begins a probe.
-	isChained, wasCrossing bool
-	isFenced               bool
+	isChained, mayBeChained bool
+	followsWork             bool // the window before it timed something large
+	isFenced                bool
 
 	// The body is what is left without the timer's own functions: from when the call stack is first
 	// at its lowest, the floor, until it last is.
@@ -47,18 +48,25 @@ type timedUse struct {
 
 func (w *window) open(t *Thread, timer Timer, now uint64) {
 	*w = window{
-		isOpen: true, timer: timer, node: t.node, start: now, wasCrossing: w.isOpen && w.crosses,
+		isOpen: true, timer: timer, node: t.node, start: now,
+		mayBeChained: w.isOpen && (w.crosses || w.node != t.node), followsWork: w.timedWork(),
 		floor: t.depth, bodyStart: now, bodyEnd: t.blockEnd,
 		body: w.body[:0], reloads: w.reloads[:0], flushes: w.flushes[:0],
 	}
 }
 
-func (w *window) step(t *Thread, isHeader bool) {
+// timedWork reports whether the window grew too large within one iteration.
+func (w *window) timedWork() bool { return w.node != nil && !w.isOpen && !w.crosses }
+
+func (w *window) noteHeader(loop *profile.Node) {
+	if w.node != nil && !w.crosses && loop != w.lastHeader {
+		w.lastHeader, w.crosses = loop, w.node.IsWithin(loop)
+	}
+}
+
+func (w *window) step(t *Thread) {
 	if t.blockStart-w.start > maxWindowInstructions {
 		w.isOpen = false
-	}
-	if isHeader && t.node != w.lastHeader {
-		w.lastHeader, w.crosses = t.node, w.crosses || w.node.IsWithin(t.node)
 	}
 	if t.depth < w.floor {
 		w.floor, w.body, w.bodyStart = t.depth, w.body[:0], t.blockStart
@@ -78,7 +86,7 @@ func (w *window) add(t *Thread, use timedUse) {
 
 func (w *window) close(t *Thread, now uint64) {
 	w.body, w.bodyEnd = w.body[:w.bodyLen], min(w.bodyEnd, now)
-	w.isChained = w.crosses && w.wasCrossing && w.node == t.node
+	w.isChained = w.crosses && w.mayBeChained && w.node == t.node
 	w.loop, w.span = profile.CommonLoop(w.node, t.node), now-w.start
 }
 
