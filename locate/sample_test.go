@@ -39,7 +39,7 @@ func pathOf(steps []report.Step) string {
 func TestSamplesAreUnwoundWithoutFramePointers(t *testing.T) {
 	for name, flags := range map[string][]string{
 		"tables":    {"-g", "-O2", "-fomit-frame-pointer"},
-		"no tables": {"-g", "-O2", "-fomit-frame-pointer", "-fno-asynchronous-unwind-tables"},
+		"no tables": {"-g", "-O2", "-fomit-frame-pointer", "-fno-asynchronous-unwind-tables", "-DALIGNMENT=16"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -15,19 +15,27 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/specimen"
 )
 
-func TestTracingJudgesSpecimens(t *testing.T) {
+func TestTracingAndSamplingJudgeSpecimens(t *testing.T) {
 	for i, s := range slices.Concat(specimen.Attacks, specimen.Lookalikes) {
 		if testing.Short() && i%8 != 0 {
 			continue
 		}
 		t.Run(s.Name(), func(t *testing.T) {
 			t.Parallel()
+			// Each is sampled in one of its builds, which keeps the test short.
+			sampleOptimised := i%2 == 0 || s.IsGo()
 			if !s.IsGo() {
-				checkSpecimen(t, s, traceWhole(t, s.Build(t, specimen.Unoptimised...)))
+				program := s.Build(t, specimen.Unoptimised...)
+				traced := traceWhole(t, program)
+				if checkSpecimen(t, s, traced); !sampleOptimised {
+					checkSampling(t, s, program, traced)
+				}
 			}
 			program := s.Build(t, specimen.Optimised...)
 			whole := traceWhole(t, program)
-			checkSpecimen(t, s, whole)
+			if checkSpecimen(t, s, whole); sampleOptimised {
+				checkSampling(t, s, program, whole)
+			}
 
 			if output, err := exec.Command(testenv.Program(t, "strip"), program).CombinedOutput(); err != nil {
 				t.Fatalf("strip: %v: %s", err, output)

@@ -17,7 +17,7 @@ import (
 // The names are those that perf -vv prints, and the values beside ours are the kernel header's.
 var (
 	flagNames = map[string][2]Flags{
-		"disabled": {Disabled, unix.PerfBitDisabled}, "inherit": {Inherit, unix.PerfBitInherit},
+		"disabled": {Disabled, Flags(unix.PerfBitDisabled)}, "inherit": {Inherit, unix.PerfBitInherit},
 		"exclude_kernel": {ExcludeKernel, unix.PerfBitExcludeKernel}, "exclude_hv": {ExcludeHV, unix.PerfBitExcludeHv},
 		"mmap": {TrackCode, unix.PerfBitMmap}, "mmap_data": {TrackData, unix.PerfBitMmapData}, "mmap2": {TrackModes, unix.PerfBitMmap2},
 		"comm": {TrackNames, unix.PerfBitComm}, "comm_exec": {TrackExec, unix.PerfBitCommExec}, "task": {TrackTasks, unix.PerfBitTask},

@@ -94,7 +94,8 @@ func (r *reading) noteEnd(in *stream, err error) error {
 }
 
 func (r *reading) take(header perf.Header, body []byte) error {
-	in, ok := &perf.Cursor{Data: body}, true
+	in := &perf.Cursor{Data: body}
+	var ok bool
 	switch header.Kind {
 	case kindAttr:
 		attr := in.Take(uint64(perf.DecodeAttr(body).Size))

@@ -27,9 +27,9 @@ func (m *machine) calculate() (done bool) {
 	case x86asm.SHL, x86asm.SHR, x86asm.SAR, x86asm.ROL, x86asm.ROR:
 		m.shift()
 	case x86asm.IMUL, x86asm.MUL:
-		return m.multiply()
+		m.multiply()
 	case x86asm.DIV, x86asm.IDIV:
-		return m.divide()
+		m.divide()
 	default:
 		return false
 	}
@@ -117,7 +117,7 @@ func (m *machine) shift() {
 	}
 }
 
-func (m *machine) multiply() (done bool) {
+func (m *machine) multiply() {
 	size := m.size(0)
 	var a, b value
 	switch {
@@ -125,8 +125,6 @@ func (m *machine) multiply() (done bool) {
 		a, b = m.get(1), m.get(2)
 	case m.in.args[1] != nil:
 		a, b = m.get(0), m.get(1)
-	case size == 1:
-		return false
 	default:
 		a, b = m.registers[x86.RAX].cut(size), m.get(0)
 	}
@@ -147,16 +145,12 @@ func (m *machine) multiply() (done bool) {
 	} else {
 		m.setPair(size, value{low, doubt}, value{high, doubt})
 	}
-	return true
 }
 
 // divide knows only dividends that fit the low register, which are all that compilers produce.
-func (m *machine) divide() (done bool) {
+func (m *machine) divide() {
 	size := m.size(0)
-	if size == 1 {
-		return false
-	}
-	low, high, divisor := m.registers[x86.RAX].cut(size), m.registers[x86.RDX].cut(size), m.get(0)
+	low, high, divisor := m.registers[x86.RAX].cut(size), m.getSlot(highHalf(size)), m.get(0)
 	doubt := max(low.doubt, high.doubt, divisor.doubt)
 	quotient, remainder := anything, anything
 	switch x, y := int64(low.signed(size).bits), int64(divisor.signed(size).bits); {
@@ -170,10 +164,17 @@ func (m *machine) divide() (done bool) {
 	}
 	m.flags.doubt = unknown
 	m.setPair(size, quotient, remainder)
-	return true
 }
 
-func (m *machine) setPair(size int, rax, rdx value) {
-	m.setSlot(slot{int(x86.RAX), size, 0}, rax)
-	m.setSlot(slot{int(x86.RDX), size, 0}, rdx)
+func (m *machine) setPair(size int, low, high value) {
+	m.setSlot(slot{int(x86.RAX), size, 0}, low)
+	m.setSlot(highHalf(size), high)
+}
+
+// highHalf is where a product continues, and where a remainder goes.
+func highHalf(size int) slot {
+	if size == 1 {
+		return slot{int(x86.RAX), 1, 8}
+	}
+	return slot{int(x86.RDX), size, 0}
 }

@@ -161,7 +161,7 @@ func (m *machine) unmodelled() {
 // x86asm names.
 func otherResults(in *instruction) []x86.Reg {
 	switch in.op {
-	case x86asm.CMPXCHG, x86asm.CBW, x86asm.LAHF, x86asm.XLATB, x86asm.MUL, x86asm.IMUL, x86asm.DIV, x86asm.IDIV:
+	case x86asm.CMPXCHG, x86asm.CBW, x86asm.LAHF, x86asm.XLATB:
 		return []x86.Reg{x86.RAX}
 	case x86asm.CMPXCHG8B, x86asm.CMPXCHG16B, x86asm.XGETBV, x86asm.CWD:
 		return []x86.Reg{x86.RAX, x86.RDX}

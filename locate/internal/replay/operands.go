@@ -91,8 +91,7 @@ func (m *machine) get(arg int) value {
 		return m.loadOperand()
 	default:
 		if s, ok := slotOf(operand); ok {
-			whole := m.registers[s.index]
-			return value{whole.bits >> s.shift, whole.doubt}.cut(s.size)
+			return m.getSlot(s)
 		}
 	}
 	return anything
@@ -104,6 +103,11 @@ func (m *machine) set(arg int, v value) {
 	} else if _, ok := m.in.args[arg].(x86asm.Mem); ok {
 		m.storeOperand(v)
 	}
+}
+
+func (m *machine) getSlot(s slot) value {
+	whole := m.registers[s.index]
+	return value{whole.bits >> s.shift, whole.doubt}.cut(s.size)
 }
 
 func (m *machine) setSlot(s slot, v value) {

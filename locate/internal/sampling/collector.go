@@ -105,7 +105,7 @@ func (c *collector) correctSkid(exact *space.Place) {
 		c.stack.Frames = slices.Delete(frames, 0, 1)
 		c.stack.Frames[0].Place = exact
 	case exact.Mapping != nil:
-		c.stack.Frames = append(frames[:0], space.Frame{Place: exact})
+		c.stack.Frames = append(c.stack.Frames[:0], space.Frame{Place: exact})
 	}
 }
 

@@ -48,6 +48,10 @@ func Overlay(traced, native *profile.Profile) {
 	for _, warning := range native.Warnings {
 		traced.Warnings = append(traced.Warnings, "in the native run, "+warning)
 	}
+	if len(traced.Probes) == 0 && len(native.Probes) > 0 {
+		traced.Warnings = append(traced.Warnings, fmt.Sprintf(
+			"the native run showed %s, and the traced run did not: the program may evade tracing, so see --engine sample", native.Probes[0].Technique))
+	}
 	if traced.Partial == "" && native.Partial != "" {
 		traced.Partial = "in the native run, " + native.Partial
 	}

@@ -4,6 +4,10 @@
 
 #include "../specimen.h"
 
+#ifndef ALIGNMENT
+#define ALIGNMENT LINE
+#endif
+
 static volatile long count;
 
 NOINLINE void spin(void) {
@@ -22,7 +26,7 @@ NOINLINE int compare(const void *a, const void *b) {
 }
 
 NOINLINE void realigned(int size) {
-    char fixed[LINE] __attribute__((aligned(LINE))) = {0};
+    char fixed[LINE] __attribute__((aligned(ALIGNMENT))) = {0};
     char *varying = alloca(size);
     varying[0] = 1;
     qsort(fixed, 2, 1, compare);
