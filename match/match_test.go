@@ -65,7 +65,9 @@ func TestEngineSuitsThePatterns(t *testing.T) {
 		options  []match.Option
 	}{
 		{"gate", matchtest.Exact("password", "secret", "exploit"), nil},
-		{"stride", generate(5000, "%08x%08x"), nil},
+		{"stride", generate(1000, "%08x%08x"), nil},
+		{"alphabet", generate(20_000, "%016x%016x"), nil},
+		{"runs", matchtest.Exact("password", "\x90\x90\x90\x90\x90"), nil},
 		{"anchor", addresses(60_000), nil},
 		{"dfa", matchtest.Exact(strings.Fields("a e i o u t n s the and")...), nil},
 		{"dfa", matchtest.Exact("password"), []match.Option{match.AutomatonOnly()}},

@@ -35,8 +35,11 @@ func (p *Plan) Build() *Filter {
 	for i, plan := range p.passes {
 		built := pass{selector: plan.selector, stride: plan.stride, anchor: plan.anchor}
 		for _, c := range choosers[i] {
-			if plan.selector == byGate {
+			switch plan.selector {
+			case byGate:
 				built.gate = buildGate(p.set, c.keys, c.keyLen)
+			case byAlphabet:
+				built.gate = buildAlphabet(p.set, c.keys)
 			}
 			built.tiers = append(built.tiers, newTier(c.census.hasher, c.back, c.keys))
 		}

@@ -1,6 +1,9 @@
 package filter
 
-import "github.com/pinspot/pinspot/match/internal/patterns"
+import (
+	"github.com/pinspot/pinspot/match/internal/patterns"
+	"github.com/pinspot/pinspot/match/internal/simd"
+)
 
 // EveryPlan returns the plans that are valid for a set, however poor.
 func EveryPlan(set *patterns.Set) []*Plan {
@@ -17,6 +20,9 @@ func EveryPlan(set *patterns.Set) []*Plan {
 	for _, stride := range strides {
 		if stride <= shortest {
 			add(byStride, stride, min(shortest-stride+1, 1+(set.Count()+stride)%16))
+		}
+		if keyLen := min(shortest-stride+1, simd.MaxKeyLen); keyLen >= simd.StretchLen && (set.Count()+stride)%3 == 0 {
+			add(byAlphabet, stride, keyLen)
 		}
 	}
 	if anchored := newModel(set).planAnchored(set.IDs()); anchored != nil {

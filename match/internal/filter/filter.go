@@ -53,6 +53,8 @@ const (
 	byGate
 	// byAnchor takes the positions of one byte that all the keys hold, such as the dot of a domain.
 	byAnchor
+	// byAlphabet is byStride, but only where the text is spelt with the bytes of the keys.
+	byAlphabet
 )
 
 // A pass selects positions once, and probes them for each of its tiers.
@@ -127,6 +129,9 @@ func (p *pass) run(window []byte, first, end, budget int, s *Scratch) (work int)
 	case byAnchor:
 		s.marks.MarkByte(p.anchor, caseBitOf(p.anchor), text, n)
 		selected = s.marks.List(s.selected[:])
+	case byAlphabet:
+		s.marks.MarkStretches(&p.gate, text, end-first, p.stride)
+		selected = s.marks.List(s.selected[:])
 	case byStride:
 		if t := &p.tiers[0]; fitsRun(t.bloom.KeyLen(), p.stride) {
 			s.marks.ProbeRun(&t.bloom, text, n, p.stride)
@@ -169,7 +174,7 @@ func caseBitOf(b byte) byte {
 func (f *Filter) Name() string {
 	var names []string
 	for _, p := range f.passes {
-		names = append(names, [...]string{fmt.Sprint("stride", p.stride), "gate", "anchor"}[p.selector])
+		names = append(names, [...]string{fmt.Sprint("stride", p.stride), "gate", "anchor", fmt.Sprint("alphabet", p.stride)}[p.selector])
 	}
 	if f.runs != nil {
 		names = append(names, "runs")

@@ -2,6 +2,7 @@ package filter_test
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -47,6 +48,20 @@ func TestEveryPlanFindsWhatANaiveSearchDoes(t *testing.T) {
 	if anchored < 20 || withRuns < 10 {
 		t.Errorf("only %d plans had an anchor, and %d runs", anchored, withRuns)
 	}
+}
+
+func TestAFewOddPatternsLeaveHashesTheirAlphabet(t *testing.T) {
+	r := matchtest.Rand(1)
+	list := matchtest.Exact("Global_Mutex_Of_Some_Loader_Variant_7")
+	for range 40_000 {
+		list = append(list, match.Pattern{Bytes: fmt.Appendf(nil, "%016x%016x", r.Uint64(), r.Uint64()), IgnoreCase: true})
+	}
+	m, err := match.Compile(list)
+	if err != nil || !strings.Contains(m.Engine(), "alphabet") {
+		t.Fatalf("got %v, %v", m.Engine(), err)
+	}
+	text := slices.Concat(list[7].Bytes, []byte(" md5="), bytes.ToUpper(list[9].Bytes), list[0].Bytes, list[11].Bytes)
+	matchtest.Equal(t, m.Engine(), slices.Collect(m.All(text)), matchtest.Naive(list, text))
 }
 
 func TestScanStopsNearItsBudget(t *testing.T) {

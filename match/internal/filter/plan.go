@@ -94,7 +94,7 @@ func (m *model) planByLength(ids []uint32) *Plan {
 				tier.ids = append(tier.ids, id)
 			}
 		}
-		plan.passes = append(plan.passes, passPlan{selector: b.selector, stride: b.stride, tiers: []tierPlan{tier}})
+		plan.passes = append(plan.passes, m.narrowed(passPlan{selector: b.selector, stride: b.stride, tiers: []tierPlan{tier}})...)
 	}
 	return plan
 }

@@ -39,10 +39,10 @@ func Load(r *wire.Reader, set *patterns.Set) *Filter {
 		r.Require(false, "the filter lists a pattern as a run that is none")
 		ids = nil
 	}
-	f := &Filter{set: set, runs: newRuns(set, ids), passes: make([]pass, r.Int(0, longLen+1))}
+	f := &Filter{set: set, runs: newRuns(set, ids), passes: make([]pass, r.Int(0, 2*longLen+1))}
 	for i := range f.passes {
 		p := &f.passes[i]
-		p.selector = selector(r.Int(int(byStride), int(byAnchor)))
+		p.selector = selector(r.Int(int(byStride), int(byAlphabet)))
 		p.stride = r.Int(1, maxStride)
 		p.anchor = byte(r.Int(0, 255))
 		for column := range p.gate {

@@ -336,6 +336,42 @@ next:
 	VZEROUPPER
 	RET
 
+// func markAlphabetAVX2(gate *Gate, text *byte, n int, bitmap *uint64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·markAlphabetAVX2(SB), NOSPLIT, $0-32
+	MOVQ           gate+0(FP), AX
+	MOVQ           text+8(FP), CX
+	MOVQ           bitmap+24(FP), DX
+	VBROADCASTI128 (AX), Y0
+	VBROADCASTI128 16(AX), Y1
+	MOVL           $0x0f0f0f0f, AX
+	VMOVQ          AX, X2
+	VPBROADCASTD   X2, Y2
+	MOVL           $0x00000000, AX
+	VMOVQ          AX, X3
+	VPBROADCASTD   X3, Y3
+	MOVQ           n+16(FP), AX
+
+next:
+	PREFETCHT0 2048(CX)
+	VMOVDQU    (CX), Y4
+	VPAND      Y2, Y4, Y5
+	VPSHUFB    Y5, Y0, Y5
+	VPSRLW     $0x04, Y4, Y4
+	VPAND      Y2, Y4, Y4
+	VPSHUFB    Y4, Y1, Y4
+	VPAND      Y5, Y4, Y4
+	VPCMPEQB   Y4, Y3, Y4
+	VPMOVMSKB  Y4, BX
+	NOTQ       BX
+	MOVL       BX, (DX)
+	ADDQ       $0x04, DX
+	ADDQ       $0x20, CX
+	SUBQ       $0x20, AX
+	JGT        next
+	VZEROUPPER
+	RET
+
 // func markByteAVX2(want byte, ignore byte, text *byte, n int, bitmap *uint64)
 // Requires: AVX, AVX2, MMX+
 TEXT ·markByteAVX2(SB), NOSPLIT, $0-32
@@ -814,6 +850,42 @@ next:
 	VPANDD     Z12, Z11, Z11
 	VPANDD     Z10, Z11, Z10
 	VPCMPEQB   Z10, Z9, K1
+	KMOVQ      K1, BX
+	NOTQ       BX
+	MOVQ       BX, (DX)
+	ADDQ       $0x08, DX
+	ADDQ       $0x40, CX
+	SUBQ       $0x40, AX
+	JGT        next
+	VZEROUPPER
+	RET
+
+// func markAlphabetAVX512(gate *Gate, text *byte, n int, bitmap *uint64)
+// Requires: AVX, AVX512BW, AVX512F, MMX+
+TEXT ·markAlphabetAVX512(SB), NOSPLIT, $0-32
+	MOVQ            gate+0(FP), AX
+	MOVQ            text+8(FP), CX
+	MOVQ            bitmap+24(FP), DX
+	VBROADCASTI32X4 (AX), Z0
+	VBROADCASTI32X4 16(AX), Z1
+	MOVL            $0x0f0f0f0f, AX
+	VMOVQ           AX, X2
+	VPBROADCASTD    X2, Z2
+	MOVL            $0x00000000, AX
+	VMOVQ           AX, X3
+	VPBROADCASTD    X3, Z3
+	MOVQ            n+16(FP), AX
+
+next:
+	PREFETCHT0 2048(CX)
+	VMOVDQU32  (CX), Z4
+	VPANDD     Z2, Z4, Z5
+	VPSHUFB    Z5, Z0, Z5
+	VPSRLW     $0x04, Z4, Z4
+	VPANDD     Z2, Z4, Z4
+	VPSHUFB    Z4, Z1, Z4
+	VPANDD     Z5, Z4, Z4
+	VPCMPEQB   Z4, Z3, K1
 	KMOVQ      K1, BX
 	NOTQ       BX
 	MOVQ       BX, (DX)

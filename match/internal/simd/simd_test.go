@@ -84,6 +84,28 @@ func TestMarkGate(t *testing.T) {
 	})
 }
 
+func TestMarkStretches(t *testing.T) {
+	agree(t, func(r *rand.Rand, text []byte, n int) []uint32 {
+		var alphabet Gate
+		for bucket, b := range []byte("aAbB.\x00\xff") {
+			alphabet.Allow(bucket, 0, b)
+		}
+		stride := 1 + r.IntN(16)
+		text = append(text, make([]byte, StretchLen)...)
+		var want []uint32
+		for at := 0; at < n; at += stride {
+			if !slices.Contains(text[at:at+StretchLen], 0xe1) {
+				want = append(want, uint32(at))
+			}
+		}
+		got := marked(func(b *Bitmap) { b.MarkStretches(&alphabet, text, n, stride) })
+		if !slices.Equal(got, want) {
+			t.Fatalf("stride %d:\n got %v\nwant %v", stride, got, want)
+		}
+		return got
+	})
+}
+
 func TestMarkBit(t *testing.T) {
 	agree(t, func(r *rand.Rand, _ []byte, n int) []uint32 {
 		values := make([]uint32, n, n+Slack)

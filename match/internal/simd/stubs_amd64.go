@@ -17,6 +17,9 @@ func markBitAVX2(values *uint32, shift int, n int, bitmap *uint64)
 func markGateAVX2(gate *Gate, text *byte, n int, bitmap *uint64)
 
 //go:noescape
+func markAlphabetAVX2(gate *Gate, text *byte, n int, bitmap *uint64)
+
+//go:noescape
 func markByteAVX2(want byte, ignore byte, text *byte, n int, bitmap *uint64)
 
 //go:noescape
@@ -42,6 +45,9 @@ func markBitAVX512(values *uint32, shift int, n int, bitmap *uint64)
 
 //go:noescape
 func markGateAVX512(gate *Gate, text *byte, n int, bitmap *uint64)
+
+//go:noescape
+func markAlphabetAVX512(gate *Gate, text *byte, n int, bitmap *uint64)
 
 //go:noescape
 func markByteAVX512(want byte, ignore byte, text *byte, n int, bitmap *uint64)

@@ -11,11 +11,11 @@ const gateWidth = 4
 // prefetchDistance keeps memory busy while a loop computes.
 const prefetchDistance = 2048
 
-func markGate(s isa) {
-	begin("markGate"+s.name, "func(gate *Gate, text *byte, n int, bitmap *uint64)")
+func markGate(s isa, name string, width int) {
+	begin(name+s.name, "func(gate *Gate, text *byte, n int, bitmap *uint64)")
 	gate, text, bitmap := param("gate"), Mem{Base: param("text")}, param("bitmap")
 	var low, high [gateWidth]reg.VecVirtual
-	for i := range gateWidth {
+	for i := range width {
 		low[i], high[i] = s.repeat16(Mem{Base: gate, Disp: 32 * i}), s.repeat16(Mem{Base: gate, Disp: 32*i + 16})
 	}
 	nibble, none := s.constant(0x0f0f0f0f), s.constant(0)
@@ -29,7 +29,7 @@ func markGate(s isa) {
 	repeatFor(s.bytes, func() {
 		PREFETCHT0(text.Offset(prefetchDistance))
 		buckets := allowedAt(0)
-		for offset := 1; offset < gateWidth; offset++ {
+		for offset := 1; offset < width; offset++ {
 			buckets = s.and(buckets, allowedAt(offset))
 		}
 		s.storeEqual(buckets, none, true, bitmap)

@@ -21,7 +21,8 @@ func main() {
 	for _, set := range []isa{avx2, avx512} {
 		listBits(set)
 		markBit(set)
-		markGate(set)
+		markGate(set, "markGate", gateWidth)
+		markGate(set, "markAlphabet", 1)
 		markByte(set)
 		markRuns(set)
 		hashRun(set, 1)
