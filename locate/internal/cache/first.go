@@ -31,21 +31,17 @@ func (l *FirstLevel) SwitchTo(space int) { l.space = uint64(space) << 42 }
 // LineOf returns the name by which every level knows the line that holds addr.
 func (l *FirstLevel) LineOf(addr uint64) uint64 { return addr/LineSize | l.space }
 
-// SkipHits is a short cut for Use. Access i is at addrs[start+i], and ends reaches[i]
-// bytes further. From the given one on, it does those that are plainly hits, and returns the
-// index of the first that is not.
-func (l *FirstLevel) SkipHits(addrs []uint64, start int, reaches []uint8, i int) int {
-	for ; uint(i) < uint(len(reaches)); i++ {
-		// The first byte picks the slot and the last the line, so an access to two lines fails.
-		addr := addrs[start+i]
-		s := &l.slots[l.guesses[addr/LineSize%guessCount]]
-		if s.line != l.LineOf(addr+uint64(reaches[i])) {
-			break
-		}
-		l.clock += maxWays
-		s.usedAt = l.clock
+// Hits is a short cut for Use, for an access that ends reach bytes after addr. Unless that is plainly
+// a hit, it does nothing and reports false.
+func (l *FirstLevel) Hits(addr, reach uint64) bool {
+	// The first byte picks the slot and the last the line, so an access to two lines fails.
+	s := &l.slots[l.guesses[addr/LineSize%guessCount]]
+	if s.line != (addr+reach)/LineSize|l.space {
+		return false
 	}
-	return i
+	l.clock += maxWays
+	s.usedAt = l.clock
+	return true
 }
 
 // Use makes a line the most recent of its set, and reports whether it was there.

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"slices"
+
 	"github.com/pinspot/pinspot/locate/internal/cache"
 	"github.com/pinspot/pinspot/locate/internal/flow"
 	"github.com/pinspot/pinspot/locate/internal/layout"
@@ -71,7 +73,8 @@ func (q *missQueue) add(e lineEvent) {
 
 func (q *missQueue) send() {
 	q.full <- q.chunk
-	q.events = <-q.empty
+	// The first chunk grows as needed, so that a short run stays small.
+	q.events = slices.Grow(<-q.empty, len(q.events))
 }
 
 // setLayout says what the addresses of the events to come mean.

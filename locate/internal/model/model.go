@@ -16,8 +16,8 @@ type Config struct {
 	Name       string // of the tree's root
 	Geometry   cache.Geometry
 	NoPrefetch bool
-	// WatchAll turns off the short cut for blocks that cannot be part of a probe.
-	WatchAll bool
+	// NoShortCuts takes every record the long way, for tests to compare.
+	NoShortCuts bool
 }
 
 // Model holds what has been read so far.

@@ -60,7 +60,10 @@ func (t *thread) access(b *record.Block, op *record.Op, addr uint64) {
 		t.simulate(b, op, addr, false)
 		return
 	}
-	t.simulate(b, op, addr, t.probe.Access(probe.Use{Addr: addr, Writes: op.Writes, Incidental: op.Incidental}))
+	wasFlushed := t.probe.Access(probe.Use{Addr: addr, Writes: op.Writes, Incidental: op.Incidental})
+	if t.model.NoShortCuts || !t.first.Hits(addr, uint64(op.Size)-1) {
+		t.simulate(b, op, addr, wasFlushed)
+	}
 }
 
 func (t *thread) timerInstruction(b *record.Block, op *record.Op) {

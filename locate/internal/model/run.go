@@ -63,7 +63,11 @@ func (t *thread) runPlain(words []uint64, at int, table *record.Table) int {
 
 		first := t.first
 		for i := 0; i < len(b.Reaches); i++ {
-			if i = first.SkipHits(words, at+1, b.Reaches, i); i < len(b.Reaches) {
+			// A loop without a call keeps its values in registers.
+			for reaches := b.Reaches; uint(i) < uint(len(reaches)) && first.Hits(words[at+1+i], uint64(reaches[i])); {
+				i++
+			}
+			if i < len(b.Reaches) {
 				t.simulate(b, &b.Ops[i], words[at+1+i], false)
 			}
 		}
@@ -75,7 +79,7 @@ func (t *thread) runPlain(words []uint64, at int, table *record.Table) int {
 	return at
 }
 
-func (t *thread) isWatching() bool { return t.probe.IsWatching() || t.model.WatchAll }
+func (t *thread) isWatching() bool { return t.probe.IsWatching() || t.model.NoShortCuts }
 
 func oneIf(condition bool) uint64 {
 	if condition {
