@@ -8,6 +8,7 @@
 package signature
 
 import (
+	"bytes"
 	"cmp"
 	"debug/elf"
 	"slices"
@@ -23,8 +24,8 @@ const (
 	maxLength = 96
 	// minWeight is more than any common idiom has, such as a loop that flushes a range, or a
 	// fenced read of the timer. A run with neither a flush nor a timer needs minPlainWeight.
-	minWeight      = 32
-	minPlainWeight = 48
+	minWeight      = 24
+	minPlainWeight = 26
 
 	flushWeight = 8
 	timerWeight = 4
@@ -133,18 +134,23 @@ func (r run) has(class x86.Class) bool {
 
 func (r run) probes() bool { return r.has(x86.Flush) || r.has(x86.Timer) }
 
+// weight estimates the bytes that say something: not zeros, and not those of a repeated opcode.
 func (r run) weight() (weight int) {
-	for _, in := range r {
-		switch isOnStack := in.HasMem && (in.Mem.Base == x86.RSP || in.Mem.Base == x86.RBP); {
+	for i, in := range r {
+		size := len(in.code) - bytes.Count(in.code, []byte{0})
+		isSpill := in.Map == 0 && (in.Opcode&0xfc == 0x88 || in.Opcode&^1 == 0xc6) && in.HasMem && (in.Mem.Base == x86.RSP || in.Mem.Base == x86.RBP)
+		switch {
 		case in.Class == x86.Flush:
-			weight += int(in.Len) + flushWeight
+			weight += size + flushWeight
 		case in.Class == x86.Timer:
-			weight += int(in.Len) + timerWeight
+			weight += size + timerWeight
 		case in.Class == x86.Padding, in.Stack != 0, in.RM == x86.RSP, in.Is(1, 0x1e):
-		case isOnStack:
+		case i > 0 && r[i-1].Opcode == in.Opcode && r[i-1].Map == in.Map:
 			weight++
+		case isSpill:
+			weight += size / 2
 		default:
-			weight += int(in.Len)
+			weight += size
 		}
 	}
 	return weight

@@ -42,7 +42,7 @@ func TestSignatureSurvivesLinking(t *testing.T) {
 	for _, build := range []string{
 		"attacks/flush_reload.c -O0",
 		"attacks/flush_reload.c -O2 -DUSE_CLOCK -fPIC -fno-plt",
-		"attacks/flush_reload_helpers.c -O2",
+		"attacks/flush_flush.c -Os",
 		"attacks/hammer.c -O2",
 		"shapes/variants.c -O2 -fno-pie",
 	} {
