@@ -190,7 +190,9 @@ func TestExecutablesOnTheWireAreAccountedFor(t *testing.T) {
 	w := newWorkshop(t)
 	w.run(0, "gcc", "-O2", "-s", "-o", "hammer", w.source("attacks/hammer.c"))
 	hammer := w.read("hammer")
-	paddedTo := func(size int) []byte { return plainResponse(append(slices.Clone(hammer), make([]byte, size-len(hammer))...)) }
+	paddedTo := func(size int) []byte {
+		return plainResponse(append(slices.Clone(hammer), make([]byte, size-len(hammer))...))
+	}
 	w.write("unrelated.rules", []byte(unrelatedRule))
 	w.write("all.pcap", capture(
 		download{"/past-the-usual-depth", paddedTo(3 << 19)},
