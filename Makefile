@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build install demo test hunt-demo hunt-test fuzz lint generate bench dist clean
+.PHONY: build install demo test hunt-demo hunt-test browser-test fuzz lint generate bench dist clean
 
 PROGRAMS := bin/pinspot bin/pinspot-hunt
 .PHONY: $(PROGRAMS)
@@ -33,10 +33,16 @@ hunt-test:
 fuzz:
 	.ci/fuzz '$(or $(FUZZTIME),5m)' '$(ONLY)'
 
+# Needs Chromium. The tests build the command themselves, so Go cannot tell when they are stale.
+browser-test:
+	go test -C browsertest -count=1 .
+
 lint:
 	go vet ./...
 	go vet -C match/internal/simd/_generate .
+	go vet -C browsertest .
 	$(GOLANGCI_LINT) run
+	cd browsertest && $(GOLANGCI_LINT) run
 	cd match/internal/simd/_generate && $(GOLANGCI_LINT) run
 
 # The PTX needs NVRTC, which the script takes from conda-forge with micromamba.

@@ -2,6 +2,7 @@ package browsertest
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -35,11 +36,30 @@ func need(t *testing.T, names ...string) string {
 	return ""
 }
 
-// pinspot runs the command from this repository's source.
+// program is the command, built from this repository's source.
+var program string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "pinspot")
+	if err == nil {
+		program = filepath.Join(dir, "pinspot")
+		build := exec.Command("go", "build", "-C", "..", "-o", program, "./cmd/pinspot")
+		build.Stderr = os.Stderr
+		err = build.Run()
+	}
+	status := 1
+	if err == nil {
+		status = m.Run()
+	}
+	if err := errors.Join(err, os.RemoveAll(dir)); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+	}
+	os.Exit(status)
+}
+
 func pinspot(t *testing.T, args ...string) {
 	t.Helper()
-	cmd := exec.Command("go", append([]string{"run", "-C", "..", "./cmd/pinspot"}, args...)...)
-	if output, err := cmd.CombinedOutput(); err != nil {
+	if output, err := exec.Command(program, args...).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
 }

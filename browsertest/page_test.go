@@ -13,11 +13,11 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-const fixtures = "locate/testdata/reports/v1"
+const fixtures = "../locate/testdata/reports/v1"
 
 func saved(t *testing.T, name string) string {
 	t.Helper()
-	content, err := os.ReadFile(filepath.Join("..", fixtures, name+".json"))
+	content, err := os.ReadFile(filepath.Join(fixtures, name+".json"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/pinspot/pinspot/ids"
+	"github.com/pinspot/pinspot/internal/safetext"
 	"github.com/pinspot/pinspot/locate"
 )
 
@@ -44,7 +45,7 @@ func (f *executableFlags) hook(warn func(error)) (*ids.FileHook, error) {
 				err = errors.New(file.Name + ": " + report.PartialReason)
 			}
 			if err != nil {
-				warn(fmt.Errorf("an ELF file from %v was not judged in full: %q", file.Event.Source, err))
+				warn(fmt.Errorf("an ELF file from %v was not judged in full: %s", file.Event.Source, safetext.String(err.Error())))
 			}
 			if report != nil {
 				for i := range report.Findings {

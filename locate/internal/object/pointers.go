@@ -6,23 +6,27 @@ import (
 	"slices"
 )
 
-// Code returns the sections that hold instructions, or where none is listed the executable
-// segments, which may also hold constants. The ranges do not overlap.
+// Code returns the sections that hold instructions, or failing those the executable segments,
+// which may also hold constants. No byte of the file is in two of the ranges.
 func (f *File) Code() (ranges []Range) {
-	add := func(code Range) {
-		overlaps := func(known Range) bool { return known.Start < code.End && code.Start < known.End }
-		if code.Start < code.End && !slices.ContainsFunc(ranges, overlaps) {
-			ranges = append(ranges, code)
-		}
-	}
+	var listed []Range
 	for _, section := range f.elf.Sections {
-		if section.Type == elf.SHT_PROGBITS && section.Flags&elf.SHF_EXECINSTR != 0 && f.segmentAt(section.Addr) != nil {
-			add(Range{section.Addr, section.Addr + section.Size})
+		if section.Type == elf.SHT_PROGBITS && section.Flags&elf.SHF_EXECINSTR != 0 {
+			listed = append(listed, Range{section.Addr, section.Addr + section.Size})
 		}
 	}
-	if len(ranges) == 0 {
-		for _, code := range f.Executable() {
-			add(code)
+	// The loader ignores sections, so a file may list any: they must account for its entry point.
+	const maxRanges = 256
+	holdsEntry := func(code Range) bool { return f.elf.Entry == 0 || code.Contains(f.elf.Entry) }
+	if len(listed) > maxRanges || !slices.ContainsFunc(listed, holdsEntry) {
+		listed = f.Executable()
+	}
+	var taken []Range
+	for _, code := range listed[:min(len(listed), maxRanges)] {
+		inFile := Range{f.Offset(code.Start), f.Offset(code.Start) + code.Size()}
+		overlaps := func(known Range) bool { return known.Start < inFile.End && inFile.Start < known.End }
+		if f.segmentAt(code.Start) != nil && inFile.Start < inFile.End && !slices.ContainsFunc(taken, overlaps) {
+			ranges, taken = append(ranges, code), append(taken, inFile)
 		}
 	}
 	return ranges

@@ -18,6 +18,9 @@ const (
 // evictingShapes applies the rules for the techniques that need no flush.
 func (w *walker) evictingShapes() (shapes []*Shape) {
 	for _, win := range w.windows() {
+		if w.judge.spent += len(win.inside); w.judge.GaveUp() {
+			break
+		}
 		if s := either(w.primeProbe(&win), w.evictReload(&win)); s != nil {
 			shapes = append(shapes, s)
 		}

@@ -25,7 +25,7 @@ const staysClean = "Nothing in the loop writes to those lines, so the flush save
 // flushingShapes applies the rules for the techniques that flush.
 func (w *walker) flushingShapes() (shapes []*Shape) {
 	flushes := ofKind(flush, w.events)
-	flushes = filter(flushes[:min(len(flushes), maxFlushes)], func(e *event) bool { return !w.emptiesBuffer(e) && !w.writesBack(e) })
+	flushes = filter(flushes[:min(len(flushes), maxFlushes)], func(e *event) bool { return !w.judge.GaveUp() && !w.emptiesBuffer(e) && !w.writesBack(e) })
 	if len(flushes) == 0 {
 		return nil
 	}

@@ -42,7 +42,7 @@ func newIndex(j *Judge) *index {
 	x := &index{Judge: j, entries: map[uint64][]uint64{}}
 	for _, code := range j.program.File.Code() {
 		s := segment{code.Start, j.program.File.Read(code.Start, code.Size())}
-		x.segments = append(x.segments, s)
+		x.segments, x.allowance = append(x.segments, s), x.allowance+len(s.code)
 		for m := range opcodes().All(s.code) {
 			if addr := s.start + uint64(m.Start); s.code[m.Start+1] == 0xae {
 				x.flushAt = append(x.flushAt, addr)
@@ -100,6 +100,8 @@ func (x *index) graphAround(addr uint64) *flow.Graph {
 		if !gap.Contains(entry) {
 			continue
 		}
+		const stepsPerGuess = 200
+		x.spent += stepsPerGuess
 		if graph := x.program.GraphAt(entry); graph != nil && graph.BlockAt(addr) != nil {
 			return graph
 		}

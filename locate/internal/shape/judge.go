@@ -15,8 +15,9 @@ const (
 	maxCallsAboveTimer = 2
 	// maxCallers stops the climb at a level so wide that it is a library's users, not a probe's.
 	maxCallers = 48
-	// maxWork bounds the steps spent on one file: some seconds.
-	maxWork = 20_000_000
+	// The steps spent on a file are limited to some seconds' worth, and more for each byte of code.
+	baseAllowance = 20_000_000
+	maxShapes     = 200
 )
 
 // Judge finds the shapes in one file, and remembers them. It is not safe for concurrent use.
@@ -28,14 +29,14 @@ type Judge struct {
 	pointers func() map[uint64]uint64
 	exported func() map[string]uint64
 
-	leadsToProbe map[*flow.Graph]bool
-	orders       map[*flow.Graph]*order
-	callees      map[uint64]callee
-	generated    map[*flow.Graph][]*Shape
-	wrappers     map[*flow.Graph]bool // of timers
-	unrollsSet   map[*flow.Graph]bool
-	pageSteppers map[reach]bool
-	spent        int
+	leadsToProbe     map[*flow.Graph]bool
+	orders           map[*flow.Graph]*order
+	callees          map[uint64]callee
+	generated        map[*flow.Graph][]*Shape
+	wrappers         map[*flow.Graph]bool // of timers
+	unrollsSet       map[*flow.Graph]bool
+	pageSteppers     map[reach]bool
+	spent, allowance int
 }
 
 // NewJudge returns a judge of a program's loops. With nil it judges code that no file holds, each
@@ -43,6 +44,7 @@ type Judge struct {
 func NewJudge(program *flow.Program) *Judge {
 	j := &Judge{
 		program:      program,
+		allowance:    baseAllowance,
 		leadsToProbe: map[*flow.Graph]bool{},
 		orders:       map[*flow.Graph]*order{},
 		callees:      map[uint64]callee{},
@@ -69,8 +71,8 @@ func (j *Judge) Loop(loop *flow.Scope) []*Shape {
 	} else if known, ok := j.generated[loop.Graph]; ok {
 		shapes = known
 	} else {
-		shapes = merged(j.walk(loop.Graph, (*walker).mayMatter).flushingShapes())
-		j.generated[loop.Graph] = shapes
+		shapes = withoutEchoes(merged(nil, j.walk(loop.Graph, (*walker).mayMatter).flushingShapes()))
+		j.generated[loop.Graph], j.spent = shapes, 0 // there is no end to such code, so each function has its allowance
 	}
 	return slices.DeleteFunc(slices.Clone(shapes), func(s *Shape) bool { return !s.involves(loop) })
 }
@@ -93,8 +95,8 @@ func (j *Judge) evicting() []*Shape {
 	return j.search(roots, (*walker).mayEvict, (*walker).evictingShapes)
 }
 
-// GaveUp reports whether the limit on work left part of the file unjudged.
-func (j *Judge) GaveUp() bool { return j.spent > maxWork }
+// GaveUp reports whether a limit on work or on shapes left part of the file unjudged.
+func (j *Judge) GaveUp() bool { return j.spent > j.allowance }
 
 // search judges functions from their outermost callers, since only a caller may show that a line
 // was written before it was flushed, or that the probing repeats.
@@ -105,14 +107,16 @@ func (j *Judge) search(roots []*flow.Graph, detours detourRule, rules func(*walk
 			continue
 		}
 		w := j.walk(root, detours)
-		shapes = append(shapes, rules(w)...)
+		if shapes = merged(shapes, rules(w)); len(shapes) >= maxShapes {
+			j.allowance = 0
+		}
 		if w.spent <= maxSteps/2 {
 			for graph := range w.followed {
 				walked[graph] = true
 			}
 		}
 	}
-	shapes = merged(shapes)
+	shapes = withoutEchoes(shapes)
 	slices.SortStableFunc(shapes, func(a, b *Shape) int { return cmp.Compare(a.Loop.Header, b.Loop.Header) })
 	return shapes
 }

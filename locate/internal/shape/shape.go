@@ -60,11 +60,13 @@ func (s *Shape) involves(loop *flow.Scope) bool {
 	return s.Loop.Encloses(loop) || slices.ContainsFunc(s.Flushes, holds) || slices.ContainsFunc(s.Accesses, holds)
 }
 
-// merged joins the shapes of one loop, such as an unrolled one or one with several callers gives.
-// It drops an iteration that the compiler peeled off into the enclosing loop, and the flush that
-// lies between two timed reloads.
-func merged(shapes []*Shape) (distinct []*Shape) {
+// merged adds shapes to those known, and joins the ones of one loop, such as unrolling or several
+// callers give.
+func merged(distinct, shapes []*Shape) []*Shape {
 	for _, s := range shapes {
+		if len(distinct) >= maxShapes {
+			break
+		}
 		i := slices.IndexFunc(distinct, func(known *Shape) bool { return known.Loop == s.Loop && known.Technique == s.Technique })
 		if i < 0 {
 			distinct = append(distinct, s)
@@ -75,6 +77,12 @@ func merged(shapes []*Shape) (distinct []*Shape) {
 		known.Accesses = withSites(known.Accesses, s.Accesses...)
 		known.Lines = slices.Compact(slices.Sorted(slices.Values(append(known.Lines, s.Lines...))))
 	}
+	return distinct
+}
+
+// withoutEchoes drops an iteration that the compiler peeled off into the enclosing loop, and the
+// flush that lies between two timed reloads.
+func withoutEchoes(distinct []*Shape) []*Shape {
 	return slices.DeleteFunc(slices.Clone(distinct), func(outer *Shape) bool {
 		return slices.ContainsFunc(distinct, func(inner *Shape) bool {
 			isSame := inner.Technique == outer.Technique || inner.Technique == profile.FlushReload && outer.Technique == profile.FlushFlush
@@ -84,8 +92,9 @@ func merged(shapes []*Shape) (distinct []*Shape) {
 }
 
 func withSites(sites []Site, more ...Site) []Site {
+	const maxSites = 256
 	for _, site := range more {
-		if !slices.ContainsFunc(sites, func(known Site) bool { return known.Inst.Addr == site.Inst.Addr }) {
+		if len(sites) < maxSites && !slices.ContainsFunc(sites, func(known Site) bool { return known.Inst.Addr == site.Inst.Addr }) {
 			sites = append(sites, site)
 		}
 	}

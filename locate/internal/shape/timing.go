@@ -23,7 +23,7 @@ const (
 func (x *index) intervalTimers() (timers []*flow.Graph) {
 	var reads []callEdge
 	for _, addr := range x.timerAt {
-		if x.isTimerAt(addr) {
+		if !x.GaveUp() && x.isTimerAt(addr) {
 			if graph, in := x.instructionAt(addr); graph != nil && in.Class == x86.Timer {
 				reads = append(reads, callEdge{caller: graph, at: addr})
 			}
@@ -37,15 +37,18 @@ func (x *index) intervalTimers() (timers []*flow.Graph) {
 	}
 	reads = append(reads, x.callsTo(clockSlots, maxTimingFunction)...)
 
-	readsIn := map[*flow.Graph][]uint64{}
+	readsIn, isTimer := map[*flow.Graph][]uint64{}, map[*flow.Graph]bool{}
 	for depth := 0; len(reads) > 0; depth++ {
 		var wrappers []*flow.Graph
 		for _, read := range reads {
 			earlier := readsIn[read.caller]
+			if isTimer[read.caller] {
+				continue
+			}
 			readsIn[read.caller] = append(earlier, read.at)
 			isNear := func(at uint64) bool { return max(at, read.at)-min(at, read.at) < maxTimerDistance }
-			if slices.ContainsFunc(earlier, isNear) && !slices.Contains(timers, read.caller) {
-				timers = append(timers, read.caller)
+			if slices.ContainsFunc(earlier, isNear) {
+				timers, isTimer[read.caller] = append(timers, read.caller), true
 			}
 			if earlier == nil && depth < maxWrapperDepth && x.isWrapper(read.caller) {
 				wrappers, x.wrappers[read.caller] = append(wrappers, read.caller), true

@@ -34,7 +34,7 @@ func (w *walker) allWindows() (windows []window) {
 				windows = append(windows, window{start, end, w.events[previous+1 : i], end.position - start.position})
 			}
 		}
-		if next := end.subtractedFrom; next != nil && next.loop == end.loop && next.position <= end.position {
+		if next := end.subtractedFrom; next != nil && next.loop == end.loop && next.position <= end.position && end.loop.instructions <= 2*maxWindowInstructions {
 			windows = append(windows, wrapped(end, next))
 		}
 		previous = i

@@ -22,6 +22,7 @@ import (
 const (
 	minLength = 16
 	maxLength = 96
+	reach     = 16 << 10 // how far from a header, or into a helper, bytes are looked for
 	// minWeight is more than any common idiom has, such as a loop that flushes a range, or a
 	// fenced read of the timer. A run with neither a flush nor a timer needs minPlainWeight.
 	minWeight      = 24
@@ -36,7 +37,9 @@ const (
 // else from the functions that hold the helpers: its flush and its timer.
 func Of(loop *flow.Scope, helpers ...profile.Place) []byte {
 	file := loop.Graph.File
-	own := instructionsOf(file, slices.Collect(loop.Graph.Root.Blocks()))
+	own := instructionsOf(file, slices.DeleteFunc(slices.Collect(loop.Graph.Root.Blocks()), func(block *flow.Block) bool {
+		return block.Start > loop.Header+reach || block.End()+reach < loop.Header
+	}))
 	for i := range own {
 		own[i].inLoop = loop.Encloses(loop.Graph.ScopeAt(own[i].Addr))
 	}
@@ -48,7 +51,7 @@ func Of(loop *flow.Scope, helpers ...profile.Place) []byte {
 			continue
 		}
 		if f := file.FunctionAt(place.Addr); f != nil {
-			called = append(called, instructionsOf(file, []*flow.Block{{Start: f.Start, Code: file.Read(f.Start, f.Size())}})...)
+			called = append(called, instructionsOf(file, []*flow.Block{{Start: f.Start, Code: file.Read(f.Start, min(f.Size(), reach))}})...)
 		}
 	}
 	touchesLoop := func(r run) bool { return slices.ContainsFunc(r, func(in instruction) bool { return in.inLoop }) }

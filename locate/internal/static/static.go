@@ -48,7 +48,7 @@ func Inspect(file *object.File) (r *report.Report, err error) {
 	}
 	switch {
 	case judge.GaveUp():
-		p.Partial = "the limit on work was reached before all of the code was judged"
+		p.Partial = "a limit on work or on findings was reached before all of the code was judged"
 	case file.IsTruncated():
 		p.Partial = "the file ends before its code does"
 	}
