@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
 """Times a hunt with one worker against a local run of pinspot, and prints a Markdown table.
 
-    bench/hunt/speed.py WORKLOADS [--bin DIR] [--only NAME,...] [--runs N] [-j N]
+    bench/hunt/speed.py WORKLOADS [--bin DIR] [--only NAME,...] [--runs N] [-j N] [--archives DIR]
+                        [--capture FILE --rules FILE]
 
 WORKLOADS is a folder that bench/make_workloads.py filled. Needs temporal, and for the S3 case weed
 and curl. The servers run on loopback, on the same cores as the worker. Large archives are hard links
-to one file, so that they are cached.
+to one file, so that they are cached. The ids case runs only if it is given a capture and rules.
 
 A hunt is timed from the start of `start --wait` to its exit, and a scan as a whole process. They
 take turns and must find the same. Each time is the best of the runs.
@@ -13,6 +14,7 @@ take turns and must find the same. Each time is the best of the runs.
 
 import argparse
 import gzip
+import json
 import os
 import random
 import signal
@@ -56,10 +58,16 @@ class Case:
     in_s3: bool = False
 
 
+@dataclass(frozen=True)
+class Job:
+    name: str
+    local: str  # the arguments of pinspot
+    hunt: str  # and of pinspot-hunt start
+
+
 CASES = [
     Case("few", "few", bytes, 64, 8),
     Case("ioc-100k", "ioc-100k", bytes, 64, 4),
-    Case("ioc-1m", "ioc-1m", bytes, 64, 4),
     Case("gzip", "ioc-100k", lambda text: gzip.compress(text, 1), 1, 32),
     Case("s3", "ioc-100k", bytes, 32, 4, in_s3=True),
     Case("small", "ioc-100k", lambda text: text[:4096], 1, 20_000),
@@ -93,54 +101,73 @@ def cpu_seconds(pid: int) -> float:
     return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
-def make_archive(case: Case, workloads: Path) -> int:
-    """Returns the archive's size."""
+def make_archive(case: Case, workloads: Path, archive: Path) -> None:
     content = case.content((workloads / f"{case.workload}.bin").read_bytes())
     for number in range(case.links):
-        path = Path(case.name, f"{number // 1000:03}", f"{number % 1000:03}")
+        path = archive / f"{number // 1000:03}" / f"{number % 1000:03}"
         if number % 1000 > 0:
             path.hardlink_to(path.with_name("000"))
             continue
         path.parent.mkdir(parents=True)
         with path.open("wb") as file:
             file.writelines([content] * case.repeats)
-    return len(content) * case.repeats * case.links
+    os.sync()
 
 
-def measure(case: Case, args: argparse.Namespace, server: int, worker: int) -> str:
-    size, archive, named = make_archive(case, args.workloads), case.name, case.name
+def prepare_scan(case: Case, args: argparse.Namespace) -> Job:
+    archive = (args.archives or Path.cwd()) / case.name
+    if not archive.exists():
+        make_archive(case, args.workloads, archive)
+    first, local, hunted = archive / "000/000", str(archive), str(archive)
     run(f"pinspot compile -f {args.workloads}/{case.workload}.txt -o patterns.db")
     if case.in_s3:  # the one object is named as often as the others are linked
         put = "curl -fsS --retry 5 --aws-sigv4 aws:amz:us-east-1:s3 -u bench:bench-secret -H x-amz-content-sha256:UNSIGNED-PAYLOAD"
-        run(f"{put} -X PUT $AWS_ENDPOINT_URL/bench && {put} -T {case.name}/000/000 $AWS_ENDPOINT_URL/bench/{case.name}/000/000")
-        archive, named = f"{case.name}/000/000 " * case.links, f"s3://bench/{case.name}/000/000 " * case.links
-    os.sync()
-    scans: list[float] = []
+        run(f"{put} -X PUT $AWS_ENDPOINT_URL/bench && {put} -T {first} $AWS_ENDPOINT_URL/bench{first} && sync")
+        local, hunted = f"{first} " * case.links, f"s3://bench{first} " * case.links
+    return Job(case.name, f"scan --db patterns.db {local}", f"scan --db patterns.db {hunted}")
+
+
+def jobs(args: argparse.Namespace, wanted: Callable[[str], bool]) -> Iterator[Job]:
+    yield from (prepare_scan(case, args) for case in CASES if wanted(case.name))
+    if wanted("ids") and args.capture and args.rules:
+        yield Job("ids", f"ids -S {args.rules} -r {args.capture}", f"ids -S {args.rules} --skip-bad-rules {args.capture}")
+
+
+def measure(job: Job, args: argparse.Namespace, server: int, worker: int) -> str:
+    local_times: list[float] = []
     hunts: list[tuple[float, float, float]] = []
     for _ in range(args.runs):
-        scans.append(run(f"pinspot scan --backend cpu --json -j {args.threads} --db patterns.db {archive} >scan.json || [ $? = 1 ]"))
+        local_times.append(run(f"pinspot {job.local} --backend cpu --json -j {args.threads} >local.json 2>log || [ $? = 1 ]"))
         before = cpu_seconds(server), cpu_seconds(worker)
-        seconds = run(f"pinspot-hunt start scan --db patterns.db --store hunts --wait {named} >id 2>status")
+        seconds = run(f"pinspot-hunt start {job.hunt} --store hunts --wait >id 2>log")
         hunts.append((seconds, cpu_seconds(server) - before[0], cpu_seconds(worker) - before[1]))
-    run("pinspot-hunt results $(<id) | sed 's|s3://bench/||' | cmp - scan.json")
-    shards = int(next(line for line in Path("status").read_text().splitlines() if line.startswith("shards:")).split()[1])
-    run(f"rm -r {case.name}")
-    scan, (hunt, server_cpu, worker_cpu) = min(scans), min(hunts)
+    run("pinspot-hunt results $(<id) 2>log | sed 's|s3://bench||' | cmp - local.json")
+    plan = json.loads(Path("hunts", Path("id").read_text().strip(), "plan.json").read_text())
+    local, (hunt, server_cpu, worker_cpu), size = min(local_times), min(hunts), plan["bytes"] / 1e9
     return (
-        f"| {case.name} | {case.links} | {size / 1e9:.1f} | {shards} | {scan:.2f} | {hunt:.2f} | {scan / hunt:.0%} "
-        f"| {size / 1e9 / worker_cpu:.2f} | {1000 * server_cpu / shards:.0f} |"
+        f"| {job.name} | {plan['files']:,} | {size:.2f} | {plan['shards']:,} | {local:.2f} | {hunt:.2f} | {local / hunt:.0%} "
+        f"| {size / worker_cpu:.2f} | {1000 * server_cpu / plan['shards']:.0f} |"
     )
+
+
+def absolute(name: str) -> Path:
+    return Path(name).resolve()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("workloads", type=lambda name: Path(name).resolve())
+    parser.add_argument("workloads", type=absolute)
+    parser.add_argument("--archives", type=absolute, help="keep the archives here, for the next run")
+    parser.add_argument("--capture", type=absolute)
+    parser.add_argument("--rules", type=absolute)
     parser.add_argument("--bin", type=Path, default=Path("bin"))
     parser.add_argument("--only", help="names of cases, with commas between them")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("-j", "--threads", type=int, default=os.cpu_count())
     args = parser.parse_args()
-    cases = [case for case in CASES if not args.only or case.name in args.only.split(",")]
+
+    def wanted(name: str) -> bool:
+        return not args.only or name in args.only.split(",")
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit("terminated"))
     with ExitStack() as stack:
@@ -150,13 +177,13 @@ def main() -> None:
         os.environ.update(ENVIRONMENT, PATH=path, HOME=scratch)
         os.chdir(scratch)
         server = stack.enter_context(running(TEMPORAL, "Server:"))
-        if any(case.in_s3 for case in cases):
+        if wanted("s3"):
             stack.enter_context(running(SEAWEED, "S3 API Server"))
         worker = stack.enter_context(running(f"pinspot-hunt worker --backend cpu -j {args.threads}", "msg=ready"))
-        print("| Case | Files | GB | Shards | scan, s | Hunt, s | Of scan's speed | GB a second of the worker's CPU | Temporal's CPU a shard, ms |")
+        print("| Case | Files | GB | Shards | Local, s | Hunt, s | Of local speed | GB/s a core | Temporal, ms a shard |")
         print("| --- |" + " ---: |" * 8)
-        for case in cases:
-            print(measure(case, args, server, worker), flush=True)
+        for job in jobs(args, wanted):
+            print(measure(job, args, server, worker), flush=True)
 
 
 if __name__ == "__main__":
