@@ -44,7 +44,7 @@ func (s *Scanner) decode(r io.Reader) (io.ReadCloser, error) {
 	}{text, content}, nil
 }
 
-// failure repeats an error that Peek took from its reader.
+// failure repeats an error that a look at the head of its reader has taken.
 type failure struct{ err error }
 
 func (f failure) Read([]byte) (int, error) { return 0, f.err }

@@ -11,6 +11,7 @@ package scan
 
 import (
 	"cmp"
+	"bytes"
 	"context"
 	"io"
 	"runtime"
@@ -183,6 +184,13 @@ func (s *Scanner) Close() error {
 // Reader scans the content of r, decompressed if need be. After an error in the input, the sink
 // has had all that came before it.
 func (s *Scanner) Reader(ctx context.Context, r io.Reader, sink Sink) (Stats, error) {
+	head, err := io.ReadAll(io.LimitReader(r, HeadSize))
+	if err != nil {
+		r = failure{err}
+	}
+	if r = io.MultiReader(bytes.NewReader(head), r); s.IsPlain(head) { // which spares a small file the decoder's buffers
+		return s.scanSource(ctx, newStream(s.geometry, r), sink)
+	}
 	content, err := s.decode(r)
 	if err != nil {
 		return Stats{}, err
@@ -211,18 +219,26 @@ func (s *Scanner) StreamRange(ctx context.Context, open func(from, to int64) (io
 	return s.scanSource(ctx, &stream{geometry: s.geometry, reader: r, offset: from, owned: start, end: end}, sink)
 }
 
-func (s *Scanner) scanSource(ctx context.Context, source source, sink Sink) (Stats, error) {
+// scanSource starts more threads only once it sees that there is a second piece.
+func (s *Scanner) scanSource(ctx context.Context, input source, sink Sink) (Stats, error) {
 	var r run
-	r.reset(ctx, source, sink)
-	var workers sync.WaitGroup
-	for range s.options.Threads {
-		workers.Go(func() {
-			w := s.hire()
-			defer s.release(w)
-			r.work(w)
-		})
+	var helpers sync.WaitGroup
+	work := func() {
+		w := s.hire()
+		defer s.release(w)
+		r.work(w)
 	}
-	workers.Wait()
+	r.reset(ctx, sourceFunc(func(buffer []byte) (extent, bool) {
+		e, more := input.next(buffer)
+		if more && e.number == 0 && !e.last {
+			for range s.options.Threads - 1 {
+				helpers.Go(work)
+			}
+		}
+		return e, more
+	}), sink)
+	work()
+	helpers.Wait()
 	return r.stats, r.err
 }
 

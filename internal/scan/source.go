@@ -34,6 +34,10 @@ type source interface {
 	next(buffer []byte) (extent, bool)
 }
 
+type sourceFunc func(buffer []byte) (extent, bool)
+
+func (f sourceFunc) next(buffer []byte) (extent, bool) { return f(buffer) }
+
 var errShrank = errors.New("the file shrank during the scan")
 
 // sections is the source of an input that several threads can read at once.
