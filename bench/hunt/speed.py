@@ -69,7 +69,7 @@ CASES = [
     Case("few", "few", bytes, 64, 8),
     Case("ioc-100k", "ioc-100k", bytes, 64, 4),
     Case("gzip", "ioc-100k", lambda text: gzip.compress(text, 1), 1, 32),
-    Case("s3", "ioc-100k", bytes, 32, 4, in_s3=True),
+    Case("s3", "ioc-100k", bytes, 8, 8, in_s3=True),
     Case("small", "ioc-100k", lambda text: text[:4096], 1, 20_000),
     Case("million", "ioc-100k", lambda text: text[:4096], 1, 1_000_000),
 ]
@@ -122,6 +122,7 @@ def prepare_scan(case: Case, args: argparse.Namespace) -> Job:
     run(f"pinspot compile -f {args.workloads}/{case.workload}.txt -o patterns.db")
     if case.in_s3:  # the one object is named as often as the others are linked
         put = "curl -fsS --retry 5 --aws-sigv4 aws:amz:us-east-1:s3 -u bench:bench-secret -H x-amz-content-sha256:UNSIGNED-PAYLOAD"
+        put += " -H Content-Type:application/zstd"  # or SeaweedFS compresses the text, and unpacks it at each read
         run(f"{put} -X PUT $AWS_ENDPOINT_URL/bench && {put} -T {first} $AWS_ENDPOINT_URL/bench{first} && sync")
         local, hunted = f"{first} " * case.links, f"s3://bench{first} " * case.links
     return Job(case.name, f"scan --db patterns.db {local}", f"scan --db patterns.db {hunted}")

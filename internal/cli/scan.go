@@ -47,6 +47,7 @@ The exit status is 0 on a match, 1 on none, and 2 on an error.`,
 
 func runScan(ctx context.Context, flags *scanFlags, paths []string, stdout, stderr io.Writer) error {
 	started := time.Now()
+	postponeFirstCollection()
 	if len(paths) == 0 && !flags.patterns.readsStdin() && stdinHasInput() {
 		paths = []string{walk.Stdin}
 	}
