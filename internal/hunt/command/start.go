@@ -1,12 +1,14 @@
 package command
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,6 +24,8 @@ import (
 
 const (
 	storeVariable           = "PINSPOT_HUNT_STORE"
+	defaultShardSize        = "2GiB"   // which takes some twenty times the CPU that Temporal spends on it
+	defaultS3ShardSize      = "512MiB" // a shard has one connection, and that is slower than a core
 	defaultShardFiles       = 1000
 	defaultHeartbeatTimeout = 30 * time.Second
 )
@@ -72,7 +76,8 @@ func (f *startFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&m.ID, "id", "", "name the hunt `ID` (default: its kind and time)")
 	flags.BoolVar(&f.wait, "wait", false, "show progress until the hunt ends, and exit with 2 unless it is complete")
 	flags.StringVarP(&f.order.TaskQueue, "task-queue", "t", defaultTaskQueue, "give the hunt to the workers of this `QUEUE`")
-	flags.StringVar(&f.shardSize, "shard-size", "2GiB", "put at most `SIZE` in a shard, unless a file must stay whole")
+	flags.StringVar(&f.shardSize, "shard-size", "", "put at most `SIZE` in a shard, unless a file must stay whole (default "+
+		defaultShardSize+", or "+defaultS3ShardSize+" on S3)")
 	flags.IntVar(&m.ShardFiles, "shard-files", defaultShardFiles, "put at most `N` files in a shard")
 	flags.DurationVar(&f.order.HeartbeatTimeout, "heartbeat-timeout", defaultHeartbeatTimeout, "move a shard whose worker is silent for this `TIME`")
 }
@@ -133,7 +138,10 @@ func (f *startFlags) completeOrder(archives []string) error {
 	for _, archive := range archives {
 		m.Archives = append(m.Archives, folder.Path(archive))
 	}
-	size, err := humanize.ParseBytes(f.shardSize)
+	if f.shardSize == "" && slices.ContainsFunc(archives, storage.IsS3) {
+		f.shardSize = defaultS3ShardSize
+	}
+	size, err := humanize.ParseBytes(cmp.Or(f.shardSize, defaultShardSize))
 	if err != nil {
 		return fmt.Errorf("--shard-size %q is not a size such as 256MiB", f.shardSize)
 	}
