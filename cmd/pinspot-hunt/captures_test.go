@@ -6,7 +6,11 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/pinspot/pinspot/ids"
@@ -26,16 +30,35 @@ var ruleFiles = map[string]string{
 // captureHeader opens a pcap file of raw IP packets.
 var captureHeader = []byte("\xd4\xc3\xb2\xa1\x02\x00\x04\x00\x00\x00\x00\x00\x00\x00\x00\x00\xff\xff\x00\x00\x65\x00\x00\x00")
 
-// datagram returns a pcap record of a UDP packet from HOME_NET.
-func datagram(port uint16, payload string) []byte {
-	const ipHeader, udpHeader = 20, 8
-	size := ipHeader + udpHeader + len(payload)
+// packet returns a pcap record of an IP packet between HOME_NET and a server. The transport's header
+// follows the ports.
+func packet(protocol, port uint16, fromServer bool, header []uint16, payload string) []byte {
+	const ipHeader, portsSize = 20, 4
+	size := ipHeader + portsSize + 2*len(header) + len(payload)
+	home, server := []uint16{198<<8 | 51, 100<<8 | 7}, []uint16{203 << 8, 113<<8 | 9}
+	ends := slices.Concat(home, server, []uint16{port, 4000})
+	if fromServer {
+		ends = slices.Concat(server, home, []uint16{4000, port})
+	}
 	record, _ := binary.Append(nil, binary.LittleEndian, []uint32{1_700_000_000, 0, uint32(size), uint32(size)})
-	record, _ = binary.Append(record, binary.BigEndian, []uint16{
-		0x4500, uint16(size), 0, 0, 0x4011, 0, 198<<8 | 51, 100<<8 | 7, 203 << 8, 113<<8 | 9,
-		port, 4000, uint16(size - ipHeader), 0,
-	})
+	record, _ = binary.Append(record, binary.BigEndian, slices.Concat([]uint16{0x4500, uint16(size), 0, 0, 0x4000 | protocol, 0}, ends, header))
 	return append(record, payload...)
+}
+
+func datagram(port uint16, payload string) []byte {
+	const udp, headerSize = 17, 8
+	return packet(udp, port, false, []uint16{uint16(headerSize + len(payload)), 0}, payload)
+}
+
+// download returns a capture of a file of under 60 KB being fetched over HTTP.
+func download(file []byte) []byte {
+	const tcp, syn, ack, request = 6, 0x02, 0x10, "GET /tool HTTP/1.1\r\nHost: bad.example\r\n\r\n"
+	segment := func(fromServer bool, sequence, acknowledged, flags uint16, payload string) []byte {
+		return packet(tcp, 1024, fromServer, []uint16{0, sequence, 0, acknowledged, 0x5000 | flags, 0xffff, 0, 0}, payload)
+	}
+	response := fmt.Sprintf("HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s", len(file), file)
+	return slices.Concat(captureHeader, segment(false, 0, 0, syn, ""), segment(true, 0, 1, syn|ack, ""),
+		segment(false, 1, 1, ack, request), segment(true, 1, 1+uint16(len(request)), ack, response))
 }
 
 // writeCaptures returns their names, in order. The first takes seconds to inspect.
@@ -100,5 +123,25 @@ func testRealCaptures(s *site) {
 	out.says(`not inspected in full: flows_without_handshake=\d+`)
 	if sameLines(s.t, out.stdout, string(want)); !strings.Contains(out.stdout, `"event_type":"alert"`) {
 		s.t.Error("no alert")
+	}
+}
+
+func testExecutables(s *site) {
+	if runtime.GOARCH != "amd64" {
+		s.t.Skip("the specimen is for x86-64")
+	}
+	source := filepath.Join(testenv.Root(s.t), "locate", "testdata", "attacks", "flush_reload.c")
+	specimen := filepath.Join(s.dir, "specimen")
+	check(s.t, exec.Command(testenv.Program(s.t, "gcc"), "-O2", "-o", specimen, source).Run())
+	file, err := os.ReadFile(specimen)
+	check(s.t, err)
+	s.write("download.pcap", download(file))
+	s.write("quiet.rules", []byte(ruleFiles["own.rules"]))
+
+	s.run(0, "pinspot-hunt start ids -S quiet.rules --inspect-executables --id executables download.pcap")
+	got := s.run(0, "pinspot-hunt results --wait executables").stdout
+	sameLines(s.t, got, s.run(0, "pinspot ids -S quiet.rules --inspect-executables --json -r download.pcap").stdout)
+	if !strings.Contains(got, "flush+reload") {
+		s.t.Error(got)
 	}
 }

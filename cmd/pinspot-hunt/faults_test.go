@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/minio/minio-go/v7"
 
@@ -62,11 +64,7 @@ func testFaults(t *testing.T, prefix string) {
 	for _, h := range trials {
 		h.victim = s.startWorker("-j1 --shards 1 -t " + h.id)
 		s.run(0, fmt.Sprintf("pinspot-hunt start %s --store %shunts --id %s -t %[3]s --shard-size 64KiB --heartbeat-timeout 3s", h.start, prefix, h.id))
-		eventually(t, "the slow shard is under way", func() bool {
-			running := s.status(h.id).Running
-			return len(running) == 1 && running[0].Shard == 0 && running[0].Bytes > 0 &&
-				strings.HasPrefix(running[0].Worker, strconv.Itoa(h.victim.cmd.Process.Pid)+"@")
-		})
+		s.awaitFirstShard(h)
 		if h.victim.kill(); isStored("hunts/" + h.id + "/results/00000000.jsonl.zst") {
 			t.Fatal("the shard ended before the kill")
 		}
@@ -101,6 +99,20 @@ func testFaults(t *testing.T, prefix string) {
 			t.Errorf("a worker loaded its hunt %d times", loads)
 		}
 	}
+}
+
+// awaitFirstShard returns once the victim has read some of it. If the first heartbeat came too early
+// to show that, the next may come too late, so half a second of work will do as well.
+func (s *site) awaitFirstShard(h *trial) {
+	var taken time.Time
+	eventually(s.t, "the slow shard is under way", func() bool {
+		running := s.status(h.id).Running
+		if len(running) != 1 || running[0].Shard != 0 || !strings.HasPrefix(running[0].Worker, strconv.Itoa(h.victim.cmd.Process.Pid)+"@") {
+			return false
+		}
+		taken = cmp.Or(taken, time.Now())
+		return running[0].Bytes > 0 || time.Since(taken) > time.Second/2
+	})
 }
 
 func (server *temporalServer) attemptsOf(t *testing.T, id, activity string) int32 {

@@ -26,6 +26,7 @@ func TestHunts(t *testing.T) {
 	t.Run("bad files", func(t *testing.T) { testBadFiles(s.with(t)) })
 	t.Run("bad captures", func(t *testing.T) { testBadCaptures(s.with(t)) })
 	t.Run("real captures", func(t *testing.T) { testRealCaptures(s.with(t)) })
+	t.Run("executables", func(t *testing.T) { testExecutables(s.with(t)) })
 	t.Run("cancel", func(t *testing.T) { testCancel(s.with(t)) })
 	t.Run("TLS", func(t *testing.T) { testTLS(s.with(t), temporal) })
 

@@ -57,6 +57,24 @@ func (f *executableFlags) hook(warn func(error)) (*ids.FileHook, error) {
 	}, nil
 }
 
+// RegisterExecutables adds the flags of the file hook. The function that it returns gives the size in
+// MiB up to which executables are to be inspected, or 0.
+func RegisterExecutables(flags *pflag.FlagSet) (maxMiB func() (int, error)) {
+	var f executableFlags
+	f.register(flags)
+	return func() (int, error) {
+		if hook, err := f.hook(nil); hook == nil {
+			return 0, err
+		}
+		return f.maxMiB, nil
+	}
+}
+
+// ExecutableHook returns the file hook for a size from RegisterExecutables.
+func ExecutableHook(maxMiB int, warn func(error)) (*ids.FileHook, error) {
+	return (&executableFlags{inspect: true, maxMiB: maxMiB}).hook(warn)
+}
+
 var executableSIDs = map[string]uint32{
 	"flush+reload": 9_200_001,
 	"flush+flush":  9_200_002,

@@ -8,7 +8,6 @@ import (
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/pinspot/pinspot/internal/backend"
 	"github.com/pinspot/pinspot/internal/hunt/search"
 	"github.com/pinspot/pinspot/internal/hunt/storage"
 )
@@ -16,9 +15,8 @@ import (
 // WorkerOptions say how much a worker takes on.
 type WorkerOptions struct {
 	TaskQueue string
-	Threads   int
 	Shards    int // at once
-	Backend   backend.Kind
+	Search    search.Options
 }
 
 const (
@@ -33,9 +31,10 @@ const (
 // Work serves hunts until ctx ends.
 func (c *Client) Work(ctx context.Context, s *storage.Storage, options WorkerOptions) error {
 	warn := func(err error) { c.log.Warn(err.Error()) }
+	options.Search.Warn = warn
 	open := func(ctx context.Context, location string) (*search.Searcher, error) {
 		began := time.Now()
-		searcher, err := search.Open(ctx, s, location, search.Options{Threads: options.Threads, Backend: options.Backend, Warn: warn})
+		searcher, err := search.Open(ctx, s, location, options.Search)
 		if err == nil {
 			c.log.Info("loaded", "hunt", location, "took", time.Since(began))
 		}
@@ -58,7 +57,7 @@ func (c *Client) Work(ctx context.Context, s *storage.Storage, options WorkerOpt
 		return c.explain(err)
 	}
 	defer w.Stop()
-	c.log.Info("ready", "server", c.address, "task_queue", options.TaskQueue, "threads", options.Threads, "shards", options.Shards)
+	c.log.Info("ready", "server", c.address, "task_queue", options.TaskQueue, "threads", options.Search.Threads, "shards", options.Shards)
 	select {
 	case <-ctx.Done():
 		c.log.Info("stopping")

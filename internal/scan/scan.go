@@ -10,8 +10,8 @@
 package scan
 
 import (
-	"cmp"
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"runtime"

@@ -42,7 +42,7 @@ func writeManuals(root *cobra.Command, share string) error {
 
 // nameArguments has the pages show a flag's argument where they would show its default.
 func nameArguments(cmd *cobra.Command) {
-	cmd.LocalNonPersistentFlags().VisitAll(func(flag *pflag.Flag) {
+	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
 		argument, usage := pflag.UnquoteUsage(flag)
 		if !slices.Contains([]string{"", "0", "0s", "[]", "false"}, flag.DefValue) {
 			usage += " (default " + flag.DefValue + ")"

@@ -27,8 +27,12 @@ func newStartIDSCommand(a *access) *cobra.Command {
 	cmd.Flags().BoolVar(&skipBad, "skip-bad-rules", false, "go on without the rules that do not load")
 	cmd.Flags().BoolVar(&manifest.Midstream, "midstream", false, "pick up TCP connections whose handshake is not in their capture")
 	cmd.Flags().StringSliceVar(&manifest.Log, "log", nil, "also keep records of these `TYPES`: flow,dns,http,tls")
+	executableMiB := cli.RegisterExecutables(cmd.Flags())
 	flags.register(cmd.Flags())
-	cmd.RunE = func(cmd *cobra.Command, archives []string) error {
+	cmd.RunE = func(cmd *cobra.Command, archives []string) (err error) {
+		if manifest.ExecutableMiB, err = executableMiB(); err != nil {
+			return err
+		}
 		return flags.start(cmd, a, archives, func(warn func(error)) (func(io.Writer) error, error) {
 			rules, err := loadRules()
 			if err != nil {

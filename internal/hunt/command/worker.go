@@ -13,12 +13,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pinspot/pinspot/internal/backend"
+	"github.com/pinspot/pinspot/internal/cli"
 	"github.com/pinspot/pinspot/internal/hunt"
+	"github.com/pinspot/pinspot/internal/hunt/search"
 	"github.com/pinspot/pinspot/match"
 )
 
 func newWorkerCommand(a *access) *cobra.Command {
-	var options hunt.WorkerOptions
+	options := hunt.WorkerOptions{Search: search.Options{ExecutableHook: cli.ExecutableHook}}
 	var threads, shards uint16
 	var verbose bool
 	cmd := &cobra.Command{
@@ -31,9 +33,9 @@ archive and each store at the same location as 'start' does.`,
 			if threads > 0 {
 				runtime.GOMAXPROCS(int(threads)) // which shares the threads out among the shards
 			}
-			options.Threads = runtime.GOMAXPROCS(0)
-			options.Shards = cmp.Or(int(shards), options.Threads+1) // one more fills the gaps between them
-			if err := tryBackend(options.Backend); err != nil {
+			options.Search.Threads = runtime.GOMAXPROCS(0)
+			options.Shards = cmp.Or(int(shards), options.Search.Threads+1) // one more fills the gaps between them
+			if err := tryBackend(options.Search.Backend); err != nil {
 				return err
 			}
 			logger := func(level slog.Level) *slog.Logger {
@@ -56,7 +58,7 @@ archive and each store at the same location as 'start' does.`,
 	flags := cmd.Flags()
 	flags.Uint16VarP(&threads, "threads", "j", 0, "use `N` threads (default: one a core)")
 	flags.Uint16Var(&shards, "shards", 0, "work on `N` shards at once (default: one more than the threads)")
-	flags.Var(&options.Backend, "backend", "where to match: auto, cpu or gpu")
+	flags.Var(&options.Search.Backend, "backend", "where to match: auto, cpu or gpu")
 	flags.StringVarP(&options.TaskQueue, "task-queue", "t", defaultTaskQueue, "take the hunts of this `QUEUE`")
 	flags.BoolVarP(&verbose, "verbose", "v", false, "log each shard")
 	return cmd

@@ -48,8 +48,9 @@ type Manifest struct {
 	Boundary string `json:"boundary,omitempty"` // of a scan: "word", "line" or none
 	Raw      bool   `json:"raw,omitempty"`
 
-	Midstream bool     `json:"midstream,omitempty"` // of ids
-	Log       []string `json:"log,omitempty"`
+	Midstream     bool     `json:"midstream,omitempty"` // of ids
+	Log           []string `json:"log,omitempty"`
+	ExecutableMiB int      `json:"executable_mib,omitempty"` // the largest to inspect; 0 is none
 }
 
 // Glob is a --glob or an --iglob.

@@ -30,6 +30,11 @@ func openIDS(query io.Reader, manifest *folder.Manifest, options Options) (engin
 	}
 	settings := IDSOptions(manifest)
 	settings.Backend = options.Backend.String()
+	if manifest.ExecutableMiB > 0 {
+		if settings.Files, err = options.ExecutableHook(manifest.ExecutableMiB, options.Warn); err != nil {
+			return nil, err
+		}
+	}
 	var e idsEngine
 	if e.small, err = ids.NewEngine(rules, settings); err != nil {
 		return nil, err
@@ -80,6 +85,7 @@ func blindSpots(stats ids.Stats) folder.Counts {
 	counts := folder.Counts{
 		"malformed_packets": stats.Malformed, "packets_of_unknown_link_type": stats.UnknownLink,
 		"flows_without_handshake": stats.NoHandshake, "stream_gaps": stats.Gaps,
+		"executables_too_large": stats.FilesTooLarge, "executables_incomplete": stats.FilesIncomplete + stats.FilesDropped,
 	}
 	for limit, hits := range stats.Limits {
 		counts["limit_"+limit] = hits

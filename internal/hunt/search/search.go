@@ -6,16 +6,19 @@ import (
 	"context"
 	"io"
 
+	"github.com/pinspot/pinspot/ids"
 	"github.com/pinspot/pinspot/internal/backend"
 	"github.com/pinspot/pinspot/internal/hunt/folder"
 	"github.com/pinspot/pinspot/internal/hunt/storage"
 )
 
-// Options are a worker's own choices, on which no result depends.
+// Options are what a worker brings to a hunt.
 type Options struct {
 	Threads int
 	Backend backend.Kind
 	Warn    func(error)
+	// ExecutableHook joins ids to the locator.
+	ExecutableHook func(maxMiB int, warn func(error)) (*ids.FileHook, error)
 }
 
 // Searcher is a hunt with its patterns or rules ready. It is safe for concurrent use.

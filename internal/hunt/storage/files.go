@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"syscall"
 
 	"github.com/pinspot/pinspot/internal/scan/walk"
 )
@@ -95,7 +96,7 @@ func (fileSystem) put(_ context.Context, path string, content *io.SectionReader,
 	if err := writeSynced(draft, content); err != nil {
 		return bare(err)
 	}
-	publish := os.Link // which, unlike a rename, fails if the name is taken
+	publish := publishNew
 	if replace {
 		publish = os.Rename
 	}
@@ -103,6 +104,19 @@ func (fileSystem) put(_ context.Context, path string, content *io.SectionReader,
 		return bare(err)
 	}
 	return bare(syncDirectory(directory))
+}
+
+// publishNew links, which unlike a rename fails if the name is taken. Some shares have no links, and
+// there it can only look first.
+func publishNew(draft, path string) error {
+	err := os.Link(draft, path)
+	if !errors.Is(err, errors.ErrUnsupported) && !errors.Is(err, syscall.EPERM) {
+		return err
+	}
+	if _, err := os.Lstat(path); err == nil {
+		return fs.ErrExist
+	}
+	return os.Rename(draft, path)
 }
 
 func writeSynced(path string, content io.Reader) error {
@@ -121,7 +135,10 @@ func syncDirectory(path string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(directory.Sync(), directory.Close())
+	if err = directory.Sync(); errors.Is(err, syscall.EINVAL) { // SMB has no such call, and no need of it
+		err = nil
+	}
+	return errors.Join(err, directory.Close())
 }
 
 // bare takes the path out of an error.
