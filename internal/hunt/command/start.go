@@ -56,7 +56,7 @@ keeps its patterns or rules, and all that it finds, in the folder STORE/ID.`,
 			return errors.New("say what to run: 'start scan' or 'start ids'")
 		},
 	}
-	cmd.AddCommand(newStartScanCommand(a), newStartIDSCommand(a))
+	cmd.AddCommand(newStartScanCommand(a), newStartDetectCommand(a))
 	return cmd
 }
 

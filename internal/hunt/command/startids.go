@@ -12,7 +12,7 @@ import (
 	"github.com/pinspot/pinspot/internal/hunt/search"
 )
 
-func newStartIDSCommand(a *access) *cobra.Command {
+func newStartDetectCommand(a *access) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ids [-S RULES]... --store STORE [flags] ARCHIVE...",
 		Short: "Start a hunt that runs rules on captures",
@@ -56,7 +56,7 @@ func checkRules(rules *ids.Rules, manifest *folder.Manifest, skipBad bool, warn 
 	if origin := rules.Origin(); origin != "" {
 		warn(fmt.Errorf("without -S, the rules are from %s", origin))
 	}
-	engine, err := ids.NewEngine(rules, search.IDSOptions(manifest))
+	engine, err := ids.NewEngine(rules, search.DetectorOptions(manifest))
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -130,23 +131,6 @@ func TestAnyPathSurvivesJSON(t *testing.T) {
 	})
 }
 
-// FuzzMerge reads any list of shards, with any first result.
-func FuzzMerge(f *testing.F) {
-	location := copyFixture(f)
-	lists, _ := filepath.Glob(location + "/plan/*.jsonl") // the pattern is valid
-	list, err := os.ReadFile(lists[0])
-	check(f, err)
-	compressor, err := zstd.NewWriter(nil)
-	check(f, err)
-	f.Add(list, []byte(`{"path":"a","line":-1}`+"\n"+summaryOpening+`{"line_feeds":3,"failures":[{"path":"%ff"}]}}`))
-	f.Fuzz(func(t *testing.T, list, result []byte) {
-		check(t, errors.Join(os.WriteFile(lists[0], list, 0o600), os.WriteFile(filepath.Join(location, resultName(0)), compressor.EncodeAll(result, nil), 0o600)))
-		if _, _, err := merge(t, location); err == nil && !bytes.Contains(result, []byte(summaryOpening)) {
-			t.Error("a result without its summary passed for whole")
-		}
-	})
-}
-
 func TestVersion1OfAnIDSHuntOpensWhole(t *testing.T) {
 	const location = "testdata/v1/ids"
 	want, err := os.ReadFile(location + ".jsonl")
@@ -177,4 +161,32 @@ func TestVersion1OfAnIDSHuntOpensWhole(t *testing.T) {
 	if err = errors.Join(err, engine.Close()); err != nil || !slices.Equal(categories, []string{"A beacon"}) {
 		t.Error(err, categories)
 	}
+}
+
+// FuzzMerge merges any result of any shard, twice, so that the second may be renumbered.
+func FuzzMerge(f *testing.F) {
+	compressor, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest))
+	check(f, err)
+	decompressor, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
+	check(f, err)
+	f.Add([]byte(`{"files":[{"path":"%ff","size":9}],"range":{"start":1,"end":2}}`),
+		[]byte(`{"path":"a","line":-1}`+"\n"+summaryOpening+`{"line_feeds":3,"blind_spots":{"a":1}}}`))
+	f.Fuzz(func(t *testing.T, line, result []byte) {
+		var shard Shard
+		if json.Unmarshal(line, &shard) != nil || shard.validate() != nil {
+			return
+		}
+		var out bytes.Buffer
+		m := merger{out: bufio.NewWriter(&out), note: func(Summary) {}, decompressor: decompressor}
+		open := func() (io.ReadCloser, error) {
+			return io.NopCloser(bytes.NewReader(compressor.EncodeAll(result, nil))), nil
+		}
+		if errors.Join(m.addShard(shard, open), m.addShard(shard, open), m.out.Flush()) != nil {
+			return
+		}
+		before, _, whole := bytes.Cut(append([]byte{'\n'}, result...), []byte("\n"+summaryOpening))
+		if want := 2 * bytes.Count(before, []byte{'\n'}); !whole || bytes.Count(out.Bytes(), []byte{'\n'}) != want {
+			t.Errorf("want %d records: %q", want, &out)
+		}
+	})
 }

@@ -23,12 +23,12 @@ type idsEngine struct {
 	small, large *ids.Engine
 }
 
-func openIDS(query io.Reader, manifest *folder.Manifest, options Options) (engine, error) {
+func openDetector(query io.Reader, manifest *folder.Manifest, options Options) (engine, error) {
 	rules, err := ids.ReadRules(query)
 	if err != nil {
 		return nil, err
 	}
-	settings := IDSOptions(manifest)
+	settings := DetectorOptions(manifest)
 	settings.Backend = options.Backend.String()
 	if manifest.ExecutableMiB > 0 {
 		if settings.Files, err = options.ExecutableHook(manifest.ExecutableMiB, options.Warn); err != nil {
@@ -46,8 +46,8 @@ func openIDS(query io.Reader, manifest *folder.Manifest, options Options) (engin
 	return e, nil
 }
 
-// IDSOptions returns the options that a manifest asks for, on one thread.
-func IDSOptions(manifest *folder.Manifest) ids.Options {
+// DetectorOptions returns the options that a manifest asks for, on one thread.
+func DetectorOptions(manifest *folder.Manifest) ids.Options {
 	return ids.Options{Workers: 1, Midstream: manifest.Midstream, Log: manifest.Log}
 }
 

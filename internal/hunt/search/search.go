@@ -51,7 +51,7 @@ func Open(ctx context.Context, s *storage.Storage, location string, options Opti
 	}
 	open := openScan
 	if f.Kind == folder.Detect {
-		open = openIDS
+		open = openDetector
 	}
 	options.Threads = min(options.Threads, threadsPerShard)
 	searcher := &Searcher{folder: f}
