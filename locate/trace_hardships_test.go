@@ -60,8 +60,8 @@ func TestThreadsAndChildrenAreFollowed(t *testing.T) {
 			const source = "hardships/family.c"
 			r := traceWhole(t, specimen.Build(t, source, "-g", "-O2", linking))
 			checkLoop(t, r, source, "the loop", 100, 100*1000+99*100/2)
-			if r.Processes != 5 || r.Threads != 106 {
-				t.Errorf("%d processes and %d threads, want 5 and 106", r.Processes, r.Threads)
+			if r.Processes != 6 || r.Threads != 107 {
+				t.Errorf("%d processes and %d threads, want 6 and 107", r.Processes, r.Threads)
 			}
 		})
 	}

@@ -1,6 +1,7 @@
 package tracer
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
@@ -19,20 +20,24 @@ var interceptedSyscalls = []uint32{
 }
 
 func seccompFilter() []unix.SockFilter {
-	const numberAt, architectureAt = 0, 4
+	const numberAt, architectureAt, firstArgumentAt = 0, 4, 16
 	load := func(at uint32) unix.SockFilter {
 		return unix.SockFilter{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: at}
 	}
 	answer := func(action uint32) unix.SockFilter {
 		return unix.SockFilter{Code: unix.BPF_RET | unix.BPF_K, K: action}
 	}
-	const ifEqual = unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K
+	const ifEqual, ifAnySet = unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, unix.BPF_JMP | unix.BPF_JSET | unix.BPF_K
 
 	filter := []unix.SockFilter{
 		load(architectureAt), {Code: ifEqual, K: unix.AUDIT_ARCH_X86_64, Jt: 1}, answer(unix.SECCOMP_RET_ALLOW), load(numberAt),
 		// The kernel knows a restartable sequence by its address, so a translated one would not be
 		// restarted. Programs do without, as on an older kernel.
 		{Code: ifEqual, K: unix.SYS_RSEQ, Jf: 1}, answer(unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)),
+		// No child may escape by CLONE_UNTRACED, and a filter cannot see the flags of clone3.
+		{Code: ifEqual, K: unix.SYS_CLONE3, Jf: 1}, answer(unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)),
+		{Code: ifEqual, K: unix.SYS_CLONE, Jf: 4}, load(firstArgumentAt), {Code: ifAnySet, K: unix.CLONE_UNTRACED, Jf: 1},
+		answer(unix.SECCOMP_RET_TRACE), answer(unix.SECCOMP_RET_ALLOW),
 	}
 	for _, number := range interceptedSyscalls {
 		filter = append(filter, unix.SockFilter{Code: ifEqual, K: number, Jf: 1}, answer(unix.SECCOMP_RET_TRACE))
@@ -42,11 +47,15 @@ func seccompFilter() []unix.SockFilter {
 
 func (t *tracer) enterSyscall(th *thread) error {
 	const setGSBase = 0x1001
-	if th.space == nil {
-		return th.proceed(0)
-	}
 	if err := th.getRegisters(); err != nil {
 		return err
+	}
+	if th.regs.Orig_rax == unix.SYS_CLONE {
+		th.regs.Rdi &^= unix.CLONE_UNTRACED
+		return errors.Join(th.setRegisters(), th.proceed(0))
+	}
+	if th.space == nil {
+		return th.proceed(0)
 	}
 	cache := th.space.cache
 	if th.buffer != nil && cache.IsTrap(th.regs.Rip) {

@@ -1,7 +1,6 @@
 package tracer
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
@@ -233,12 +232,6 @@ func (th *thread) cloneFlags() uint64 {
 		return unix.CLONE_VM
 	case unix.SYS_CLONE:
 		return th.regs.Rdi
-	case unix.SYS_CLONE3:
-		var flags [8]byte
-		if th.space != nil {
-			copy(flags[:], th.space.Read(object.Range{Start: th.regs.Rdi, End: th.regs.Rdi + 8}))
-		}
-		return binary.LittleEndian.Uint64(flags[:])
 	}
 	return 0
 }

@@ -76,20 +76,19 @@ func (e blockEmitter) prologue() (entry, gate int) {
 	return entry, gate
 }
 
-// compareCode leaves for bail unless the original code is as it was when translated.
+// compareCode leaves for bail unless the original code is as it was when translated. Its loads are
+// aligned, since a program may turn the alignment check on.
 func (e blockEmitter) compareCode(bail int) {
-	for at := 0; at < len(e.original); {
-		var expected uint32
-		if len(e.original) < 4 {
-			e.constant(x86.RCX, e.Start+uint64(at))
-			e.load8(x86.RCX, offset(x86.RCX, 0))
-			expected, at = uint32(e.original[at]), at+1
-		} else {
-			at = min(at, len(e.original)-4)
-			e.constant(x86.RCX, e.Start+uint64(at))
+	for code, addr := e.original, e.Start; len(code) > 0; {
+		e.constant(x86.RCX, addr)
+		size, expected := 1, uint32(code[0])
+		if addr%4 == 0 && len(code) >= 4 {
+			size, expected = 4, binary.LittleEndian.Uint32(code)
 			e.load32(x86.RCX, offset(x86.RCX, 0))
-			expected, at = binary.LittleEndian.Uint32(e.original[at:]), at+4
+		} else {
+			e.load8(x86.RCX, offset(x86.RCX, 0))
 		}
+		code, addr = code[size:], addr+uint64(size)
 		e.lea32(x86.RCX, offset(x86.RCX, int64(int32(-expected))))
 		e.bytes(jumpIfRCXZero, jumpNearSize)
 		e.jump(bail)

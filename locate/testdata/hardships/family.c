@@ -1,7 +1,8 @@
 // Starts threads and processes in every way, and ends with an exec from a thread.
-#include <spawn.h>
-
 #include "check.h"
+
+#include <spawn.h>
+#include <sys/syscall.h>
 
 enum { THREADS = 100 };
 
@@ -38,6 +39,10 @@ int main(int argc, char **argv) {
         void *counted;
         CHECK(pthread_join(threads[i], &counted) == 0 && (long)counted == 1000 + i);
     }
+
+    if ((child = syscall(SYS_clone, CLONE_UNTRACED | SIGCHLD, 0, 0, 0, 0)) == 0)
+        _exit(6);
+    CHECK(status_of(child) == 6);
 
     static volatile int shared_with_child;
     if ((child = vfork()) == 0) {

@@ -44,6 +44,11 @@ int main(int argc, char **argv) {
     memcpy(open, "\xfe\x05\x01\x00\x00\x00\xb8\x01\x00\x00\x00\xc3", 12);
     CHECK(((function *)open)() == 2 && ((function *)open)() == 3);
 
+    // Java's virtual machine turns the alignment check on to identify the processor.
+    // pushf; xor $0x40000, (%rsp); popf; jmp .+2; the same again; ret
+    memcpy(open + 1, "\x9c\x81\x34\x24\x00\x00\x04\x00\x9d\xeb\x00\x9c\x81\x34\x24\x00\x00\x04\x00\x9d\xc3", 21);
+    ((function *)(open + 1))();
+
     for (int round = 0; round < 3; round++) {
         void *library = dlopen(round % 2 ? "libresolv.so.2" : "libm.so.6", RTLD_NOW);
         CHECK(library != NULL);
