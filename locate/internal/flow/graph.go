@@ -40,6 +40,8 @@ type Scope struct {
 	Header      uint64   // the function's entry, or where each iteration starts
 	Depth       int      // 0 for the function
 	Irreducible bool
+
+	source []object.Frame // once asked for
 }
 
 // IsLoop reports whether the scope is a loop.

@@ -14,6 +14,13 @@ import (
 // branches that repeat or leave a loop come from its condition or from a later break, so the
 // statement is the first of their lines.
 func (s *Scope) Source() []object.Frame {
+	if s.source == nil {
+		s.source = s.findSource()
+	}
+	return s.source
+}
+
+func (s *Scope) findSource() []object.Frame {
 	file := s.Graph.File
 	if file == nil {
 		return make([]object.Frame, 1)

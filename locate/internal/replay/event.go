@@ -1,6 +1,8 @@
 package replay
 
 import (
+	"slices"
+
 	"github.com/pinspot/pinspot/locate/internal/flow"
 	"github.com/pinspot/pinspot/locate/internal/space"
 	"github.com/pinspot/pinspot/locate/internal/x86"
@@ -63,10 +65,16 @@ func (m *machine) record(kind Kind, addr value, size uint64) *Event {
 	switch operand := &m.in.Mem; kind {
 	case Load, Store:
 		e.IsLocal = operand.Segment != 0 || operand.Index == x86.NoReg && (operand.Base == x86.RSP || operand.Base == x86.RBP && operand.Disp < 0)
+		if kind == Load && m.timers > 0 && m.flushes == 0 && !e.IsLocal {
+			m.loaded[e.Addr/lineSize] = true
+		}
 	case Flush:
 		m.lastProbe, m.timers, m.flushes, m.flushed[e.Addr/lineSize] = m.steps, 0, m.flushes+1, true
 	case Timer:
 		m.lastProbe, m.timers = m.steps, m.timers+1
+	}
+	if len(m.events) == cap(m.events) { // append would grow it in many small steps
+		m.events = slices.Grow(m.events, max(1024, 3*len(m.events)))
 	}
 	m.events = append(m.events, e)
 	return &m.events[len(m.events)-1]

@@ -15,12 +15,20 @@ type instruction struct {
 	args  x86asm.Args
 	place *space.Place
 	bias  uint64 // the process's addresses less those in Inst
+
+	successor *instruction // the latest, which spares most look-ups
 }
 
 // fetch returns nil where there is no code to be had.
 func (m *machine) fetch(pc uint64) *instruction {
+	if last := m.in; last != nil && last.successor != nil && last.successor.Addr+last.successor.bias == pc {
+		return last.successor
+	}
 	in, ok := m.code[pc]
 	if ok {
+		if m.in != nil {
+			m.in.successor = in
+		}
 		return in
 	}
 	place := m.space.At(pc)

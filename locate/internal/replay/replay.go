@@ -21,7 +21,7 @@ type Limits struct {
 
 	Rounds int // flushes of each line
 	Lines  int // that are flushed
-	Timers int // reads, without a flush
+	Timers int // reads without a flush, and then until each loaded line could have had its Rounds
 }
 
 // Replay is what a thread would have done next.
@@ -52,7 +52,8 @@ func (r *Replay) Run(s *space.Space, stack *space.Stack, limits Limits) {
 }
 
 func (m *machine) hasSeenEnough(limits *Limits) bool {
-	return m.steps-m.lastProbe > limits.Quiet || m.timers > limits.Timers || len(m.flushed) > limits.Lines || m.hasRepeated(limits)
+	return m.steps-m.lastProbe > limits.Quiet || m.timers > max(limits.Timers, 2*limits.Rounds*len(m.loaded)) ||
+		len(m.flushed) > limits.Lines || m.hasRepeated(limits)
 }
 
 func (m *machine) hasRepeated(limits *Limits) bool {
@@ -82,6 +83,7 @@ type machine struct {
 	lastProbe int // the step of the last flush or timer read
 	assumed   bool
 	flushes   int
+	loaded    map[uint64]bool // by line, since the first timer read
 	flushed   map[uint64]bool // by line, with 0 for those that are not known
 	cutShort  bool            // it left a loop that may have gone on
 	turns     map[uint64]int  // how often each branch was guessed
@@ -98,7 +100,7 @@ func newMachine(s *space.Space, stack *space.Stack) *machine {
 	}
 	m := &machine{
 		space: s, memory: newMemory(s, stack), code: map[uint64]*instruction{}, turns: map[uint64]int{},
-		flushed: map[uint64]bool{}, callees: map[[2]uint64]callee{},
+		flushed: map[uint64]bool{}, loaded: map[uint64]bool{}, callees: map[[2]uint64]callee{},
 		pc: frames[0].Registers.PC, flags: flags{doubt: unknown},
 	}
 	for r, bits := range frames[0].Registers.General {

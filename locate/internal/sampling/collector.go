@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/pinspot/pinspot/locate/internal/flow"
 	"github.com/pinspot/pinspot/locate/internal/perf"
@@ -37,6 +38,9 @@ type collector struct {
 	total  profile.Counts
 
 	stack space.Stack // of the current sample
+
+	seen       map[*flow.Scope]bool
+	unprepared []*space.Place
 }
 
 type label struct {
@@ -53,6 +57,7 @@ func newCollector(source space.Source, name string, libraries bool) *collector {
 	return &collector{
 		processes: newProcesses(source, space.Detail(libraries)), libraries: libraries, judge: newJudge(),
 		tree: profile.NewTree(name), labels: map[label]*profile.Node{}, sites: map[siteKey]*profile.Site{}, heat: heatMap{},
+		seen: map[*flow.Scope]bool{},
 	}
 }
 
@@ -118,6 +123,9 @@ func (c *collector) descend(top *profile.Node, frames []space.Frame) (node *prof
 		case (frame.IsSystem || frame.IsRuntime) && !c.libraries, frame.Scope == nil && frame.Binary != nil:
 		case frame.Scope != nil:
 			node, last = c.tree.Descend(c.tree.Child(node, frame.Scope.Graph.Root), frame.Scope), frame.Place
+			if !c.seen[frame.Scope] {
+				c.seen[frame.Scope], c.unprepared = true, append(c.unprepared, frame.Place)
+			}
 		case node.Label != nameOf(frame.Place) || node == top:
 			node = c.labelled(node, nameOf(frame.Place))
 		}
@@ -164,6 +172,20 @@ func (c *collector) charge(node *profile.Node, place *space.Place, counts profil
 	site.Misses.Last += counts.Misses.Last
 	if data != 0 && counts.Misses.Last > 0 && len(site.Data) < maxDataPerSite {
 		site.Data = append(site.Data, s.Data(data))
+	}
+}
+
+// prepare does for a while what would otherwise be left for the report, while the program runs on
+// another core: it reads debug information, and judges the instructions of the binaries.
+func (c *collector) prepare(until time.Time) {
+	for ; len(c.unprepared) > 0 && time.Now().Before(until); c.unprepared = c.unprepared[1:] {
+		place := c.unprepared[0]
+		for scope := place.Scope; scope != nil; scope = scope.Parent {
+			scope.Source()
+		}
+		if place.Binary != nil && place.Scope.IsLoop() {
+			place.Binary.Judge.Flushing()
+		}
 	}
 }
 

@@ -47,6 +47,8 @@ type judge struct {
 	flushes   map[operation]*flushing
 	cleared   map[operation]bool // the flushes and timers of whole replays that showed no probe
 
+	// isThrifty leaves the shapes out where replays explain most of the samples.
+	isThrifty bool
 	generated *shape.Judge
 	warnings  []string
 }
@@ -69,13 +71,14 @@ type accusation struct {
 // conclude returns the loops that probe, the hottest first.
 func (j *judge) conclude() (accused []accusation) {
 	j.adoptOrphans()
+	asksShapes := !j.isThrifty || !j.isMostlyExplained()
 	for _, loop := range j.order {
 		hot := j.loops[loop]
 		if hot.samples < minSamples {
 			continue
 		}
 		probe := j.fromReplays(loop)
-		if probe == nil || probe.Technique == profile.Hammer { // a replay does not know a counting thread for a timer
+		if asksShapes && (probe == nil || probe.Technique == profile.Hammer) { // a replay does not know a counting thread for a timer
 			if shaped := j.fromShape(loop, hot); probe == nil || shaped != nil && shaped.Technique != profile.Hammer {
 				probe = shaped
 			}
@@ -88,6 +91,15 @@ func (j *judge) conclude() (accused []accusation) {
 	accused = slices.DeleteFunc(slices.Clone(accused), func(a accusation) bool { return slices.ContainsFunc(accused, a.isPartOf) })
 	slices.SortStableFunc(accused, func(a, b accusation) int { return int(j.loops[b.loop].samples) - int(j.loops[a.loop].samples) })
 	return accused
+}
+
+func (j *judge) isMostlyExplained() bool {
+	for key := range j.sightings {
+		if hot := j.loops[key.loop]; hot != nil && key.technique != profile.Hammer && 2*hot.samples > j.samples {
+			return true
+		}
+	}
+	return false
 }
 
 // isPartOf recognises an iteration that the compiler peeled off into the enclosing loop, and what

@@ -20,8 +20,12 @@ type Options struct {
 	Libraries bool
 }
 
-// maxBacklog bounds the records that wait while a large binary is first read.
-const maxBacklog = 256 << 20
+const (
+	// maxBacklog bounds the records that wait while a large binary is first read.
+	maxBacklog = 256 << 20
+	// settling is how long the samples have the analysis to themselves.
+	settling = 50 * time.Millisecond
+)
 
 // An observation is a session, and the profile that grows from it.
 type observation struct {
@@ -85,8 +89,9 @@ func (o *observation) collect(wake <-chan struct{}, isOver func() bool) error {
 
 	drained, stop := make(chan struct{}, 1), make(chan struct{})
 	var drainer sync.WaitGroup
+	interval := max(o.session.Interval(), time.Millisecond)
 	drainer.Go(func() {
-		ticker := time.NewTicker(max(o.session.Interval(), time.Millisecond))
+		ticker := time.NewTicker(interval)
 		defer ticker.Stop()
 		for {
 			select {
@@ -104,6 +109,10 @@ func (o *observation) collect(wake <-chan struct{}, isOver func() bool) error {
 		}
 	})
 	for over := false; !over; {
+		// A short-lived process's memory must be read first.
+		if time.Since(o.began) > settling && len(drained) == 0 {
+			o.collector.prepare(time.Now().Add(interval / 2))
+		}
 		<-drained
 		if analyse(); isOver() { // unless the very last records tell of a new process
 			drain()

@@ -23,6 +23,7 @@ func NewLook(source *space.Live, pid int, threads []int, frequency int, interval
 	if err != nil {
 		return nil, err
 	}
+	o.collector.judge.isThrifty = true
 	if err := o.join(pid, threads); err != nil {
 		return nil, errors.Join(err, o.session.Close())
 	}

@@ -18,12 +18,12 @@ const (
 	ordinaryCredit  = -256 * creditPerSample
 	runCredit       = 2_000_000 // of all loops together
 	replayOverhead  = 1000
-	// barrenFactor raises the price of a replay that met no flush and no probe.
-	barrenFactor = 4
+	// surcharge multiplies the price of a replay that another would only repeat.
+	surcharge = 6
 )
 
 // replayLimits allow a dozen rounds over the 256 lines of a receiver, even in unoptimised code.
-var replayLimits = replay.Limits{Total: 250_000, Quiet: 12_000, Assumed: 3000, Rounds: 12, Lines: maxWatchedLines, Timers: 10_000}
+var replayLimits = replay.Limits{Total: 250_000, Quiet: 12_000, Assumed: 3000, Rounds: 12, Lines: maxWatchedLines, Timers: 3 * minEvictions}
 
 // A hotLoop is what the samples say about a loop, over all its contexts and processes.
 type hotLoop struct {
@@ -94,8 +94,8 @@ func (j *judge) replayIfDue(s *space.Space, stack *space.Stack, innermost *flow.
 		j.replay.Run(s, stack, replayLimits)
 		price := j.replay.Steps + replayOverhead
 		j.credit -= price
-		if !j.study(s, &j.replay) {
-			price *= barrenFactor
+		if isPartial := j.study(s, &j.replay); !isPartial {
+			price *= surcharge
 		}
 		credit -= price
 	}

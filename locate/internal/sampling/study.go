@@ -33,8 +33,8 @@ type sightingKey struct {
 	technique profile.Technique
 }
 
-// study adds a replay to what is known, and reports whether it was worth its price.
-func (j *judge) study(s *space.Space, r *replay.Replay) (isOfInterest bool) {
+// study adds a replay to what is known, and reports whether it saw only part of some flushing.
+func (j *judge) study(s *space.Space, r *replay.Replay) (isPartial bool) {
 	lines := historyOf(r.Events)
 	j.studyFlushes(s, r.Events, lines)
 
@@ -53,7 +53,7 @@ func (j *judge) study(s *space.Space, r *replay.Replay) (isOfInterest bool) {
 			}
 		}
 	}
-	return found || len(lines) > 0
+	return len(lines) > 0 && !r.Repeated
 }
 
 // detect puts a replay through the detector that tracing uses.

@@ -82,6 +82,23 @@ func keyOf(probe profile.Probe) loopKey {
 	return key
 }
 
+// probesOnly spares the debug information of the other functions from being read.
+func probesOnly(p *profile.Profile) *profile.Profile {
+	pruned := &profile.Profile{Tree: profile.NewTree("")}
+	var copyPath func(*profile.Node) *profile.Node
+	copyPath = func(node *profile.Node) *profile.Node {
+		if node.Scope == nil {
+			return pruned.Tree.Root
+		}
+		return pruned.Tree.Child(copyPath(node.Parent), node.Scope)
+	}
+	for _, probe := range p.Probes {
+		probe.Node = copyPath(probe.Node)
+		pruned.Probes = append(pruned.Probes, probe)
+	}
+	return pruned
+}
+
 func (w *watcher) finish(l *look) error {
 	s := l.subject
 	w.looks = slices.DeleteFunc(w.looks, func(other *look) bool { return other == l })
@@ -96,10 +113,11 @@ func (w *watcher) finish(l *look) error {
 	if s.alerted == nil {
 		s.alerted = map[loopKey]bool{}
 	}
+	s.record.rest = lastRest // only a new place could earn another alert
 	for _, probe := range p.Probes {
 		s.alerted[keyOf(probe)] = true
 	}
-	for _, finding := range findings.Draw(p).Findings {
+	for _, finding := range findings.Draw(probesOnly(p)).Findings {
 		w.totals.Alerts++
 		if err := w.Alert(newAlert(l.process, &finding)); err != nil {
 			return err
