@@ -45,19 +45,22 @@ func (u *Unbounded) around(addr uint64, bounds object.Range, read func(object.Ra
 // likelyEntries returns the instructions up to last that nothing nearby falls into or jumps to.
 func likelyEntries(p part, last uint64, startsAtEntry bool) (entries []uint64) {
 	jumpedTo, called := map[uint64]bool{}, map[uint64]bool{}
-	isCutOff := startsAtEntry
+	isCutOff, isFresh := startsAtEntry, startsAtEntry
 	for addr := p.start; p.contains(addr); {
 		code := p.code[addr-p.start:]
 		in, err := x86.Decode(code, addr)
 		if err != nil || code[0] == 0 && (isCutOff || code[1] == 0) { // zeros fill what is not yet written
-			addr, isCutOff = addr+1, true
+			addr, isCutOff, isFresh = addr+1, true, err == nil
 			continue
 		}
 		if in.Class != x86.Padding {
 			if isCutOff && addr <= last {
 				entries = append(entries, addr)
 			}
-			isCutOff = !in.Flow.FallsThrough()
+			if isFresh { // no code precedes it, so it is an entry even if it heads a loop
+				called[addr] = true
+			}
+			isCutOff, isFresh = !in.Flow.FallsThrough(), false
 		}
 		if isJump(&in) {
 			jumpedTo[in.Target] = true

@@ -64,7 +64,9 @@ func (m *machine) record(kind Kind, addr value, size uint64) *Event {
 	}
 	switch operand := &m.in.Mem; kind {
 	case Load, Store:
-		e.IsLocal = operand.Segment != 0 || operand.Index == x86.NoReg && (operand.Base == x86.RSP || operand.Base == x86.RBP && operand.Disp < 0)
+		const frameSize = 2 * redZone // which takes in a variable whose address is passed on
+		e.IsLocal = operand.Segment != 0 || e.Addr-m.registers[x86.RSP].bits+redZone < redZone+frameSize ||
+			operand.Index == x86.NoReg && (operand.Base == x86.RSP || operand.Base == x86.RBP && operand.Disp < 0)
 		if kind == Load && m.timers > 0 && m.flushes == 0 && !e.IsLocal {
 			m.loaded[e.Addr/lineSize] = true
 		}

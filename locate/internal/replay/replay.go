@@ -79,14 +79,22 @@ type machine struct {
 
 	events    []Event
 	steps     int
-	timers    int // since the last flush
 	lastProbe int // the step of the last flush or timer read
-	assumed   bool
 	flushes   int
-	loaded    map[uint64]bool // by line, since the first timer read
+	timers    int             // since the last flush
 	flushed   map[uint64]bool // by line, with 0 for those that are not known
-	cutShort  bool            // it left a loop that may have gone on
-	turns     map[uint64]int  // how often each branch was guessed
+	loaded    map[uint64]bool // by line, since the first timer read
+
+	turns    map[uint64]int // how often each branch was guessed
+	assumed  bool
+	cutShort bool // it left a loop that may have gone on
+}
+
+func blankMachine() *machine {
+	return &machine{
+		code: map[uint64]*instruction{}, callees: map[[2]uint64]callee{}, flags: flags{doubt: unknown},
+		loaded: map[uint64]bool{}, flushed: map[uint64]bool{}, turns: map[uint64]int{},
+	}
 }
 
 // newMachine starts from the first frame that is not in a runtime library, as if that had returned.
@@ -98,11 +106,8 @@ func newMachine(s *space.Space, stack *space.Stack) *machine {
 	if len(frames) == 0 || !frames[0].Registers.Known.Has(x86.RSP) {
 		return nil
 	}
-	m := &machine{
-		space: s, memory: newMemory(s, stack), code: map[uint64]*instruction{}, turns: map[uint64]int{},
-		flushed: map[uint64]bool{}, loaded: map[uint64]bool{}, callees: map[[2]uint64]callee{},
-		pc: frames[0].Registers.PC, flags: flags{doubt: unknown},
-	}
+	m := blankMachine()
+	m.space, m.memory, m.pc = s, newMemory(s, stack), frames[0].Registers.PC
 	for r, bits := range frames[0].Registers.General {
 		if m.registers[r] = anything; frames[0].Registers.Known.Has(x86.Reg(r)) {
 			m.registers[r] = exactly(bits)
@@ -130,7 +135,7 @@ func (m *machine) recallFlushes(sampled space.Frame) {
 		}
 	}
 	const maxLookBack = 32
-	scratch := &machine{flushed: map[uint64]bool{}}
+	scratch := blankMachine()
 	for i := len(before) - 1; i >= max(0, len(before)-maxLookBack); i-- {
 		if m.in = m.fetch(before[i]); m.in == nil || m.in.Flow != x86.Next {
 			return
