@@ -1,9 +1,13 @@
 package ids_test
 
 import (
+	"bytes"
+	"maps"
+	"strings"
 	"testing"
 
 	"github.com/pinspot/pinspot/ids"
+	"github.com/pinspot/pinspot/internal/traffic"
 )
 
 func load(t testing.TB, options ids.RuleOptions) *ids.Rules {
@@ -27,4 +31,63 @@ func newEngine(t testing.TB, rules *ids.Rules, options ids.Options) *ids.Engine 
 		}
 	})
 	return engine
+}
+
+// The usual endpoints: one in the stock HOME_NET, and others outside it.
+const (
+	home = "10.0.0.1:40000"
+	web  = "192.0.2.80:80"
+)
+
+// loadText loads rules, none of which may be skipped.
+func loadText(t testing.TB, lines ...string) *ids.Rules {
+	t.Helper()
+	rules := load(t, ids.RuleOptions{Files: []ids.RuleFile{{Name: "test.rules", Data: []byte(strings.Join(lines, "\n"))}}})
+	for _, fault := range rules.Skipped() {
+		t.Errorf("%v: %s", fault, fault.Text)
+	}
+	return rules
+}
+
+func read(t testing.TB, engine *ids.Engine, c *traffic.Capture) (events []*ids.Event, stats ids.Stats) {
+	t.Helper()
+	stats, err := engine.Read(t.Context(), bytes.NewReader(c.Pcap()), func(e *ids.Event) error {
+		events = append(events, e)
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return events, stats
+}
+
+// counts is how often each sid has fired.
+type counts map[uint32]int
+
+func countAlerts(events []*ids.Event) counts {
+	fired := counts{}
+	for _, e := range events {
+		if e.Alert != nil {
+			fired[e.Alert.SID]++
+		}
+	}
+	return fired
+}
+
+// expect runs rules on a capture and compares the counts.
+func expect(t *testing.T, c *traffic.Capture, want counts, rules ...string) ids.Stats {
+	t.Helper()
+	events, stats := read(t, newEngine(t, loadText(t, rules...), ids.Options{}), c)
+	if got := countAlerts(events); !maps.Equal(got, want) {
+		t.Errorf("alerts by sid: got %v, want %v", got, want)
+	}
+	return stats
+}
+
+func eveOf(events []*ids.Event) string {
+	var lines []byte
+	for _, e := range events {
+		lines = e.AppendEVE(lines)
+	}
+	return string(lines)
 }

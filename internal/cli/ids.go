@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -61,6 +62,9 @@ func runIDS(cmd *cobra.Command, flags *idsFlags) error {
 		return err
 	}
 	s.noteLoaded(rules)
+	if os.Getenv("GOGC") == "" { // traffic makes little garbage, so a tighter heap costs next to nothing
+		debug.SetGCPercent(50)
+	}
 
 	var progress *term.Progress
 	if flags.iface == "" {

@@ -49,7 +49,7 @@ func (s *subject) screen(r *rule.Rule) verdict {
 		return verdict{stage: AtTransport, final: true}
 	case !r.Ways.Has(s.Direction):
 		return verdict{stage: AtDirection, final: true}
-	case !r.Protocols.Has(s.Protocol) || r.Services != 0 && s.Protocol != app.Unknown && !r.Services.Has(s.Protocol):
+	case !r.Protocols.Has(s.Protocol) || r.Services != 0 && !s.fitsService(r):
 		return verdict{stage: AtProtocol, final: true}
 	case !s.fitsEndpoints(r, &s.tuple) && (!r.EitherWay || !s.fitsEndpoints(r, new(s.tuple.Reversed()))):
 		return verdict{stage: AtEndpoints, final: true}
@@ -68,6 +68,17 @@ func (s *subject) fitsTransport(r *rule.Rule) bool {
 		return false
 	}
 	return r.Transport == protocol || r.Transport == rule.AnyTransport || r.Transport == packet.ICMP && protocol.IsICMP()
+}
+
+// fitsService leaves it to the ports where the protocol is not known and will not be.
+func (s *subject) fitsService(r *rule.Rule) bool {
+	switch {
+	case s.Protocol != app.Unknown:
+		return r.Services.Has(s.Protocol)
+	case s.Foreign || s.InStream && r.Scope&rule.Stream != 0:
+		return r.Services.Has(app.Failed)
+	}
+	return true
 }
 
 func (s *subject) fitsEndpoints(r *rule.Rule, t *packet.Tuple) bool {
@@ -98,7 +109,7 @@ func (s *subject) passes(t *rule.Test) bool {
 		return false
 	case t.Field == rule.Established:
 		return t.Holds(truth(s.Established))
-	case t.Field == rule.AppProtocol && s.Foreign:
+	case t.Field == rule.AppProtocol && s.Foreign && s.Protocol != app.Unknown:
 		return t.Holds(uint64(app.Failed.Only()))
 	case t.Field == rule.AppProtocol:
 		return t.Holds(uint64(s.Protocol.Only()))

@@ -207,6 +207,7 @@ func (t *Tracker) inspect(f *Flow, dir app.Direction) *Inspection {
 	in := &t.Inspections[len(t.Inspections)-1]
 	in.Flow, in.Order, in.Time, in.Direction = f, Order{t.serial, f.Serial}, t.now, dir
 	in.Counts, in.StreamSize, in.Protocol, in.Established = f.counts, f.tcp.sizes(), f.protocol, f.established()
+	in.Foreign = f.foreign[dir]
 	return in
 }
 
@@ -217,7 +218,7 @@ func (t *Tracker) inspectPacket(f *Flow, dir app.Direction, p *packet.Packet) *I
 		in.Payload = p.Payload
 	}
 	if f.probed[dir] && (!f.announced[dir] || p.Protocol == packet.UDP && f.counts[dir].Packets == 2) && f.protocol != app.Unknown {
-		in.Recognised, in.Foreign, f.announced[dir] = true, f.foreign[dir], true
+		in.Recognised, f.announced[dir] = true, true
 	}
 	return in
 }

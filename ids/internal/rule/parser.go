@@ -171,7 +171,9 @@ func (p *parser) scope() Scope {
 	if p.Scope != 0 {
 		return p.Scope
 	}
-	placed := func(s placedStep) bool { return s.absolute && p.Sections[s.section].Buffer == app.Payload }
+	placed := func(s placedStep) bool {
+		return s.absolute && !s.decoded && p.Sections[s.section].Buffer == app.Payload
+	}
 	if slices.ContainsFunc(p.steps, placed) || slices.ContainsFunc(p.Tests, func(t Test) bool { return t.Field == StreamSize }) {
 		return Stream | Packets
 	}

@@ -219,7 +219,7 @@ const (
 	Suppress                          // none
 )
 
-// A Tag asks that the packets after a match be logged.
+// A Tag asks that the packets from a match on be logged.
 type Tag struct {
 	Owner Side   // ByFlow, BySource or ByDestination
 	Unit  string // "packets", "bytes" or "seconds"

@@ -1,0 +1,32 @@
+package ids
+
+import (
+	"testing"
+
+	"github.com/pinspot/pinspot/ids/internal/detect"
+)
+
+// EngineWithBatches returns an engine on the CPU that reads so many bytes at a time.
+func EngineWithBatches(t testing.TB, rules *Rules, options Options, size int) *Engine {
+	t.Helper()
+	inner, err := options.forEngine(rules)
+	if err != nil {
+		t.Fatal(err)
+	}
+	inner.BatchSize = size
+	e, err := newEngine(rules, inner, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return e
+}
+
+// WithoutPrefilter returns the same rules, to be evaluated on all traffic.
+func WithoutPrefilter(t testing.TB, rules *Rules) *Rules {
+	t.Helper()
+	plain, err := *rules, error(nil)
+	if plain.program, err = detect.CompilePlain(rules.set.Rules); err != nil {
+		t.Fatal(err)
+	}
+	return &plain
+}

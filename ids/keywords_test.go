@@ -1,0 +1,106 @@
+package ids_test
+
+import (
+	"flag"
+	"fmt"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pinspot/pinspot/ids"
+	"github.com/pinspot/pinspot/ids/internal/rule"
+	"github.com/pinspot/pinspot/internal/traffic"
+)
+
+var keep = flag.String("keep", "", "write the keyword test's rules and capture to this `directory`, to try on Suricata")
+
+// sample has a little of everything that a keyword can look at.
+func sample() *traffic.Capture {
+	var c traffic.Capture
+	c.Exchange(home, web,
+		traffic.Post("WWW.Example.com:8080", "/a/../shop//%61dmin.php?id=1+2", "user=root&data=aGVsbG8gd29ybGQ=&note=a%20b  c",
+			"User-Agent: probe/1.0", "Cookie: session=abc", "Accept: text/plain", "Accept-Encoding: gzip", "Accept-Language: en",
+			"Referer: http://origin.example/", "Connection: keep-alive", "Content-Type: text/x-form", "X-Twice: 1", "X-Twice: 2"),
+		traffic.Chunked(traffic.Gzip("<html>secret page</html>"), 7, "Content-Encoding: gzip", "Server: toy", "Location: /next", "Set-Cookie: fresh=1"))
+	c.Add(traffic.Datagram(home, "192.0.2.53:53", traffic.Query("Mail.example.org")), traffic.Datagram("192.0.2.53:53", home, traffic.Answer("Mail.example.org")))
+	c.Exchange("10.0.0.1:40001", "192.0.2.43:8443", traffic.ClientHello("secure.example"), traffic.ServerHello("secure.example"))
+	c.Exchange("10.0.0.1:40002", "192.0.2.22:2222", "SSH-2.0-ToyClient_1.0\r\n", "SSH-2.0-ToyServer_2.0\r\n")
+
+	client, server := c.Connect("10.0.0.1:40003", "192.0.2.99:9999")
+	client.Send("HEAD\x00\x04abcdTAIL 0x1f 017 42 \x01\x02 one two one three END")
+	c.Wait(5 * time.Second)
+	server.Send("a reply in no known protocol")
+	client.Close()
+
+	inside, outside := netip.MustParseAddr("10.0.0.1"), netip.MustParseAddr("192.0.2.1")
+	ping := traffic.IP(inside, outside, traffic.ICMP, []byte("\x01\x01\x07\x03\x04\x00\x00\x00"+"\x08\x00\x00\x00\x02\x00\x00\x09ping"))
+	ping[0], ping[1], ping[6], ping[8] = 0x47, 0x10, 0x40, 9 // options, TOS, "don't fragment", TTL
+	c.Add(ping, traffic.Datagram("10.0.0.7:7", "10.0.0.7:7", "land"), traffic.Datagram("[2001:db8::1]:5000", "[2001:db8::2]:5001", "six"))
+	c.Add(traffic.Fragments(traffic.Datagram(home, "192.0.2.1:5000", "cut into several fragments"), 77, 16)...)
+	return &c
+}
+
+var choice = regexp.MustCompile(`«(.*?)¦(.*?)»`)
+
+// keywordCases returns the two rules of each line of keywords.txt. Those with odd sids must fire.
+func keywordCases(t testing.TB) (rules []string) {
+	table, err := os.ReadFile("testdata/keywords.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(table)) {
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			continue
+		}
+		for _, side := range []string{"$1", "$2"} {
+			header, options, _ := strings.Cut(choice.ReplaceAllString(line, side), ": ")
+			if !strings.Contains(header, " ") {
+				header += " any any -> any any"
+			}
+			rules = append(rules, fmt.Sprintf("alert %s (%s sid:%d;)", header, options, len(rules)+1))
+		}
+	}
+	return rules
+}
+
+func TestKeywords(t *testing.T) {
+	rules, c := keywordCases(t), sample()
+	for i := 0; i < len(rules); i += 2 { // few at a time, for a packet raises only so many alerts
+		events, _ := read(t, newEngine(t, loadText(t, rules[i:i+2]...), ids.Options{Workers: 1}), c)
+		fired := countAlerts(events)
+		if fired[uint32(i+1)] == 0 {
+			t.Errorf("did not fire: %s", rules[i])
+		}
+		if fired[uint32(i+2)] > 0 {
+			t.Errorf("fired: %s", rules[i+1])
+		}
+	}
+	for name, data := range map[string][]byte{"keywords.rules": []byte(strings.Join(rules, "\n") + "\n"), "keywords.pcap": c.Pcap()} {
+		if *keep != "" {
+			if err := os.WriteFile(filepath.Join(*keep, name), data, 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+}
+
+func TestEveryKeywordIsTestedAndDocumented(t *testing.T) {
+	manual, err := os.ReadFile("../docs/rules.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	tested := strings.FieldsFunc(strings.Join(keywordCases(t), " "), func(r rune) bool { return strings.ContainsRune("(;: ", r) })
+	for _, keyword := range rule.Keywords() {
+		if !slices.Contains(tested, keyword) {
+			t.Errorf("keywords.txt lacks %s", keyword)
+		}
+		if !strings.Contains(string(manual), "`"+keyword+"`") {
+			t.Errorf("docs/rules.md lacks %s", keyword)
+		}
+	}
+}
