@@ -9,11 +9,17 @@ import (
 // EngineWithBatches returns an engine on the CPU that reads so many bytes at a time.
 func EngineWithBatches(t testing.TB, rules *Rules, options Options, size int) *Engine {
 	t.Helper()
+	return EngineWithMemory(t, rules, options, size, 0)
+}
+
+// EngineWithMemory also sets the bound on stream memory.
+func EngineWithMemory(t testing.TB, rules *Rules, options Options, size, memory int) *Engine {
+	t.Helper()
 	inner, err := options.forEngine(rules)
 	if err != nil {
 		t.Fatal(err)
 	}
-	inner.BatchSize = size
+	inner.BatchSize, inner.StreamMemory = size, memory
 	e, err := newEngine(rules, inner, nil)
 	if err != nil {
 		t.Fatal(err)

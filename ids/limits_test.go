@@ -55,18 +55,37 @@ func TestEachLimitIsCounted(t *testing.T) {
 	}
 }
 
-// flood returns a capture of connections that each send half a request and stay open.
+func TestAConnectionIsPickedUpAgainAfterItGaveWay(t *testing.T) {
+	var c traffic.Capture
+	client, server := c.Connect(home, web)
+	for range 3 {
+		client.Send(traffic.Get("a", "/attack"))
+		server.Send(traffic.OK(strings.Repeat("x", 50_000)))
+	}
+	rules := loadText(t, `alert http any any -> any any (http.uri; content:"/attack"; sid:1;)`)
+	events, stats := read(t, ids.EngineWithMemory(t, rules, ids.Options{}, 0, 2<<20), &c)
+	if len(events) != 3 || stats.Limits["stream_memory"] == 0 {
+		t.Errorf("%d alerts with %+v", len(events), stats)
+	}
+}
+
+// flood returns a capture of connections that stay open. Every fourth sends half a request, which is
+// enough to fill the memory for streams, and the others only a SYN.
 func flood(flows int, atEnd func()) io.Reader {
 	out, in := io.Pipe()
 	go func() {
 		var c traffic.Capture
 		client, _ := c.Connect("10.99.98.97:1234", web)
 		client.Send("GET / HTTP/1.1\r\nHost: exam")
-		const headerSize = 24
+		const headerSize, recordHeaderSize = 24, 16
 		w, between := bufio.NewWriterSize(in, 1<<20), bytes.Split(c.Pcap()[headerSize:], []byte{99, 98, 97})
 		_, _ = w.Write(c.Pcap()[:headerSize])
 		for i := range flows {
-			_, _ = w.Write(bytes.Join(between, []byte{byte(i >> 16), byte(i >> 8), byte(i)}))
+			packets := bytes.Join(between, []byte{byte(i >> 16), byte(i >> 8), byte(i)})
+			if i%4 != 0 {
+				packets = packets[:recordHeaderSize+len(c.Frames[0].Data)]
+			}
+			_, _ = w.Write(packets)
 		}
 		_ = w.Flush()
 		atEnd()
@@ -79,7 +98,7 @@ func TestAMillionOpenFlowsStayWithinTheBound(t *testing.T) {
 	if testing.Short() {
 		t.Skip("takes a gigabyte")
 	}
-	const flows, stated = limit.MaxFlows + 50_000, 640 << 20
+	const flows, stated = limit.MaxFlows + 50_000, 1 << 30
 	engine := newEngine(t, loadText(t, `alert http any any -> any any (http.host; content:"example"; sid:1;)`), ids.Options{Workers: 2})
 	var before, after runtime.MemStats
 	var open uint64

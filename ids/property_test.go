@@ -65,7 +65,7 @@ func TestSegmentationDoesNotChangeAlerts(t *testing.T) {
 
 	for seed := range uint64(rounds(300)) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		filler := func() string { return strings.Repeat("-", random.IntN(4000)) }
+		filler := func() string { return strings.Repeat("-", random.IntN(4000+int(seed%10/9)*30_000)) }
 		var c traffic.Capture
 		talk := func(from, to, request, response string) {
 			client, server := c.Connect(from, to)
@@ -122,14 +122,15 @@ var everyLog = []string{"flow", "dns", "http", "tls"}
 
 func TestOutputDoesNotDependOnWorkersOrBatches(t *testing.T) {
 	rules := loadText(t, append(slices.Clone(crossFlowRules), keywordCases(t)[:300]...)...)
-	for seed := range uint64(rounds(10)) {
+	for seed := range uint64(rounds(20)) {
 		c := crowd(seed)
-		events, stats := read(t, newEngine(t, rules, ids.Options{Workers: 1, Log: everyLog}), c)
-		if fired := countAlerts(events); fired[9001]*fired[9004] == 0 || seed == 0 && fired[9002]*fired[9003] == 0 {
-			t.Fatalf("seed %d: the rules that reach across flows did not all fire: %v", seed, fired)
+		memory := int(seed%2) * 200 << 10 // every other round runs at the bound
+		events, stats := read(t, ids.EngineWithMemory(t, rules, ids.Options{Workers: 1, Log: everyLog}, 0, memory), c)
+		if fired := countAlerts(events); seed == 0 && fired[9001]*fired[9002]*fired[9003]*fired[9004] == 0 || memory > 0 && stats.Limits["stream_memory"] == 0 {
+			t.Fatalf("seed %d: the test misses its aim: %v, %v", seed, fired, stats)
 		}
 		for workers, batchSize := range map[int]int{1: 100, 2: 5000, 3: 700, 16: 1 << 16} {
-			other, otherStats := read(t, ids.EngineWithBatches(t, rules, ids.Options{Workers: workers, Log: everyLog}, batchSize), c)
+			other, otherStats := read(t, ids.EngineWithMemory(t, rules, ids.Options{Workers: workers, Log: everyLog}, batchSize, memory), c)
 			if eveOf(other) != eveOf(events) || fmt.Sprint(otherStats) != fmt.Sprint(stats) {
 				t.Fatalf("seed %d: %d workers and batches of %d bytes give\n%v, not\n%v, or other events", seed, workers, batchSize, otherStats, stats)
 			}

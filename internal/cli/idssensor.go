@@ -80,6 +80,8 @@ func (s *sensor) obey(received os.Signal) {
 		s.reload()
 	} else if err := s.logs.Reopen(); err != nil {
 		printError(s.stderr, fmt.Errorf("cannot reopen the logs: %w", err))
+	} else {
+		fmt.Fprintln(s.stderr, "reopened the logs")
 	}
 }
 

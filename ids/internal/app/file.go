@@ -9,8 +9,9 @@ import (
 
 // A File gathers the start of a body or a file, in its transaction's memory.
 type File struct {
-	Data []byte
-	Size int64 // of all that was written
+	Data     []byte
+	Size     int64 // of all that was written
+	Expected int   // a hint at the size
 }
 
 // Write adds the next piece, as far as limit.MaxBody allows.
@@ -19,7 +20,11 @@ func (f *File) Write(s *Session, tx *Transaction, piece []byte) {
 	if len(piece) > room && f.Size <= limit.MaxBody {
 		s.Hits[limit.Body]++
 	}
-	f.Data = tx.Grow(f.Data, piece[:min(room, len(piece))])
+	kept := piece[:min(room, len(piece))]
+	if size := len(f.Data) + len(kept); size > cap(f.Data) {
+		f.Data = tx.replace(f.Data, min(max(size, 4*len(f.Data), min(f.Expected, 16*size)), limit.MaxBody))
+	}
+	f.Data = append(f.Data, kept...)
 	f.Size += int64(len(piece))
 }
 

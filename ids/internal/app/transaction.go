@@ -52,8 +52,9 @@ type Transaction struct {
 	Inspected [2]bool // that direction was inspected when complete
 
 	// Detection's notes for each direction, as rule ids.
-	Waiting [2][]uint64 // rules that may yet match
-	Fired   [2][]uint64
+	Waiting  [2][]uint64 // rules that may yet match
+	Fired    [2][]uint64
+	InStream [2][]uint64 // rules whose part on the raw stream has matched
 
 	Downloads [2][]Download // set just before a direction is complete
 
@@ -90,15 +91,30 @@ func (tx *Transaction) Grow(data, more []byte) []byte {
 	return append(data, more...)
 }
 
+// replace moves data that has a chunk to itself, and is in no field yet, to a larger one.
+func (tx *Transaction) replace(data []byte, size int) []byte {
+	larger := append(tx.pool.Get(size), data...)
+	for i, chunk := range tx.owned {
+		if len(data) > 0 && &chunk[:1][0] == &data[0] {
+			tx.pool.Put(chunk)
+			tx.owned[i] = larger
+			return larger
+		}
+	}
+	tx.owned = append(tx.owned, larger)
+	return larger
+}
+
 // reset empties the transaction for its next use.
 func (tx *Transaction) reset() {
 	clear(tx.Fields)
 	clear(tx.owned)
 	*tx = Transaction{
-		Fields:  tx.Fields[:0],
-		Waiting: [2][]uint64{tx.Waiting[0][:0], tx.Waiting[1][:0]},
-		Fired:   [2][]uint64{tx.Fired[0][:0], tx.Fired[1][:0]},
-		pool:    tx.pool,
-		owned:   tx.owned[:0],
+		Fields:   tx.Fields[:0],
+		Waiting:  [2][]uint64{tx.Waiting[0][:0], tx.Waiting[1][:0]},
+		Fired:    [2][]uint64{tx.Fired[0][:0], tx.Fired[1][:0]},
+		InStream: [2][]uint64{tx.InStream[0][:0], tx.InStream[1][:0]},
+		pool:     tx.pool,
+		owned:    tx.owned[:0],
 	}
 }

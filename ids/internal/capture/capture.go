@@ -63,7 +63,7 @@ func (b *Batch) space() []byte {
 // joined returns rest, followed by the first n bytes of the space.
 func (b *Batch) joined(rest []byte, n int) []byte {
 	if len(rest) > headroom {
-		return append(rest[:len(rest):len(rest)], b.space()[:n]...)
+		return append(rest, b.space()[:n]...)
 	}
 	copy(b.buffer[headroom-len(rest):], rest)
 	return b.buffer[headroom-len(rest) : headroom+n]

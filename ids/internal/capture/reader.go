@@ -29,8 +29,9 @@ type format interface {
 type Reader struct {
 	name   string
 	raw    io.Reader
+	ctx    context.Context
 	cancel context.CancelFunc
-	input  io.ReadCloser
+	input  *feed
 	plain  atomic.Pointer[plainFile]
 	format format
 	rest   []byte // the start of a record that the last batch ended in
@@ -45,19 +46,7 @@ type Reader struct {
 // The end of ctx breaks a read that blocks.
 func NewReader(ctx context.Context, name string, r io.Reader) *Reader {
 	ctx, cancel := context.WithCancel(ctx)
-	if !isRegularFile(r) {
-		r = interruptible(ctx, r)
-	}
-	return &Reader{name: name, raw: r, cancel: cancel}
-}
-
-func isRegularFile(r io.Reader) bool {
-	file, ok := r.(*os.File)
-	if !ok {
-		return false
-	}
-	info, err := file.Stat()
-	return err == nil && info.Mode().IsRegular()
+	return &Reader{name: name, raw: r, ctx: ctx, cancel: cancel}
 }
 
 // Fill implements Source. It returns after one read, so that frames from a pipe are not held back.
@@ -98,7 +87,7 @@ func (r *Reader) Prefetch(b *Batch) {
 	}
 }
 
-func (r *Reader) open(b *Batch) (err error) {
+func (r *Reader) open(b *Batch) {
 	if file, ok := r.raw.(*os.File); ok {
 		var head [decompress.HeadSize]byte
 		start, err := file.Seek(0, io.SeekCurrent)
@@ -107,29 +96,16 @@ func (r *Reader) open(b *Batch) (err error) {
 		}
 		if err == nil && !decompress.IsCompressed(head[:]) {
 			r.plain.Store(&plainFile{file, start, b.Serial})
-			return nil
+			return
 		}
 	}
-	r.input, err = decompress.Open(counter{r.raw, &r.consumed})
-	return err
-}
-
-// A counter counts the bytes of a reader, which a decompressor may read on a goroutine of its own.
-type counter struct {
-	io.Reader
-	total *atomic.Int64
-}
-
-func (c counter) Read(p []byte) (int, error) {
-	n, err := c.Reader.Read(p)
-	c.total.Add(int64(n))
-	return n, err
+	r.input = startFeed(r.ctx, counter{r.raw, &r.consumed})
 }
 
 func (r *Reader) read(b *Batch) (int, error) {
 	plain := r.plain.Load()
 	if plain == nil {
-		return io.ReadAtLeast(r.input, b.space(), min(max(r.wanted-len(r.rest), 1), b.Size))
+		return r.input.Read(b.space())
 	}
 	if b.ahead.of != plain {
 		plain.readInto(b)
@@ -142,15 +118,17 @@ func (r *Reader) read(b *Batch) (int, error) {
 
 func (r *Reader) fill(b *Batch) error {
 	if r.input == nil && r.plain.Load() == nil {
-		if err := r.open(b); err != nil {
-			return err
-		}
+		r.open(b)
 	}
 	n, readErr := r.read(b)
 	rest, err := r.parse(b.joined(r.rest, n), b)
-	r.rest = bytes.Clone(rest)
+	if len(r.rest) > headroom && len(rest) > len(r.rest) { // a huge record, which already has memory of its own
+		r.rest = rest
+	} else {
+		r.rest = bytes.Clone(rest)
+	}
 
-	switch ended := errors.Is(readErr, io.EOF) || errors.Is(readErr, io.ErrUnexpectedEOF); {
+	switch ended := readErr == io.EOF; { //nolint:errorlint // a wrapped EOF is not a clean end
 	case errors.Is(err, ErrNotCapture):
 		return err
 	case err != nil:
@@ -197,11 +175,8 @@ func formatOf(magic []byte) format {
 	return newPcap(magic)
 }
 
-// Close frees the decompressor. It leaves the underlying reader open.
+// Close stops reading ahead. It leaves the underlying reader open.
 func (r *Reader) Close() error {
 	r.cancel()
-	if r.input == nil {
-		return nil
-	}
-	return r.input.Close()
+	return nil
 }

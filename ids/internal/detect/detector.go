@@ -132,9 +132,7 @@ func (d *Detector) detectInView(program *Program, view *flow.View) {
 			d.candidates = append(d.candidates, program.byBuffer[field.Buffer][dir]...)
 		}
 	}
-	if view.Complete {
-		d.candidates = append(d.candidates, program.atEnd[dir]...)
-	}
+	d.candidates = append(d.candidates, program.everyView[dir]...)
 	if d.Explanation != nil {
 		d.candidates = d.Explanation.appendTo(d.candidates, program)
 	}

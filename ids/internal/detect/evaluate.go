@@ -1,6 +1,8 @@
 package detect
 
 import (
+	"slices"
+
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/flow"
 	"github.com/pinspot/pinspot/ids/internal/packet"
@@ -31,16 +33,19 @@ func (d *Detector) evaluate(e *entry, view *flow.View) verdict {
 	if !isDue(e.Rule, s.Inspection) {
 		return verdict{stage: AtTests}
 	}
+	d.inspector.Key, d.location.Buffer, d.inStream = e.key, "", false
+	remembered := e.raw != nil && d.rememberPayload(e, view)
 	// Flowbits are cheaper to test than payload, but an explanation is more use the other way round.
 	if v := d.checkConditions(e); v.stage != Matched && d.Explanation == nil {
 		return v
 	}
-	d.inspector.Key, d.location.Buffer, d.inStream = e.key, "", false
 	for i := range e.Sections {
 		var v verdict
 		switch section := &e.Sections[i]; {
 		case section.Buffer.InTransaction():
 			v = d.inspectFields(section, view)
+		case section == e.raw && remembered:
+			continue
 		case section.Buffer == app.Payload:
 			v = d.inspectPayload(e, section)
 		default:
@@ -51,6 +56,20 @@ func (d *Detector) evaluate(e *entry, view *flow.View) verdict {
 		}
 	}
 	return d.checkConditions(e)
+}
+
+// rememberPayload reports whether the raw part of a rule for transactions has matched, now or in an
+// earlier chunk of the same message, which may be long gone when the body is whole.
+func (d *Detector) rememberPayload(e *entry, view *flow.View) bool {
+	seen := &view.Tx.InStream[d.subject.Direction]
+	if slices.Contains(*seen, idOf(e.Rule)) {
+		return true
+	}
+	if d.inspectPayload(e, e.raw).stage != Matched {
+		return false
+	}
+	*seen = append(*seen, idOf(e.Rule))
+	return true
 }
 
 // isDue reports whether a rule is tried at all. One that inspects no data needs a packet, or one of the

@@ -38,7 +38,8 @@ const (
 func bestLiteral(r *rule.Rule) (best choice, ok bool) {
 	for i := range r.Sections {
 		section := &r.Sections[i]
-		if section.IfAbsent {
+		// A body comes too late to call for a look at the raw bytes before it.
+		if section.IfAbsent || section.Buffer.InTransaction() && isLong(section.Buffer) && rawSection(r) != nil {
 			continue
 		}
 		w := window{size: sizeLimit(r, section)}

@@ -26,14 +26,15 @@ type Program struct {
 	// Rules that the prefilter does not know.
 	perFlow, perRecognition, perPacket, perPayload directory
 	byBuffer                                       [app.NumBuffers][2][]int32
-	atEnd                                          [2][]int32 // of a message, for they need no buffer
+	everyView                                      [2][]int32
 }
 
 // An entry is a rule with what the compiler has learnt about it.
 type entry struct {
 	*rule.Rule
-	key      rule.Option // its literal's
-	floating bool        // it matches the same wherever a chunk of stream starts
+	key      rule.Option   // its literal's
+	floating bool          // it matches the same wherever a chunk of stream starts
+	raw      *rule.Section // the part on payload of a rule for transactions, if it can be tried alone
 	local    State
 	shared   State
 }
@@ -50,6 +51,7 @@ func compile(rules []*rule.Rule, prefilter bool) (*Program, error) {
 	for i, r := range inRunningOrder(rules) {
 		e, index := &p.rules[i], int32(i)
 		e.Rule, e.floating, p.byID[idOf(r)] = r, isFloating(r), index
+		e.raw = rawSection(r)
 		e.local, e.shared = splitState(r, shared)
 		for _, section := range r.Sections {
 			p.Wanted |= section.Buffer.Only()
@@ -129,8 +131,8 @@ func (p *Program) addDirectly(index int32) {
 	case r.Kind == rule.PerTransaction:
 		at := slices.IndexFunc(r.Sections, func(s rule.Section) bool { return s.Buffer.InTransaction() && !s.IfAbsent })
 		for _, dir := range app.Directions {
-			if at < 0 && r.Ways.Has(dir) {
-				p.atEnd[dir] = append(p.atEnd[dir], index)
+			if (at < 0 || p.rules[index].raw != nil) && r.Ways.Has(dir) {
+				p.everyView[dir] = append(p.everyView[dir], index)
 			} else if r.Ways.Has(dir) {
 				list := &p.byBuffer[r.Sections[at].Buffer][dir]
 				*list = append(*list, index)
@@ -153,6 +155,17 @@ func (p *Program) addEverywhere(index int32) {
 	} else {
 		p.perPacket.addUnindexed(p.rules[index].Rule, index)
 	}
+}
+
+func rawSection(r *rule.Rule) *rule.Section {
+	at := slices.IndexFunc(r.Sections, func(s rule.Section) bool { return s.Buffer == app.Payload })
+	extracts := func(s rule.Section) bool {
+		return slices.ContainsFunc(s.Steps, func(step rule.Step) bool { return step.Kind == rule.ByteExtract || step.Kind == rule.ByteMath })
+	}
+	if r.Kind != rule.PerTransaction || at < 0 || slices.ContainsFunc(r.Sections, extracts) {
+		return nil
+	}
+	return &r.Sections[at]
 }
 
 func isFloating(r *rule.Rule) bool {

@@ -45,7 +45,7 @@ type share struct {
 
 type routed struct {
 	index int32
-	hash  uint32
+	key   flow.Key
 }
 
 // A finding is a result of a worker: a match, a file, a record to log, or the end of a flow.

@@ -4,7 +4,7 @@
 //	read, decode  ->  follow flows, scan, evaluate  ->  merge, apply the policy, emit
 //
 // Input moves in batches. Loaders take them in turn, and do side by side all that does not depend on the
-// batch before. Each worker has the flows of one shard, and sees its packets of every batch in order.
+// batch before. Each worker has the flows of some shards, and sees its packets of every batch in order.
 // Every result bears the number of the packet that caused it and is merged by that, so the output is
 // the same however many workers there are.
 package engine
@@ -18,20 +18,22 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/capture"
 	"github.com/pinspot/pinspot/ids/internal/detect"
 	"github.com/pinspot/pinspot/ids/internal/eve"
+	"github.com/pinspot/pinspot/ids/internal/flow"
 	"github.com/pinspot/pinspot/internal/backend"
 )
 
 // Options configure an Engine.
 type Options struct {
-	Workers     int // at least 1
-	Backend     backend.Kind
-	Midstream   bool
-	LogFlows    bool
-	Log         app.Protocols // whose transactions get records
-	Files       *FileHook
-	Progress    func(bytes int64)
-	Explanation *detect.Explanation // needs one worker
-	BatchSize   int                 // 0 chooses
+	Workers      int // at least 1
+	Backend      backend.Kind
+	Midstream    bool
+	LogFlows     bool
+	Log          app.Protocols // whose transactions get records
+	Files        *FileHook
+	Progress     func(bytes int64)
+	Explanation  *detect.Explanation // needs one worker
+	StreamMemory int                 // 0 chooses
+	BatchSize    int                 // 0 chooses
 }
 
 // An Engine may do several runs at once.
@@ -49,6 +51,7 @@ func New(program *detect.Program, options Options) (*Engine, error) {
 	if options.Backend == backend.Auto { // the prefilter is too small a part of the work to repay a GPU
 		options.Backend = backend.CPU
 	}
+	options.Workers = min(options.Workers, flow.Shards)
 	e := &Engine{options: options, backend: backend.Open(backend.Options{Kind: options.Backend, ExpectedBytes: -1})}
 	var err error
 	if e.rules, err = load(program, e.backend); err != nil {

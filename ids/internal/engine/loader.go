@@ -23,6 +23,7 @@ type loader struct {
 	*run
 	source capture.Source
 	issued atomic.Int64
+	salt   uint64 // secret on live traffic, so that a sender cannot aim at one shard
 
 	filling  turnstile
 	frames   uint64
@@ -101,9 +102,9 @@ func (l *loader) decode(b *batch) {
 		first := len(b.packets)
 		b.packets = decoder.Decode(b.packets, &b.Frames[i], b.First+uint64(i))
 		for at := first; at < len(b.packets); at++ {
-			hash, shard := flow.Hash(&b.packets[at])
-			s := &b.shares[uint64(shard)*uint64(len(b.shares))>>32]
-			s.packets = append(s.packets, routed{int32(at), hash})
+			key := flow.KeyOf(&b.packets[at], l.salt)
+			s := &b.shares[int(key.Shard)%len(b.shares)]
+			s.packets = append(s.packets, routed{int32(at), key})
 			b.serials = append(b.serials, b.first+uint64(i*serialsPerFrame+1+at-first))
 		}
 	}

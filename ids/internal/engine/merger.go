@@ -24,9 +24,7 @@ func (m *merger) merge(b *batch) {
 			m.findings = append(m.findings, &b.shares[i].findings[j])
 		}
 	}
-	if len(b.shares) > 1 {
-		slices.SortStableFunc(m.findings, func(a, b *finding) int { return a.order.Compare(b.order) })
-	}
+	slices.SortStableFunc(m.findings, func(a, b *finding) int { return a.order.Compare(b.order) })
 	for _, f := range m.findings {
 		m.logTagged(b, f.order.Serial)
 		m.take(b, f)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 
@@ -35,24 +36,29 @@ type run struct {
 func newRun(ctx context.Context, e *Engine, source capture.Source, iface string, emit func(*eve.Record) error) *run {
 	r := &run{Engine: e, ctx: ctx, iface: iface, emit: emit}
 	r.loader = loader{run: r, source: source}
+	if iface != "" {
+		r.loader.salt = rand.Uint64()
+	}
 	r.merger = merger{run: r, policy: policy.New()}
-	options := flow.Options{Midstream: e.options.Midstream, Usage: new(flow.Usage)}
+	options := flow.Options{Midstream: e.options.Midstream, StreamMemory: e.options.StreamMemory}
 	if e.options.Files != nil {
 		r.files = newFileQueue(r)
 		options.Files = &r.files.wish
 	}
-	for shard := range e.options.Workers {
-		r.workers = append(r.workers, &worker{run: r, shard: shard, tracker: flow.NewTracker(options)})
+	for number := range e.options.Workers {
+		r.workers = append(r.workers, &worker{run: r, number: number, tracker: flow.NewTracker(options)})
 	}
 	return r
 }
 
-// batchSize keeps one worker's batch in its cache, and gives each of many a share that is worth waking for.
+// batchSize gives each worker a few scans' worth. With less, the time goes to bringing the tables of
+// dozens of matchers back into the cache.
 func (r *run) batchSize(chunk int) int {
 	if r.options.BatchSize > 0 {
 		return r.options.BatchSize
 	}
-	return chunk * min(len(r.workers), 4)
+	const largest = 32 << 20
+	return min(4*chunk*min(len(r.workers), 8), largest)
 }
 
 func (r *run) newBatch(size int) *batch {
@@ -70,7 +76,7 @@ func (r *run) runAlone(size int) {
 func (r *run) runTogether(size int) {
 	// Flows come in bursts, so workers must be able to run well ahead of one another.
 	const maxInFlight = 256 << 20
-	inFlight := max(min(8*len(r.workers), maxInFlight/size), 4)
+	inFlight := min(4+len(r.workers), maxInFlight/size)
 	free, loaded := make(chan *batch, inFlight), make(chan *batch, inFlight)
 	for range inFlight {
 		free <- r.newBatch(size)
@@ -86,7 +92,7 @@ func (r *run) runTogether(size int) {
 			}
 		})
 	}
-	for range (len(r.workers) + 1) / 2 {
+	for range min(len(r.workers)/3+1, inFlight/2) {
 		loading.Go(func() {
 			for more := true; more; {
 				b := <-free

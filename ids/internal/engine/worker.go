@@ -10,10 +10,10 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/rule"
 )
 
-// A worker follows the flows of one shard and matches rules against them.
+// A worker follows the flows of some shards and matches rules against them.
 type worker struct {
 	*run
-	shard    int
+	number   int
 	tracker  *flow.Tracker
 	detector detect.Detector
 	rules    *loadedRules
@@ -25,7 +25,7 @@ type worker struct {
 }
 
 func (w *worker) process(b *batch) {
-	w.batch, w.share = b, &b.shares[w.shard]
+	w.batch, w.share = b, &b.shares[w.number]
 	if b.rules != w.rules {
 		w.rules, w.alerts = b.rules, eve.Alerts{}
 		w.detector.Use(b.rules.program, b.rules.scanners)
@@ -43,7 +43,7 @@ func (w *worker) process(b *batch) {
 		for ; len(ticks) > 0 && ticks[0].serial < serial; ticks = ticks[1:] {
 			w.tick(ticks[0])
 		}
-		w.tracker.Track(&b.packets[p.index], p.hash, serial)
+		w.tracker.Track(&b.packets[p.index], p.key, serial)
 	}
 	for _, t := range ticks {
 		w.tick(t)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
+	"github.com/pinspot/pinspot/ids/internal/memory"
 	"github.com/pinspot/pinspot/ids/internal/stream"
 )
 
@@ -12,9 +13,9 @@ const (
 	chunkSize = 2560 // stream bytes that are inspected together, as in Suricata
 	seamSize  = 512  // bytes before a cut that are inspected again with those after it
 
-	// maxMessageHeld is how much of an HTTP message is held for rules that look at both its buffers
-	// and its raw bytes: enough to outlast the body that is inspected.
-	maxMessageHeld = limit.MaxBody + 16<<10
+	// maxMessageHeld is how much of an HTTP message is kept whole for rules that look at both its buffers
+	// and its raw bytes.
+	maxMessageHeld = 12 << 10
 
 	conversationCost = 1536 // with its parser, counted against the memory bound
 )
@@ -29,6 +30,7 @@ type half struct {
 	message   int64 // the start of the message that was in progress at the last inspection
 	ended     bool  // the parser has been told so
 	tooDeep   bool
+	outgrown  bool // the message in progress is too long to keep
 }
 
 // A conversation is the reassembly and the parser of a TCP flow.
@@ -37,6 +39,9 @@ type conversation struct {
 	session app.Session
 	parser  app.Parser
 	settled bool // the protocol is no longer being sought
+
+	flow         *Flow
+	newer, older *conversation
 }
 
 func (t *Tracker) depthOf(f *Flow) int64 {
@@ -47,19 +52,28 @@ func (t *Tracker) depthOf(f *Flow) int64 {
 	return limit.MaxStreamDepth
 }
 
+func (t *Tracker) startConversation(f *Flow) {
+	f.talk = &conversation{flow: f, session: app.Session{Shared: &t.shared}}
+	t.shard.memory += conversationCost
+	for dir := range f.talk.halves {
+		f.talk.halves[dir].restartAt(&t.pool, f.tcp.peers[dir].shed)
+	}
+}
+
+func (h *half) restartAt(pool *memory.Pool, offset int64) {
+	h.SkipTo(pool, offset)
+	h.delivered, h.parsed, h.inspected, h.message = offset, offset, offset, offset
+}
+
 // store adds a segment to its stream, and reports whether all of it will be inspected there.
 func (t *Tracker) store(f *Flow, dir app.Direction, offset int64, data []byte) bool {
 	if f.encrypted {
 		return false
 	}
-	if t.memory.others+int64(t.held()) > limit.MaxStreamMemory {
-		t.Counts.Hits[limit.StreamMemory]++
-		return false
-	}
 	if f.talk == nil {
-		f.talk = &conversation{session: app.Session{Shared: &t.shared}}
-		t.talks++
+		t.startConversation(f)
 	}
+	t.shard.touch(f.talk)
 	h := &f.talk.halves[dir]
 	room := min(max(t.depthOf(f)-max(offset, 0), 0), int64(len(data)))
 	if room < int64(len(data)) && !h.tooDeep {
@@ -98,8 +112,7 @@ func (t *Tracker) skipGap(f *Flow, dir app.Direction, resume int64) {
 	t.Counts.Gaps++
 	t.flush(f, dir, Leftover)
 	missing := resume - h.parsed
-	h.SkipTo(&t.pool, resume)
-	h.delivered, h.parsed, h.inspected, h.message = resume, resume, resume, resume
+	h.restartAt(&t.pool, resume)
 	if talk.parser != nil && !h.ended {
 		talk.parser.Gap(&talk.session, dir, missing)
 		t.heed(f)
@@ -125,7 +138,8 @@ func (t *Tracker) takeChunk(f *Flow, h *half) Chunk {
 		Fresh: int32(h.inspected - start), Seam: int32(max(h.inspected-seamSize-start, 0)),
 	}
 	h.inspected, h.message = h.delivered, max(h.message, h.boundary)
-	if f.protocol != app.HTTP || h.inspected-h.message > maxMessageHeld || h.ended {
+	h.outgrown = h.outgrown && h.message > h.boundary || h.inspected-h.message > maxMessageHeld
+	if f.protocol != app.HTTP || h.outgrown || h.ended {
 		h.message = max(h.message, h.inspected-seamSize)
 	}
 	if f.talk.settled && (f.talk.parser == nil || h.ended) {
@@ -169,10 +183,10 @@ func (t *Tracker) goDark(f *Flow) {
 }
 
 // hangUp parses and inspects all that is left of a conversation.
-func (t *Tracker) hangUp(f *Flow) {
+func (t *Tracker) hangUp(f *Flow, cause Cause) {
 	if f.talk == nil {
 		for _, dir := range app.Directions {
-			t.flush(f, dir, Ending)
+			t.flush(f, dir, cause)
 		}
 		return
 	}
@@ -182,7 +196,7 @@ func (t *Tracker) hangUp(f *Flow) {
 	for _, dir := range app.Directions {
 		t.endParsing(f, dir)
 	}
-	t.release(f, Ending)
+	t.release(f, cause)
 }
 
 func (t *Tracker) release(f *Flow, cause Cause) {
@@ -191,6 +205,7 @@ func (t *Tracker) release(f *Flow, cause Cause) {
 		t.flush(f, dir, cause)
 		f.talk.halves[dir].Release(&t.pool)
 	}
+	f.talk.unlink()
 	f.talk = nil
-	t.talks--
+	t.shard.memory -= conversationCost
 }

@@ -40,7 +40,7 @@ type Flow struct {
 	foreign   [2]bool // that side did not look like the protocol
 	encrypted bool
 
-	hash     uint32
+	key      Key
 	next     *Flow // in the same bucket
 	position int32 // in the expiry queue
 	due      int64 // when the queue will look at it again

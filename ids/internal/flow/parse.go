@@ -149,22 +149,22 @@ func transferKeyOf(f *Flow, port uint16) transferKey {
 }
 
 func (t *Tracker) expectTransfer(control *Flow, transfer *app.Transfer) {
-	const maxExpected = 4096
+	const maxExpected = 1024
 	if !mayBeFTP(&control.Tuple) {
 		return
 	}
-	if len(t.transfers) == maxExpected {
+	if len(t.shard.transfers) == maxExpected {
 		t.Counts.Hits[limit.TrackedEntries]++
-		clear(t.transfers)
+		clear(t.shard.transfers)
 	}
-	t.transfers[transferKeyOf(control, transfer.Port)] = transfer
+	t.shard.transfers[transferKeyOf(control, transfer.Port)] = transfer
 }
 
 func (t *Tracker) claimTransfer(f *Flow) *app.Transfer {
-	if len(t.transfers) == 0 || !mayBeFTP(&f.Tuple) {
+	if len(t.shard.transfers) == 0 || !mayBeFTP(&f.Tuple) {
 		return nil
 	}
 	key := transferKeyOf(f, f.DstPort)
-	defer delete(t.transfers, key)
-	return t.transfers[key]
+	defer delete(t.shard.transfers, key)
+	return t.shard.transfers[key]
 }

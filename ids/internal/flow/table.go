@@ -2,6 +2,7 @@ package flow
 
 import (
 	"container/heap"
+	"math"
 	"math/bits"
 	"math/rand/v2"
 
@@ -19,46 +20,54 @@ func mix(a, b uint64) uint64 {
 	return hi ^ lo
 }
 
-func hashAddress(p span.Point) uint64 { return mix(p.Hi^seeds[0], p.Lo^seeds[1]) }
+// A Key says where a packet's flow belongs. It is the same in both directions.
+type Key struct {
+	hash  uint32
+	Shard uint8
+}
 
-// Hash returns two hashes that are the same in both directions: one for the flow table, and one to
-// choose the flow's worker.
-func Hash(p *packet.Packet) (table, shard uint32) {
+// KeyOf returns a packet's key. Shards depend on the salt alone, so runs with the same one agree.
+func KeyOf(p *packet.Packet, salt uint64) Key {
 	t := &p.Tuple
 	if p.Protocol == packet.ICMP {
 		if quoted, ok := p.Quoted(); ok {
 			t = &quoted
 		}
 	}
-	const spread = 0x9e3779b97f4a7c15
-	src, dst := hashAddress(t.Src), hashAddress(t.Dst)
-	sum := mix(src^seeds[2], uint64(t.SrcPort)^seeds[3]) + mix(dst^seeds[2], uint64(t.DstPort)^seeds[3])
-	sum = mix(sum+uint64(t.VLAN[0])<<16+uint64(t.VLAN[1]), spread)
+	const golden, root2, root3 = 0x9e3779b97f4a7c15, 0x6a09e667f3bcc909, 0xbb67ae8584caa73b
+	portMask := uint16(math.MaxUint16)
 	if mayBeFTP(t) {
-		return uint32(sum), uint32(mix(src+dst, spread) >> 32)
+		portMask = 0
 	}
-	return uint32(sum), uint32(sum >> 32)
+	secret := func(host span.Point, port uint16) uint64 {
+		return mix(mix(host.Hi^seeds[0], host.Lo^seeds[1])^seeds[2], uint64(port)^seeds[3])
+	}
+	public := func(host span.Point, port uint16) uint64 {
+		return mix(mix(host.Hi^root2, host.Lo^root3^salt)^uint64(port&portMask), golden)
+	}
+	hash := mix(secret(t.Src, t.SrcPort)+secret(t.Dst, t.DstPort)+uint64(t.VLAN[0])<<16+uint64(t.VLAN[1]), golden)
+	return Key{uint32(hash), uint8(mix(public(t.Src, t.SrcPort)+public(t.Dst, t.DstPort), golden) >> 32 % Shards)}
 }
 
 // mayBeFTP reports whether a flow could be an FTP control or data connection. All such flows between
-// two hosts go to one worker, so that the one can tell it of the other.
+// two hosts go to one shard, so that the one can tell it of the other.
 func mayBeFTP(t *packet.Tuple) bool {
 	const firstUnprivileged = 1024
 	low := min(t.SrcPort, t.DstPort)
 	return t.Protocol == packet.TCP && (low >= firstUnprivileged || low == proto.FTPPort || low == proto.FTPDataPort)
 }
 
-// A table finds flows by their packets, and queues them by the time at which they may expire.
+// A table finds flows by their packets.
 type table struct {
 	buckets []*Flow
-	queue   expiryQueue
+	count   int
 }
 
 func (t *table) bucket(hash uint32) **Flow { return &t.buckets[hash&uint32(len(t.buckets)-1)] }
 
 func (t *table) find(p *packet.Packet, hash uint32) (*Flow, app.Direction) {
 	for f := *t.bucket(hash); f != nil; f = f.next {
-		if f.hash != hash || f.Protocol != p.Protocol || f.VLAN != p.VLAN || p.Protocol.IsICMP() && !f.answers(p) {
+		if f.key.hash != hash || f.Protocol != p.Protocol || f.VLAN != p.VLAN || p.Protocol.IsICMP() && !f.answers(p) {
 			continue
 		}
 		if f.Src == p.Src && f.Dst == p.Dst && f.SrcPort == p.SrcPort && f.DstPort == p.DstPort {
@@ -78,51 +87,54 @@ func (f *Flow) answers(p *packet.Packet) bool {
 }
 
 func (t *table) add(f *Flow) {
-	if len(t.queue) == len(t.buckets) {
-		t.buckets = make([]*Flow, 2*len(t.buckets))
-		for _, old := range t.queue {
-			t.link(old)
+	if t.count++; t.count > len(t.buckets) {
+		old := t.buckets
+		t.buckets = make([]*Flow, 2*len(old))
+		for _, chain := range old {
+			for chain != nil {
+				next := chain.next
+				t.link(chain)
+				chain = next
+			}
 		}
 	}
 	t.link(f)
-	f.due = f.deadline()
-	heap.Push(&t.queue, f)
 }
 
 func (t *table) link(f *Flow) {
-	head := t.bucket(f.hash)
+	head := t.bucket(f.key.hash)
 	f.next, *head = *head, f
 }
 
 func (t *table) remove(f *Flow) {
-	link := t.bucket(f.hash)
+	link := t.bucket(f.key.hash)
 	for *link != f {
 		link = &(*link).next
 	}
 	*link = f.next
-	heap.Remove(&t.queue, int(f.position))
+	t.count--
 }
 
 // requeue brings a flow's place in the queue up to date. Packets do not: it is enough to do so when
 // the flow comes due, or when its deadline moves forward.
-func (t *table) requeue(f *Flow) {
+func (q *expiryQueue) requeue(f *Flow) {
 	f.due = f.deadline()
-	heap.Fix(&t.queue, int(f.position))
+	heap.Fix(q, int(f.position))
 }
 
 // nextToExpire returns the flow with the earliest deadline if that is before the given time.
-func (t *table) nextToExpire(before int64) *Flow {
-	for len(t.queue) > 0 && t.queue[0].due < before {
-		f := t.queue[0]
+func (q *expiryQueue) nextToExpire(before int64) *Flow {
+	for len(*q) > 0 && (*q)[0].due < before {
+		f := (*q)[0]
 		if f.due == f.deadline() {
 			return f
 		}
-		t.requeue(f)
+		q.requeue(f)
 	}
 	return nil
 }
 
-// expiryQueue implements heap.Interface.
+// An expiryQueue is a heap of flows, by the time at which they may expire.
 type expiryQueue []*Flow
 
 func (q expiryQueue) Len() int           { return len(q) }

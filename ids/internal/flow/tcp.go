@@ -20,6 +20,7 @@ type peer struct {
 	isn, earlierISN uint32 // of its last SYN, and of a different one before that
 	sent            int64  // the offset after its furthest byte, or after its FIN
 	acked           int64
+	shed            int64 // where the stream starts again after it gave way to others
 	window          int64 // the offset up to which the other side has let it send
 	scale           uint8 // of the windows that it offers
 	flags           uint8 // all that it has sent
@@ -190,7 +191,7 @@ func (t *Tracker) trackSegment(f *Flow, dir app.Direction, p *packet.Packet) {
 
 	closing := c.isClosed() && !wasClosed
 	if closing {
-		t.table.requeue(f)
+		t.shard.queue.requeue(f)
 		t.drain(f)
 	}
 	in := t.inspectPacket(f, dir, p)
@@ -206,7 +207,7 @@ func (t *Tracker) trackSegment(f *Flow, dir app.Direction, p *packet.Packet) {
 	case f.talk.session.Encrypted:
 		t.goDark(f)
 	case c.state == closed:
-		t.hangUp(f)
+		t.hangUp(f, Ending)
 	case closing:
 		t.flush(f, dir.Other(), Ending)
 	}

@@ -2,9 +2,8 @@ package flow
 
 import (
 	"cmp"
-	"math"
+	"container/heap"
 	"slices"
-	"sync/atomic"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
@@ -13,9 +12,6 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/proto"
 	"github.com/pinspot/pinspot/ids/internal/proto/dns"
 )
-
-// Usage is what the trackers of a run hold together. Each adds its share once a batch.
-type Usage struct{ Flows, Memory atomic.Int64 }
 
 // Counts says what a tracker has seen.
 type Counts struct {
@@ -27,9 +23,9 @@ type Counts struct {
 
 // Options configure a Tracker.
 type Options struct {
-	Midstream bool // pick up TCP connections whose handshake was not seen
-	Usage     *Usage
-	Files     *app.FileWish // nil if no file is wanted
+	Midstream    bool          // pick up TCP connections whose handshake was not seen
+	StreamMemory int           // for all trackers together; 0 means limit.MaxStreamMemory
+	Files        *app.FileWish // nil if no file is wanted
 }
 
 // A Tracker follows the flows of one worker.
@@ -42,31 +38,26 @@ type Tracker struct {
 	pool      memory.Pool
 	shared    app.Shared
 	datagrams app.Session // serves every UDP flow in turn
-	transfers map[transferKey]*app.Transfer
+	shards    [Shards]shard
 	views     []View
 	ended     []*Flow
 	idle      []*Flow
-	talks     int
-
-	flows, memory share
 
 	// The packet or tick in hand.
 	serial uint64
 	now    int64
-}
-
-// A share is a tracker's part of a total that all trackers add to.
-type share struct{ reported, others int64 }
-
-func (s *share) report(total *atomic.Int64, mine int) {
-	s.others = total.Add(int64(mine)-s.reported) - int64(mine)
-	s.reported = int64(mine)
+	shard  *shard
 }
 
 // NewTracker returns a tracker without flows.
 func NewTracker(options Options) *Tracker {
 	const firstBuckets = 1024
-	t := &Tracker{options: options, transfers: map[transferKey]*app.Transfer{}}
+	t := &Tracker{options: options}
+	t.options.StreamMemory = cmp.Or(options.StreamMemory, limit.MaxStreamMemory)
+	for i := range t.shards {
+		s := &t.shards[i]
+		s.recent.newer, s.recent.older, s.transfers = &s.recent, &s.recent, map[transferKey]*app.Transfer{}
+	}
 	t.table.buckets = make([]*Flow, firstBuckets)
 	t.shared = app.Shared{Hits: &t.Counts.Hits, Pool: &t.pool, Wish: options.Files}
 	t.datagrams = app.Session{Shared: &t.shared, Protocol: app.DNS}
@@ -77,20 +68,22 @@ func NewTracker(options Options) *Tracker {
 func (t *Tracker) Want(buffers app.BufferSet) { t.shared.Wanted = buffers }
 
 // Open returns the number of flows that have not ended.
-func (t *Tracker) Open() int { return len(t.table.queue) }
+func (t *Tracker) Open() int { return t.table.count }
 
-// Track takes in a packet, whose table hash and serial number are given.
-func (t *Tracker) Track(p *packet.Packet, hash uint32, serial uint64) {
+// Track takes in a packet with its key and its serial number.
+func (t *Tracker) Track(p *packet.Packet, key Key, serial uint64) {
 	t.serial, t.now = serial, p.Frame.Time
+	t.enter(key.Shard)
+	t.shedMemory()
 	if !hasFlow(p) {
-		if f := t.quotedFlow(p, hash); f != nil {
+		if f := t.quotedFlow(p, key.hash); f != nil {
 			t.trackError(f, p)
 			return
 		}
 		t.Inspections = append(t.Inspections, Inspection{Packet: p, Order: Order{serial, serial}, Time: t.now, Payload: p.Payload, First: true})
 		return
 	}
-	f, dir := t.flowOf(p, hash)
+	f, dir := t.flowOf(p, key)
 	f.last = max(f.last, t.now)
 	f.counts[dir].Packets++
 	f.counts[dir].Bytes += uint64(p.Size)
@@ -125,13 +118,13 @@ func (t *Tracker) trackError(f *Flow, p *packet.Packet) {
 	in.First, f.refused[dir] = f.counts[dir].Packets == 0 && !f.refused[dir], true
 }
 
-func (t *Tracker) flowOf(p *packet.Packet, hash uint32) (*Flow, app.Direction) {
-	f, dir := t.table.find(p, hash)
+func (t *Tracker) flowOf(p *packet.Packet, key Key) (*Flow, app.Direction) {
+	f, dir := t.table.find(p, key.hash)
 	switch {
 	case f == nil:
 		t.makeRoom()
 	case f.deadline() < t.now || p.Protocol == packet.TCP && f.tcp.isReplacedBy(p, dir):
-		t.table.remove(f)
+		t.remove(f)
 		t.end(f)
 	default:
 		return f, dir
@@ -142,7 +135,7 @@ func (t *Tracker) flowOf(p *packet.Packet, hash uint32) (*Flow, app.Direction) {
 	} else {
 		f = new(Flow)
 	}
-	*f = Flow{Tuple: p.Tuple, Serial: t.serial, Start: t.now, last: t.now, hash: hash}
+	*f = Flow{Tuple: p.Tuple, Serial: t.serial, Start: t.now, last: t.now, key: key}
 	if dir = t.firstDirection(p); dir == app.ToClient {
 		f.Tuple = p.Reversed()
 	}
@@ -150,6 +143,8 @@ func (t *Tracker) flowOf(p *packet.Packet, hash uint32) (*Flow, app.Direction) {
 		f.ICMP = [2]uint8(p.Transport)
 	}
 	t.table.add(f)
+	f.due = f.deadline()
+	heap.Push(&t.shard.queue, f)
 	t.Counts.Flows++
 	return f, dir
 }
@@ -172,18 +167,6 @@ func (t *Tracker) firstDirection(p *packet.Packet) app.Direction {
 		return app.ToClient
 	}
 	return app.ToServer
-}
-
-// makeRoom ends the flow that is nearest to its timeout, if there are too many.
-func (t *Tracker) makeRoom() {
-	if t.flows.others+int64(len(t.table.queue)) < limit.MaxFlows {
-		return
-	}
-	if f := t.table.nextToExpire(math.MaxInt64); f != nil {
-		t.Counts.Hits[limit.Flows]++
-		t.table.remove(f)
-		t.end(f)
-	}
 }
 
 func (t *Tracker) trackDatagram(f *Flow, dir app.Direction, p *packet.Packet) {
@@ -251,23 +234,31 @@ func (t *Tracker) takeViews(s *app.Session, dir app.Direction, all bool) []View 
 func (t *Tracker) Expire(now int64, serial uint64, relieve func()) {
 	const many = 2048
 	var expired []*Flow
-	for f := t.table.nextToExpire(now); f != nil; f = t.table.nextToExpire(now) {
-		t.table.remove(f)
-		expired = append(expired, f)
+	for i := range t.shards {
+		for queue := &t.shards[i].queue; queue.nextToExpire(now) != nil; {
+			expired = append(expired, (*queue)[0])
+			t.remove((*queue)[0])
+		}
 	}
 	slices.SortFunc(expired, func(a, b *Flow) int { return cmp.Compare(a.Serial, b.Serial) })
 	t.serial = serial
 	for _, f := range expired {
 		t.now = f.last
+		t.enter(f.key.Shard)
 		if t.end(f); len(t.Inspections) >= many {
 			relieve()
 		}
 	}
 }
 
+func (t *Tracker) remove(f *Flow) {
+	t.table.remove(f)
+	heap.Remove(&t.shards[f.key.Shard].queue, int(f.position))
+}
+
 // end inspects what is left of a flow that is no longer in the table.
 func (t *Tracker) end(f *Flow) {
-	t.hangUp(f)
+	t.hangUp(f, Ending)
 	t.inspect(f, app.ToServer).Ended = true
 	t.ended = append(t.ended, f)
 }
@@ -279,9 +270,4 @@ func (t *Tracker) Recycle() {
 	clear(t.ended)
 	t.ended, t.Inspections, t.views = t.ended[:0], t.Inspections[:0], t.views[:0]
 	t.shared.Recycle()
-	t.flows.report(&t.options.Usage.Flows, len(t.table.queue))
-	t.memory.report(&t.options.Usage.Memory, t.held())
 }
-
-// held returns the memory that counts against limit.MaxStreamMemory.
-func (t *Tracker) held() int { return t.pool.Lent() + t.talks*conversationCost }

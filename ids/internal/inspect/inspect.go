@@ -8,6 +8,7 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/pcre"
 	"github.com/pinspot/pinspot/ids/internal/rule"
+	"github.com/pinspot/pinspot/ids/internal/transform"
 )
 
 // A Spot is where a step matched.
@@ -58,7 +59,13 @@ func (in *Inspector) Run(section *rule.Section, data []byte) bool {
 		}
 		in.scratch = [2][]byte{in.scratch[1], data}
 	}
-	return in.run(section.Steps, data, 0) == passed
+	if in.run(section.Steps, data, 0) != passed {
+		return false
+	}
+	if spot := &in.Spot; spot.End > 0 && !spot.Decoded && len(section.Transforms) == 1 && section.Transforms[0].Keeps == transform.AfterTheDot {
+		*spot = Spot{Data: spot.Data[1:], Start: max(spot.Start-1, 0), End: spot.End - 1} // that dot was never sent
+	}
+	return true
 }
 
 // Forget must be called before bytes that were inspected are replaced by others.

@@ -8,7 +8,7 @@ import "time"
 // same rules see the same bytes.
 const (
 	MaxFlows           = 1 << 20
-	MaxStreamMemory    = 256 << 20 // bytes held by all TCP streams and their transactions
+	MaxStreamMemory    = 512 << 20 // bytes held by all TCP streams and their transactions
 	MaxStreamDepth     = 1 << 20   // bytes reassembled in one direction of a flow
 	MaxEarlySegments   = 4096      // out-of-order segments of one stream
 	MaxFragmentMemory  = 32 << 20

@@ -6,7 +6,7 @@ import "math/bits"
 
 const (
 	smallestClass = 6       // buffers hold a power of two, from 64 bytes
-	maxIdle       = 2 << 20 // bytes kept for reuse in each class
+	maxIdle       = 4 << 20 // bytes kept for reuse in each class
 )
 
 // A Pool lends buffers.
@@ -14,18 +14,16 @@ const (
 // A buffer that is given back stays untouched until Recycle. So its owner can hand out slices of it
 // and move on, and the slices are still good when the batch is scanned.
 type Pool struct {
-	lent    int
+	Account *int // is charged the bytes that go out, and credited those that come back
+
 	idle    [32][][]byte
 	retired [][]byte
 }
 
-// Lent returns the bytes that are out on loan.
-func (p *Pool) Lent() int { return p.lent }
-
 // Get returns an empty buffer with room for size bytes.
 func (p *Pool) Get(size int) []byte {
 	class := max(bits.Len(uint(max(size, 1)-1)), smallestClass)
-	p.lent += 1 << class
+	*p.Account += 1 << class
 	if n := len(p.idle[class]); n > 0 {
 		buffer := p.idle[class][n-1]
 		p.idle[class][n-1], p.idle[class] = nil, p.idle[class][:n-1]
@@ -37,7 +35,7 @@ func (p *Pool) Get(size int) []byte {
 // Put gives back a buffer from Get, or does nothing with nil.
 func (p *Pool) Put(buffer []byte) {
 	if buffer != nil {
-		p.lent -= cap(buffer)
+		*p.Account -= cap(buffer)
 		p.retired = append(p.retired, buffer[:0])
 	}
 }

@@ -18,15 +18,15 @@ func TestOverlaps(t *testing.T) {
 		"aa":     {{-2, "xxaa"}, {3, "b"}},
 	} {
 		var s Stream
-		var pool memory.Pool
+		pool := memory.Pool{Account: new(int)}
 		for _, p := range pieces {
 			s.Add(&pool, p.offset, []byte(p.data))
 		}
 		if got := string(s.Bytes(0, s.End())); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
-		if s.Release(&pool); pool.Lent() != 0 {
-			t.Errorf("%s: %d bytes were not given back", want, pool.Lent())
+		if s.Release(&pool); *pool.Account != 0 {
+			t.Errorf("%s: %d bytes were not given back", want, *pool.Account)
 		}
 	}
 }

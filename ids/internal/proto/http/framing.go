@@ -1,6 +1,10 @@
 package http
 
-import "github.com/pinspot/pinspot/ids/internal/app"
+import (
+	"math"
+
+	"github.com/pinspot/pinspot/ids/internal/app"
+)
 
 const (
 	statusSwitching   = 101
@@ -53,6 +57,7 @@ func (m *side) startBody(s *app.Session, list headers) {
 		m.state = atChunkSize
 	case size > 0 && m.status != statusNotModified:
 		m.state, m.remaining = inBody, size
+		m.body.Expected = int(min(size, math.MaxInt32))
 	case sized || m.dir == app.ToServer || m.status == statusNoContent || m.status == statusNotModified:
 		m.finish(s)
 	default:

@@ -1,0 +1,95 @@
+package capture
+
+import (
+	"context"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"github.com/pinspot/pinspot/internal/decompress"
+)
+
+// A feed reads and decompresses on a goroutine of its own. So a batch gets all that has come so far,
+// without waiting for more, and the end of a context breaks a read that blocks.
+type feed struct {
+	ctx    context.Context
+	pieces chan *piece
+	first  *piece // partly taken
+}
+
+type piece struct {
+	room [64 << 10]byte
+	data []byte
+	err  error // comes after the data
+}
+
+var idlePieces = sync.Pool{New: func() any { return new(piece) }}
+
+// A counter counts the bytes of a reader.
+type counter struct {
+	io.Reader
+	total *atomic.Int64
+}
+
+func (c counter) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.total.Add(int64(n))
+	return n, err
+}
+
+func startFeed(ctx context.Context, r io.Reader) *feed {
+	const ahead = 64
+	f := &feed{ctx: ctx, pieces: make(chan *piece, ahead)}
+	go func() {
+		input, err := decompress.Open(r)
+		if err != nil {
+			f.pieces <- &piece{err: err}
+			return
+		}
+		defer input.Close() //nolint:errcheck // it only frees the decoder
+		for err == nil && ctx.Err() == nil {
+			p, n := idlePieces.Get().(*piece), 0
+			n, err = input.Read(p.room[:])
+			p.data, p.err = p.room[:n], err
+			select {
+			case f.pieces <- p:
+			case <-ctx.Done():
+			}
+		}
+	}()
+	return f
+}
+
+// Read waits only for its first byte.
+func (f *feed) Read(into []byte) (n int, err error) {
+	for n < len(into) {
+		if f.first == nil && !f.next(n == 0) {
+			if n == 0 {
+				err = f.ctx.Err()
+			}
+			break
+		}
+		taken := copy(into[n:], f.first.data)
+		if n, f.first.data = n+taken, f.first.data[taken:]; len(f.first.data) > 0 {
+			break
+		}
+		if f.first.err != nil {
+			return n, f.first.err
+		}
+		idlePieces.Put(f.first)
+		f.first = nil
+	}
+	return n, err
+}
+
+func (f *feed) next(wait bool) bool {
+	if len(f.pieces) > 0 {
+		f.first = <-f.pieces
+	} else if wait {
+		select {
+		case f.first = <-f.pieces:
+		case <-f.ctx.Done():
+		}
+	}
+	return f.first != nil
+}
