@@ -188,6 +188,17 @@ func (j *Judge) calleeAt(addr uint64) callee {
 	return found
 }
 
+// isErrorPath reports whether a branch out of a function leads to code that the compiler set
+// aside, and that never comes back.
+func (j *Judge) isErrorPath(addr uint64) bool {
+	target := j.calleeAt(addr)
+	if target.graph == nil {
+		return target.name == ""
+	}
+	o := j.orderOf(target.graph)
+	return o.doomed[o.headers[target.graph.Root]]
+}
+
 // stubAt knows a linker's stub by its code, since a file need not have sections.
 func (j *Judge) stubAt(addr uint64) (slot uint64, ok bool) {
 	const endbr64 = "\xf3\x0f\x1e\xfa"

@@ -76,7 +76,8 @@ func (w *walker) writesBack(f *event) bool {
 			return true
 		}
 		for _, address := range w.originsOf(candidates[i].address, stores) {
-			if !address.isConstant() && !slices.ContainsFunc(candidates, func(known *event) bool { return known.address == address }) {
+			// Unoptimised code reuses its slots, so an address on the stack is likely a leftover.
+			if !address.isConstant() && !address.isAt(stackBase) && !slices.ContainsFunc(candidates, func(known *event) bool { return known.address == address }) {
 				candidates = append(candidates, &event{address: address})
 			}
 		}
@@ -196,12 +197,13 @@ func (w *walker) hammer(f *event, windows []window) *Shape {
 	if len(reloads) == 0 || len(reloads) > maxWindowLines*len(flushes) || !w.isFewLines(f, reloads[0]) {
 		return nil
 	}
+	isAlone := !slices.ContainsFunc(repeating.events, func(e *event) bool { return e.kind == flush && e.loop == f.loop && w.relate(e, f) != same })
 	for _, reload := range reloads {
 		isTimed := slices.ContainsFunc(windows, func(win window) bool {
 			return repeating.encloses(win.loop()) && win.start.position < reload.position && reload.position < win.end.position
 		})
 		// Memory that is not coherent must be flushed in order to be polled.
-		if isTimed || reload.endsLoop || !w.isFewLines(reload, f) {
+		if isTimed || reload.endsLoop && isAlone || !w.isFewLines(reload, f) {
 			return nil
 		}
 	}
@@ -214,7 +216,11 @@ func (w *walker) hammer(f *event, windows []window) *Shape {
 func (w *walker) isFewLines(e, partner *event) bool {
 	s := w.spanOf(e.address)
 	if sweep := s.sweep(); sweep != nil {
-		return e.loop == partner.loop && abs(sweep.stride) == lineSize && 0 < sweep.count && sweep.count <= maxAdjacentHammered
+		limit := int64(maxWindowLines + 1)
+		if e.loop == partner.loop {
+			limit = maxAdjacentHammered
+		}
+		return abs(sweep.stride) == lineSize && 0 < sweep.count && sweep.count <= limit
 	}
 	if pointer := s.base.only(); pointer != nil && pointer.kind == loaded {
 		s.moves = append(s.moves, w.spanOf(pointer.source).moves...)

@@ -142,12 +142,27 @@ func (g *algebra) relateAddresses(a value, sizeOfA int64, b value, sizeOfB int64
 		if isFixed(x) && isFixed(y) {
 			return distinct
 		}
+	case interleave(x, sizeOfA, y, sizeOfB):
+		return distinct
 	case x.low < y.high+sizeOfB && y.low < x.high+sizeOfA:
 		return same
 	case !x.isOpen && !y.isOpen:
 		return distinct
 	}
 	return undecided
+}
+
+// interleave reports whether two spans are different fields of the same records.
+func interleave(x span, sizeOfX int64, y span, sizeOfY int64) bool {
+	var period int64
+	for _, m := range slices.Concat(x.moves, y.moves) {
+		period = gcd(period, max(1, abs(m.stride)))
+	}
+	if period <= 0 {
+		return false
+	}
+	gap := ((x.first-y.first)%period + period) % period
+	return gap >= sizeOfY && period-gap >= sizeOfX
 }
 
 // isSameBase takes two pointers out of one table for the same.
@@ -158,7 +173,8 @@ func (g *algebra) isSameBase(a, b value) bool {
 }
 
 // advancesIn reports whether an address keeps reaching new lines as long as a loop goes on.
-func (g *algebra) advancesIn(address value, l *loop) bool {
+// It looks so many operations deep, and past those assumes that it does.
+func (g *algebra) advancesIn(address value, l *loop, depth int) bool {
 	const fewValues = 256
 	s := g.spanOf(address)
 	moves := s.moves
@@ -171,8 +187,8 @@ func (g *algebra) advancesIn(address value, l *loop) bool {
 			return a.loop == l
 		case a.varies&l.itself() == 0, 0 < a.bound && a.bound < fewValues:
 			return false
-		case a.kind == loaded:
-			return g.advancesIn(a.source, l)
+		case a.operands != nil && depth > 0:
+			return g.advancesIn(a.operands.a, l, depth-1) || g.advancesIn(a.operands.b, l, depth-1)
 		}
 		return true
 	})
@@ -180,8 +196,9 @@ func (g *algebra) advancesIn(address value, l *loop) bool {
 
 // recurrence returns the innermost loop that brings an event back to the same lines, or nil.
 func (g *algebra) recurrence(e *event) *loop {
+	const maxOperations = 4
 	for l := e.loop; l.depth > 0; l = l.parent {
-		if !g.advancesIn(e.address, l) {
+		if !g.advancesIn(e.address, l, maxOperations) {
 			return l
 		}
 	}

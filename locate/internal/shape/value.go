@@ -31,10 +31,11 @@ type atom struct {
 	isQuotient bool
 
 	// source is the address that an atom was found at, or the value of a counter on entry to its loop.
-	source  value
-	choices []value // what it is on each path, where paths met
-	loop    *loop   // of a counter
-	step    int64   // of a counter, or 0 if it is a variable that the loop leaves alone
+	source   value
+	operands *operation // of a computed atom
+	choices  []value    // what it is on each path, where paths met
+	loop     *loop      // of a counter
+	step     int64      // of a counter, or 0 if it is a variable that the loop leaves alone
 }
 
 // anyOffset is the bound of an atom of which it is only known that it is no pointer.
@@ -168,7 +169,7 @@ func (g *algebra) apply(code uint32, a, b value) *atom {
 	result := g.computed[key]
 	if result == nil {
 		result = g.fresh(unknown, a.varies()|b.varies())
-		g.computed[key] = result
+		result.operands, g.computed[key] = &key, result
 	}
 	return result
 }

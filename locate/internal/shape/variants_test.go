@@ -10,6 +10,20 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/specimen"
 )
 
+// Without names, the part that a compiler sets aside for an error looks like another function.
+func TestStrippingLosesNoShape(t *testing.T) {
+	t.Parallel()
+	loops := func(flags ...string) (headers []uint64) {
+		for _, s := range shape.NewJudge(open(t, specimen.Build(t, "shapes/variants.c", flags...))).All() {
+			headers = append(headers, s.Loop.Header)
+		}
+		return headers
+	}
+	if named, stripped := loops("-O2"), loops("-O2", "-s"); !slices.Equal(named, stripped) {
+		t.Errorf("got the loops %x with names, and %x without", named, stripped)
+	}
+}
+
 func TestWaysToWriteAProbe(t *testing.T) {
 	techniques := map[string]string{"reload": "flush+reload", "timedflush": "flush+flush", "hammer": "hammer", "prime": "prime+probe"}
 	for _, build := range []string{

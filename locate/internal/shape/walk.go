@@ -209,6 +209,7 @@ func (w *walker) block(block *flow.Block, s *state) (onward []edge) {
 	switch {
 	case last.Flow == x86.Return:
 		return []edge{{returned, s}}
+	case leavesFunction && last.Flow == x86.Branch && w.judge.isErrorPath(last.Target):
 	case leavesFunction, last.Flow == x86.IndirectJump && len(block.Successors) == 0:
 		if after := w.call(&last, s.clone()); after != nil {
 			onward = append(onward, edge{returned, after})

@@ -132,6 +132,37 @@ CASE reload_of_two_lines_at_once(void) {
 
 CASE timedflush_by_remainder(void) { REPEAT discarded = timed_flush(target + round % lines * LINE); }
 
+HELPER uint64_t checked_clock(void) {
+    struct timespec time;
+    if (clock_gettime(CLOCK_MONOTONIC, &time))
+        abort();
+    return time.tv_nsec;
+}
+
+CASE timedflush_by_a_clock_that_may_fail(void) {
+    REPEAT {
+        uint64_t start = checked_clock();
+        flush(watched);
+        discarded = checked_clock() - start;
+    }
+}
+
+CASE hammer_at_a_variable_stride(char *base, int count, int stride) {
+    REPEAT {
+        for (int i = 0; i < count; i++)
+            touch(base + i * stride);
+        for (int i = 0; i < count; i++)
+            flush(base + i * stride);
+    }
+}
+
+CASE hammer_until_a_bit_flips(volatile char *a, volatile char *b) {
+    while (*a == 0 && *b == 0) {
+        flush(a);
+        flush(b);
+    }
+}
+
 CASE hammer_from_table(void) {
     static char *table[4];
     for (int i = 0; i < 4; i++)
