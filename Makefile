@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build install demo test hunt-demo hunt-test browser-test fuzz lint generate bench dist clean
+.PHONY: build install demo test race cross hunt-demo hunt-test browser-test fuzz lint generate bench dist clean
 
 PROGRAMS := bin/pinspot bin/pinspot-hunt
 .PHONY: $(PROGRAMS)
@@ -21,6 +21,17 @@ demo: bin/pinspot
 
 test:
 	go test ./...
+
+# The hunts against servers take too long under the race detector.
+race:
+	go test -race -short $$(go list ./... | grep -v -e hunt -e packaging -e bench/)
+
+# Needs qemu-user.
+cross: export CGO_ENABLED = 0
+cross:
+	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/pinspot
+	GOARCH=arm64 go build -o /dev/null ./cmd/pinspot
+	GOARCH=arm64 go test -short -exec qemu-aarch64 ./match ./match/internal/...
 
 # These two need temporal, and the tests also weed (conda-forge: temporalio-cli, seaweedfs).
 hunt-demo: build
