@@ -134,6 +134,14 @@ func TestMissesThatAPrefetcherHidesAreNotUnfriendly(t *testing.T) {
 	}
 }
 
+func TestStrideThatOnlyOverrunsL1IsUnfriendly(t *testing.T) {
+	t.Parallel()
+	r := traceWhole(t, specimen.Build(t, "lookalikes/column_walk.c", "-g", "-O0", "-DCOLUMNS=1000"))
+	if r.Verdict != locate.CacheUnfriendly || r.Findings[0].Pattern.String() != "stride of 4000 bytes" {
+		t.Errorf("got\n%s", textOf(t, r))
+	}
+}
+
 func TestFlushesAreHonoured(t *testing.T) {
 	// The header of the log is fetched again for each record, unless it is only written back.
 	const records = 1 << 14

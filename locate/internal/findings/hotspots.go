@@ -16,6 +16,8 @@ const (
 	// minMissRateAlone takes the place of both limits where instructions were not counted.
 	minMissRateAlone = 0.5
 
+	minStridedMissRate, minStridedPerKilo = 0.04, 20
+
 	minHotspotShare = 0.05
 	maxHotspots     = 10
 )
@@ -73,7 +75,24 @@ func (d *drawing) worstPressure() *pressure {
 			return &level
 		}
 	}
-	return nil
+	return d.stridedPressure()
+}
+
+// stridedPressure returns the load on L1 if strides and conflicts cause much of it. A change of
+// layout removes those misses, so they are worth naming even where slow code spreads them thin.
+func (d *drawing) stridedPressure() *pressure {
+	total := d.Cache.Total
+	level := pressure{level: "L1", references: total.Accesses, instructions: total.Instructions, of: func(m profile.Misses) uint64 { return m.First }}
+	for _, site := range d.Sites {
+		if site.Pattern.Kind == profile.Strided || site.Pattern.Kind == profile.Conflicting {
+			level.misses += site.Misses.First
+		}
+	}
+	if level.misses < minMisses || level.rate() < minStridedMissRate || level.perKilo() < minStridedPerKilo {
+		return nil
+	}
+	level.misses = total.Misses.First - total.Prefetched.First
+	return &level
 }
 
 // findHotspots adds the loops to blame if the program is cache-unfriendly, and says why it is.

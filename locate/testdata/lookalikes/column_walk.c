@@ -5,7 +5,9 @@
 #ifndef ROWS
 #define ROWS 1024
 #endif
-enum { COLUMNS = 1024 };
+#ifndef COLUMNS
+#define COLUMNS 1024
+#endif
 
 int matrix[ROWS][COLUMNS];
 
