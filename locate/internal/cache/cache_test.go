@@ -19,7 +19,9 @@ type plainLevel struct {
 	sets map[uint64][]uint64
 }
 
-func (l *plainLevel) setOf(line uint64) uint64 { return line % (l.Size / cache.LineSize / uint64(l.Ways)) }
+func (l *plainLevel) setOf(line uint64) uint64 {
+	return line % (l.Size / cache.LineSize / uint64(l.Ways))
+}
 
 func (l *plainLevel) remove(line uint64) (wasThere bool) {
 	set := l.sets[l.setOf(line)]

@@ -65,7 +65,7 @@ func (l *listing) decode(addr uint64) *x86.Inst {
 // sweep that is only code which hides inside another instruction or behind data.
 func (l *listing) follow(entry uint64) {
 	l.decodeRun(entry)
-	for i := 0; i < len(l.insts); i++ {
+	for i := 0; i < len(l.insts); i++ { //nolint:intrange // the listing grows meanwhile
 		if isJump(&l.insts[i]) {
 			l.decodeRun(l.insts[i].Target)
 		}

@@ -55,5 +55,5 @@ func (p *page) cache(c report.Cache) {
 		t.add(plain, fmt.Sprintf("%s, %s KiB, %d-way", level.Name, report.Number(level.Size>>10), level.Ways),
 			report.Number(level.References), report.Number(level.Misses), report.Number(level.Prefetched))
 	}
-	p.table(indent, t)
+	p.table(t)
 }

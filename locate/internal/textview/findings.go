@@ -134,5 +134,5 @@ func (p *page) listing(l *report.Loop) {
 		t.add(faint, fmt.Sprintf("  (%d of %d lines)", maxListingLines, total))
 	}
 	p.gap()
-	p.table(indent, t)
+	p.table(t)
 }

@@ -31,7 +31,7 @@ func (p *page) sampling(s *report.Sampling) {
 	for _, e := range s.Events {
 		t.add(plain, describeEvent(e), measured(e.Samples), measured(e.Count))
 	}
-	p.table(indent, t)
+	p.table(t)
 	p.hotObjects(s)
 }
 
@@ -72,5 +72,5 @@ func (p *page) hotObjects(s *report.Sampling) {
 	}
 	p.gap()
 	p.line(bold, fmt.Sprintf("Hot objects and addresses (%d of %d)", min(len(s.Objects), maxHotObjects), len(s.Objects)))
-	p.table(indent, t)
+	p.table(t)
 }

@@ -24,7 +24,7 @@ func (t *table) add(s style, text string, figures ...string) {
 	t.rows = append(t.rows, row{s, figures, text})
 }
 
-func (p *page) table(indent string, t *table) {
+func (p *page) table(t *table) {
 	widths := make([]int, len(t.headings))
 	for _, r := range t.rows {
 		for i, figure := range r.figures {

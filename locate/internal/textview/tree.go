@@ -30,7 +30,7 @@ func (p *page) tree(root *report.Node) {
 	t.addNode(root, "", "")
 	p.gap()
 	p.line(bold, fmt.Sprintf("Functions and loops (%s of %s)", report.Number(uint64(len(t.rows))), report.Number(uint64(total))))
-	p.table(indent, &t.table)
+	p.table(&t.table)
 }
 
 // choose keeps the nodes worth showing, and returns how many there are in all.

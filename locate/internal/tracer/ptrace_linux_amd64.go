@@ -70,7 +70,7 @@ func (r *registers) failure() unix.Errno {
 
 // signalInfo is siginfo_t, as a fault fills it in.
 type signalInfo struct {
-	signal, errno, code, _ int32
-	addr                   uint64
-	_                      [104]byte
+	_, _, code, _ int32
+	addr          uint64
+	_             [104]byte
 }

@@ -25,7 +25,9 @@ type fixedCode struct {
 	isMutable bool
 }
 
-func (f fixedCode) span() object.Range { return object.Range{Start: codeAddr, End: codeAddr + uint64(len(f.bytes))} }
+func (f fixedCode) span() object.Range {
+	return object.Range{Start: codeAddr, End: codeAddr + uint64(len(f.bytes))}
+}
 
 func (f fixedCode) CodeAt(addr uint64) (Code, bool) {
 	return Code{Range: f.span(), IsMutable: f.isMutable}, f.span().Contains(addr)
