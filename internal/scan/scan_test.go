@@ -149,6 +149,28 @@ func TestHitsEqualANaiveSearch(t *testing.T) {
 	})
 }
 
+func TestFirstOfLineFindsTheLinesOfEveryHit(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		dense, quiet := strings.Repeat("a", 40), strings.Repeat("-", 15)
+		text := textOf(0, 200, dense+"\n", dense+"\n", dense+"\n", quiet, quiet, "b", "b", " ", "\n").Draw(t, "text")
+		set := literals(t, patternset.Options{}, "aa", "aaa", "bb", "-b", quiet+quiet+quiet)
+		boundary := rapid.SampledFrom([]scan.Boundary{scan.Anywhere, scan.Anywhere, scan.Word}).Draw(t, "boundary")
+		linesOf := func(options scan.Options) (lines []int64) {
+			var sink collector
+			options.Boundary, options.LineNumbers, options.Threads = boundary, true, 2
+			must(newScanner(t, set, options).Reader(t.Context(), strings.NewReader(text), &sink))(t)
+			for _, hit := range sink.hits {
+				lines = append(lines, hit.Line)
+			}
+			return slices.Compact(lines)
+		}
+		first := scan.Options{Wanted: scan.FirstOfLine}.WithLimits(rapid.IntRange(60, 300).Draw(t, "piece"), rapid.IntRange(1, 9).Draw(t, "hits"))
+		if got, want := linesOf(first), linesOf(scan.Options{}); !slices.Equal(got, want) {
+			t.Fatalf(" got %v\nwant %v", got, want)
+		}
+	})
+}
+
 func TestIndicatorBoundariesHoldAcrossPieces(t *testing.T) {
 	indicators := []string{"a.bc", "1.1.1.1", "1::1", "a.bc/a", "a@a.bc"}
 	list := filepath.Join(t.TempDir(), "list")

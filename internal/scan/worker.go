@@ -17,12 +17,15 @@ type worker struct {
 	base   int // where in the piece's data the searched bytes begin
 	passed int // matches that end up to here are not wanted
 
-	handle match.Handler // confirm, bound once, to spare an allocation a piece
+	matchCount, hitCount int
+	byHeads              bool // see searchHeads
+
+	handle, handleFirst match.Handler // bound once, to spare an allocation a piece
 }
 
 func newWorker(s *Scanner) *worker {
 	w := &worker{scanner: s}
-	w.handle = w.confirm
+	w.handle, w.handleFirst = w.confirm, w.confirmFirst
 	return w
 }
 
@@ -39,15 +42,28 @@ func (w *worker) search(r *run, p *piece) {
 	if w.scanner.engine != nil && p.to > p.from {
 		w.passed = int(p.from - p.offset)
 		w.base = max(0, w.passed-(w.scanner.maxLen-1))
-		if err := w.scanner.engine.ScanInOrder(p.data[w.base:p.to-p.offset], w.handle); err != nil {
-			p.last, p.err = true, EngineError{err}
+		if w.byHeads {
+			w.byHeads = w.searchHeads(int(p.to - p.offset))
+		} else {
+			w.searchWhole(int(p.to - p.offset))
 		}
 	}
 	w.countLines(p.hits, p.to)
 }
 
+func (w *worker) searchWhole(end int) {
+	p, s := w.piece, w.scanner
+	w.matchCount, w.hitCount = 0, 0
+	if err := s.engine.ScanInOrder(p.data[w.base:end], w.handle); err != nil {
+		p.last, p.err = true, EngineError{err}
+	}
+	w.byHeads = s.options.Wanted == FirstOfLine && w.hitCount > 1 && w.matchCount > denseMatchesPerHit*w.hitCount &&
+		2*w.hitCount > bytes.Count(p.data[w.base:end], []byte{'\n'})
+}
+
 func (w *worker) confirm(matches []match.Match) bool {
 	p, set, options := w.piece, w.scanner.set, &w.scanner.options
+	w.matchCount += len(matches)
 	for i := range matches {
 		m := &matches[i]
 		end := w.base + int(m.End)
@@ -63,6 +79,7 @@ func (w *worker) confirm(matches []match.Match) bool {
 			w.spill()
 		}
 		p.hits = append(p.hits, hit)
+		w.hitCount++
 		if options.Wanted == FirstOfInput {
 			return false
 		}
