@@ -21,6 +21,7 @@ type call struct {
 	in        *instruction
 	context   *Context
 	registers [16]value
+	prepared  x86.RegSet
 	step      int
 }
 
@@ -88,7 +89,7 @@ func (m *machine) goTo(target value) bool {
 
 func (m *machine) call() bool {
 	target := m.target()
-	m.calls = append(m.calls, call{m.in, m.context, m.registers, m.steps})
+	m.calls = append(m.calls, call{m.in, m.context, m.registers, m.written, m.steps})
 	m.record(Call, target, 0)
 	m.context = &Context{m.space.Before(m.pc), m.context}
 	m.push(exactly(m.pc))
@@ -103,7 +104,7 @@ func (m *machine) leave() bool {
 	if m.pc = target.bits; m.context != nil {
 		m.context = m.context.Caller
 	}
-	m.calls = m.calls[:max(0, len(m.calls)-1)]
+	m.calls, m.written = m.calls[:max(0, len(m.calls)-1)], 0
 	if m.in = m.fetch(m.pc); m.in != nil {
 		m.record(Return, anything, 0)
 	}
@@ -112,7 +113,6 @@ func (m *machine) leave() bool {
 
 // A callee is what a name tells about a function.
 type callee struct {
-	name        string
 	clock       string
 	clockResult x86.Reg
 	fillsMemory bool
@@ -139,7 +139,7 @@ func (m *machine) callee() callee {
 		}
 	}
 	known.clock, known.clockResult, _ = shape.Clock(name)
-	known.name, known.fillsMemory = name, shape.FillsMemory(name)
+	known.fillsMemory = shape.FillsMemory(name)
 	m.callees[key] = known
 	return known
 }
@@ -150,20 +150,16 @@ func (m *machine) abandonCall() bool {
 		return false
 	}
 	callee, arguments, last := m.callee(), m.registers, m.calls[len(m.calls)-1]
-	passed := anything
-	if m.pc == 0 && callee.name == "" {
-		passed = arguments[x86.RDI]
-	}
 	m.calls, m.in, m.context, m.pc = m.calls[:len(m.calls)-1], last.in, last.context, last.in.End()+last.in.bias
 	for r := range x86.Reg(len(m.registers)) {
 		if m.registers[r] = anything; r == x86.RSP || unwind.CalleeSaved.Has(r) {
 			m.registers[r] = last.registers[r]
 		}
 	}
-	m.flags.doubt = unknown
+	m.flags.doubt, m.written = unknown, 0
 	switch {
 	case callee.clock == "":
-		if m.record(Unseen, passed, 0); callee.fillsMemory {
+		if m.pass(&last.registers, last.prepared); callee.fillsMemory {
 			m.fill(arguments[x86.RDI], arguments[x86.RDX])
 		}
 	case callee.clockResult == x86.NoReg:
@@ -173,6 +169,21 @@ func (m *machine) abandonCall() bool {
 		m.tellTime(callee.clock, arguments[callee.clockResult])
 	}
 	return true
+}
+
+// pass notes work that is not followed, and the pointers that it may write through, as read does.
+// A register that was not prepared for the call holds only what is left from before.
+func (m *machine) pass(registers *[16]value, prepared x86.RegSet) {
+	m.record(Unseen, anything, 0)
+	for _, r := range []x86.Reg{x86.RDI, x86.RSI, x86.RDX, x86.RCX} {
+		size := exactly(1)
+		if r == x86.RSI && prepared.Has(x86.RDX) && registers[x86.RDX].doubt == none {
+			size = registers[x86.RDX]
+		}
+		if prepared.Has(r) && registers[r].doubt == none && m.space.MappingAt(registers[r].bits) != nil {
+			m.record(Unseen, registers[r], size.bits)
+		}
+	}
 }
 
 func (m *machine) tellTime(clock string, result value) {
@@ -190,7 +201,7 @@ func (m *machine) systemCall() bool {
 	case exactly(clockGettime):
 		m.tellTime("clock_gettime", m.registers[x86.RSI])
 	default:
-		m.record(Unseen, anything, 0)
+		m.pass(&m.registers, m.written)
 		m.clobber(x86.RAX)
 	}
 	return true

@@ -23,8 +23,7 @@ const (
 	Iteration // a loop's header is reached
 	Call
 	Return
-	// Unseen is work that was not followed, such as a system call. A call to an unknown place has
-	// the address in its first argument, which it may write to.
+	// Unseen is work that was not followed, such as a system call. With an address, it may write there.
 	Unseen
 )
 
@@ -62,7 +61,11 @@ func (m *machine) record(kind Kind, addr value, size uint64) *Event {
 	if addr.doubt == none {
 		e.Addr, e.HasAddr = addr.bits, true
 	}
-	switch operand := &m.in.Mem; kind {
+	operand := &m.in.Mem
+	if kind <= Flush { // what a register was set for is done
+		m.written &^= x86.RegSet(0).With(operand.Base).With(operand.Index)
+	}
+	switch kind {
 	case Load, Store:
 		const frameSize = 2 * redZone // which takes in a variable whose address is passed on
 		e.IsLocal = operand.Segment != 0 || e.Addr-m.registers[x86.RSP].bits+redZone < redZone+frameSize ||

@@ -70,7 +70,7 @@ type machine struct {
 
 	pc        uint64
 	registers [16]value
-	written   x86.RegSet
+	written   x86.RegSet // since the last return, and not yet used as an address
 	flags     flags
 
 	context *Context // of the innermost call
@@ -135,15 +135,16 @@ func (m *machine) recallFlushes(sampled space.Frame) {
 		}
 	}
 	const maxLookBack = 32
-	scratch := blankMachine()
+	scratch, dead := blankMachine(), x86.RegSet(0)
 	for i := len(before) - 1; i >= max(0, len(before)-maxLookBack); i-- {
 		if m.in = m.fetch(before[i]); m.in == nil || m.in.Flow != x86.Next {
 			return
 		}
-		if operand := m.in.Mem; m.in.Class == x86.Flush && !scratch.written.Has(operand.Base) && !scratch.written.Has(operand.Index) {
+		if operand := m.in.Mem; m.in.Class == x86.Flush && !dead.Has(operand.Base) && !dead.Has(operand.Index) {
 			m.record(Flush, m.address(), 1).Step = i - len(before)
 		}
 		scratch.in = m.in
 		scratch.execute()
+		dead |= scratch.written
 	}
 }

@@ -23,7 +23,7 @@ const (
 )
 
 // replayLimits allow a dozen rounds over the 256 lines of a receiver, even in unoptimised code.
-var replayLimits = replay.Limits{Total: 250_000, Quiet: 12_000, Assumed: 3000, Rounds: 12, Lines: maxWatchedLines, Timers: 3 * minEvictions}
+var replayLimits = replay.Limits{Total: 250_000, Quiet: 12_000, Assumed: 3000, Rounds: 12, Lines: maxWatchedLines, Timers: 6 * minEvictions}
 
 // A hotLoop is what the samples say about a loop, over all its contexts and processes.
 type hotLoop struct {

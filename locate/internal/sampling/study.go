@@ -72,10 +72,8 @@ func detect(s *space.Space, events []replay.Event, nodes *contexts) []profile.Pr
 			thread.ReadTimer(probe.Timer{Name: e.Clock, At: e.At.Instruction(), Index: elapsed})
 		case e.Kind == replay.Fence:
 			thread.Fence()
-		case e.Kind == replay.Unseen:
-			if thread.Syscall(); e.HasAddr {
-				thread.Access(probe.Use{Addr: e.Addr, Writes: true, Incidental: true})
-			}
+		case e.Kind == replay.Unseen && !e.HasAddr:
+			thread.Syscall()
 		case !e.HasAddr:
 		case e.Kind == replay.Flush:
 			thread.Flush(e.Addr, e.At.Instruction())
@@ -84,7 +82,7 @@ func detect(s *space.Space, events []replay.Event, nodes *contexts) []profile.Pr
 		default:
 			_, count := linesOf(e)
 			for n := range count {
-				thread.Access(probe.Use{Addr: e.Addr + n*cache.LineSize, Writes: e.Kind == replay.Store, Incidental: e.IsLocal})
+				thread.Access(probe.Use{Addr: e.Addr + n*cache.LineSize, Writes: e.Kind != replay.Load, Incidental: e.IsLocal || e.Kind == replay.Unseen})
 			}
 		}
 	}

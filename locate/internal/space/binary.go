@@ -18,17 +18,21 @@ import (
 // Binary is an ELF file and what has been worked out about its code, for all who map it.
 type Binary struct {
 	*flow.Program
-	Judge  *shape.Judge
-	Shapes func() []*shape.Shape // all that Judge finds
-	table  func() unwind.Table
-	rules  map[uint64]*unwind.Rule
+	Judge     *shape.Judge
+	Shapes    func() []*shape.Shape // all that Judge finds
+	table     func() unwind.Table
+	epilogues map[uint64]*unwind.Rule
+	rules     map[uint64]*unwind.Rule
 }
 
 func newBinary(file *object.File) *Binary {
 	table := sync.OnceValue(func() unwind.Table { return unwind.ParseTable(file.UnwindTable()) })
 	program := flow.NewProgram(file)
 	judge := shape.NewJudge(program)
-	return &Binary{Program: program, Judge: judge, Shapes: sync.OnceValue(judge.All), table: table, rules: map[uint64]*unwind.Rule{}}
+	return &Binary{
+		Program: program, Judge: judge, Shapes: sync.OnceValue(judge.All), table: table,
+		rules: map[uint64]*unwind.Rule{}, epilogues: map[uint64]*unwind.Rule{},
+	}
 }
 
 func (b *Binary) tableRule(addr uint64) *unwind.Rule {

@@ -125,6 +125,16 @@ func (p *Place) isPlausibleReturn() bool {
 	return p.Call() != nil
 }
 
+func (p *Place) epilogueRule() *unwind.Rule {
+	if p.Binary == nil {
+		return unwind.FromEpilogue(p.Scope.Graph, p.Addr)
+	}
+	if _, ok := p.Binary.epilogues[p.Addr]; !ok {
+		p.Binary.epilogues[p.Addr] = unwind.FromEpilogue(p.Scope.Graph, p.Addr)
+	}
+	return p.Binary.epilogues[p.Addr]
+}
+
 func (p *Place) unwindRule() *unwind.Rule {
 	if p.rule == nil && p.Binary != nil {
 		if p.rule = p.Binary.tableRule(p.within()); p.rule == nil && p.Binary.File.IsStub(p.Addr) {
@@ -132,7 +142,7 @@ func (p *Place) unwindRule() *unwind.Rule {
 		}
 	}
 	if p.rule == nil && p.Scope != nil {
-		p.rule = unwind.FromEpilogue(p.Scope.Graph, p.Addr)
+		p.rule = p.epilogueRule()
 	}
 	if p.rule == nil {
 		p.rule = unwind.FramePointer

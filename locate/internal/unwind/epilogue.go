@@ -20,35 +20,48 @@ type path struct {
 // FromEpilogue returns the rule for the instruction at addr by following the shortest way from it
 // to a return, or nil if there is none. It serves Go, assembly and generated code.
 func FromEpilogue(graph *flow.Graph, addr uint64) *Rule {
-	type step struct {
-		block *flow.Block
-		from  uint64
-		path  path
-	}
 	first := graph.BlockAt(addr)
 	if first == nil {
 		return nil
 	}
-	queue := []step{{first, addr, path{rsp: place{base: x86.RSP}, rbp: place{base: x86.RBP}}}}
-	seen := map[int32]bool{}
-	for ; len(queue) > 0 && len(seen) < maxSearchedBlocks; queue = queue[1:] {
-		block, p := queue[0].block, queue[0].path
-		for in := range block.Instructions() {
-			isTailCall := in.Flow == x86.Jump && len(block.Successors) == 0
-			if (in.Flow == x86.Return || isTailCall) && p.rsp.base != x86.NoReg {
+	steps, seen := []step{{first, -1}}, map[int32]bool{}
+	for i := 0; i < min(len(steps), maxSearchedBlocks); i++ {
+		block := steps[i].block
+		if len(block.Successors) == 0 && leaves(block.Last()) {
+			if p := follow(steps, i, addr); p.rsp.base != x86.NoReg {
 				return p.rule()
-			}
-			if in.Addr >= queue[0].from {
-				p.apply(in)
 			}
 		}
 		for _, next := range block.Successors {
 			if !seen[next] {
-				seen[next], queue = true, append(queue, step{&graph.Blocks[next], 0, p})
+				seen[next], steps = true, append(steps, step{&graph.Blocks[next], i})
 			}
 		}
 	}
 	return nil
+}
+
+// A step is a block that the search has reached.
+type step struct {
+	block    *flow.Block
+	previous int // -1 for the first
+}
+
+// leaves recognises a return or a tail call, at the end of a block without successors.
+func leaves(last x86.Inst) bool { return last.Flow == x86.Return || last.Flow == x86.Jump }
+
+// follow applies the instructions from addr to the end of a step.
+func follow(steps []step, last int, addr uint64) path {
+	p := path{rsp: place{base: x86.RSP}, rbp: place{base: x86.RBP}}
+	if previous := steps[last].previous; previous >= 0 {
+		p, addr = follow(steps, previous, addr), 0
+	}
+	for in := range steps[last].block.Instructions() {
+		if in.Addr >= addr {
+			p.apply(in)
+		}
+	}
+	return p
 }
 
 func (p *path) rule() *Rule {
@@ -66,7 +79,7 @@ func (p *path) apply(in *x86.Inst) {
 		p.pop(x86.RBP)
 	case in.Stack == x86.Write:
 		p.rsp.offset -= 8
-		p.pushed = append(slices.Clip(p.pushed), p.rsp)
+		p.pushed = append(p.pushed, p.rsp)
 	case in.Stack == x86.Read:
 		p.pop(in.RM)
 	case isImmediate && in.Digit() == add:
@@ -104,7 +117,7 @@ func (p *path) move(to, from x86.Reg, offset int64) {
 func (p *path) pop(register x86.Reg) {
 	isOwn := slices.ContainsFunc(p.pushed, func(slot place) bool { return slot.base == p.rsp.base && slot.offset == p.rsp.offset })
 	if !isOwn && p.rsp.base != x86.NoReg && CalleeSaved.Has(register) {
-		p.popped = append(slices.Clip(p.popped), savedRegister{register, p.rsp})
+		p.popped = append(p.popped, savedRegister{register, p.rsp})
 	}
 	p.rsp.offset += 8
 }

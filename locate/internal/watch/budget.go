@@ -13,7 +13,7 @@ const (
 	maxSaved = 100 * time.Millisecond
 	maxDebt  = 500 * time.Millisecond
 	// starvation is the longest wait, on a host so large that listing it costs the whole share.
-	starvation = 10 * time.Second
+	starvation = 30 * time.Second
 )
 
 // A budget rations close looks by the CPU time that the watcher has used.
@@ -43,7 +43,7 @@ func (b *budget) account(used time.Duration, now time.Time) {
 // allow reports whether a look may start, and if so notes that one has.
 func (b *budget) allow(s suspicion, now time.Time) bool {
 	waited := now.Sub(b.spent)
-	allowed := s == strong && (b.balance > -maxDebt || waited > starvation/10) || s == weak && (b.balance >= 0 || waited > starvation)
+	allowed := s == strong && (b.balance > -maxDebt || waited > starvation/15) || s == weak && (b.balance >= 0 || waited > starvation)
 	if allowed {
 		b.spent = now
 	}

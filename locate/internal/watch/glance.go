@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"slices"
@@ -133,8 +134,14 @@ func (g *glance) signAt(ip uint64) sign {
 	return signIn(code[:n])
 }
 
+// opcodes begin every flush and timer instruction, and some others.
+var opcodes = [][]byte{{0x0f, 0xae}, {0x0f, 0x31}, {0x0f, 0x33}, {0x0f, 0x01}}
+
 // signIn may start in mid-instruction: decoding falls into step within a few.
 func signIn(code []byte) (found sign) {
+	if !slices.ContainsFunc(opcodes, func(opcode []byte) bool { return bytes.Contains(code, opcode) }) {
+		return noSign
+	}
 	for len(code) > 0 {
 		in, err := x86.Decode(code, 0)
 		switch {

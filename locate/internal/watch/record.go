@@ -13,9 +13,11 @@ const (
 	lastRest  = 2 * time.Minute
 	minRest   = 500 * time.Millisecond
 
-	// Ordinary programs read the clock now and then, so a timer is a strong sign only if frequent.
+	// Ordinary programs read the clock now and then, so a timer is a sign only if it recurs, and
+	// a strong one only if it is frequent.
 	strongTimerShare = 0.1
-	minTimerSamples  = 2
+	minTimerShare    = 0.015
+	minTimerSamples  = 4
 
 	// memory is the number of samples after which the older ones count half.
 	memory = 1024
@@ -68,7 +70,7 @@ const (
 
 func (r *record) suspicion(now time.Time) suspicion {
 	switch rested := now.Sub(r.looked); {
-	case r.flushes == 0 && r.timers < minTimerSamples, rested < minRest, !r.hasNewPlace && rested < r.rest:
+	case r.flushes == 0 && (r.timers < minTimerSamples || r.share() < minTimerShare), rested < minRest, !r.hasNewPlace && rested < r.rest:
 		return noSuspicion
 	case r.hasNewPlace && (r.flushes > 0 || r.share() >= strongTimerShare):
 		return strong

@@ -124,7 +124,7 @@ func TestLooksBackOffUntilThereIsSomethingNew(t *testing.T) {
 
 func TestRareTimerIsOnlyAWeakSign(t *testing.T) {
 	var r record
-	for i := range uint64(100) {
+	for i := range uint64(200) {
 		r.add(1, i, map[bool]sign{true: nearTimer}[i%50 == 0])
 	}
 	now := time.Now()
