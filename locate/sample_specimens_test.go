@@ -65,6 +65,7 @@ func TestSamplingSeesWhatInstructionsAloneHide(t *testing.T) {
 		{"sampled/dispatched.c", []string{"-g", "-O2", "-DUSE_CLOCK"}, 3},
 		{"sampled/generated.c", specimen.Optimised, 1},
 		{"sampled/hidden_write.c", specimen.Optimised, 0},
+		{"sampled/hidden_write.c", []string{"-O2", "-DBY_READ"}, 0},
 		{"sampled/memory_latency.c", specimen.Unoptimised, 0},
 		{"sampled/dormant.c", specimen.Unoptimised, 0},
 		{"attacks/flush_reload_siblings.c", []string{"-s", "-O2", "-static", "-fno-asynchronous-unwind-tables"}, 64},
