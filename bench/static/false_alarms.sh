@@ -26,4 +26,4 @@ loops=$(grep -o '"evidence":' "$scratch/found.json" | wc -l)
 echo "$((loops - $(grep -c '^# no signature' "$scratch/all.hex"))) of $loops loops have a signature"
 
 echo "== The machine's files that hold one of those signatures"
-{ "$pinspot" scan --hex -f "$scratch/all.hex" -l "$@" || true; } | tee /dev/stderr | wc -l
+"$pinspot" scan --hex -f "$scratch/all.hex" -l "$@" || { [ $? = 1 ] && echo none; }
