@@ -173,7 +173,6 @@ func (j *Judge) calleeAt(addr uint64) callee {
 	if ok || j.program == nil {
 		return found
 	}
-	j.callees[addr] = callee{} // a stub may lead to itself
 	if slot, isStub := j.stubAt(addr); isStub {
 		found = j.calleeThrough(slot)
 		found.isNamelessStub = found.name == "" && found.graph == nil
@@ -216,7 +215,11 @@ func (j *Judge) calleeThrough(slot uint64) callee {
 		return callee{}
 	}
 	if addr, ok := j.pointers()[slot]; ok {
-		return j.calleeAt(addr)
+		next, isStub := j.stubAt(addr)
+		if !isStub {
+			return j.calleeAt(addr)
+		}
+		slot = next // and no further, since stubs could lead to each other without end
 	}
 	name := j.program.File.Imports()[slot]
 	return callee{name: name, clock: clockNamed(name)}

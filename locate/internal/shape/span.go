@@ -168,8 +168,14 @@ func interleave(x span, sizeOfX int64, y span, sizeOfY int64) bool {
 // isSameBase takes two pointers out of one table for the same.
 func (g *algebra) isSameBase(a, b value) bool {
 	const pointerSize = 8
-	return a == b || a.isAt(loaded) && b.isAt(loaded) &&
+	return a == b || isTableEntry(a) && isTableEntry(b) &&
 		g.relateAddresses(a.only().source, pointerSize, b.only().source, pointerSize) == same
+}
+
+// isTableEntry reports whether a value is loaded, through no long chain of other loads.
+func isTableEntry(v value) bool {
+	const maxChain = 4
+	return v.isAt(loaded) && v.only().loads <= maxChain
 }
 
 // advancesIn reports whether an address keeps reaching new lines as long as a loop goes on.

@@ -32,6 +32,7 @@ type atom struct {
 
 	// source is the address that an atom was found at, or the value of a counter on entry to its loop.
 	source   value
+	loads    int        // how many loads in a row lead to a loaded atom
 	operands *operation // of a computed atom
 	choices  []value    // what it is on each path, where paths met
 	loop     *loop      // of a counter
@@ -176,7 +177,10 @@ func (g *algebra) apply(code uint32, a, b value) *atom {
 
 func (g *algebra) contentOf(address value) *atom {
 	content := g.apply(opLoad, address, value{})
-	content.kind, content.source = loaded, address
+	content.kind, content.source, content.loads = loaded, address, 1
+	for _, t := range address.used() {
+		content.loads = max(content.loads, t.atom.loads+1)
+	}
 	return content
 }
 
