@@ -52,7 +52,8 @@ has a recipe for one.
 The program keeps its standard streams, so the report goes to standard error. The exit status is 0
 once there is a report, 1 where --fail-on applies, and 2 on an error.`,
 		Example: `  pinspot locate -- ./program --its-flag
-  pinspot locate --json report.json --timeout 30s --fail-on attack -- ./program`,
+  pinspot locate --json report.json --timeout 30s --fail-on attack -- ./program
+  pinspot locate --static downloads/ --html found.html`,
 		DisableFlagsInUseLine: true,
 		RunE:                  c.run,
 	}

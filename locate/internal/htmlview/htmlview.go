@@ -59,7 +59,6 @@ type page struct {
 	Script template.JS
 
 	Headline, Proviso string
-	Facts             []string
 	Tiles             []tile
 	Cards             []card
 	Change            *diff.Diff
@@ -78,7 +77,6 @@ func Write(w io.Writer, r *report.Report, metric *report.Metric, change *diff.Di
 
 		Headline: capitalised(headline),
 		Proviso:  capitalised(proviso),
-		Facts:    facts(r),
 		Tiles:    tiles(r),
 		Cards:    cards(r),
 		Change:   change,

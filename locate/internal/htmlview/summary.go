@@ -16,28 +16,6 @@ func capitalised(sentence string) string {
 	return sentence
 }
 
-func facts(r *report.Report) []string {
-	list := []string{r.Engine + " engine"}
-	switch {
-	case r.Engine == "static":
-		list = append(list, "never run")
-	case r.Signal != "":
-		list = append(list, "killed by "+r.Signal)
-	case r.ExitStatus != nil:
-		list = append(list, fmt.Sprintf("exit status %d", *r.ExitStatus))
-	}
-	if r.Processes > 1 {
-		list = append(list, report.Plural(uint64(r.Processes), "process"))
-	}
-	if r.Threads > max(1, r.Processes) {
-		list = append(list, report.Plural(uint64(r.Threads), "thread"))
-	}
-	if r.Seconds > 0 {
-		list = append(list, fmt.Sprintf("%.2f s", r.Seconds))
-	}
-	return list
-}
-
 // A tile is one figure of the whole run.
 type tile struct{ Value, Label, Note string }
 

@@ -1,5 +1,7 @@
 package report
 
+import "fmt"
+
 // Explanation says in a sentence what a kind of finding is, for a reader who does not know it.
 func (f *Finding) Explanation() string {
 	switch f.Kind {
@@ -15,4 +17,25 @@ func (f *Finding) Explanation() string {
 		return "A loop keeps flushing and reloading a few lines so that every load reaches DRAM, as Rowhammer does to flip bits in neighbouring rows."
 	}
 	return "A loop causes a large share of the program's cache misses, and no prefetcher would hide them."
+}
+
+// Facts says in a few phrases how the program was observed and how it ended.
+func (r *Report) Facts() []string {
+	facts := []string{"engine " + r.Engine}
+	switch {
+	case r.Signal != "":
+		facts = append(facts, "killed by "+r.Signal)
+	case r.ExitStatus != nil:
+		facts = append(facts, fmt.Sprintf("exit status %d", *r.ExitStatus))
+	}
+	if r.Processes > 1 {
+		facts = append(facts, Plural(uint64(r.Processes), "process"))
+	}
+	if r.Threads > max(1, r.Processes) {
+		facts = append(facts, Plural(uint64(r.Threads), "thread"))
+	}
+	if r.Seconds > 0 {
+		facts = append(facts, fmt.Sprintf("%.2f s", r.Seconds))
+	}
+	return facts
 }

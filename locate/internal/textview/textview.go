@@ -67,23 +67,7 @@ func (p *page) verdict(r *report.Report) {
 }
 
 func (p *page) run(r *report.Report) {
-	facts := []string{"engine " + r.Engine}
-	switch {
-	case r.Signal != "":
-		facts = append(facts, "killed by "+r.Signal)
-	case r.ExitStatus != nil:
-		facts = append(facts, fmt.Sprintf("exit status %d", *r.ExitStatus))
-	}
-	if r.Processes > 1 {
-		facts = append(facts, report.Plural(uint64(r.Processes), "process"))
-	}
-	if r.Threads > max(1, r.Processes) {
-		facts = append(facts, report.Plural(uint64(r.Threads), "thread"))
-	}
-	if r.Seconds > 0 {
-		facts = append(facts, fmt.Sprintf("%.2f s", r.Seconds))
-	}
-	summary := strings.Join(facts, ", ")
+	summary := strings.Join(r.Facts(), ", ")
 	if len(r.Command) > 0 {
 		summary = shorten(strings.Join(r.Command, " "), maxNameLength) + ": " + summary
 	}
