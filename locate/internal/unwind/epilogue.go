@@ -25,7 +25,7 @@ func FromEpilogue(graph *flow.Graph, addr uint64) *Rule {
 		return nil
 	}
 	steps, seen := []step{{first, -1}}, map[int32]bool{}
-	for i := 0; i < min(len(steps), maxSearchedBlocks); i++ {
+	for i := 0; i < len(steps) && i < maxSearchedBlocks; i++ {
 		block := steps[i].block
 		if len(block.Successors) == 0 && leaves(block.Last()) {
 			if p := follow(steps, i, addr); p.rsp.base != x86.NoReg {
