@@ -59,6 +59,18 @@ func TestHandlerErrorEndsTheRun(t *testing.T) {
 	})
 }
 
+func TestHandlerErrorEndsABlockedRead(t *testing.T) {
+	eachWorkerCount(t, func(t *testing.T, options ids.Options) {
+		silent, _ := io.Pipe()
+		defer silent.Close() //nolint:errcheck // it cannot fail
+		input, full := io.MultiReader(bytes.NewReader(say(new(traffic.Capture), "x").Pcap()), silent), errors.New("disk full")
+		_, err := newEngine(t, loadText(t, onWord(1, "x", "")), options).Read(t.Context(), input, func(*ids.Event) error { return full })
+		if !errors.Is(err, full) {
+			t.Error(err)
+		}
+	})
+}
+
 // A feed is a capture that is still being written, with the run that reads it.
 type feed struct {
 	traffic.Capture

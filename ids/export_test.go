@@ -30,9 +30,9 @@ func EngineWithMemory(t testing.TB, rules *Rules, options Options, size, memory 
 // WithoutPrefilter returns the same rules, to be evaluated on all traffic.
 func WithoutPrefilter(t testing.TB, rules *Rules) *Rules {
 	t.Helper()
-	plain, err := *rules, error(nil)
-	if plain.program, err = detect.CompilePlain(rules.set.Rules); err != nil {
+	program, err := detect.CompilePlain(rules.set.Rules)
+	if err != nil {
 		t.Fatal(err)
 	}
-	return &plain
+	return &Rules{rules.set, program}
 }

@@ -40,14 +40,14 @@ A completed run exits 0, alerts or not.`,
 				return errors.New("give either captures with -r, or an interface with -i")
 			}
 			flags.captures.paths = append(flags.captures.paths, more...) // as from -r *.pcap
-			return runIDS(cmd, &flags)
+			return runDetector(cmd, &flags)
 		},
 	}
 	flags.register(cmd.Flags())
 	return cmd
 }
 
-func runIDS(cmd *cobra.Command, flags *idsFlags) error {
+func runDetector(cmd *cobra.Command, flags *idsFlags) error {
 	s := &sensor{flags: flags, stderr: cmd.ErrOrStderr()}
 	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, reloadSignal, syscall.SIGHUP) // before the rules load, since by default they kill

@@ -63,11 +63,11 @@ func Sized(width int, data string) string {
 
 // Query returns a DNS query for an address.
 func Query(name string) string {
-	query := "\x12\x34\x01\x00\x00\x01\x00\x00\x00\x00\x00\x00"
+	var labels strings.Builder
 	for label := range strings.SplitSeq(name, ".") {
-		query += Sized(1, label)
+		labels.WriteString(Sized(1, label))
 	}
-	return query + "\x00\x00\x01\x00\x01"
+	return "\x12\x34\x01\x00\x00\x01\x00\x00\x00\x00\x00\x00" + labels.String() + "\x00\x00\x01\x00\x01"
 }
 
 // Answer returns the response to Query: 192.0.2.80.

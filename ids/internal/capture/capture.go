@@ -77,5 +77,9 @@ type Source interface {
 	// Fill replaces b's frames with the next ones; there may be none.
 	// The frames are valid even beside an error, which is io.EOF at a clean end.
 	Fill(b *Batch) error
+
+	// Interrupt breaks a Fill that waits for input. Any goroutine may call it.
+	Interrupt()
+
 	io.Closer
 }

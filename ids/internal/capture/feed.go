@@ -48,7 +48,8 @@ func startFeed(ctx context.Context, r io.Reader) *feed {
 		}
 		defer input.Close() //nolint:errcheck // it only frees the decoder
 		for err == nil && ctx.Err() == nil {
-			p, n := idlePieces.Get().(*piece), 0
+			p := idlePieces.Get().(*piece)
+			var n int
 			n, err = input.Read(p.room[:])
 			p.data, p.err = p.room[:n], err
 			select {

@@ -115,6 +115,13 @@ func (f *Files) finish() error {
 	return io.EOF
 }
 
+// Interrupt implements Source.
+func (f *Files) Interrupt() {
+	if reader := f.reader.Load(); reader != nil {
+		reader.Interrupt()
+	}
+}
+
 // Close closes the file that is being read.
 func (f *Files) Close() error {
 	reader := f.reader.Swap(nil)

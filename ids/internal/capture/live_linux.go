@@ -109,6 +109,9 @@ func (l *live) Fill(b *Batch) (err error) {
 	return err
 }
 
+// Interrupt implements Source.
+func (l *live) Interrupt() { l.stop(io.EOF) }
+
 // Close implements Source.
 func (l *live) Close() (err error) {
 	l.stop(io.EOF)

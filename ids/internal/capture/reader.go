@@ -175,6 +175,9 @@ func formatOf(magic []byte) format {
 	return newPcap(magic)
 }
 
+// Interrupt implements Source.
+func (r *Reader) Interrupt() { r.cancel() }
+
 // Close stops reading ahead. It leaves the underlying reader open.
 func (r *Reader) Close() error {
 	r.cancel()

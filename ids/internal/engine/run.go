@@ -121,6 +121,7 @@ func (r *run) runTogether(size int) {
 func (r *run) fail(err error) {
 	if err != nil && r.failed.CompareAndSwap(false, true) {
 		r.err = err
+		r.loader.source.Interrupt()
 	}
 }
 

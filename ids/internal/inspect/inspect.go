@@ -73,8 +73,8 @@ func (in *Inspector) Forget() { in.loaded = nil }
 
 func (in *Inspector) run(steps []rule.Step, data []byte, cursor int) outcome {
 	for i := range steps {
-		step, ok := &steps[i], false
-		from := 0
+		var ok bool
+		step, from := &steps[i], 0
 		if step.Relative {
 			from = cursor
 		}

@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"testing"
 
@@ -56,11 +57,11 @@ func TestShortCutsLoseNoMatch(t *testing.T) {
 	parser, inspector := rule.Parser{Variables: variables}, Inspector{Hits: new(limit.Hits)}
 	modifiers := []string{"", "", "distance:0;", "distance:-3;", "distance:2;", "within:3;", "distance:1;within:2;", "offset:2;", "depth:5;", "endswith;"}
 	for range 5000 {
-		source := "alert tcp any any -> any any (sid:1;"
+		source := []byte("alert tcp any any -> any any (sid:1;")
 		for range 1 + random.IntN(4) {
-			source += "content:" + "!"[:random.IntN(4)/3] + `"` + string(text(random, "abc", 1+random.IntN(2))) + `";` + modifiers[random.IntN(len(modifiers))]
+			source = fmt.Appendf(source, `content:%s"%s";%s`, "!"[:random.IntN(4)/3], text(random, "abc", 1+random.IntN(2)), modifiers[random.IntN(len(modifiers))])
 		}
-		r, fault := parser.Parse(rule.Source{Text: source + ")"})
+		r, fault := parser.Parse(rule.Source{Text: string(source) + ")"})
 		if fault != nil {
 			t.Fatal(fault)
 		}

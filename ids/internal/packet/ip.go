@@ -111,7 +111,8 @@ func (d *Decoder) fragment(p *Packet, id uint32, piece fragment, more bool) bool
 }
 
 func (d *Decoder) transport(p *Packet, data []byte) bool {
-	size, end := 0, len(data)
+	var size int
+	end := len(data)
 	switch p.Protocol {
 	case TCP:
 		if len(data) < 20 || data[12]>>4 < 5 {

@@ -27,11 +27,12 @@ func (p *parser) addBit(operator Operator, owner Side, lifetime time.Duration, n
 		}
 		variables = append(variables, Variable{bitName(name), owner})
 	}
-	if operator == IsSet || operator == IsNotSet {
+	switch {
+	case operator == IsSet || operator == IsNotSet:
 		p.Conditions = append(p.Conditions, Condition{Variables: variables, Operator: operator, Option: p.option})
-	} else if len(variables) > 1 {
+	case len(variables) > 1:
 		return errors.New("only a test can have alternatives")
-	} else {
+	default:
 		p.Effects = append(p.Effects, Effect{variables[0], operator, Operand{Value: 1}, lifetime})
 	}
 	return nil
