@@ -1,5 +1,8 @@
 GOLANGCI_LINT ?= golangci-lint
 
+# Tests build the packages as they ship, and so share the build cache with the programs.
+export CGO_ENABLED = 0
+
 .PHONY: build install demo test race cross hunt-demo hunt-test browser-test fuzz lint generate bench dist clean
 
 PROGRAMS := bin/pinspot bin/pinspot-hunt
@@ -8,10 +11,10 @@ PROGRAMS := bin/pinspot bin/pinspot-hunt
 build: $(PROGRAMS)
 
 $(PROGRAMS):
-	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/$(@F)
+	go build -o bin/ ./cmd/$(@F)
 
 install:
-	CGO_ENABLED=0 go install -trimpath ./cmd/...
+	go install ./cmd/...
 
 # The matcher's demo comes first.
 DEMOS := examples/scan/demo.sh $(filter-out examples/scan/%,$(wildcard examples/*/demo.sh))
@@ -24,10 +27,9 @@ test:
 
 # The hunts against servers take too long under the race detector.
 race:
-	go test -race -short $$(go list ./... | grep -v -e hunt -e packaging -e bench/)
+	CGO_ENABLED=1 go test -race -short $$(go list ./... | grep -v -e hunt -e packaging -e bench/)
 
 # Needs qemu-user.
-cross: export CGO_ENABLED = 0
 cross:
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/pinspot
 	GOARCH=arm64 go build -o /dev/null ./cmd/pinspot
