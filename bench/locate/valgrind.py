@@ -5,7 +5,7 @@
 
 speed   wall time; the tools take turns, and each time is the median of the runs
 misses  data misses in the same two levels, without prefetching
-memory  peak memory of pinspot as the input grows
+memory  peak memory of pinspot as the input grows; never less than this script's own
 """
 
 import argparse

@@ -41,6 +41,7 @@ func (t *thread) begin(b *record.Block) {
 		t.arrive(b)
 	}
 	t.node.Self.Instructions += uint64(b.Instructions)
+	t.node.Self.Accesses += uint64(b.Unlogged)
 	t.node.Iterations += oneIf(b.IsHeader)
 }
 
@@ -58,7 +59,7 @@ func (t *thread) runPlain(words []uint64, at int, table *record.Table) int {
 		}
 		node := t.node
 		node.Self.Instructions += uint64(b.Instructions)
-		node.Self.Accesses += uint64(len(b.Reaches))
+		node.Self.Accesses += uint64(len(b.Reaches)) + uint64(b.Unlogged)
 		node.Iterations += oneIf(b.IsHeader)
 
 		first := t.first

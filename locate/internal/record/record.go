@@ -20,6 +20,7 @@ type Block struct {
 	// an exception's landing pad.
 	Scope        *flow.Scope
 	Instructions uint16
+	Unlogged     uint8 // further accesses, each to a line that a logged one uses too
 	Ending       Ending
 	IsHeader     bool // it starts an iteration of Scope
 	IsPlain      bool // it logs only small accesses, and then perhaps the word of an indirect jump

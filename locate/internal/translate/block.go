@@ -35,6 +35,10 @@ func (e *emitter) block(b *block, insts []x86.Inst) (entry, gate int) {
 	entry, gate = be.prologue()
 	for i := range insts {
 		switch in, isLast := &insts[i], i == len(insts)-1; {
+		case isAmidRun(insts, i):
+			e.bytes(be.bytesOf(in)...)
+			e.state.unlogged++
+			be.finish(in)
 		case !isTransfer(in):
 			if be.instruction(in); isLast {
 				be.leave(b.id)
@@ -132,7 +136,7 @@ func (e blockEmitter) instruction(in *x86.Inst) {
 
 // finish notes that an instruction has had its effect.
 func (e blockEmitter) finish(in *x86.Inst) {
-	e.become(state{pc: in.End(), borrowed: e.state.borrowed, instructions: e.state.instructions + 1, words: len(e.ops)})
+	e.become(state{pc: in.End(), borrowed: e.state.borrowed, instructions: e.state.instructions + 1, words: len(e.ops), unlogged: e.state.unlogged})
 }
 
 // sideBranch translates a branch that the block goes on after.

@@ -188,6 +188,11 @@ func (c *Cache) addBlock(b *block, insts []x86.Inst) {
 	c.emitter.reset(c.next, 0)
 	b.entry, b.gate = c.emitter.block(b, insts)
 	b.SetOps(slices.Clone(c.emitter.ops))
+	for i := range insts {
+		if isAmidRun(insts, i) {
+			b.Unlogged++
+		}
+	}
 	for _, exit := range c.emitter.sideExits {
 		c.addToTable(b.part(exit.state))
 	}

@@ -13,6 +13,7 @@ type state struct {
 	borrowed   x86.RegSet // their values are in their slots
 	// The instructions of this block that are done, and the words that they logged.
 	instructions, words int
+	unlogged            int // their accesses that needed no word
 	// committed is the size of the block's record if the cursor has passed it, although the last
 	// instruction is yet to run.
 	committed int

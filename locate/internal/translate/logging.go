@@ -97,6 +97,17 @@ func (e blockEmitter) logStack(in *x86.Inst) {
 	}
 }
 
+// isAmidRun reports whether a push or pop need not be logged, because others of its run that are
+// logged lie on either side, less than a line apart.
+func isAmidRun(insts []x86.Inst, i int) bool {
+	const wordsInLine = 8
+	continues := func(in *x86.Inst) bool {
+		isPushOrPop := in.Is(0, in.Opcode) && in.Opcode&0xf0 == 0x50
+		return in.Stack == insts[i].Stack && (isPushOrPop || in.Flow == x86.Return || in.Flow == x86.Call)
+	}
+	return i%wordsInLine != 0 && i+1 < len(insts) && continues(&insts[i-1]) && continues(&insts[i]) && continues(&insts[i+1])
+}
+
 func clockOf(in *x86.Inst) record.Clock {
 	switch {
 	case in.Opcode == 0x31:
@@ -136,7 +147,8 @@ func (e blockEmitter) repeated(in *x86.Inst) {
 	}
 	e.bytes(e.bytesOf(in)...)
 	// Its words are not whole until the ends are logged, so an interruption here loses them.
-	e.become(state{pc: in.End(), borrowed: e.state.borrowed, instructions: e.state.instructions, words: e.state.words})
+	e.state.pc = in.End()
+	e.become(e.state)
 	for i, side := range sides {
 		e.store(ends[i], side.pointer)
 	}

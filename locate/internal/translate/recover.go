@@ -108,7 +108,7 @@ func (c *Cache) prefix(b *block, s state) uint64 {
 
 func (b *block) part(s state) *record.Block {
 	part := b.Block
-	part.Instructions, part.Ending = uint16(s.instructions), record.Continues
+	part.Instructions, part.Unlogged, part.Ending = uint16(s.instructions), uint8(s.unlogged), record.Continues
 	part.SetOps(b.Ops[:s.words])
 	return &part
 }
