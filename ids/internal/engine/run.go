@@ -126,6 +126,7 @@ func (r *run) fail(err error) {
 }
 
 func (r *run) deliver(record *eve.Record) {
+	record.Line() // from here on, it is only read
 	r.delivery.Lock()
 	defer r.delivery.Unlock()
 	if !r.failed.Load() {
