@@ -25,9 +25,10 @@ demo: bin/pinspot
 test:
 	go test ./...
 
-# The hunts against servers take too long under the race detector.
+# These packages start goroutines.
 race:
-	CGO_ENABLED=1 go test -race -short $$(go list ./... | grep -v -e hunt -e packaging -e bench/)
+	CGO_ENABLED=1 go test -race -short ./match ./match/gpu/... ./internal/backend ./internal/scan \
+		./internal/hunt/ahead ./ids ./locate ./locate/internal/model ./locate/internal/watch
 
 # Needs qemu-user.
 cross:

@@ -118,8 +118,8 @@ func countedAddress(words []uint64, table *record.Table) (addr uint64, ok bool) 
 		if b == nil {
 			return 0, false
 		}
-		for i, op := range b.Ops {
-			if !op.Writes || op.Incidental {
+		for i := range b.Ops {
+			if op := &b.Ops[i]; !op.Writes || op.Incidental {
 				continue
 			}
 			if writes++; writes > 1 && values[i] != addr {

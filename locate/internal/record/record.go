@@ -51,7 +51,7 @@ type Op struct {
 	Index      uint8  // of the instruction in the block
 	Size       uint16 // of an access or of one element, in bytes
 	Offset     uint16 // of the instruction from the block's start, in bytes
-	// Memo is for the reader of the trace to use.
+	// Memo is for the reader of the trace, which may write it on another goroutine: do not copy an Op in use.
 	Memo int32
 }
 

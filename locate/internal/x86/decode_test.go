@@ -26,7 +26,7 @@ var cases = []struct {
 	{code: "c5f877", text: "vzeroupper"},
 	{code: "f390", text: "pause"},
 	{code: "0f1f4000", text: "nop dword ptr [rax], eax", class: x86.Padding},
-	{code: "488d0411", text: "lea rax, ptr [rcx+rdx*1]"},
+	{code: "488d0411", text: "lea rax, ptr [rcx+rdx]"},
 	{code: "480118", text: "add qword ptr [rax], rbx", access: x86.Read | x86.Write, size: 8},
 	{code: "803805", text: "cmp byte ptr [rax], 0x5", access: x86.Read, size: 1},
 	{code: "0f1107", text: "movups xmmword ptr [rdi], xmm0", access: x86.Write, size: 16},
