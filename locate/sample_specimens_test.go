@@ -49,8 +49,19 @@ func checkSampling(t *testing.T, s specimen.Specimen, program string, traced *lo
 		isNameless := a.Symbol == "" && a.Address == 0 // a temporary file's name differs from run to run
 		return isNameless && a.Offset/64 == b.Offset/64 || a.Object == b.Object && a.Symbol == b.Symbol && a.Address/64 == b.Address/64
 	}
+	// A replay cannot follow Go's scheduler or much other work into the next round, so it sees only
+	// the lines from its sample to the end of one round.
+	seesOneRound := s.IsGo() || strings.Contains(s.Defines, "DILUTED")
+	areSameLines := func(got, want []report.Target) bool {
+		if seesOneRound {
+			return len(got) > 0 && !slices.ContainsFunc(got, func(a report.Target) bool {
+				return !slices.ContainsFunc(want, func(b report.Target) bool { return isSameLine(a, b) })
+			})
+		}
+		return slices.EqualFunc(got, want, isSameLine)
+	}
 	if !slices.EqualFunc(attacksIn(sampled), attacksIn(traced), func(a, b locate.Finding) bool {
-		return a.Kind == b.Kind && a.Line == b.Line && (a.Address == b.Address || a.Object == "[generated]") && slices.EqualFunc(a.Targets, b.Targets, isSameLine)
+		return a.Kind == b.Kind && a.Line == b.Line && (a.Address == b.Address || a.Object == "[generated]") && areSameLines(a.Targets, b.Targets)
 	}) {
 		t.Errorf("sampled, got\n%s\nwant\n%s", textOf(t, sampled), textOf(t, traced))
 	}
