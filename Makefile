@@ -25,10 +25,11 @@ demo: bin/pinspot
 test:
 	go test ./...
 
-# These packages start goroutines.
+# These tests start goroutines.
+race: export CGO_ENABLED = 1
 race:
-	CGO_ENABLED=1 go test -race -short ./match ./match/gpu/... ./internal/backend ./internal/scan \
-		./internal/hunt/ahead ./ids ./locate ./locate/internal/model ./locate/internal/watch
+	go test -race -short ./match/gpu/... ./internal/backend ./internal/scan ./ids ./locate/internal/model ./locate/internal/watch
+	go test -race -short -run 'Thread|Goroutines|Stops|SamplingNames' ./match ./locate
 
 # Needs qemu-user.
 cross:
@@ -63,6 +64,7 @@ lint:
 generate:
 	.ci/install-nvrtc
 	go generate ./...
+	bench/chart.py docs/performance.md >docs/images/speed.svg
 
 # Needs Python 3 and Hyperscan (Debian: libhyperscan-dev).
 bench: bin/pinspot bench/out/hsbench bench/out/workloads

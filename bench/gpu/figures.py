@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure the figures of docs/gpu.md, and print them as Markdown tables.
+"""Measure the GPU's figures in docs/performance.md, and print them as Markdown tables.
 
 Needs an NVIDIA card, 40 GB of memory and 45 GB under the work folder. Unless --programs is given,
 it also needs Go, a C compiler and Hyperscan's headers. All sections take about seven minutes.
