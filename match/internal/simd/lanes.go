@@ -6,6 +6,9 @@ const (
 	// LaneLen is the best length for a lane. With a power of two, all lanes would contend for one
 	// set of the cache.
 	LaneLen = 1024 + 16
+
+	// cachedCells is about what a second-level cache holds.
+	cachedCells = 1 << 18
 )
 
 // WalkLanes runs a DFA over each of the first Lanes pieces of laneLen bytes of text, from state 0,
@@ -17,7 +20,11 @@ func WalkLanes(cells []uint32, classes *[256]byte, text []byte, laneLen int, sta
 		states[at] = cells[classes[text[at]]]
 	}
 	if level >= AVX2 && laneLen > 1 {
-		walkLanes(&cells[0], classes, &text[0], laneLen, &states[0])
+		walk := walkLanes
+		if len(cells) > cachedCells {
+			walk = walkLanesAhead
+		}
+		walk(&cells[0], classes, &text[0], laneLen, &states[0])
 		return
 	}
 	for i := 1; i < laneLen; i++ {

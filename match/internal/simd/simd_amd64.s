@@ -116,6 +116,346 @@ column:
 	JLT     column
 	RET
 
+// func walkLanesAhead(cells *uint32, classes *[256]byte, text *byte, laneLen int, states *uint32)
+// Requires: MMX+
+TEXT ·walkLanesAhead(SB), NOSPLIT, $64-40
+	MOVQ       cells+0(FP), AX
+	MOVQ       classes+8(FP), CX
+	MOVQ       text+16(FP), DX
+	MOVQ       laneLen+24(FP), BX
+	MOVQ       states+32(FP), SI
+	XORQ       DI, DI
+	MOVQ       DI, R8
+	XORL       R9, R9
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, (SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	XORL       R9, R9
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 4(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	XORL       R9, R9
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 8(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	XORL       R9, R9
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 12(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	XORL       R9, R9
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 16(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	XORL       R9, R9
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 20(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	XORL       R9, R9
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 24(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	XORL       R9, R9
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 28(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	XORL       R9, R9
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 32(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	XORL       R9, R9
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 36(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	XORL       R9, R9
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 40(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	XORL       R9, R9
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 44(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	XORL       R9, R9
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 48(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	XORL       R9, R9
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 52(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	XORL       R9, R9
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 56(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	XORL       R9, R9
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 60(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	INCQ       DI
+
+column:
+	MOVQ       DI, R8
+	MOVL       (SP), R9
+	MOVL       (AX)(R9*4), R9
+	MOVL       R9, -4(SI)(R8*4)
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, (SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	MOVL       4(SP), R9
+	MOVL       (AX)(R9*4), R9
+	MOVL       R9, -4(SI)(R8*4)
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 4(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	MOVL       8(SP), R9
+	MOVL       (AX)(R9*4), R9
+	MOVL       R9, -4(SI)(R8*4)
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 8(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	MOVL       12(SP), R9
+	MOVL       (AX)(R9*4), R9
+	MOVL       R9, -4(SI)(R8*4)
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 12(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	MOVL       16(SP), R9
+	MOVL       (AX)(R9*4), R9
+	MOVL       R9, -4(SI)(R8*4)
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 16(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	MOVL       20(SP), R9
+	MOVL       (AX)(R9*4), R9
+	MOVL       R9, -4(SI)(R8*4)
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 20(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	MOVL       24(SP), R9
+	MOVL       (AX)(R9*4), R9
+	MOVL       R9, -4(SI)(R8*4)
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 24(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	MOVL       28(SP), R9
+	MOVL       (AX)(R9*4), R9
+	MOVL       R9, -4(SI)(R8*4)
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 28(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	MOVL       32(SP), R9
+	MOVL       (AX)(R9*4), R9
+	MOVL       R9, -4(SI)(R8*4)
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 32(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	MOVL       36(SP), R9
+	MOVL       (AX)(R9*4), R9
+	MOVL       R9, -4(SI)(R8*4)
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 36(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	MOVL       40(SP), R9
+	MOVL       (AX)(R9*4), R9
+	MOVL       R9, -4(SI)(R8*4)
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 40(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	MOVL       44(SP), R9
+	MOVL       (AX)(R9*4), R9
+	MOVL       R9, -4(SI)(R8*4)
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 44(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	MOVL       48(SP), R9
+	MOVL       (AX)(R9*4), R9
+	MOVL       R9, -4(SI)(R8*4)
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 48(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	MOVL       52(SP), R9
+	MOVL       (AX)(R9*4), R9
+	MOVL       R9, -4(SI)(R8*4)
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 52(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	MOVL       56(SP), R9
+	MOVL       (AX)(R9*4), R9
+	MOVL       R9, -4(SI)(R8*4)
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 56(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	MOVL       60(SP), R9
+	MOVL       (AX)(R9*4), R9
+	MOVL       R9, -4(SI)(R8*4)
+	MOVBLZX    (DX)(R8*1), R10
+	MOVBLZX    (CX)(R10*1), R10
+	ADDL       R9, R10
+	MOVL       R10, 60(SP)
+	PREFETCHT0 (AX)(R10*4)
+	ADDQ       BX, R8
+	INCQ       DI
+	CMPQ       DI, BX
+	JLT        column
+	MOVQ       DI, CX
+	MOVL       (SP), DX
+	MOVL       (AX)(DX*4), DX
+	MOVL       DX, -4(SI)(CX*4)
+	ADDQ       BX, CX
+	MOVL       4(SP), DX
+	MOVL       (AX)(DX*4), DX
+	MOVL       DX, -4(SI)(CX*4)
+	ADDQ       BX, CX
+	MOVL       8(SP), DX
+	MOVL       (AX)(DX*4), DX
+	MOVL       DX, -4(SI)(CX*4)
+	ADDQ       BX, CX
+	MOVL       12(SP), DX
+	MOVL       (AX)(DX*4), DX
+	MOVL       DX, -4(SI)(CX*4)
+	ADDQ       BX, CX
+	MOVL       16(SP), DX
+	MOVL       (AX)(DX*4), DX
+	MOVL       DX, -4(SI)(CX*4)
+	ADDQ       BX, CX
+	MOVL       20(SP), DX
+	MOVL       (AX)(DX*4), DX
+	MOVL       DX, -4(SI)(CX*4)
+	ADDQ       BX, CX
+	MOVL       24(SP), DX
+	MOVL       (AX)(DX*4), DX
+	MOVL       DX, -4(SI)(CX*4)
+	ADDQ       BX, CX
+	MOVL       28(SP), DX
+	MOVL       (AX)(DX*4), DX
+	MOVL       DX, -4(SI)(CX*4)
+	ADDQ       BX, CX
+	MOVL       32(SP), DX
+	MOVL       (AX)(DX*4), DX
+	MOVL       DX, -4(SI)(CX*4)
+	ADDQ       BX, CX
+	MOVL       36(SP), DX
+	MOVL       (AX)(DX*4), DX
+	MOVL       DX, -4(SI)(CX*4)
+	ADDQ       BX, CX
+	MOVL       40(SP), DX
+	MOVL       (AX)(DX*4), DX
+	MOVL       DX, -4(SI)(CX*4)
+	ADDQ       BX, CX
+	MOVL       44(SP), DX
+	MOVL       (AX)(DX*4), DX
+	MOVL       DX, -4(SI)(CX*4)
+	ADDQ       BX, CX
+	MOVL       48(SP), DX
+	MOVL       (AX)(DX*4), DX
+	MOVL       DX, -4(SI)(CX*4)
+	ADDQ       BX, CX
+	MOVL       52(SP), DX
+	MOVL       (AX)(DX*4), DX
+	MOVL       DX, -4(SI)(CX*4)
+	ADDQ       BX, CX
+	MOVL       56(SP), DX
+	MOVL       (AX)(DX*4), DX
+	MOVL       DX, -4(SI)(CX*4)
+	ADDQ       BX, CX
+	MOVL       60(SP), DX
+	MOVL       (AX)(DX*4), DX
+	MOVL       DX, -4(SI)(CX*4)
+	ADDQ       BX, CX
+	RET
+
 // func listBitsAVX2(bitmap *uint64, n int, out *uint32) int
 // Requires: AVX, BMI, POPCNT
 TEXT ·listBitsAVX2(SB), NOSPLIT, $0-32

@@ -161,6 +161,9 @@ func TestWalkLanes(t *testing.T) {
 		for i := range cells {
 			cells[i] = uint32(r.IntN(stateCount) * classCount)
 		}
+		if n%8 == 0 {
+			cells = append(cells, make([]uint32, cachedCells)...)
+		}
 		states := make([]uint32, Lanes*(1+n/Lanes))
 		WalkLanes(cells, &classes, text, 1+n/Lanes, states)
 		return states

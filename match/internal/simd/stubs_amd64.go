@@ -8,6 +8,9 @@ package simd
 func walkLanes(cells *uint32, classes *[256]byte, text *byte, laneLen int, states *uint32)
 
 //go:noescape
+func walkLanesAhead(cells *uint32, classes *[256]byte, text *byte, laneLen int, states *uint32)
+
+//go:noescape
 func listBitsAVX2(bitmap *uint64, n int, out *uint32) int
 
 //go:noescape

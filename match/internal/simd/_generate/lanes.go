@@ -3,6 +3,7 @@ package main
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 )
 
 const lanes = 16
@@ -30,6 +31,52 @@ func walkLanes() {
 	INCQ(column)
 	CMPQ(column, laneLen)
 	JLT(LabelRef("column"))
+	RET()
+}
+
+// walkLanesAhead does the same for a table that outgrows the caches. It prefetches a lane's next cell
+// a whole column ahead, which takes more instructions and keeps more misses under way.
+func walkLanesAhead() {
+	begin("walkLanesAhead", "func(cells *uint32, classes *[256]byte, text *byte, laneLen int, states *uint32)")
+	cells, classes, text, laneLen, states := param("cells"), param("classes"), param("text"), param("laneLen"), param("states")
+	next, column := AllocLocal(4*lanes), GP64()
+	eachLane := func(step func(at reg.Register, next Mem, state reg.GPVirtual)) {
+		at := GP64()
+		MOVQ(column, at)
+		for lane := range lanes {
+			step(at, next.Offset(4*lane), GP64())
+			ADDQ(laneLen, at)
+		}
+	}
+	aim := func(at reg.Register, next Mem, state reg.GPVirtual) {
+		cell := GP64()
+		MOVBLZX(Mem{Base: text, Index: at, Scale: 1}, cell.As32())
+		MOVBLZX(Mem{Base: classes, Index: cell, Scale: 1}, cell.As32())
+		ADDL(state.As32(), cell.As32())
+		MOVL(cell.As32(), next)
+		PREFETCHT0(Mem{Base: cells, Index: cell, Scale: 4})
+	}
+	move := func(at reg.Register, next Mem, state reg.GPVirtual) {
+		MOVL(next, state.As32())
+		MOVL(Mem{Base: cells, Index: state, Scale: 4}, state.As32())
+		MOVL(state.As32(), Mem{Base: states, Index: at, Scale: 4, Disp: -4})
+	}
+
+	XORQ(column, column)
+	eachLane(func(at reg.Register, next Mem, state reg.GPVirtual) {
+		XORL(state.As32(), state.As32())
+		aim(at, next, state)
+	})
+	INCQ(column)
+	Label("column")
+	eachLane(func(at reg.Register, next Mem, state reg.GPVirtual) {
+		move(at, next, state)
+		aim(at, next, state)
+	})
+	INCQ(column)
+	CMPQ(column, laneLen)
+	JLT(LabelRef("column"))
+	eachLane(move)
 	RET()
 }
 

@@ -18,6 +18,7 @@ func main() {
 	ConstraintExpr("!purego")
 
 	walkLanes()
+	walkLanesAhead()
 	for _, set := range []isa{avx2, avx512} {
 		listBits(set)
 		markBit(set)
