@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	chunkSize   = 8192
+	chunkSize   = 32768
 	chunksAhead = 8
 )
 
@@ -64,11 +64,16 @@ func startMissQueue(outer *cache.OuterLevels, config Config) *missQueue {
 	return q
 }
 
-func (q *missQueue) add(e lineEvent) {
-	if len(q.events) >= chunkSize && e.kind != missedToo {
+// add returns an event whose other fields are stale. Filling it in place is faster than a copy,
+// which would wait for the narrow stores that made it.
+func (q *missQueue) add(kind lineEventKind, line uint64) *lineEvent {
+	if len(q.events) >= chunkSize && kind != missedToo {
 		q.send()
 	}
-	q.events = append(q.events, e)
+	q.events = slices.Grow(q.events, 1)[:len(q.events)+1]
+	e := &q.events[len(q.events)-1]
+	e.kind, e.line = kind, line
+	return e
 }
 
 func (q *missQueue) send() {

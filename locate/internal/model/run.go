@@ -97,7 +97,8 @@ func (t *thread) simulate(b *record.Block, op *record.Op, addr uint64, wasFlushe
 	}
 	for last := line + (addr%cache.LineSize+uint64(op.Size)-1)/cache.LineSize; line <= last; line++ {
 		if !t.first.Use(line) {
-			t.model.misses.add(lineEvent{kind: kind, line: line, addr: addr, block: b, op: op, node: int32(t.node.Index()), charged: t.charged()})
+			e := t.model.misses.add(kind, line)
+			e.addr, e.block, e.op, e.node, e.charged = addr, b, op, int32(t.node.Index()), t.charged()
 			kind = missedToo
 		}
 	}
@@ -106,7 +107,7 @@ func (t *thread) simulate(b *record.Block, op *record.Op, addr uint64, wasFlushe
 func (t *thread) flush(addr uint64) {
 	line := t.first.LineOf(addr)
 	t.first.Flush(line)
-	t.model.misses.add(lineEvent{kind: flushed, line: line})
+	t.model.misses.add(flushed, line)
 }
 
 // countedAddress returns the one address that some records begin by writing over and over.
