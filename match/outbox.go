@@ -1,6 +1,12 @@
 package match
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/pinspot/pinspot/match/internal/automaton"
+	"github.com/pinspot/pinspot/match/internal/filter"
+	"github.com/pinspot/pinspot/match/internal/patterns"
+)
 
 // An outbox gathers matches for the handler, and says where in the caller's terms they lie.
 type outbox struct {
@@ -24,6 +30,37 @@ func (o *outbox) add(id uint32, end, length int) (full bool) {
 	o.pending[uint8(o.count)] = Match{Pattern: int(id), Buffer: o.buffer, Start: last - int64(length), End: last}
 	o.count++
 	return o.count == len(o.pending)
+}
+
+// addFound takes as many matches of the block at from as there is room for, and returns the others.
+func (o *outbox) addFound(found []filter.Found, from int) (rest []filter.Found) {
+	room := o.pending[o.count:]
+	room = room[:min(len(room), len(found))]
+	base, buffer := o.base+int64(from), o.buffer
+	for i, f := range found[:len(room)] {
+		end := base + int64(f.End)
+		room[i] = Match{Pattern: int(f.ID), Buffer: buffer, Start: end - int64(f.Len), End: end}
+	}
+	o.count += len(room)
+	return found[len(room):]
+}
+
+// addHits does the same for the automaton's hits, and shortens a chain of which it takes a part.
+func (o *outbox) addHits(hits []automaton.Hit, chain []uint32, set *patterns.Set, from int) (rest []automaton.Hit) {
+	base, buffer, count := o.base+int64(from), o.buffer, o.count
+	for i, hit := range hits {
+		end := base + int64(hit.End)
+		for id := hit.First; id != automaton.None; id = chain[id] {
+			if uint(count) >= uint(len(o.pending)) {
+				o.count, hits[i].First = count, id
+				return hits[i:]
+			}
+			o.pending[count] = Match{Pattern: int(id), Buffer: buffer, Start: end - int64(set.Len(id)), End: end}
+			count++
+		}
+	}
+	o.count = count
+	return nil
 }
 
 func (o *outbox) flush(handle Handler) (more bool) {

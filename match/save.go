@@ -30,7 +30,7 @@ const (
 	formatVersion = 1
 	// tablesVersion rises whenever the engines' tables change in layout or in meaning, hashes
 	// included. Tables of another version are passed over and built again from the patterns.
-	tablesVersion = 2
+	tablesVersion = 3
 )
 
 var (

@@ -80,8 +80,8 @@ func (s *scan) filterBlock(text []byte, from int, handle Handler) (next int, mor
 	}
 	s.settle(work)
 
-	for _, f := range found {
-		if s.add(f.ID, from+int(f.End), int(f.Len)) && !s.flush(handle) {
+	for len(found) > 0 {
+		if found = s.addFound(found, from); !s.flush(handle) {
 			return to, false
 		}
 	}
@@ -110,12 +110,9 @@ func (s *scan) automatonBlock(text []byte, from int, handle Handler) (next int, 
 }
 
 func (s *scan) reportHits(hits []automaton.Hit, chain []uint32, from int, handle Handler) bool {
-	set := s.set
-	for _, hit := range hits {
-		for id := hit.First; id != automaton.None; id = chain[id] {
-			if s.add(id, from+int(hit.End), set.Len(id)) && !s.flush(handle) {
-				return false
-			}
+	for len(hits) > 0 {
+		if hits = s.addHits(hits, chain, s.set, from); !s.flush(handle) {
+			return false
 		}
 	}
 	return true

@@ -9,7 +9,9 @@
 package automaton
 
 import (
+	"iter"
 	"math"
+	"slices"
 
 	"github.com/pinspot/pinspot/match/internal/patterns"
 	"github.com/pinspot/pinspot/match/internal/simd"
@@ -52,28 +54,27 @@ type Scratch struct {
 
 // Build returns the automaton of a set, with tables of at most maxTableSize bytes each.
 func Build(set *patterns.Set, maxTableSize int) *Automaton {
-	var exact, caseless []uint32
-	for id := range uint32(set.Count()) {
-		if set.IgnoresCase(id) {
-			caseless = append(caseless, id)
-		} else {
-			exact = append(exact, id)
-		}
-	}
-
 	a := &Automaton{chain: make([]uint32, set.Count())}
-	for _, ids := range [][]uint32{exact, caseless} {
-		if len(ids) == 0 {
-			continue
-		}
-		t := buildTrie(set, ids, a.chain)
-		if classes := classesOf(t); len(t.label) <= maxTableSize/4/classes.rowLen() {
+	for t := range tries(set, a.chain) {
+		if classes := classesOf(t); len(t.label) <= maxTableSize/4/classes.count {
 			a.machines = append(a.machines, buildTable(t, classes))
 		} else {
 			a.machines = append(a.machines, t)
 		}
 	}
 	return a
+}
+
+// tries builds one for the patterns that ignore case and one for the others, and fills in chain.
+func tries(set *patterns.Set, chain []uint32) iter.Seq[*trie] {
+	return func(yield func(*trie) bool) {
+		for _, folds := range []bool{false, true} {
+			ids := slices.DeleteFunc(set.IDs(), func(id uint32) bool { return set.IgnoresCase(id) != folds })
+			if len(ids) > 0 && !yield(buildTrie(set, ids, chain)) {
+				return
+			}
+		}
+	}
 }
 
 // TableSizeEstimate returns the bytes that a set's table would take if no patterns shared a prefix.

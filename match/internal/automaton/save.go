@@ -17,6 +17,7 @@ func (a *Automaton) Save(w *wire.Writer) {
 			w.Bool(true)
 			wire.WriteArray(w, m.classes.of[:])
 			wire.WriteArray(w, m.cells)
+			wire.WriteArray(w, m.outputs)
 		case *trie:
 			w.Bool(false)
 			w.Bool(m.folds)
@@ -57,38 +58,19 @@ func isValidChain(chain []uint32, set *patterns.Set) bool {
 func isValidOutput(id uint32, set *patterns.Set) bool { return id == None || id < uint32(set.Count()) }
 
 func loadTable(r *wire.Reader, set *patterns.Set) *table {
-	d := &table{}
-	r.Require(copy(d.classes.of[:], wire.ReadArray[byte](r)) == 256, "the automaton's classes are incomplete")
-	d.classes.count = int(slices.Max(d.classes.of[:])) + 1
-	d.cells = wire.ReadArray[uint32](r)
+	var classes byteClasses
+	r.Require(copy(classes.of[:], wire.ReadArray[byte](r)) == 256, "the automaton's classes are incomplete")
+	classes.count = int(slices.Max(classes.of[:])) + 1
+	d := newTable(&classes, wire.ReadArray[uint32](r), wire.ReadArray[uint32](r))
 	r.Require(d.isValid(set), "the automaton's table leads outside itself")
 	return d
 }
 
-// isValid visits every row that the root leads to.
 func (d *table) isValid(set *patterns.Set) bool {
-	seen := make([]uint64, len(d.cells)/64+1)
-	seen[0] = 1
-	rows := 0
-	for todo := []uint32{root}; len(todo) > 0; todo = todo[1:] {
-		state := todo[0]
-		if rows++; rows > len(d.cells)/d.classes.rowLen() || int(state)+d.classes.count >= len(d.cells) {
-			return false
-		}
-		if state%2 == 1 && d.cells[int(state)+d.classes.count] >= uint32(set.Count()) {
-			return false
-		}
-		for _, next := range d.cells[state:][:d.classes.count] {
-			if next >= uint32(len(d.cells)) {
-				return false
-			}
-			if seen[next/64]>>(next%64)&1 == 0 {
-				seen[next/64] |= 1 << (next % 64)
-				todo = append(todo, next)
-			}
-		}
-	}
-	return true
+	states, negative := uint32(d.stateCount()), uint32(len(d.outputs))
+	return negative < states && states <= 1<<signBit &&
+		!slices.ContainsFunc(d.cells, func(next uint32) bool { return next+negative >= states }) &&
+		!slices.ContainsFunc(d.outputs, func(id uint32) bool { return id >= uint32(set.Count()) })
 }
 
 func loadTrie(r *wire.Reader, set *patterns.Set) *trie {

@@ -1,80 +1,44 @@
 package automaton
 
-import (
-	"github.com/pinspot/pinspot/match/internal/hugepage"
-	"github.com/pinspot/pinspot/match/internal/simd"
-)
+import "github.com/pinspot/pinspot/match/internal/simd"
 
-// byteClasses gives one column of the table to all the bytes that the patterns do not tell apart.
-type byteClasses struct {
-	of    [256]byte
-	count int
-}
-
-func classesOf(t *trie) *byteClasses {
-	var isLabel [256]bool
-	for _, label := range t.label[root+1:] {
-		isLabel[label] = true
-	}
-	const otherBytes = -1
-	classes, numbers := &byteClasses{}, map[int]byte{}
-	for b := range 256 {
-		label := int(t.fold(byte(b)))
-		if !isLabel[label] {
-			label = otherBytes
-		}
-		if _, ok := numbers[label]; !ok {
-			numbers[label] = byte(len(numbers))
-		}
-		classes.of[b] = numbers[label]
-	}
-	classes.count = len(numbers)
-	return classes
-}
-
-// rowLen is even, and has room for the transitions, the output, and a shift by one.
-func (c *byteClasses) rowLen() int { return (c.count + 3) &^ 1 }
-
-// A table is the automaton as a DFA. A state is the index of its row, which holds the next state
-// for each class and then the output. Rows with an output start one cell late: a match is an odd
-// state, and no flag has to be masked off on the way to the next.
+// A table is the automaton as a DFA, with a column of cells for each class of bytes.
+//
+// States at which patterns end are negative, and their cells come before the root's in each column.
+// So the sign tells a match, and no flag has to be masked off on the way to the next state.
 type table struct {
 	classes byteClasses
+	columns [256]uint32 // the root's cell for each byte
 	cells   []uint32
+	outputs []uint32 // the first pattern of the states -1, -2 and so on
 }
 
-func (d *table) size() int { return 4 * len(d.cells) }
+const signBit = 31
 
-func buildTable(t *trie, classes *byteClasses) *table {
-	rowLen := classes.rowLen()
-	d := &table{classes: *classes, cells: hugepage.Make[uint32](len(t.label) * rowLen)}
-	rowOf := func(state uint32) uint32 {
-		if t.output[state] != None {
-			return state*uint32(rowLen) + 1
-		}
-		return state * uint32(rowLen)
-	}
-	for state := range uint32(len(t.label)) {
-		row := d.cells[rowOf(state):][:classes.count+1]
-		copy(row, d.cells[rowOf(t.failure[state]):])
-		for child := t.firstChild[state]; child < t.firstChild[state+1]; child++ {
-			row[classes.of[t.label[child]]] = rowOf(child)
-		}
-		row[classes.count] = t.output[state]
+func newTable(classes *byteClasses, cells, outputs []uint32) *table {
+	d := &table{classes: *classes, cells: cells, outputs: outputs}
+	for b, class := range classes.of {
+		d.columns[b] = d.columnOf(int(class))
 	}
 	return d
 }
+
+func (d *table) stateCount() int { return len(d.cells) / d.classes.count }
+
+func (d *table) columnOf(class int) uint32 { return uint32(class*d.stateCount() + len(d.outputs)) }
+
+func (d *table) size() int { return 4 * (len(d.cells) + len(d.outputs)) }
 
 func (d *table) scan(state uint32, text []byte, hits []Hit, scratch *Scratch) (uint32, []Hit) {
 	states := scratch.states[:len(text)]
 	state = d.walk(state, text, states)
 
-	scratch.accepting.MarkBit(states, 0)
+	scratch.accepting.MarkBit(states, signBit)
 	ends := scratch.accepting.List(scratch.ends[:])
-	outputs := d.cells[d.classes.count:]
 	hits = hits[:len(ends)]
+	outputs := d.outputs
 	for i, at := range ends {
-		hits[i] = Hit{End: at + 1, First: outputs[states[at]]}
+		hits[i] = Hit{End: at + 1, First: outputs[^states[at]]}
 	}
 	return state, hits
 }
@@ -89,10 +53,10 @@ const minLaneLen = 16
 func (d *table) walk(state uint32, text []byte, states []uint32) uint32 {
 	done := 0
 	if laneLen := len(text) / simd.Lanes; laneLen >= minLaneLen {
-		simd.WalkLanes(d.cells, &d.classes.of, text, laneLen, states)
+		simd.WalkLanes(d.cells, &d.columns, text, laneLen, states)
 		for ; done < simd.Lanes*laneLen; done += laneLen {
 			for i := done; i < done+laneLen; i++ {
-				state = d.cells[state+uint32(d.classes.of[text[i]])]
+				state = d.cells[state+d.columns[text[i]]]
 				if states[i] == state {
 					break
 				}
@@ -102,7 +66,7 @@ func (d *table) walk(state uint32, text []byte, states []uint32) uint32 {
 		}
 	}
 	for i := done; i < len(text); i++ {
-		state = d.cells[state+uint32(d.classes.of[text[i]])]
+		state = d.cells[state+d.columns[text[i]]]
 		states[i] = state
 	}
 	return state

@@ -12,24 +12,24 @@ const (
 )
 
 // WalkLanes runs a DFA over each of the first Lanes pieces of laneLen bytes of text, from state 0,
-// and stores the state after text[i] in states[i]. The state after s is cells[s+classes[b]], and the
-// caller vouches that this index is always valid.
-func WalkLanes(cells []uint32, classes *[256]byte, text []byte, laneLen int, states []uint32) {
+// and stores the state after text[i] in states[i]. The state after s is cells[s+columns[b]], and the
+// caller vouches that this index, which wraps around at 32 bits, is always valid.
+func WalkLanes(cells []uint32, columns *[256]uint32, text []byte, laneLen int, states []uint32) {
 	text, states = text[:Lanes*laneLen], states[:Lanes*laneLen]
 	for at := 0; at < len(text); at += laneLen {
-		states[at] = cells[classes[text[at]]]
+		states[at] = cells[columns[text[at]]]
 	}
 	if level >= AVX2 && laneLen > 1 {
 		walk := walkLanes
 		if len(cells) > cachedCells {
 			walk = walkLanesAhead
 		}
-		walk(&cells[0], classes, &text[0], laneLen, &states[0])
+		walk(&cells[0], columns, &text[0], laneLen, &states[0])
 		return
 	}
 	for i := 1; i < laneLen; i++ {
 		for at := i; at < len(text); at += laneLen {
-			states[at] = cells[states[at-1]+uint32(classes[text[at]])]
+			states[at] = cells[states[at-1]+columns[text[at]]]
 		}
 	}
 }

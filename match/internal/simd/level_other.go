@@ -6,7 +6,7 @@ func bestLevel() Level { return Portable }
 
 // At the portable level nothing calls the assembly. These stand in for its declarations.
 var (
-	walkLanes, walkLanesAhead            func(*uint32, *[256]byte, *byte, int, *uint32)
+	walkLanes, walkLanesAhead            func(*uint32, *[256]uint32, *byte, int, *uint32)
 	listBitsAVX2, listBitsAVX512         func(*uint64, int, *uint32) int
 	markBitAVX2, markBitAVX512           func(*uint32, int, int, *uint64)
 	markGateAVX2, markGateAVX512         func(*Gate, *byte, int, *uint64)

@@ -4,123 +4,123 @@
 
 #include "textflag.h"
 
-// func walkLanes(cells *uint32, classes *[256]byte, text *byte, laneLen int, states *uint32)
+// func walkLanes(cells *uint32, columns *[256]uint32, text *byte, laneLen int, states *uint32)
 TEXT ·walkLanes(SB), NOSPLIT, $0-40
 	MOVQ cells+0(FP), AX
-	MOVQ classes+8(FP), CX
+	MOVQ columns+8(FP), CX
 	MOVQ text+16(FP), DX
 	MOVQ laneLen+24(FP), BX
 	MOVQ states+32(FP), SI
 	MOVQ $0x00000001, DI
 
-column:
+step:
 	MOVQ    DI, R8
 	MOVBLZX (DX)(R8*1), R9
-	MOVBLZX (CX)(R9*1), R9
+	MOVL    (CX)(R9*4), R9
 	ADDL    -4(SI)(R8*4), R9
 	MOVL    (AX)(R9*4), R9
 	MOVL    R9, (SI)(R8*4)
 	ADDQ    BX, R8
 	MOVBLZX (DX)(R8*1), R9
-	MOVBLZX (CX)(R9*1), R9
+	MOVL    (CX)(R9*4), R9
 	ADDL    -4(SI)(R8*4), R9
 	MOVL    (AX)(R9*4), R9
 	MOVL    R9, (SI)(R8*4)
 	ADDQ    BX, R8
 	MOVBLZX (DX)(R8*1), R9
-	MOVBLZX (CX)(R9*1), R9
+	MOVL    (CX)(R9*4), R9
 	ADDL    -4(SI)(R8*4), R9
 	MOVL    (AX)(R9*4), R9
 	MOVL    R9, (SI)(R8*4)
 	ADDQ    BX, R8
 	MOVBLZX (DX)(R8*1), R9
-	MOVBLZX (CX)(R9*1), R9
+	MOVL    (CX)(R9*4), R9
 	ADDL    -4(SI)(R8*4), R9
 	MOVL    (AX)(R9*4), R9
 	MOVL    R9, (SI)(R8*4)
 	ADDQ    BX, R8
 	MOVBLZX (DX)(R8*1), R9
-	MOVBLZX (CX)(R9*1), R9
+	MOVL    (CX)(R9*4), R9
 	ADDL    -4(SI)(R8*4), R9
 	MOVL    (AX)(R9*4), R9
 	MOVL    R9, (SI)(R8*4)
 	ADDQ    BX, R8
 	MOVBLZX (DX)(R8*1), R9
-	MOVBLZX (CX)(R9*1), R9
+	MOVL    (CX)(R9*4), R9
 	ADDL    -4(SI)(R8*4), R9
 	MOVL    (AX)(R9*4), R9
 	MOVL    R9, (SI)(R8*4)
 	ADDQ    BX, R8
 	MOVBLZX (DX)(R8*1), R9
-	MOVBLZX (CX)(R9*1), R9
+	MOVL    (CX)(R9*4), R9
 	ADDL    -4(SI)(R8*4), R9
 	MOVL    (AX)(R9*4), R9
 	MOVL    R9, (SI)(R8*4)
 	ADDQ    BX, R8
 	MOVBLZX (DX)(R8*1), R9
-	MOVBLZX (CX)(R9*1), R9
+	MOVL    (CX)(R9*4), R9
 	ADDL    -4(SI)(R8*4), R9
 	MOVL    (AX)(R9*4), R9
 	MOVL    R9, (SI)(R8*4)
 	ADDQ    BX, R8
 	MOVBLZX (DX)(R8*1), R9
-	MOVBLZX (CX)(R9*1), R9
+	MOVL    (CX)(R9*4), R9
 	ADDL    -4(SI)(R8*4), R9
 	MOVL    (AX)(R9*4), R9
 	MOVL    R9, (SI)(R8*4)
 	ADDQ    BX, R8
 	MOVBLZX (DX)(R8*1), R9
-	MOVBLZX (CX)(R9*1), R9
+	MOVL    (CX)(R9*4), R9
 	ADDL    -4(SI)(R8*4), R9
 	MOVL    (AX)(R9*4), R9
 	MOVL    R9, (SI)(R8*4)
 	ADDQ    BX, R8
 	MOVBLZX (DX)(R8*1), R9
-	MOVBLZX (CX)(R9*1), R9
+	MOVL    (CX)(R9*4), R9
 	ADDL    -4(SI)(R8*4), R9
 	MOVL    (AX)(R9*4), R9
 	MOVL    R9, (SI)(R8*4)
 	ADDQ    BX, R8
 	MOVBLZX (DX)(R8*1), R9
-	MOVBLZX (CX)(R9*1), R9
+	MOVL    (CX)(R9*4), R9
 	ADDL    -4(SI)(R8*4), R9
 	MOVL    (AX)(R9*4), R9
 	MOVL    R9, (SI)(R8*4)
 	ADDQ    BX, R8
 	MOVBLZX (DX)(R8*1), R9
-	MOVBLZX (CX)(R9*1), R9
+	MOVL    (CX)(R9*4), R9
 	ADDL    -4(SI)(R8*4), R9
 	MOVL    (AX)(R9*4), R9
 	MOVL    R9, (SI)(R8*4)
 	ADDQ    BX, R8
 	MOVBLZX (DX)(R8*1), R9
-	MOVBLZX (CX)(R9*1), R9
+	MOVL    (CX)(R9*4), R9
 	ADDL    -4(SI)(R8*4), R9
 	MOVL    (AX)(R9*4), R9
 	MOVL    R9, (SI)(R8*4)
 	ADDQ    BX, R8
 	MOVBLZX (DX)(R8*1), R9
-	MOVBLZX (CX)(R9*1), R9
+	MOVL    (CX)(R9*4), R9
 	ADDL    -4(SI)(R8*4), R9
 	MOVL    (AX)(R9*4), R9
 	MOVL    R9, (SI)(R8*4)
 	ADDQ    BX, R8
 	MOVBLZX (DX)(R8*1), R9
-	MOVBLZX (CX)(R9*1), R9
+	MOVL    (CX)(R9*4), R9
 	ADDL    -4(SI)(R8*4), R9
 	MOVL    (AX)(R9*4), R9
 	MOVL    R9, (SI)(R8*4)
 	ADDQ    BX, R8
 	INCQ    DI
 	CMPQ    DI, BX
-	JLT     column
+	JLT     step
 	RET
 
-// func walkLanesAhead(cells *uint32, classes *[256]byte, text *byte, laneLen int, states *uint32)
+// func walkLanesAhead(cells *uint32, columns *[256]uint32, text *byte, laneLen int, states *uint32)
 // Requires: MMX+
 TEXT ·walkLanesAhead(SB), NOSPLIT, $64-40
 	MOVQ       cells+0(FP), AX
-	MOVQ       classes+8(FP), CX
+	MOVQ       columns+8(FP), CX
 	MOVQ       text+16(FP), DX
 	MOVQ       laneLen+24(FP), BX
 	MOVQ       states+32(FP), SI
@@ -128,125 +128,125 @@ TEXT ·walkLanesAhead(SB), NOSPLIT, $64-40
 	MOVQ       DI, R8
 	XORL       R9, R9
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, (SP)
 	PREFETCHT0 (AX)(R10*4)
 	ADDQ       BX, R8
 	XORL       R9, R9
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 4(SP)
 	PREFETCHT0 (AX)(R10*4)
 	ADDQ       BX, R8
 	XORL       R9, R9
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 8(SP)
 	PREFETCHT0 (AX)(R10*4)
 	ADDQ       BX, R8
 	XORL       R9, R9
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 12(SP)
 	PREFETCHT0 (AX)(R10*4)
 	ADDQ       BX, R8
 	XORL       R9, R9
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 16(SP)
 	PREFETCHT0 (AX)(R10*4)
 	ADDQ       BX, R8
 	XORL       R9, R9
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 20(SP)
 	PREFETCHT0 (AX)(R10*4)
 	ADDQ       BX, R8
 	XORL       R9, R9
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 24(SP)
 	PREFETCHT0 (AX)(R10*4)
 	ADDQ       BX, R8
 	XORL       R9, R9
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 28(SP)
 	PREFETCHT0 (AX)(R10*4)
 	ADDQ       BX, R8
 	XORL       R9, R9
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 32(SP)
 	PREFETCHT0 (AX)(R10*4)
 	ADDQ       BX, R8
 	XORL       R9, R9
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 36(SP)
 	PREFETCHT0 (AX)(R10*4)
 	ADDQ       BX, R8
 	XORL       R9, R9
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 40(SP)
 	PREFETCHT0 (AX)(R10*4)
 	ADDQ       BX, R8
 	XORL       R9, R9
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 44(SP)
 	PREFETCHT0 (AX)(R10*4)
 	ADDQ       BX, R8
 	XORL       R9, R9
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 48(SP)
 	PREFETCHT0 (AX)(R10*4)
 	ADDQ       BX, R8
 	XORL       R9, R9
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 52(SP)
 	PREFETCHT0 (AX)(R10*4)
 	ADDQ       BX, R8
 	XORL       R9, R9
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 56(SP)
 	PREFETCHT0 (AX)(R10*4)
 	ADDQ       BX, R8
 	XORL       R9, R9
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 60(SP)
 	PREFETCHT0 (AX)(R10*4)
 	ADDQ       BX, R8
 	INCQ       DI
 
-column:
+step:
 	MOVQ       DI, R8
 	MOVL       (SP), R9
 	MOVL       (AX)(R9*4), R9
 	MOVL       R9, -4(SI)(R8*4)
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, (SP)
 	PREFETCHT0 (AX)(R10*4)
@@ -255,7 +255,7 @@ column:
 	MOVL       (AX)(R9*4), R9
 	MOVL       R9, -4(SI)(R8*4)
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 4(SP)
 	PREFETCHT0 (AX)(R10*4)
@@ -264,7 +264,7 @@ column:
 	MOVL       (AX)(R9*4), R9
 	MOVL       R9, -4(SI)(R8*4)
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 8(SP)
 	PREFETCHT0 (AX)(R10*4)
@@ -273,7 +273,7 @@ column:
 	MOVL       (AX)(R9*4), R9
 	MOVL       R9, -4(SI)(R8*4)
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 12(SP)
 	PREFETCHT0 (AX)(R10*4)
@@ -282,7 +282,7 @@ column:
 	MOVL       (AX)(R9*4), R9
 	MOVL       R9, -4(SI)(R8*4)
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 16(SP)
 	PREFETCHT0 (AX)(R10*4)
@@ -291,7 +291,7 @@ column:
 	MOVL       (AX)(R9*4), R9
 	MOVL       R9, -4(SI)(R8*4)
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 20(SP)
 	PREFETCHT0 (AX)(R10*4)
@@ -300,7 +300,7 @@ column:
 	MOVL       (AX)(R9*4), R9
 	MOVL       R9, -4(SI)(R8*4)
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 24(SP)
 	PREFETCHT0 (AX)(R10*4)
@@ -309,7 +309,7 @@ column:
 	MOVL       (AX)(R9*4), R9
 	MOVL       R9, -4(SI)(R8*4)
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 28(SP)
 	PREFETCHT0 (AX)(R10*4)
@@ -318,7 +318,7 @@ column:
 	MOVL       (AX)(R9*4), R9
 	MOVL       R9, -4(SI)(R8*4)
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 32(SP)
 	PREFETCHT0 (AX)(R10*4)
@@ -327,7 +327,7 @@ column:
 	MOVL       (AX)(R9*4), R9
 	MOVL       R9, -4(SI)(R8*4)
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 36(SP)
 	PREFETCHT0 (AX)(R10*4)
@@ -336,7 +336,7 @@ column:
 	MOVL       (AX)(R9*4), R9
 	MOVL       R9, -4(SI)(R8*4)
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 40(SP)
 	PREFETCHT0 (AX)(R10*4)
@@ -345,7 +345,7 @@ column:
 	MOVL       (AX)(R9*4), R9
 	MOVL       R9, -4(SI)(R8*4)
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 44(SP)
 	PREFETCHT0 (AX)(R10*4)
@@ -354,7 +354,7 @@ column:
 	MOVL       (AX)(R9*4), R9
 	MOVL       R9, -4(SI)(R8*4)
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 48(SP)
 	PREFETCHT0 (AX)(R10*4)
@@ -363,7 +363,7 @@ column:
 	MOVL       (AX)(R9*4), R9
 	MOVL       R9, -4(SI)(R8*4)
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 52(SP)
 	PREFETCHT0 (AX)(R10*4)
@@ -372,7 +372,7 @@ column:
 	MOVL       (AX)(R9*4), R9
 	MOVL       R9, -4(SI)(R8*4)
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 56(SP)
 	PREFETCHT0 (AX)(R10*4)
@@ -381,14 +381,14 @@ column:
 	MOVL       (AX)(R9*4), R9
 	MOVL       R9, -4(SI)(R8*4)
 	MOVBLZX    (DX)(R8*1), R10
-	MOVBLZX    (CX)(R10*1), R10
+	MOVL       (CX)(R10*4), R10
 	ADDL       R9, R10
 	MOVL       R10, 60(SP)
 	PREFETCHT0 (AX)(R10*4)
 	ADDQ       BX, R8
 	INCQ       DI
 	CMPQ       DI, BX
-	JLT        column
+	JLT        step
 	MOVQ       DI, CX
 	MOVL       (SP), DX
 	MOVL       (AX)(DX*4), DX

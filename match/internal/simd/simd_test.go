@@ -152,20 +152,20 @@ func TestLookUp(t *testing.T) {
 
 func TestWalkLanes(t *testing.T) {
 	agree(t, func(r *rand.Rand, text []byte, n int) []uint32 {
-		const stateCount, classCount = 50, 7
-		var classes [256]byte
-		for b := range classes {
-			classes[b] = byte(r.IntN(classCount))
+		const stateCount, negativeStates, classCount = 50, 20, 7
+		var columns [256]uint32
+		for b := range columns {
+			columns[b] = uint32(r.IntN(classCount)*stateCount + negativeStates)
 		}
 		cells := make([]uint32, stateCount*classCount)
 		for i := range cells {
-			cells[i] = uint32(r.IntN(stateCount) * classCount)
+			cells[i] = uint32(r.IntN(stateCount) - negativeStates)
 		}
 		if n%8 == 0 {
 			cells = append(cells, make([]uint32, cachedCells)...)
 		}
 		states := make([]uint32, Lanes*(1+n/Lanes))
-		WalkLanes(cells, &classes, text, 1+n/Lanes, states)
+		WalkLanes(cells, &columns, text, 1+n/Lanes, states)
 		return states
 	})
 }

@@ -5,10 +5,10 @@
 package simd
 
 //go:noescape
-func walkLanes(cells *uint32, classes *[256]byte, text *byte, laneLen int, states *uint32)
+func walkLanes(cells *uint32, columns *[256]uint32, text *byte, laneLen int, states *uint32)
 
 //go:noescape
-func walkLanesAhead(cells *uint32, classes *[256]byte, text *byte, laneLen int, states *uint32)
+func walkLanesAhead(cells *uint32, columns *[256]uint32, text *byte, laneLen int, states *uint32)
 
 //go:noescape
 func listBitsAVX2(bitmap *uint64, n int, out *uint32) int

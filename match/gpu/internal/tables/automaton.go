@@ -11,7 +11,7 @@ const MaxAutomatonSize = 1 << 30
 
 // Automaton is the automaton kernel's tables. automaton.cu says how they are used.
 type Automaton struct {
-	Machines       []automaton.Table // one for the keys that ignore case, and one for the others
+	Machines       []automaton.Rows // one for the keys that ignore case, and one for the others
 	Outputs        []uint64
 	Overlap, Chunk int
 }
@@ -27,12 +27,12 @@ func NewAutomaton(m *match.Matcher) *Automaton {
 	if !automatonFits(keys) {
 		return nil
 	}
-	built := automaton.Build(keys.set, MaxAutomatonSize)
-	a := &Automaton{Machines: built.Tables(), Outputs: make([]uint64, len(keys.index))}
-	if a.Machines == nil {
+	machines, chain := automaton.BuildRows(keys.set, MaxAutomatonSize)
+	if machines == nil {
 		return nil
 	}
-	for id, next := range built.Chain() {
+	a := &Automaton{Machines: machines, Outputs: make([]uint64, len(keys.index))}
+	for id, next := range chain {
 		a.Outputs[id] = uint64(next)<<32 | uint64(keys.index[id])
 	}
 	// Short chunks leave room for more threads, and long ones waste less on the overlap.

@@ -11,47 +11,47 @@ const lanes = 16
 // walkLanes takes every lane from its second byte to its end. It is scalar: plain loads are no
 // slower than a gather, and a lane that misses the cache does not hold up the others.
 func walkLanes() {
-	begin("walkLanes", "func(cells *uint32, classes *[256]byte, text *byte, laneLen int, states *uint32)")
-	cells, classes, text, laneLen, states := param("cells"), param("classes"), param("text"), param("laneLen"), param("states")
-	column := GP64()
-	MOVQ(U32(1), column)
+	begin("walkLanes", "func(cells *uint32, columns *[256]uint32, text *byte, laneLen int, states *uint32)")
+	cells, columns, text, laneLen, states := param("cells"), param("columns"), param("text"), param("laneLen"), param("states")
+	step := GP64()
+	MOVQ(U32(1), step)
 
-	Label("column")
+	Label("step")
 	at := GP64()
-	MOVQ(column, at)
+	MOVQ(step, at)
 	for range lanes {
 		cell := GP64()
 		MOVBLZX(Mem{Base: text, Index: at, Scale: 1}, cell.As32())
-		MOVBLZX(Mem{Base: classes, Index: cell, Scale: 1}, cell.As32())
+		MOVL(Mem{Base: columns, Index: cell, Scale: 4}, cell.As32())
 		ADDL(Mem{Base: states, Index: at, Scale: 4, Disp: -4}, cell.As32())
 		MOVL(Mem{Base: cells, Index: cell, Scale: 4}, cell.As32())
 		MOVL(cell.As32(), Mem{Base: states, Index: at, Scale: 4})
 		ADDQ(laneLen, at)
 	}
-	INCQ(column)
-	CMPQ(column, laneLen)
-	JLT(LabelRef("column"))
+	INCQ(step)
+	CMPQ(step, laneLen)
+	JLT(LabelRef("step"))
 	RET()
 }
 
 // walkLanesAhead does the same for a table that outgrows the caches. It prefetches a lane's next cell
-// a whole column ahead, which takes more instructions and keeps more misses under way.
+// a whole step ahead, which takes more instructions and keeps more misses under way.
 func walkLanesAhead() {
-	begin("walkLanesAhead", "func(cells *uint32, classes *[256]byte, text *byte, laneLen int, states *uint32)")
-	cells, classes, text, laneLen, states := param("cells"), param("classes"), param("text"), param("laneLen"), param("states")
-	next, column := AllocLocal(4*lanes), GP64()
-	eachLane := func(step func(at reg.Register, next Mem, state reg.GPVirtual)) {
+	begin("walkLanesAhead", "func(cells *uint32, columns *[256]uint32, text *byte, laneLen int, states *uint32)")
+	cells, columns, text, laneLen, states := param("cells"), param("columns"), param("text"), param("laneLen"), param("states")
+	next, step := AllocLocal(4*lanes), GP64()
+	eachLane := func(emit func(at reg.Register, next Mem, state reg.GPVirtual)) {
 		at := GP64()
-		MOVQ(column, at)
+		MOVQ(step, at)
 		for lane := range lanes {
-			step(at, next.Offset(4*lane), GP64())
+			emit(at, next.Offset(4*lane), GP64())
 			ADDQ(laneLen, at)
 		}
 	}
 	aim := func(at reg.Register, next Mem, state reg.GPVirtual) {
 		cell := GP64()
 		MOVBLZX(Mem{Base: text, Index: at, Scale: 1}, cell.As32())
-		MOVBLZX(Mem{Base: classes, Index: cell, Scale: 1}, cell.As32())
+		MOVL(Mem{Base: columns, Index: cell, Scale: 4}, cell.As32())
 		ADDL(state.As32(), cell.As32())
 		MOVL(cell.As32(), next)
 		PREFETCHT0(Mem{Base: cells, Index: cell, Scale: 4})
@@ -62,20 +62,20 @@ func walkLanesAhead() {
 		MOVL(state.As32(), Mem{Base: states, Index: at, Scale: 4, Disp: -4})
 	}
 
-	XORQ(column, column)
+	XORQ(step, step)
 	eachLane(func(at reg.Register, next Mem, state reg.GPVirtual) {
 		XORL(state.As32(), state.As32())
 		aim(at, next, state)
 	})
-	INCQ(column)
-	Label("column")
+	INCQ(step)
+	Label("step")
 	eachLane(func(at reg.Register, next Mem, state reg.GPVirtual) {
 		move(at, next, state)
 		aim(at, next, state)
 	})
-	INCQ(column)
-	CMPQ(column, laneLen)
-	JLT(LabelRef("column"))
+	INCQ(step)
+	CMPQ(step, laneLen)
+	JLT(LabelRef("step"))
 	eachLane(move)
 	RET()
 }
