@@ -32,19 +32,19 @@ func sampleOf(set *patterns.Set, size int) [][]byte {
 	return sample
 }
 
-// A census counts the pieces of one length in a sample. Of two that fall on one slot it keeps the
-// more frequent.
+// A census counts the pieces of one length in a sample. Of those that fall on one pair of slots it
+// keeps the two most frequent: a common piece that it had lost would look like the best of keys.
 type census struct {
 	hasher simd.Hasher
 	shift  uint
-	slots  []censusSlot
+	pairs  [][2]censusSlot
 }
 
 type censusSlot struct{ check, count uint16 }
 
 func takeCensus(sample [][]byte, hasher simd.Hasher) *census {
-	size := powerOfTwo(2 * (totalLen(sample) + 1))
-	c := &census{hasher: hasher, shift: uint(33 - bits.Len(uint(size))), slots: make([]censusSlot, size)}
+	size := powerOfTwo(totalLen(sample) + 1)
+	c := &census{hasher: hasher, shift: uint(33 - bits.Len(uint(size))), pairs: make([][2]censusSlot, size)}
 	var padded paddedTail
 	for _, tail := range sample {
 		copy(padded[:], tail)
@@ -64,7 +64,12 @@ func totalLen(sample [][]byte) int {
 }
 
 func (c *census) add(hash uint32) {
-	switch slot := &c.slots[hash>>c.shift]; {
+	pair := &c.pairs[hash>>c.shift]
+	slot := &pair[0]
+	if slot.check != uint16(hash) && (pair[1].check == uint16(hash) || pair[1].count < slot.count) {
+		slot = &pair[1]
+	}
+	switch {
 	case slot.check == uint16(hash):
 		slot.count = min(slot.count, 1<<16-2) + 1
 	case slot.count > 1:
@@ -75,9 +80,10 @@ func (c *census) add(hash uint32) {
 }
 
 func (c *census) count(hash uint32) int {
-	slot := c.slots[hash>>c.shift]
-	if slot.check != uint16(hash) {
-		return 0
+	for _, slot := range &c.pairs[hash>>c.shift] {
+		if slot.check == uint16(hash) && slot.count > 0 {
+			return int(slot.count)
+		}
 	}
-	return int(slot.count)
+	return 0
 }
