@@ -15,6 +15,8 @@ var (
 	markRunsAVX2, markRunsAVX512         func(*byte, int, *uint64)
 	hashRun4AVX2, hashRun4AVX512         func(*Table, *[64]byte, int, *byte, int, *hashed)
 	hashRun8AVX2, hashRun8AVX512         func(*Table, *[64]byte, int, *byte, int, *hashed)
+	probeRun4AVX2, probeRun4AVX512       func(*Table, *[64]byte, int, *byte, int, *hashed, *uint64)
+	probeRun8AVX2, probeRun8AVX512       func(*Table, *[64]byte, int, *byte, int, *hashed, *uint64)
 	hashListAVX2, hashListAVX512         func(*Table, *byte, *uint32, int, *hashed)
 	probeAVX2, probeAVX512               func(*uint32, *hashed, int, *uint64)
 )

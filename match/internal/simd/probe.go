@@ -2,7 +2,7 @@ package simd
 
 // The assembly hashes a chunk of keys and then looks them all up. With nothing else to wait for,
 // dozens of loads from the table are under way at once.
-const chunkLen = 512
+const chunkLen = 256
 
 type hashed struct {
 	indexes [chunkLen]uint32 // of the words
@@ -19,12 +19,19 @@ func (b *Bitmap) ProbeRun(t *Table, text []byte, n, stride int) {
 		}
 		return
 	}
-	hashRun := pick(hashRun4AVX2, hashRun4AVX512)
+	hashRun, probeRun := pick(hashRun4AVX2, hashRun4AVX512), pick(probeRun4AVX2, probeRun4AVX512)
 	if t.keyLen > 4 {
-		hashRun = pick(hashRun8AVX2, hashRun8AVX512)
+		hashRun, probeRun = pick(hashRun8AVX2, hashRun8AVX512), pick(probeRun8AVX2, probeRun8AVX512)
 	}
-	for done := 0; done < n; done += chunkLen {
-		hashRun(t, &runShuffles[stride-1], stride, &text[done*stride], min(chunkLen, n-done), &b.keys)
+	// Each whole chunk is hashed while the one before it is looked up.
+	shuffle, done := &runShuffles[stride-1], 0
+	hashRun(t, shuffle, stride, &text[0], min(chunkLen, n), &b.keys)
+	for ; done+2*chunkLen <= n; done += chunkLen {
+		probeRun(t, shuffle, stride, &text[(done+chunkLen)*stride], chunkLen, &b.keys, &b.words[done/64])
+	}
+	b.probeChunk(t, done)
+	if done += chunkLen; done < n {
+		hashRun(t, shuffle, stride, &text[done*stride], n-done, &b.keys)
 		b.probeChunk(t, done)
 	}
 }

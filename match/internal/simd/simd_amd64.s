@@ -808,7 +808,7 @@ next:
 	VPMADDWD    Y2, Y8, Y8
 	VPAND       Y3, Y8, Y8
 	VPSHUFB     Y8, Y4, Y8
-	VMOVDQU     Y8, 2048(CX)
+	VMOVDQU     Y8, 1024(CX)
 	ADDQ        $0x20, CX
 	ADDQ        DX, BX
 	SUBQ        $0x08, SI
@@ -868,10 +868,187 @@ next:
 	VPMADDWD    Y2, Y10, Y10
 	VPAND       Y3, Y10, Y10
 	VPSHUFB     Y10, Y4, Y10
-	VMOVDQU     Y10, 2048(CX)
+	VMOVDQU     Y10, 1024(CX)
 	ADDQ        $0x20, CX
 	ADDQ        DX, BX
 	SUBQ        $0x08, SI
+	JGT         next
+	VZEROUPPER
+	RET
+
+// func probeRun4AVX2(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed, bitmap *uint64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·probeRun4AVX2(SB), NOSPLIT, $0-56
+	MOVQ         table+0(FP), AX
+	VPBROADCASTD 24(AX), Y0
+	VPBROADCASTD 16(AX), Y1
+	MOVL         $0x6c1b3c6d, CX
+	VMOVQ        CX, X2
+	VPBROADCASTD X2, Y2
+	MOVL         $0x07070707, CX
+	VMOVQ        CX, X3
+	VPBROADCASTD X3, Y3
+	MOVL         $0x80402010, CX
+	VMOVQ        CX, X4
+	VPBROADCASTD X4, Y4
+	MOVL         $0x08040201, CX
+	VMOVQ        CX, X5
+	VPBROADCASTD X5, Y5
+	VPUNPCKLDQ   Y4, Y5, Y4
+	MOVQ         keys+40(FP), CX
+	MOVQ         table+0(FP), DX
+	MOVQ         32(DX), DX
+	MOVQ         bitmap+48(FP), BX
+	MOVL         $0x00000000, SI
+	VMOVQ        SI, X5
+	VPBROADCASTD X5, Y5
+	VPBROADCASTD (AX), Y8
+	MOVQ         stride+16(FP), AX
+	MOVQ         text+24(FP), DI
+	IMUL3Q       $0x08, AX, SI
+	MOVQ         shuffle+8(FP), R8
+	VMOVDQU      (R8), Y9
+	VINSERTI128  $0x01, X9, Y9, Y9
+	MOVQ         n+32(FP), R8
+
+next:
+	MOVQ        (CX), R10
+	MOVL        R10, R9
+	SHRQ        $0x20, R10
+	VMOVD       (DX)(R9*4), X6
+	VPINSRD     $0x01, (DX)(R10*4), X6, X6
+	MOVQ        8(CX), R10
+	MOVL        R10, R9
+	SHRQ        $0x20, R10
+	VPINSRD     $0x02, (DX)(R9*4), X6, X6
+	VPINSRD     $0x03, (DX)(R10*4), X6, X6
+	VMOVDQU     X6, X6
+	MOVQ        16(CX), R10
+	MOVL        R10, R9
+	SHRQ        $0x20, R10
+	VMOVD       (DX)(R9*4), X7
+	VPINSRD     $0x01, (DX)(R10*4), X7, X7
+	MOVQ        24(CX), R10
+	MOVL        R10, R9
+	SHRQ        $0x20, R10
+	VPINSRD     $0x02, (DX)(R9*4), X7, X7
+	VPINSRD     $0x03, (DX)(R10*4), X7, X7
+	VINSERTI128 $0x01, X7, Y6, Y6
+	VPANDN      1024(CX), Y6, Y10
+	VPCMPEQD    Y5, Y10, Y10
+	VMOVMSKPS   Y10, R9
+	MOVB        R9, (BX)
+	ADDQ        $0x01, BX
+	PREFETCHT0  2048(DI)
+	VMOVDQU     (DI), X7
+	VINSERTI128 $0x01, (DI)(AX*4), Y7, Y7
+	VPSHUFB     Y9, Y7, Y10
+	VPSRLD      $0x01, Y10, Y11
+	VPAND       Y1, Y11, Y11
+	VPANDN      Y10, Y11, Y10
+	VPMULLD     Y8, Y10, Y10
+	VPSRLVD     Y0, Y10, Y11
+	VMOVDQU     Y11, (CX)
+	VPMADDWD    Y2, Y10, Y10
+	VPAND       Y3, Y10, Y10
+	VPSHUFB     Y10, Y4, Y10
+	VMOVDQU     Y10, 1024(CX)
+	ADDQ        $0x20, CX
+	ADDQ        SI, DI
+	SUBQ        $0x08, R8
+	JGT         next
+	VZEROUPPER
+	RET
+
+// func probeRun8AVX2(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed, bitmap *uint64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·probeRun8AVX2(SB), NOSPLIT, $0-56
+	MOVQ         table+0(FP), AX
+	VPBROADCASTD 24(AX), Y0
+	VPBROADCASTD 16(AX), Y1
+	MOVL         $0x6c1b3c6d, CX
+	VMOVQ        CX, X2
+	VPBROADCASTD X2, Y2
+	MOVL         $0x07070707, CX
+	VMOVQ        CX, X3
+	VPBROADCASTD X3, Y3
+	MOVL         $0x80402010, CX
+	VMOVQ        CX, X4
+	VPBROADCASTD X4, Y4
+	MOVL         $0x08040201, CX
+	VMOVQ        CX, X5
+	VPBROADCASTD X5, Y5
+	VPUNPCKLDQ   Y4, Y5, Y4
+	MOVQ         keys+40(FP), CX
+	MOVQ         table+0(FP), DX
+	MOVQ         32(DX), DX
+	MOVQ         bitmap+48(FP), BX
+	MOVL         $0x00000000, SI
+	VMOVQ        SI, X5
+	VPBROADCASTD X5, Y5
+	VPBROADCASTD (AX), Y9
+	VPBROADCASTD 4(AX), Y10
+	MOVQ         stride+16(FP), AX
+	MOVQ         text+24(FP), DI
+	IMUL3Q       $0x08, AX, SI
+	MOVQ         shuffle+8(FP), R8
+	VMOVDQU      (R8), Y11
+	VINSERTI128  $0x01, X11, Y11, Y11
+	MOVQ         n+32(FP), R8
+
+next:
+	MOVQ        (CX), R10
+	MOVL        R10, R9
+	SHRQ        $0x20, R10
+	VMOVD       (DX)(R9*4), X6
+	VPINSRD     $0x01, (DX)(R10*4), X6, X6
+	MOVQ        8(CX), R10
+	MOVL        R10, R9
+	SHRQ        $0x20, R10
+	VPINSRD     $0x02, (DX)(R9*4), X6, X6
+	VPINSRD     $0x03, (DX)(R10*4), X6, X6
+	VMOVDQU     X6, X6
+	MOVQ        16(CX), R10
+	MOVL        R10, R9
+	SHRQ        $0x20, R10
+	VMOVD       (DX)(R9*4), X7
+	VPINSRD     $0x01, (DX)(R10*4), X7, X7
+	MOVQ        24(CX), R10
+	MOVL        R10, R9
+	SHRQ        $0x20, R10
+	VPINSRD     $0x02, (DX)(R9*4), X7, X7
+	VPINSRD     $0x03, (DX)(R10*4), X7, X7
+	VINSERTI128 $0x01, X7, Y6, Y6
+	VPANDN      1024(CX), Y6, Y12
+	VPCMPEQD    Y5, Y12, Y12
+	VMOVMSKPS   Y12, R9
+	MOVB        R9, (BX)
+	ADDQ        $0x01, BX
+	PREFETCHT0  2048(DI)
+	VMOVDQU     (DI), X7
+	VINSERTI128 $0x01, (DI)(AX*4), Y7, Y7
+	VPSHUFB     Y11, Y7, Y12
+	VPSRLD      $0x01, Y12, Y13
+	VPAND       Y1, Y13, Y13
+	VPANDN      Y12, Y13, Y12
+	VPMULLD     Y9, Y12, Y12
+	VMOVDQU     4(DI), X8
+	VINSERTI128 $0x01, 4(DI)(AX*4), Y8, Y8
+	VPSHUFB     Y11, Y8, Y13
+	VPSRLD      $0x01, Y13, Y14
+	VPAND       Y1, Y14, Y14
+	VPANDN      Y13, Y14, Y13
+	VPMULLD     Y10, Y13, Y13
+	VPADDD      Y13, Y12, Y12
+	VPSRLVD     Y0, Y12, Y13
+	VMOVDQU     Y13, (CX)
+	VPMADDWD    Y2, Y12, Y12
+	VPAND       Y3, Y12, Y12
+	VPSHUFB     Y12, Y4, Y12
+	VMOVDQU     Y12, 1024(CX)
+	ADDQ        $0x20, CX
+	ADDQ        SI, DI
+	SUBQ        $0x08, R8
 	JGT         next
 	VZEROUPPER
 	RET
@@ -948,7 +1125,7 @@ next:
 	VPMADDWD    Y2, Y10, Y10
 	VPAND       Y3, Y10, Y10
 	VPSHUFB     Y10, Y4, Y10
-	VMOVDQU     Y10, 2048(CX)
+	VMOVDQU     Y10, 1024(CX)
 	ADDQ        $0x20, CX
 	ADDQ        $0x20, DX
 	SUBQ        $0x08, BX
@@ -959,39 +1136,43 @@ next:
 // func probeAVX2(words *uint32, keys *hashed, n int, bitmap *uint64)
 // Requires: AVX, AVX2
 TEXT ·probeAVX2(SB), NOSPLIT, $0-32
-	MOVQ         words+0(FP), AX
-	MOVQ         bitmap+24(FP), CX
-	MOVL         $0x00000000, DX
-	VMOVQ        DX, X0
+	MOVQ         keys+8(FP), AX
+	MOVQ         words+0(FP), CX
+	MOVQ         bitmap+24(FP), DX
+	MOVL         $0x00000000, BX
+	VMOVQ        BX, X0
 	VPBROADCASTD X0, Y0
-	MOVQ         keys+8(FP), DX
 	MOVQ         n+16(FP), BX
 
 next:
-	MOVL        (DX), SI
-	VMOVD       (AX)(SI*4), X1
-	MOVL        4(DX), SI
-	VPINSRD     $0x01, (AX)(SI*4), X1, X1
-	MOVL        8(DX), SI
-	VPINSRD     $0x02, (AX)(SI*4), X1, X1
-	MOVL        12(DX), SI
-	VPINSRD     $0x03, (AX)(SI*4), X1, X1
+	MOVQ        (AX), DI
+	MOVL        DI, SI
+	SHRQ        $0x20, DI
+	VMOVD       (CX)(SI*4), X1
+	VPINSRD     $0x01, (CX)(DI*4), X1, X1
+	MOVQ        8(AX), DI
+	MOVL        DI, SI
+	SHRQ        $0x20, DI
+	VPINSRD     $0x02, (CX)(SI*4), X1, X1
+	VPINSRD     $0x03, (CX)(DI*4), X1, X1
 	VMOVDQU     X1, X1
-	MOVL        16(DX), SI
-	VMOVD       (AX)(SI*4), X2
-	MOVL        20(DX), SI
-	VPINSRD     $0x01, (AX)(SI*4), X2, X2
-	MOVL        24(DX), SI
-	VPINSRD     $0x02, (AX)(SI*4), X2, X2
-	MOVL        28(DX), SI
-	VPINSRD     $0x03, (AX)(SI*4), X2, X2
+	MOVQ        16(AX), DI
+	MOVL        DI, SI
+	SHRQ        $0x20, DI
+	VMOVD       (CX)(SI*4), X2
+	VPINSRD     $0x01, (CX)(DI*4), X2, X2
+	MOVQ        24(AX), DI
+	MOVL        DI, SI
+	SHRQ        $0x20, DI
+	VPINSRD     $0x02, (CX)(SI*4), X2, X2
+	VPINSRD     $0x03, (CX)(DI*4), X2, X2
 	VINSERTI128 $0x01, X2, Y1, Y1
-	VPANDN      2048(DX), Y1, Y2
+	VPANDN      1024(AX), Y1, Y2
 	VPCMPEQD    Y0, Y2, Y2
 	VMOVMSKPS   Y2, SI
-	MOVB        SI, (CX)
-	ADDQ        $0x01, CX
-	ADDQ        $0x20, DX
+	MOVB        SI, (DX)
+	ADDQ        $0x01, DX
+	ADDQ        $0x20, AX
 	SUBQ        $0x08, BX
 	JGT         next
 	VZEROUPPER
@@ -1321,15 +1502,14 @@ next:
 	PREFETCHT0 2048(DX)
 	VPERMB     (DX), Z6, Z7
 	VPSRLD     $0x01, Z7, Z8
-	VPANDD     Z1, Z8, Z8
-	VPANDND    Z7, Z8, Z7
-	VPMULLD    Z5, Z7, Z7
+	VPTERNLOGD $0x2a, Z7, Z1, Z8
+	VPMULLD    Z5, Z8, Z7
 	VPSRLVD    Z0, Z7, Z8
 	VMOVDQU32  Z8, (CX)
 	VPMADDWD   Z2, Z7, Z7
 	VPANDD     Z3, Z7, Z7
 	VPSHUFB    Z7, Z4, Z7
-	VMOVDQU32  Z7, 2048(CX)
+	VMOVDQU32  Z7, 1024(CX)
 	ADDQ       $0x40, CX
 	ADDQ       AX, DX
 	SUBQ       $0x10, BX
@@ -1370,25 +1550,231 @@ next:
 	PREFETCHT0 2048(DX)
 	VPERMB     (DX), Z7, Z8
 	VPSRLD     $0x01, Z8, Z9
-	VPANDD     Z1, Z9, Z9
-	VPANDND    Z8, Z9, Z8
-	VPMULLD    Z5, Z8, Z8
+	VPTERNLOGD $0x2a, Z8, Z1, Z9
+	VPMULLD    Z5, Z9, Z8
 	VPERMB     4(DX), Z7, Z9
 	VPSRLD     $0x01, Z9, Z10
-	VPANDD     Z1, Z10, Z10
-	VPANDND    Z9, Z10, Z9
-	VPMULLD    Z6, Z9, Z9
+	VPTERNLOGD $0x2a, Z9, Z1, Z10
+	VPMULLD    Z6, Z10, Z9
 	VPADDD     Z9, Z8, Z8
 	VPSRLVD    Z0, Z8, Z9
 	VMOVDQU32  Z9, (CX)
 	VPMADDWD   Z2, Z8, Z8
 	VPANDD     Z3, Z8, Z8
 	VPSHUFB    Z8, Z4, Z8
-	VMOVDQU32  Z8, 2048(CX)
+	VMOVDQU32  Z8, 1024(CX)
 	ADDQ       $0x40, CX
 	ADDQ       AX, DX
 	SUBQ       $0x10, BX
 	JGT        next
+	VZEROUPPER
+	RET
+
+// func probeRun4AVX512(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed, bitmap *uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
+TEXT ·probeRun4AVX512(SB), NOSPLIT, $0-56
+	MOVQ         table+0(FP), AX
+	VPBROADCASTD 24(AX), Z0
+	VPBROADCASTD 16(AX), Z1
+	MOVL         $0x6c1b3c6d, CX
+	VMOVQ        CX, X2
+	VPBROADCASTD X2, Z2
+	MOVL         $0x07070707, CX
+	VMOVQ        CX, X3
+	VPBROADCASTD X3, Z3
+	MOVL         $0x80402010, CX
+	VMOVQ        CX, X4
+	VPBROADCASTD X4, Z4
+	MOVL         $0x08040201, CX
+	VMOVQ        CX, X5
+	VPBROADCASTD X5, Z5
+	VPUNPCKLDQ   Z4, Z5, Z4
+	MOVQ         keys+40(FP), CX
+	MOVQ         table+0(FP), DX
+	MOVQ         32(DX), DX
+	MOVQ         bitmap+48(FP), BX
+	MOVL         $0x00000000, SI
+	VMOVQ        SI, X5
+	VPBROADCASTD X5, Z5
+	VPBROADCASTD (AX), Z5
+	MOVQ         stride+16(FP), AX
+	MOVQ         text+24(FP), SI
+	IMUL3Q       $0x10, AX, AX
+	MOVQ         shuffle+8(FP), DI
+	VMOVDQU32    (DI), Z7
+	MOVQ         n+32(FP), DI
+
+next:
+	MOVQ         (CX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMOVD        (DX)(R8*4), X6
+	VPINSRD      $0x01, (DX)(R9*4), X6, X6
+	MOVQ         8(CX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPINSRD      $0x02, (DX)(R8*4), X6, X6
+	VPINSRD      $0x03, (DX)(R9*4), X6, X6
+	VMOVDQU      X6, X6
+	MOVQ         16(CX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMOVD        (DX)(R8*4), X8
+	VPINSRD      $0x01, (DX)(R9*4), X8, X8
+	MOVQ         24(CX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPINSRD      $0x02, (DX)(R8*4), X8, X8
+	VPINSRD      $0x03, (DX)(R9*4), X8, X8
+	VINSERTI32X4 $0x01, X8, Z6, Z6
+	MOVQ         32(CX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMOVD        (DX)(R8*4), X8
+	VPINSRD      $0x01, (DX)(R9*4), X8, X8
+	MOVQ         40(CX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPINSRD      $0x02, (DX)(R8*4), X8, X8
+	VPINSRD      $0x03, (DX)(R9*4), X8, X8
+	VINSERTI32X4 $0x02, X8, Z6, Z6
+	MOVQ         48(CX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMOVD        (DX)(R8*4), X8
+	VPINSRD      $0x01, (DX)(R9*4), X8, X8
+	MOVQ         56(CX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPINSRD      $0x02, (DX)(R8*4), X8, X8
+	VPINSRD      $0x03, (DX)(R9*4), X8, X8
+	VINSERTI32X4 $0x03, X8, Z6, Z6
+	VPANDND      1024(CX), Z6, Z8
+	VPTESTNMD    Z8, Z8, K1
+	KMOVW        K1, (BX)
+	ADDQ         $0x02, BX
+	PREFETCHT0   2048(SI)
+	VPERMB       (SI), Z7, Z8
+	VPSRLD       $0x01, Z8, Z9
+	VPTERNLOGD   $0x2a, Z8, Z1, Z9
+	VPMULLD      Z5, Z9, Z8
+	VPSRLVD      Z0, Z8, Z9
+	VMOVDQU32    Z9, (CX)
+	VPMADDWD     Z2, Z8, Z8
+	VPANDD       Z3, Z8, Z8
+	VPSHUFB      Z8, Z4, Z8
+	VMOVDQU32    Z8, 1024(CX)
+	ADDQ         $0x40, CX
+	ADDQ         AX, SI
+	SUBQ         $0x10, DI
+	JGT          next
+	VZEROUPPER
+	RET
+
+// func probeRun8AVX512(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed, bitmap *uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
+TEXT ·probeRun8AVX512(SB), NOSPLIT, $0-56
+	MOVQ         table+0(FP), AX
+	VPBROADCASTD 24(AX), Z0
+	VPBROADCASTD 16(AX), Z1
+	MOVL         $0x6c1b3c6d, CX
+	VMOVQ        CX, X2
+	VPBROADCASTD X2, Z2
+	MOVL         $0x07070707, CX
+	VMOVQ        CX, X3
+	VPBROADCASTD X3, Z3
+	MOVL         $0x80402010, CX
+	VMOVQ        CX, X4
+	VPBROADCASTD X4, Z4
+	MOVL         $0x08040201, CX
+	VMOVQ        CX, X5
+	VPBROADCASTD X5, Z5
+	VPUNPCKLDQ   Z4, Z5, Z4
+	MOVQ         keys+40(FP), CX
+	MOVQ         table+0(FP), DX
+	MOVQ         32(DX), DX
+	MOVQ         bitmap+48(FP), BX
+	MOVL         $0x00000000, SI
+	VMOVQ        SI, X5
+	VPBROADCASTD X5, Z5
+	VPBROADCASTD (AX), Z5
+	VPBROADCASTD 4(AX), Z7
+	MOVQ         stride+16(FP), AX
+	MOVQ         text+24(FP), SI
+	IMUL3Q       $0x10, AX, AX
+	MOVQ         shuffle+8(FP), DI
+	VMOVDQU32    (DI), Z8
+	MOVQ         n+32(FP), DI
+
+next:
+	MOVQ         (CX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMOVD        (DX)(R8*4), X6
+	VPINSRD      $0x01, (DX)(R9*4), X6, X6
+	MOVQ         8(CX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPINSRD      $0x02, (DX)(R8*4), X6, X6
+	VPINSRD      $0x03, (DX)(R9*4), X6, X6
+	VMOVDQU      X6, X6
+	MOVQ         16(CX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMOVD        (DX)(R8*4), X9
+	VPINSRD      $0x01, (DX)(R9*4), X9, X9
+	MOVQ         24(CX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPINSRD      $0x02, (DX)(R8*4), X9, X9
+	VPINSRD      $0x03, (DX)(R9*4), X9, X9
+	VINSERTI32X4 $0x01, X9, Z6, Z6
+	MOVQ         32(CX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMOVD        (DX)(R8*4), X9
+	VPINSRD      $0x01, (DX)(R9*4), X9, X9
+	MOVQ         40(CX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPINSRD      $0x02, (DX)(R8*4), X9, X9
+	VPINSRD      $0x03, (DX)(R9*4), X9, X9
+	VINSERTI32X4 $0x02, X9, Z6, Z6
+	MOVQ         48(CX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VMOVD        (DX)(R8*4), X9
+	VPINSRD      $0x01, (DX)(R9*4), X9, X9
+	MOVQ         56(CX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPINSRD      $0x02, (DX)(R8*4), X9, X9
+	VPINSRD      $0x03, (DX)(R9*4), X9, X9
+	VINSERTI32X4 $0x03, X9, Z6, Z6
+	VPANDND      1024(CX), Z6, Z9
+	VPTESTNMD    Z9, Z9, K1
+	KMOVW        K1, (BX)
+	ADDQ         $0x02, BX
+	PREFETCHT0   2048(SI)
+	VPERMB       (SI), Z8, Z9
+	VPSRLD       $0x01, Z9, Z10
+	VPTERNLOGD   $0x2a, Z9, Z1, Z10
+	VPMULLD      Z5, Z10, Z9
+	VPERMB       4(SI), Z8, Z10
+	VPSRLD       $0x01, Z10, Z11
+	VPTERNLOGD   $0x2a, Z10, Z1, Z11
+	VPMULLD      Z7, Z11, Z10
+	VPADDD       Z10, Z9, Z9
+	VPSRLVD      Z0, Z9, Z10
+	VMOVDQU32    Z10, (CX)
+	VPMADDWD     Z2, Z9, Z9
+	VPANDD       Z3, Z9, Z9
+	VPSHUFB      Z9, Z4, Z9
+	VMOVDQU32    Z9, 1024(CX)
+	ADDQ         $0x40, CX
+	ADDQ         AX, SI
+	SUBQ         $0x10, DI
+	JGT          next
 	VZEROUPPER
 	RET
 
@@ -1427,8 +1813,7 @@ next:
 	MOVL         48(DX), SI
 	VINSERTI32X4 $0x03, (AX)(SI*1), Z6, Z6
 	VPSRLD       $0x01, Z6, Z10
-	VPANDD       Z1, Z10, Z10
-	VPANDND      Z6, Z10, Z10
+	VPTERNLOGD   $0x2a, Z6, Z1, Z10
 	VPMULLD      Z5, Z10, Z10
 	MOVL         4(DX), SI
 	VMOVDQU      (AX)(SI*1), X7
@@ -1439,8 +1824,7 @@ next:
 	MOVL         52(DX), SI
 	VINSERTI32X4 $0x03, (AX)(SI*1), Z7, Z7
 	VPSRLD       $0x01, Z7, Z11
-	VPANDD       Z1, Z11, Z11
-	VPANDND      Z7, Z11, Z11
+	VPTERNLOGD   $0x2a, Z7, Z1, Z11
 	VPMULLD      Z5, Z11, Z11
 	VSHUFPS      $0x88, Z11, Z10, Z12
 	VSHUFPS      $0xdd, Z11, Z10, Z10
@@ -1454,8 +1838,7 @@ next:
 	MOVL         56(DX), SI
 	VINSERTI32X4 $0x03, (AX)(SI*1), Z8, Z8
 	VPSRLD       $0x01, Z8, Z11
-	VPANDD       Z1, Z11, Z11
-	VPANDND      Z8, Z11, Z11
+	VPTERNLOGD   $0x2a, Z8, Z1, Z11
 	VPMULLD      Z5, Z11, Z11
 	MOVL         12(DX), SI
 	VMOVDQU      (AX)(SI*1), X9
@@ -1466,8 +1849,7 @@ next:
 	MOVL         60(DX), SI
 	VINSERTI32X4 $0x03, (AX)(SI*1), Z9, Z9
 	VPSRLD       $0x01, Z9, Z12
-	VPANDD       Z1, Z12, Z12
-	VPANDND      Z9, Z12, Z12
+	VPTERNLOGD   $0x2a, Z9, Z1, Z12
 	VPMULLD      Z5, Z12, Z12
 	VSHUFPS      $0x88, Z12, Z11, Z13
 	VSHUFPS      $0xdd, Z12, Z11, Z11
@@ -1480,7 +1862,7 @@ next:
 	VPMADDWD     Z2, Z10, Z10
 	VPANDD       Z3, Z10, Z10
 	VPSHUFB      Z10, Z4, Z10
-	VMOVDQU32    Z10, 2048(CX)
+	VMOVDQU32    Z10, 1024(CX)
 	ADDQ         $0x40, CX
 	ADDQ         $0x40, DX
 	SUBQ         $0x10, BX
@@ -1491,56 +1873,64 @@ next:
 // func probeAVX512(words *uint32, keys *hashed, n int, bitmap *uint64)
 // Requires: AVX, AVX512F
 TEXT ·probeAVX512(SB), NOSPLIT, $0-32
-	MOVQ         words+0(FP), AX
-	MOVQ         bitmap+24(FP), CX
-	MOVL         $0x00000000, DX
-	VMOVQ        DX, X0
+	MOVQ         keys+8(FP), AX
+	MOVQ         words+0(FP), CX
+	MOVQ         bitmap+24(FP), DX
+	MOVL         $0x00000000, BX
+	VMOVQ        BX, X0
 	VPBROADCASTD X0, Z0
-	MOVQ         keys+8(FP), DX
 	MOVQ         n+16(FP), BX
 
 next:
-	MOVL         (DX), SI
-	VMOVD        (AX)(SI*4), X0
-	MOVL         4(DX), SI
-	VPINSRD      $0x01, (AX)(SI*4), X0, X0
-	MOVL         8(DX), SI
-	VPINSRD      $0x02, (AX)(SI*4), X0, X0
-	MOVL         12(DX), SI
-	VPINSRD      $0x03, (AX)(SI*4), X0, X0
+	MOVQ         (AX), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
+	VMOVD        (CX)(SI*4), X0
+	VPINSRD      $0x01, (CX)(DI*4), X0, X0
+	MOVQ         8(AX), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
+	VPINSRD      $0x02, (CX)(SI*4), X0, X0
+	VPINSRD      $0x03, (CX)(DI*4), X0, X0
 	VMOVDQU      X0, X1
-	MOVL         16(DX), SI
-	VMOVD        (AX)(SI*4), X0
-	MOVL         20(DX), SI
-	VPINSRD      $0x01, (AX)(SI*4), X0, X0
-	MOVL         24(DX), SI
-	VPINSRD      $0x02, (AX)(SI*4), X0, X0
-	MOVL         28(DX), SI
-	VPINSRD      $0x03, (AX)(SI*4), X0, X0
+	MOVQ         16(AX), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
+	VMOVD        (CX)(SI*4), X0
+	VPINSRD      $0x01, (CX)(DI*4), X0, X0
+	MOVQ         24(AX), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
+	VPINSRD      $0x02, (CX)(SI*4), X0, X0
+	VPINSRD      $0x03, (CX)(DI*4), X0, X0
 	VINSERTI32X4 $0x01, X0, Z1, Z1
-	MOVL         32(DX), SI
-	VMOVD        (AX)(SI*4), X0
-	MOVL         36(DX), SI
-	VPINSRD      $0x01, (AX)(SI*4), X0, X0
-	MOVL         40(DX), SI
-	VPINSRD      $0x02, (AX)(SI*4), X0, X0
-	MOVL         44(DX), SI
-	VPINSRD      $0x03, (AX)(SI*4), X0, X0
+	MOVQ         32(AX), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
+	VMOVD        (CX)(SI*4), X0
+	VPINSRD      $0x01, (CX)(DI*4), X0, X0
+	MOVQ         40(AX), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
+	VPINSRD      $0x02, (CX)(SI*4), X0, X0
+	VPINSRD      $0x03, (CX)(DI*4), X0, X0
 	VINSERTI32X4 $0x02, X0, Z1, Z1
-	MOVL         48(DX), SI
-	VMOVD        (AX)(SI*4), X0
-	MOVL         52(DX), SI
-	VPINSRD      $0x01, (AX)(SI*4), X0, X0
-	MOVL         56(DX), SI
-	VPINSRD      $0x02, (AX)(SI*4), X0, X0
-	MOVL         60(DX), SI
-	VPINSRD      $0x03, (AX)(SI*4), X0, X0
+	MOVQ         48(AX), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
+	VMOVD        (CX)(SI*4), X0
+	VPINSRD      $0x01, (CX)(DI*4), X0, X0
+	MOVQ         56(AX), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
+	VPINSRD      $0x02, (CX)(SI*4), X0, X0
+	VPINSRD      $0x03, (CX)(DI*4), X0, X0
 	VINSERTI32X4 $0x03, X0, Z1, Z1
-	VPANDND      2048(DX), Z1, Z0
+	VPANDND      1024(AX), Z1, Z0
 	VPTESTNMD    Z0, Z0, K1
-	KMOVW        K1, (CX)
-	ADDQ         $0x02, CX
-	ADDQ         $0x40, DX
+	KMOVW        K1, (DX)
+	ADDQ         $0x02, DX
+	ADDQ         $0x40, AX
 	SUBQ         $0x10, BX
 	JGT          next
 	VZEROUPPER

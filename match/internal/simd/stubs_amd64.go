@@ -35,6 +35,12 @@ func hashRun4AVX2(table *Table, shuffle *[64]byte, stride int, text *byte, n int
 func hashRun8AVX2(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed)
 
 //go:noescape
+func probeRun4AVX2(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed, bitmap *uint64)
+
+//go:noescape
+func probeRun8AVX2(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed, bitmap *uint64)
+
+//go:noescape
 func hashListAVX2(table *Table, text *byte, list *uint32, n int, keys *hashed)
 
 //go:noescape
@@ -63,6 +69,12 @@ func hashRun4AVX512(table *Table, shuffle *[64]byte, stride int, text *byte, n i
 
 //go:noescape
 func hashRun8AVX512(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed)
+
+//go:noescape
+func probeRun4AVX512(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed, bitmap *uint64)
+
+//go:noescape
+func probeRun8AVX512(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed, bitmap *uint64)
 
 //go:noescape
 func hashListAVX512(table *Table, text *byte, list *uint32, n int, keys *hashed)

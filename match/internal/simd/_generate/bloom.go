@@ -41,8 +41,7 @@ func (h *hasher) multiplier(word int) Mem { return address(h.fields.Field("multi
 
 // term is Hasher.term for each lane.
 func (h *hasher) term(words, multiplier reg.VecVirtual) reg.VecVirtual {
-	lowerCase := h.and(h.caseBits, h.apply(VPSRLD, U8(1), words))
-	return h.apply(VPMULLD, multiplier, h.andNot(words, lowerCase))
+	return h.apply(VPMULLD, multiplier, h.andNotBoth(words, h.caseBits, h.apply(VPSRLD, U8(1), words)))
 }
 
 func (h *hasher) store(hashes reg.VecVirtual) {
@@ -54,13 +53,32 @@ func (h *hasher) store(hashes reg.VecVirtual) {
 func hashRun(s isa, keyWords int) {
 	begin(fmt.Sprint("hashRun", 4*keyWords, s.name),
 		"func(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed)")
+	repeatFor(s.dwords(), newHasher(s).run(keyWords))
+}
+
+// probeRun looks up the keys that it is given, and puts those of the text in their place. The first
+// is all loads and the second all arithmetic, so together they take little longer than either.
+func probeRun(s isa, keyWords int) {
+	begin(fmt.Sprint("probeRun", 4*keyWords, s.name),
+		"func(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed, bitmap *uint64)")
 	h := newHasher(s)
+	words := Load(Dereference(Param("table")).Field("words").Base(), GP64())
+	probe, hash := newProber(s, words, h.indexes, h.bits), h.run(keyWords)
+	repeatFor(s.dwords(), func() {
+		probe()
+		hash()
+	})
+}
+
+// run returns the step that hashes the next vector of keys at a stride.
+func (h *hasher) run(keyWords int) (step func()) {
+	s := h.isa
 	var multipliers []reg.VecVirtual
 	for word := range keyWords {
 		multipliers = append(multipliers, s.apply(VPBROADCASTD, h.multiplier(word)))
 	}
-	stride, step, at := param("stride"), GP64(), param("text")
-	IMUL3Q(U8(s.dwords()), stride, step)
+	stride, advance, at := param("stride"), GP64(), param("text")
+	IMUL3Q(U8(s.dwords()), stride, advance)
 
 	// AVX2 shuffles only within 16 bytes, so each half is loaded from where its four keys start.
 	shuffle := s.load(Mem{Base: param("shuffle")})
@@ -73,15 +91,15 @@ func hashRun(s isa, keyWords int) {
 		}
 	}
 
-	repeatFor(s.dwords(), func() {
+	return func() {
 		PREFETCHT0(Mem{Base: at, Disp: prefetchDistance})
 		hashes := h.term(lineUp(0), multipliers[0])
 		for word := 1; word < keyWords; word++ {
 			VPADDD(h.term(lineUp(4*word), multipliers[word]), hashes, hashes)
 		}
 		h.store(hashes)
-		ADDQ(step, at)
-	})
+		ADDQ(advance, at)
+	}
 }
 
 func hashList(s isa) {
@@ -110,10 +128,18 @@ func hashList(s isa) {
 
 func probe(s isa) {
 	begin("probe"+s.name, "func(words *uint32, keys *hashed, n int, bitmap *uint64)")
-	words, bitmap, none := param("words"), param("bitmap"), s.constant(0)
 	indexes, bits := hashedParam()
-
+	probe := newProber(s, param("words"), indexes, bits)
 	repeatFor(s.dwords(), func() {
+		probe()
+		ADDQ(U8(s.bytes), indexes.Base)
+	})
+}
+
+// newProber returns the step that looks up a vector of hashed keys, and marks the parameter bitmap.
+func newProber(s isa, words reg.Register, indexes, bits Mem) (step func()) {
+	bitmap, none := param("bitmap"), s.constant(0)
+	return func() {
 		missing := s.andNot(bits, s.gather(words, indexes))
 		if s == avx512 {
 			k := K()
@@ -123,6 +149,5 @@ func probe(s isa) {
 		} else {
 			s.storeSigns(s.apply(VPCMPEQD, none, missing), bitmap)
 		}
-		ADDQ(U8(s.bytes), indexes.Base)
-	})
+	}
 }

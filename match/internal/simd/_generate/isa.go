@@ -63,6 +63,15 @@ func (s isa) or(a, b Op) reg.VecVirtual     { return s.apply(s.either(VPOR, VPOR
 func (s isa) xor(a, b Op) reg.VecVirtual    { return s.apply(s.either(VPXOR, VPXORD), a, b) }
 func (s isa) andNot(a, b Op) reg.VecVirtual { return s.apply(s.either(VPANDN, VPANDND), a, b) }
 
+// andNotBoth returns a &^ (b & c), and overwrites c.
+func (s isa) andNotBoth(a, b, c reg.VecVirtual) reg.VecVirtual {
+	if s == avx512 {
+		VPTERNLOGD(U8(0xaa&^(0xcc&0xf0)), a, b, c)
+		return c
+	}
+	return s.andNot(a, s.and(b, c))
+}
+
 func (s isa) move(from, to Op) {
 	if s == avx512 {
 		VMOVDQU32(from, to)
@@ -116,18 +125,21 @@ func (s isa) assemble(piece func(i int) Op) reg.VecVirtual {
 }
 
 // gather loads a word of table for each of a vector's worth of indexes in memory. Separate loads
-// take 0.6 of the time of the gather instruction on Zen 4.
+// take half the time of the gather instruction on Zen 4. They are the limit, so one fetches two indexes.
 func (s isa) gather(table reg.Register, indexes Mem) reg.VecVirtual {
 	return s.assemble(func(quarter int) Op {
 		four := XMM()
-		for lane := range 4 {
-			index := GP64()
-			MOVL(indexes.Offset(16*quarter+4*lane), index.As32())
-			if word := (Mem{Base: table, Index: index, Scale: 4}); lane == 0 {
+		for lane := 0; lane < 4; lane += 2 {
+			low, high := GP64(), GP64()
+			MOVQ(indexes.Offset(16*quarter+4*lane), high)
+			MOVL(high.As32(), low.As32())
+			SHRQ(U8(32), high)
+			if word := (Mem{Base: table, Index: low, Scale: 4}); lane == 0 {
 				VMOVD(word, four)
 			} else {
 				VPINSRD(U8(lane), word, four, four)
 			}
+			VPINSRD(U8(lane+1), Mem{Base: table, Index: high, Scale: 4}, four, four)
 		}
 		return four
 	})

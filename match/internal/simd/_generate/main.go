@@ -28,6 +28,8 @@ func main() {
 		markRuns(set)
 		hashRun(set, 1)
 		hashRun(set, 2)
+		probeRun(set, 1)
+		probeRun(set, 2)
 		hashList(set)
 		probe(set)
 	}
