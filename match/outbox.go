@@ -38,8 +38,8 @@ func (o *outbox) addFound(found []filter.Found, from int) (rest []filter.Found) 
 	room = room[:min(len(room), len(found))]
 	base, buffer := o.base+int64(from), o.buffer
 	for i, f := range found[:len(room)] {
-		end := base + int64(f.End)
-		room[i] = Match{Pattern: int(f.ID), Buffer: buffer, Start: end - int64(f.Len), End: end}
+		end := base + int64(f.End())
+		room[i] = Match{Pattern: int(f.ID()), Buffer: buffer, Start: end - int64(f.Len()), End: end}
 	}
 	o.count += len(room)
 	return found[len(room):]

@@ -35,8 +35,8 @@ func TestEveryPlanFindsWhatANaiveSearchDoes(t *testing.T) {
 				to := min(len(c.Text), from+1+r.IntN(2000))
 				found, _, _ := f.Scan(c.Text, from, to, math.MaxInt, scratch)
 				for _, m := range found {
-					end := int64(from) + int64(m.End)
-					got = append(got, match.Match{Pattern: int(m.ID), Start: end - int64(m.Len), End: end})
+					end := int64(from) + int64(m.End())
+					got = append(got, match.Match{Pattern: int(m.ID()), Start: end - int64(m.Len()), End: end})
 				}
 				from = to
 			}

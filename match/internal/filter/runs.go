@@ -2,7 +2,6 @@ package filter
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 
 	"github.com/pinspot/pinspot/match/internal/patterns"
@@ -20,28 +19,57 @@ func isRun(set *patterns.Set, id uint32) bool {
 		(!set.IgnoresCase(id) || !patterns.IsLetter(p[0]))
 }
 
-// runs holds the patterns for which isRun holds, by their byte and in the order of matches.
-type runs [256][]Found
+// runs holds the patterns for which isRun holds, by their byte.
+type runs [256]*runsOfByte
+
+type runsOfByte struct {
+	patterns []Found // in the order of matches
+
+	// Most runs are short, so their matches are worked out beforehand: in a run of n bytes at the
+	// start of a block, they are the first counts[n] of early.
+	early  [64]Found
+	counts []uint8
+}
+
+// noRuns spares find a branch.
+var noRuns = runsOfByte{counts: make([]uint8, tailLen)}
 
 func newRuns(set *patterns.Set, ids []uint32) *runs {
 	if len(ids) == 0 {
 		return nil
 	}
-	r := new(runs)
+	var lists [256][]Found
 	for _, id := range ids {
 		b := set.Bytes(id)[0]
-		r[b] = append(r[b], Found{ID: id, Len: uint32(set.Len(id))})
+		lists[b] = append(lists[b], newFound(id, set.Len(id), 0))
 	}
-	for _, list := range r {
-		slices.SortFunc(list, func(a, b Found) int { return cmp.Or(cmp.Compare(b.Len, a.Len), cmp.Compare(a.ID, b.ID)) })
+	r := new(runs)
+	for b, list := range lists {
+		if r[b] = &noRuns; len(list) > 0 {
+			r[b] = newRunsOfByte(list)
+		}
 	}
 	return r
 }
 
+func newRunsOfByte(list []Found) *runsOfByte {
+	slices.Sort(list)
+	r := &runsOfByte{patterns: list}
+	for length := 0; ; length++ {
+		found := r.appendMatches(nil, 0, length)
+		if len(found) > len(r.early) {
+			return r
+		}
+		r.counts = append(r.counts, uint8(copy(r.early[:], found)))
+	}
+}
+
 func (r *runs) ids() (ids []uint32) {
 	if r != nil {
-		for _, f := range slices.Concat(r[:]...) {
-			ids = append(ids, f.ID)
+		for _, ofByte := range r {
+			for _, f := range ofByte.patterns {
+				ids = append(ids, f.ID())
+			}
 		}
 	}
 	return ids
@@ -53,43 +81,47 @@ func (r *runs) find(window []byte, first, end, budget int, s *Scratch) (found []
 	s.marks.MarkRuns(window[first:], max(0, end-first-simd.RunLen+1))
 	s.marks.KeepEdges()
 	found = s.inRuns[:0]
-	for edges := s.marks.List(s.selected[:]); len(edges) > 0; edges = edges[2:] {
-		start, length := first+int(edges[0]), int(edges[1]-edges[0])+simd.RunLen-1
-		list := r[window[start]]
-		if len(list) == 0 || length < int(list[len(list)-1].Len) {
+	for edges := s.marks.List(s.selected[:]); len(edges) > 1; edges = edges[2:] {
+		start, length := first-margin+int(edges[0]), int(edges[1]-edges[0])+simd.RunLen-1
+		ofByte := r[window[margin+start]]
+		if start >= 0 && length < len(ofByte.counts) {
+			found = ofByte.appendEarly(found, start, length)
 			continue
 		}
-		if work += stepCost * length * len(list); work > budget {
+		if stepCost*(len(found)+length*len(ofByte.patterns)) > budget {
 			return found, budget + 1
 		}
-		found = slices.Grow(found, length*len(list))
-		found = found[:len(found)+fillRun(found[len(found):cap(found)], list, start-margin, length)]
+		found = ofByte.appendMatches(found, start, length)
 	}
-	return found, work
+	return found, stepCost * len(found)
 }
 
-// fillRun writes the matches in a run that starts at an offset in the block, and counts them.
-func fillRun(out, list []Found, start, length int) (n int) {
+// appendMatches appends the matches in a run that starts at an offset in the block.
+func (r *runsOfByte) appendMatches(found []Found, start, length int) []Found {
+	list := r.patterns
 	fitting := len(list) // those from here on are no longer than the run so far
 	for soFar := max(simd.RunLen, 1-start); soFar <= length; soFar++ {
-		for fitting > 0 && int(list[fitting-1].Len) <= soFar {
+		for fitting > 0 && list[fitting-1].Len() <= soFar {
 			fitting--
 		}
-		for i := fitting; i < len(list); i, n = i+1, n+1 {
-			out[n] = Found{ID: list[i].ID, Len: list[i].Len, End: uint32(start + soFar)}
+		for _, f := range list[fitting:] {
+			found = append(found, f.later(start+soFar))
 		}
 	}
-	return n
+	return found
 }
 
-// merge moves the ordered matches of b in among those of a.
-func merge(a, b []Found) []Found {
-	i, j := len(a), len(b)
-	for a = append(a, b...); j > 0; j-- {
-		for last := b[j-1]; i > 0 && last.precedes(a[i-1]); i-- {
-			a[i+j-1] = a[i-1]
+// appendEarly is appendMatches for a short run inside the block. It writes eight at a time, wanted
+// or not, so that the usual run takes one round.
+func (r *runsOfByte) appendEarly(found []Found, start, length int) []Found {
+	found, count := slices.Grow(found, len(r.early)), int(r.counts[length])
+	out := found[len(found) : len(found)+len(r.early)]
+	for i := 0; ; i += 8 {
+		to, from := (*[8]Found)(out[i:]), (*[8]Found)(r.early[i:])
+		to[0], to[1], to[2], to[3] = from[0].later(start), from[1].later(start), from[2].later(start), from[3].later(start)
+		to[4], to[5], to[6], to[7] = from[4].later(start), from[5].later(start), from[6].later(start), from[7].later(start)
+		if i+8 >= count {
+			return found[:len(found)+count]
 		}
-		a[i+j-1] = b[j-1]
 	}
-	return a
 }
