@@ -10,13 +10,14 @@ import (
 const (
 	maxAlphabet     = 24
 	minAlphabetKeys = 32 << 10 // fewer have a Bloom filter that stays in the cache
+	minTextKeys     = 16 << 10 // the same, for the first level
 )
 
 // narrowed returns a pass by stride as it is, or as one by alphabet and one for the few patterns
 // that are spelt otherwise.
 func (m *model) narrowed(pass passPlan) []passPlan {
 	tier := pass.tiers[0]
-	if pass.selector != byStride || fitsRun(tier.keyLen, pass.stride) || tier.keyLen < simd.StretchLen ||
+	if pass.selector != byStride || fitsRun(tier.keyLen, pass.stride) || tier.keyLen < simd.MaxStretchLen ||
 		len(tier.ids)*pass.stride < minAlphabetKeys {
 		return []passPlan{pass}
 	}
@@ -24,14 +25,7 @@ func (m *model) narrowed(pass passPlan) []passPlan {
 	if size > maxAlphabet {
 		return []passPlan{pass}
 	}
-	inside, outside := make([]uint32, 0, len(tier.ids)), []uint32(nil)
-	for _, id := range tier.ids {
-		if usual.spells(tailOf(m.set, id)) {
-			inside = append(inside, id)
-		} else {
-			outside = append(outside, id)
-		}
-	}
+	inside, outside := usual.divide(m.set, tier.ids)
 	if len(outside) > len(inside)/4 {
 		return []passPlan{pass}
 	}
@@ -42,7 +36,68 @@ func (m *model) narrowed(pass passPlan) []passPlan {
 	return passes
 }
 
+// narrowToText makes the last of some passes skip what is compressed, encrypted or otherwise binary, if
+// its patterns are printable. A few that are not join the pass for shorter ones, which looks there anyway.
+func (m *model) narrowToText(passes []passPlan) {
+	pass := &passes[len(passes)-1]
+	tier := &pass.tiers[0]
+	if !pass.hasLongRunKeys() || len(tier.ids)*pass.stride < minTextKeys {
+		return
+	}
+	inside, outside := printable.divide(m.set, tier.ids)
+	if len(outside) > 0 {
+		if len(passes) == 1 || !passes[len(passes)-2].hasLongRunKeys() {
+			return
+		}
+		refuge := &passes[len(passes)-2].tiers[0]
+		if len(outside) > min(len(inside)/4, len(refuge.ids)) {
+			return
+		}
+		refuge.ids = append(refuge.ids, outside...)
+	}
+	pass.selector, tier.ids = byAlphabet, inside
+}
+
+// hasLongRunKeys reports whether a pass probes in runs, with keys long enough to make a stretch.
+func (p *passPlan) hasLongRunKeys() bool {
+	keyLen := p.tiers[0].keyLen
+	return p.selector == byStride && fitsRun(keyLen, p.stride) && keyLen >= simd.MinStretchLen
+}
+
+// selectSpelt returns those of the first n positions of text at which a pass by alphabet may have a key.
+func (p *pass) selectSpelt(text []byte, n int, s *Scratch) []uint32 {
+	length := min(max(p.tiers[0].bloom.KeyLen(), simd.MinStretchLen), simd.MaxStretchLen)
+	s.marks.MarkStretches(&p.gate, length, text, n, p.stride)
+	return s.marks.List(s.selected[:])
+}
+
+// seemsSpelt guesses from the start of text whether the alphabet would leave out too little to pay.
+func (p *pass) seemsSpelt(text []byte, n int, s *Scratch) bool {
+	sampled := n / 16
+	return 2*p.stride*len(p.selectSpelt(text, sampled, s)) > sampled
+}
+
 type alphabet [256]bool
+
+var printable = func() (a alphabet) {
+	for b := range a {
+		a[b] = ' ' <= b && b <= '~' || b == '\t' || b == '\r' || b == '\n'
+	}
+	return a
+}()
+
+// divide returns the patterns whose tails the alphabet spells, and the others.
+func (a *alphabet) divide(set *patterns.Set, ids []uint32) (inside, outside []uint32) {
+	inside = make([]uint32, 0, len(ids))
+	for _, id := range ids {
+		if a.spells(tailOf(set, id)) {
+			inside = append(inside, id)
+		} else {
+			outside = append(outside, id)
+		}
+	}
+	return inside, outside
+}
 
 func (a *alphabet) spells(text []byte) bool {
 	for _, b := range text {

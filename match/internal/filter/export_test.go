@@ -21,7 +21,7 @@ func EveryPlan(set *patterns.Set) []*Plan {
 		if stride <= shortest {
 			add(byStride, stride, min(shortest-stride+1, 1+(set.Count()+stride)%16))
 		}
-		if keyLen := min(shortest-stride+1, simd.MaxKeyLen); keyLen >= simd.StretchLen && (set.Count()+stride)%3 == 0 {
+		if keyLen := min(shortest-stride+1, simd.MinStretchLen+set.Count()%13); keyLen >= simd.MinStretchLen && (set.Count()+stride)%3 == 0 {
 			add(byAlphabet, stride, keyLen)
 		}
 	}

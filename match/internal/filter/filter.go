@@ -25,7 +25,7 @@ import (
 
 const (
 	// MaxBlock is the most text that one call of Scan covers.
-	MaxBlock = 16 << 10
+	MaxBlock = 32 << 10
 
 	// tailLen is how much of the end of a pattern its key and tag are taken from. It bounds how far
 	// the first three stages look beyond a block, however long the patterns are.
@@ -130,16 +130,13 @@ func (p *pass) run(window []byte, first, end, budget int, s *Scratch) (work int)
 		s.marks.MarkByte(p.anchor, caseBitOf(p.anchor), text, n)
 		selected = s.marks.List(s.selected[:])
 	case byAlphabet:
-		s.marks.MarkStretches(&p.gate, text, end-first, p.stride)
-		selected = s.marks.List(s.selected[:])
+		if t := &p.tiers[0]; fitsRun(t.bloom.KeyLen(), p.stride) && p.seemsSpelt(text, end-first, s) {
+			return t.probeRun(window, first, n, p.stride, budget, s)
+		}
+		selected = p.selectSpelt(text, end-first, s)
 	case byStride:
 		if t := &p.tiers[0]; fitsRun(t.bloom.KeyLen(), p.stride) {
-			s.marks.ProbeRun(&t.bloom, text, n, p.stride)
-			candidates := s.marks.List(s.candidates[:])
-			for i := range candidates {
-				candidates[i] *= uint32(p.stride)
-			}
-			return t.sift(window, first, candidates, budget, s)
+			return t.probeRun(window, first, n, p.stride, budget, s)
 		}
 		selected = s.selected[:n]
 		for i := range selected {

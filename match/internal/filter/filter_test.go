@@ -64,6 +64,38 @@ func TestAFewOddPatternsLeaveHashesTheirAlphabet(t *testing.T) {
 	matchtest.Equal(t, m.Engine(), slices.Collect(m.All(text)), matchtest.Naive(list, text))
 }
 
+func TestPrintablePatternsAreFoundInTextAndAmidBinary(t *testing.T) {
+	r := matchtest.Rand(1)
+	draw := func(length int, first, count byte) []byte {
+		p := make([]byte, length)
+		for i := range p {
+			p[i] = first + byte(r.IntN(int(count)))
+		}
+		return p
+	}
+	var list []match.Pattern
+	for i := range 18_000 {
+		p := draw(4+r.IntN(12), 'a', 20)
+		if i%20 == 0 {
+			p[r.IntN(len(p))] = 0x90
+		}
+		list = append(list, match.Pattern{Bytes: p, IgnoreCase: i%7 < 3})
+	}
+	m, err := match.Compile(list)
+	if err != nil || !strings.Contains(m.Engine(), "+alphabet") {
+		t.Fatalf("got %v, %v", m.Engine(), err)
+	}
+	var text []byte
+	for i := range 600 {
+		filler := draw(r.IntN(200), 0, 255)
+		if i > 400 {
+			filler = draw(r.IntN(200), ' ', 95)
+		}
+		text = append(append(text, filler...), list[30*i].Bytes...)
+	}
+	matchtest.Equal(t, m.Engine(), slices.Collect(m.All(text)), matchtest.Naive(list, text))
+}
+
 func TestScanStopsNearItsBudget(t *testing.T) {
 	const budget = 100_000
 	run := strings.Repeat("A", 300)

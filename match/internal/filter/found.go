@@ -1,26 +1,26 @@
 package filter
 
-// A Found is a match in a block. From the high bit down it holds its end (15 bits), its length,
-// inverted (25), and its id (24), so that the order of matches is that of the numbers.
+// A Found is a match in a block. From the high bit down it holds its end (16 bits), its length,
+// negated (24), and its id (24), so that the order of matches is that of the numbers.
 type Found uint64
 
 const (
 	lenShift = 24
-	lenMask  = 1<<25 - 1
-	endShift = 49
+	lenMask  = 1<<24 - 1
+	endShift = 48
 
 	afterAll = ^Found(0)
 )
 
 func newFound(id uint32, length, end int) Found {
-	return Found(id) | Found(length^lenMask)<<lenShift | Found(end)<<endShift
+	return Found(id) | Found(-length&lenMask)<<lenShift | Found(end)<<endShift
 }
 
 // ID returns the pattern.
 func (f Found) ID() uint32 { return uint32(f) % (1 << lenShift) }
 
 // Len returns the length of the pattern.
-func (f Found) Len() int { return int(^f >> lenShift & lenMask) }
+func (f Found) Len() int { return int(^f>>lenShift&lenMask) + 1 }
 
 // End returns the offset of the end from the start of the block.
 func (f Found) End() int { return int(f >> endShift) }

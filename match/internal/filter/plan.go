@@ -96,6 +96,9 @@ func (m *model) planByLength(ids []uint32) *Plan {
 		}
 		plan.passes = append(plan.passes, m.narrowed(passPlan{selector: b.selector, stride: b.stride, tiers: []tierPlan{tier}})...)
 	}
+	for i := len(plan.passes); i > 0; i-- {
+		m.narrowToText(plan.passes[:i])
+	}
 	return plan
 }
 

@@ -65,6 +65,16 @@ func bucketCount(keys int) int { return powerOfTwo(max(2, min(2*keys, 64<<10), k
 
 func powerOfTwo(atLeast int) int { return 1 << bits.Len(uint(atLeast-1)) }
 
+// probeRun probes and sifts n positions of a window, a stride apart from first on.
+func (t *tier) probeRun(window []byte, first, n, stride, budget int, s *Scratch) (work int) {
+	s.marks.ProbeRun(&t.bloom, window[first:], n, stride)
+	candidates := s.marks.List(s.candidates[:])
+	for i := range candidates {
+		candidates[i] *= uint32(stride)
+	}
+	return t.sift(window, first, candidates, budget, s)
+}
+
 // sift adds a suspect for each entry, in the buckets of the candidates, whose tag is in the text.
 // The candidates are positions of the window, counted from first.
 //

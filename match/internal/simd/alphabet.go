@@ -1,12 +1,15 @@
 package simd
 
-// StretchLen is the number of consecutive bytes that MarkStretches tests.
-const StretchLen = 8
+// The numbers of consecutive bytes that MarkStretches can test.
+const (
+	MinStretchLen = 4
+	MaxStretchLen = 8
+)
 
-// MarkStretches marks every stride-th of the first n positions of text, if the next StretchLen bytes
-// are all in an alphabet: those that a gate allows at offset 0.
-func (b *Bitmap) MarkStretches(alphabet *Gate, text []byte, n, stride int) {
-	tested := n + StretchLen - 1
+// MarkStretches marks every stride-th of the first n positions of text, if the next length bytes are
+// all in an alphabet: those that a gate allows at offset 0.
+func (b *Bitmap) MarkStretches(alphabet *Gate, length int, text []byte, n, stride int) {
+	tested := n + length - 1
 	need(text, tested+Overread)
 	if b.start(tested) {
 		pick(markAlphabetAVX2, markAlphabetAVX512)(alphabet, &text[0], tested, &b.words[0])
@@ -21,11 +24,12 @@ func (b *Bitmap) MarkStretches(alphabet *Gate, text []byte, n, stride int) {
 		everyStride |= 1 << bit
 	}
 	phase, drift := 0, 64%stride // phase is the word's first bit that is a multiple of the stride
+	rest := uint(length-MinStretchLen) % 64
 	for i := range (n + 63) / 64 {
 		low, high := b.words[i], b.words[i+1]
 		low, high = low&(low>>1|high<<63), high&(high>>1)
 		low, high = low&(low>>2|high<<62), high&(high>>2)
-		b.words[i] = low & (low>>4 | high<<60) & (everyStride << (phase & 63))
+		b.words[i] = low & (low>>rest | high<<1<<(63-rest)) & (everyStride << (phase & 63))
 		if phase -= drift; phase < 0 {
 			phase += stride
 		}

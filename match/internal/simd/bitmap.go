@@ -3,7 +3,7 @@ package simd
 import "math/bits"
 
 // MaxBits is the capacity of a Bitmap.
-const MaxBits = 17 << 10
+const MaxBits = 33 << 10
 
 // groupWords is how many words the assembly lists at a time.
 const groupWords = 4

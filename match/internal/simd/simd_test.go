@@ -90,15 +90,15 @@ func TestMarkStretches(t *testing.T) {
 		for bucket, b := range []byte("aAbB.\x00\xff") {
 			alphabet.Allow(bucket, 0, b)
 		}
-		stride := 1 + r.IntN(16)
-		text = append(text, make([]byte, StretchLen)...)
+		stride, length := 1+r.IntN(16), MinStretchLen+r.IntN(MaxStretchLen-MinStretchLen+1)
+		text = append(text, make([]byte, length)...)
 		var want []uint32
 		for at := 0; at < n; at += stride {
-			if !slices.Contains(text[at:at+StretchLen], 0xe1) {
+			if !slices.Contains(text[at:at+length], 0xe1) {
 				want = append(want, uint32(at))
 			}
 		}
-		got := marked(func(b *Bitmap) { b.MarkStretches(&alphabet, text, n, stride) })
+		got := marked(func(b *Bitmap) { b.MarkStretches(&alphabet, length, text, n, stride) })
 		if !slices.Equal(got, want) {
 			t.Fatalf("stride %d:\n got %v\nwant %v", stride, got, want)
 		}
