@@ -8,8 +8,8 @@ from pathlib import Path
 
 # A series is the heading above a table, the column with its ratio to Hyperscan, a label and a colour.
 SERIES = [
-    ("AMD EPYC", "AVX2", "One EPYC core (AVX2), against one", "#7fb2e5"),
-    ("Intel Xeon", "AVX-512", "One Xeon core (AVX-512), against one", "#1f63b0"),
+    ("One core", "AVX2", "One Xeon core (AVX2), against one", "#7fb2e5"),
+    ("One core", "AVX-512", "One Xeon core (AVX-512), against one", "#1f63b0"),
     ("From memory", "Times Hyperscan", "H100, against 16 Xeon cores", "#3f9c5a"),
 ]
 LEFT, TOP, WIDTH, BAR, GAP = 100, 96, 560, 13, 12
