@@ -33,8 +33,9 @@ func keepTrace(t *testing.T, config tracer.Config) (kept []record.Batch, run pro
 		batch.Records = slices.Clone(batch.Records)
 		if batch.Release != nil {
 			batch.Release()
+			batch.Release = nil
 		}
-		batch.Release, kept = nil, append(kept, batch)
+		kept = append(kept, batch)
 	}
 	if err != nil || run.Exit.Status != 0 {
 		t.Fatalf("got %+v, %v", run.Exit, err)
