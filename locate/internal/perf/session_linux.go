@@ -172,11 +172,17 @@ func (s *Session) Interval() time.Duration {
 	return interval / 8
 }
 
+// Now reads the clock of the records.
+func (*Session) Now() uint64 {
+	var now unix.Timespec
+	_ = unix.ClockGettime(clockMonotonic, &now) // every kernel has this clock
+	return uint64(now.Nano())
+}
+
 // Drain returns the records so far, in order of time.
 func (s *Session) Drain() (records []*Record, err error) {
 	// What a later record depends on may lie in a ring that has been read already, so it waits.
-	var now unix.Timespec
-	err = unix.ClockGettime(clockMonotonic, &now)
+	now := s.Now()
 	for _, r := range s.rings {
 		r.drain(func(header Header, body []byte) {
 			switch record, parseErr := s.parser.Parse(header, body); {
@@ -188,7 +194,7 @@ func (s *Session) Drain() (records []*Record, err error) {
 			}
 		})
 	}
-	return s.sorter.Release(uint64(now.Nano())), err
+	return s.sorter.Release(now), err
 }
 
 // Lost returns how many records found their ring full. The kernel writes a record about them only

@@ -22,6 +22,9 @@ func (*Session) Attrs() []Attr { return nil }
 // Interval returns zero.
 func (*Session) Interval() time.Duration { return 0 }
 
+// Now returns zero.
+func (*Session) Now() uint64 { return 0 }
+
 // Drain returns ErrUnsupported.
 func (*Session) Drain() ([]*Record, error) { return nil, ErrUnsupported }
 

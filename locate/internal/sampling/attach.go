@@ -10,7 +10,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/pinspot/pinspot/locate/internal/perf"
 	"github.com/pinspot/pinspot/locate/internal/procfs"
 	"github.com/pinspot/pinspot/locate/internal/profile"
 	"github.com/pinspot/pinspot/locate/internal/space"
@@ -48,9 +47,12 @@ func Attach(ctx context.Context, pid int, duration time.Duration, options Option
 			return true
 		case len(o.collector.live) > 0 && time.Since(checked) < checkInterval:
 			return false
-		default:
-			partial, checked = fmt.Sprintf("the process ended after %v", elapsed.Round(time.Millisecond)), time.Now()
-			return len(o.running()) == 0
+		case len(o.running()) > 0:
+			checked = time.Now()
+			return false
+		default: // checked stays as it is, since the end is confirmed by a second call
+			partial = fmt.Sprintf("the process ended after %v", elapsed.Round(time.Millisecond))
+			return true
 		}
 	})
 	if p, err = o.finish(err); err != nil {
@@ -107,32 +109,32 @@ func (o *observation) unjoined(pid int) ([]int, error) {
 	threads := procfs.Host.Threads(pid)
 	records, err := o.session.Drain()
 	o.take(records)
-	if known := o.collector.live[pid]; known != nil {
-		threads = slices.DeleteFunc(threads, func(tid int) bool { return known.threads[tid] })
-	}
+	threads = slices.DeleteFunc(threads, func(tid int) bool { return o.collector.isJoined(pid, tid) })
 	return threads, err
 }
 
 // join attaches to some threads of a process, and then learns what the process has mapped, so that
 // a mapping is either listed or reported.
 func (o *observation) join(pid int, threads []int) error {
-	var mappings []perf.Mapping
+	isListed := false
 	for _, tid := range threads {
 		if err := o.session.Attach(tid); errors.Is(err, syscall.ESRCH) {
 			continue
 		} else if err != nil {
 			return err
 		}
-		o.collector.see(pid, tid)
-		if len(mappings) == 0 { // a main thread that has ended shows none
-			var err error
-			if mappings, err = space.ReadMappings(tid); errors.Is(err, os.ErrPermission) {
-				return fmt.Errorf("%w: run pinspot as the process's user, as root, or with CAP_SYS_PTRACE", err)
-			}
+		p := o.collector.see(pid, tid)
+		if p.threads[tid] = joined; isListed {
+			continue
 		}
-	}
-	for _, m := range mappings {
-		o.collector.spaceOf(pid).Map(m)
+		now := o.session.Now()
+		mappings, err := space.ReadMappings(tid)
+		if errors.Is(err, os.ErrPermission) {
+			return fmt.Errorf("%w: run pinspot as the process's user, as root, or with CAP_SYS_PTRACE", err)
+		}
+		if isListed = len(mappings) > 0; isListed { // a main thread that has ended shows none
+			p.list(mappings, now)
+		}
 	}
 	return nil
 }

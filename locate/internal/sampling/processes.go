@@ -15,8 +15,20 @@ type processes struct {
 
 type process struct {
 	space   *space.Space
-	threads map[int]bool
+	threads map[int]coverage
+	// listedAt is when its mappings were read from the kernel. An earlier exec or fork must not discard
+	// them: events are attached one CPU at a time, so the records that followed it may be missing.
+	listedAt uint64
 }
+
+// coverage says whether a thread has all the events. One that is started while its parent is being
+// joined inherits only some, so samples of it prove nothing.
+type coverage bool
+
+const (
+	glimpsed coverage = false
+	joined   coverage = true
+)
 
 func newProcesses(source space.Source, detail space.Detail) *processes {
 	return &processes{source: source, detail: detail, live: map[int]*process{}}
@@ -26,16 +38,29 @@ func newProcesses(source space.Source, detail space.Detail) *processes {
 func (ps *processes) see(pid, tid int) *process {
 	p := ps.live[pid]
 	if p == nil {
-		p = &process{space.New(pid, ps.source, ps.detail), map[int]bool{pid: true}}
+		p = &process{space: space.New(pid, ps.source, ps.detail), threads: map[int]coverage{pid: glimpsed}}
 		ps.live[pid] = p
 		ps.processCount++
 		ps.threadCount++
 	}
-	if !p.threads[tid] {
-		p.threads[tid] = true
+	if _, known := p.threads[tid]; !known {
+		p.threads[tid] = glimpsed
 		ps.threadCount++
 	}
 	return p
+}
+
+func (ps *processes) isJoined(pid, tid int) bool {
+	p := ps.live[pid]
+	return p != nil && p.threads[tid] == joined
+}
+
+// list notes what a process had mapped at a time.
+func (p *process) list(mappings []perf.Mapping, at uint64) {
+	p.listedAt = at
+	for _, m := range mappings {
+		p.space.Map(m)
+	}
 }
 
 func (ps *processes) spaceOf(pid int) *space.Space {
@@ -53,11 +78,15 @@ func (ps *processes) follow(r *perf.Record) {
 	case perf.KindMapping:
 		ps.see(r.PID, r.TID).space.Map(*r.Mapping)
 	case perf.KindName:
-		if p := ps.see(r.PID, r.TID); r.IsExec {
-			p.space, p.threads = space.New(r.PID, ps.source, ps.detail), map[int]bool{r.PID: true}
+		if p := ps.see(r.PID, r.TID); r.IsExec && r.Time >= p.listedAt {
+			p.space, p.threads = space.New(r.PID, ps.source, ps.detail), map[int]coverage{r.PID: p.threads[r.PID]}
 		}
 	case perf.KindFork:
-		if p, parent := ps.see(r.PID, r.TID), ps.live[r.ParentPID]; parent != nil && parent != p {
+		p, parent := ps.see(r.PID, r.TID), ps.live[r.ParentPID]
+		if parent != nil && r.Time >= parent.listedAt {
+			p.threads[r.TID] = joined
+		}
+		if parent != nil && parent != p && r.Time >= p.listedAt {
 			p.space = parent.space.Fork(r.PID)
 		}
 	case perf.KindExit:
