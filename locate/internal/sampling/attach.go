@@ -87,8 +87,8 @@ func CheckProcess(id int) (pid int, err error) {
 func (o *observation) joinFamily(root int) error {
 	const maxPasses = 4
 	refused := map[int]bool{}
-	for pass, joined := 0, true; joined && pass < maxPasses; pass++ {
-		joined = false
+	for pass, foundNew := 0, true; foundNew && pass < maxPasses; pass++ {
+		foundNew = false
 		for _, pid := range procfs.Host.Family(root) {
 			threads, err := o.unjoined(pid)
 			if len(threads) == 0 || refused[pid] || pid == os.Getpid() && pid != root { // its shell may be the root
@@ -99,7 +99,7 @@ func (o *observation) joinFamily(root int) error {
 			} else if refused[pid] = err != nil; refused[pid] {
 				o.warnings = append(o.warnings, fmt.Sprintf("process %d is left out: %v", pid, err))
 			}
-			joined = true
+			foundNew = true
 		}
 	}
 	return nil
@@ -124,7 +124,8 @@ func (o *observation) join(pid int, threads []int) error {
 			return err
 		}
 		p := o.collector.see(pid, tid)
-		if p.threads[tid] = joined; isListed {
+		p.threads[tid] = joined
+		if isListed {
 			continue
 		}
 		now := o.session.Now()
