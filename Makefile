@@ -31,7 +31,8 @@ race:
 	go test -race -short ./match/gpu/... ./internal/backend ./internal/scan ./ids ./locate/internal/model ./locate/internal/watch
 	go test -race -short -run 'Thread|Goroutines|Stops|SamplingNames' ./match ./locate
 
-# Needs qemu-user.
+# Needs qemu-user. Nothing built here is kept, so it needs no debug information.
+cross: export GOFLAGS += -gcflags=all=-dwarf=false
 cross:
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/pinspot
 	GOARCH=arm64 go build -o /dev/null ./cmd/pinspot
