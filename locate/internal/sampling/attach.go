@@ -94,9 +94,11 @@ func (o *observation) joinFamily(root int) error {
 			if len(threads) == 0 || refused[pid] || pid == os.Getpid() && pid != root { // its shell may be the root
 				continue
 			}
-			if err = errors.Join(err, o.join(pid, threads)); err != nil && pid == root {
-				return err
-			} else if refused[pid] = err != nil; refused[pid] {
+			if err = errors.Join(err, o.join(pid, threads)); err != nil {
+				if pid == root {
+					return err
+				}
+				refused[pid] = true
 				o.warnings = append(o.warnings, fmt.Sprintf("process %d is left out: %v", pid, err))
 			}
 			foundNew = true
@@ -133,8 +135,9 @@ func (o *observation) join(pid int, threads []int) error {
 		if errors.Is(err, os.ErrPermission) {
 			return fmt.Errorf("%w: run pinspot as the process's user, as root, or with CAP_SYS_PTRACE", err)
 		}
-		if isListed = len(mappings) > 0; isListed { // a main thread that has ended shows none
+		if len(mappings) > 0 { // a main thread that has ended shows none
 			p.list(mappings, now)
+			isListed = true
 		}
 	}
 	return nil
