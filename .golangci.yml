@@ -1,6 +1,7 @@
 version: "2"
 run:
   tests: true
+  build-tags: [manuals]
 linters:
   default: standard
   enable:

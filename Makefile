@@ -28,7 +28,7 @@ test:
 # These tests start goroutines.
 race: export CGO_ENABLED = 1
 race:
-	go test -race -short ./match/gpu/... ./internal/backend ./internal/scan ./ids ./locate/internal/model ./locate/internal/watch
+	go test -race -short ./match/gpu/... ./internal/backend ./cmd/internal/scan ./ids ./locate/internal/model ./locate/internal/watch
 	go test -race -short -run 'Thread|Goroutines|Stops|SamplingNames' ./match ./locate
 
 # Needs qemu-user. Nothing built here is kept, so it needs no debug information.
@@ -54,7 +54,7 @@ browser-test:
 	go test -C browsertest -count=1 .
 
 lint:
-	go vet ./...
+	go vet -tags manuals ./...
 	go vet -C match/internal/simd/_generate .
 	go vet -C browsertest .
 	$(GOLANGCI_LINT) run

@@ -17,7 +17,7 @@ export SOURCE_DATE_EPOCH VERSION MAINTAINER STAGE CGO_ENABLED=0
 
 rm -rf dist
 mkdir -p dist "$STAGE"/usr/{lib/systemd/system,share/doc/pinspot}
-go run ./packaging/manuals "$STAGE/usr/share"
+go run -tags manuals ./cmd/internal/manuals "$STAGE/usr/share"
 gzip -9n "$STAGE"/usr/share/man/man1/*
 cp packaging/systemd/*.service "$STAGE/usr/lib/systemd/system"
 cp -r README.md docs "$STAGE/usr/share/doc/pinspot"

@@ -15,7 +15,7 @@ import (
 
 	"github.com/minio/minio-go/v7"
 
-	"github.com/pinspot/pinspot/internal/hunt/folder"
+	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
 )
 
 // trial is one hunt of a fault test. Its first shard is slow.

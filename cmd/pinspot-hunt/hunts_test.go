@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pinspot/pinspot/internal/hunt/folder"
+	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
 )
 
 // TestHunts shares one pair of servers among the tests that leave them alone.

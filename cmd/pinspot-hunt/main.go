@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/pinspot/pinspot/internal/hunt/command"
+	"github.com/pinspot/pinspot/cmd/internal/hunt/command"
 )
 
 func main() {

@@ -18,8 +18,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/pinspot/pinspot/internal/cli"
-	"github.com/pinspot/pinspot/internal/hunt"
+	"github.com/pinspot/pinspot/cmd/internal/cli"
+	"github.com/pinspot/pinspot/cmd/internal/hunt"
 )
 
 func TestMain(m *testing.M) {

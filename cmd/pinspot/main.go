@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/pinspot/pinspot/internal/cli"
+	"github.com/pinspot/pinspot/cmd/internal/cli"
 )
 
 func main() {

@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pinspot/pinspot/cmd/internal/idsout"
+	"github.com/pinspot/pinspot/cmd/internal/term"
+	"github.com/pinspot/pinspot/ids"
+)
+
+func newIDSCommand() *cobra.Command {
+	var flags idsFlags
+	cmd := &cobra.Command{
+		Use:   "ids (-r CAPTURE|DIR|- | -i INTERFACE) [-S RULES]... [flags]",
+		Short: "Run Suricata and Snort rules on captures or live traffic",
+		Long: `Run rules in the dialects of Suricata, Snort 2 and Snort 3 on pcap and pcapng captures, or on
+a network interface. Without -S, the rules are those that the -c file names, or else those of
+suricata-update, or else a small built-in set.
+
+Alerts are listed on standard output, unless -l or --json is given. A summary goes to standard error.
+SIGUSR2 reloads the rules, SIGHUP reopens the logs, and SIGTERM or Ctrl-C flushes and stops.
+A completed run exits 0, alerts or not.`,
+		Example: `  pinspot ids -r traffic.pcap -S emerging.rules.tar.gz
+  pinspot ids -r captures/ -c /etc/suricata/suricata.yaml -l logs --log flow,dns,http,tls
+  pinspot ids -i eth0 --var HOME_NET=192.0.2.0/24 --json --metrics 127.0.0.1:9917`,
+		DisableFlagsInUseLine: true,
+		RunE: func(cmd *cobra.Command, more []string) error {
+			if (len(flags.captures.paths) == 0) == (flags.iface == "") || len(more) > 0 && flags.iface != "" {
+				return errors.New("give either captures with -r, or an interface with -i")
+			}
+			flags.captures.paths = append(flags.captures.paths, more...) // as from -r *.pcap
+			return runDetector(cmd, &flags)
+		},
+	}
+	flags.register(cmd.Flags())
+	return cmd
+}
+
+func runDetector(cmd *cobra.Command, flags *idsFlags) error {
+	s := &sensor{flags: flags, stderr: cmd.ErrOrStderr()}
+	signals := make(chan os.Signal, 4)
+	signal.Notify(signals, reloadSignal, syscall.SIGHUP) // before the rules load, since by default they kill
+	defer signal.Stop(signals)
+
+	size, several, err := flags.captures.survey()
+	if err != nil {
+		return err
+	}
+	rules, err := flags.rules.load()
+	if err != nil {
+		return err
+	}
+	s.noteLoaded(rules)
+	if os.Getenv("GOGC") == "" { // traffic makes little garbage, so a tighter heap costs next to nothing
+		debug.SetGCPercent(50)
+	}
+
+	var progress *term.Progress
+	if flags.iface == "" {
+		progress = term.StartProgress(s.stderr, "inspecting", size)
+	}
+	defer progress.Stop()
+	s.stderr = progress.Around(s.stderr)
+	options := flags.options
+	options.Backend, options.Midstream = flags.backend.String(), flags.captures.midstream
+	options.Progress, options.Warn = progress.Add, func(err error) { printError(s.stderr, err) }
+	if options.Files, err = flags.executables.hook(options.Warn); err != nil {
+		return err
+	}
+	if s.engine, err = ids.NewEngine(rules, options); err != nil {
+		return err
+	}
+	listing := idsout.Listing{Painter: idsout.Painter(flags.color.Enabled(cmd.OutOrStdout())), WithCapture: several}
+	if err = s.openLogs(progress.Around(cmd.OutOrStdout()), listing); err == nil {
+		err = s.run(cmd.Context(), cmd.InOrStdin(), signals)
+	}
+	return cmp.Or(err, s.logs.Close(), s.engine.Close())
+}
+
+func (s *sensor) openLogs(stdout io.Writer, listing idsout.Listing) error {
+	switch {
+	case s.flags.json:
+		s.logs.Add(stdout, (*ids.Event).AppendEVE)
+	case s.flags.logDir == "":
+		s.logs.Add(stdout, listing.Append)
+	}
+	if s.flags.logDir == "" {
+		return nil
+	}
+	return s.logs.AddDirectory(s.flags.logDir)
+}
+
+func (s *sensor) run(ctx context.Context, stdin io.Reader, signals <-chan os.Signal) error {
+	if s.flags.metrics != "" {
+		server, address, err := idsout.ServeMetrics(s.flags.metrics, s.status)
+		if err != nil {
+			return err
+		}
+		defer server.Close() //nolint:errcheck // it holds no results
+		fmt.Fprintf(s.stderr, "metrics at http://%s/metrics\n", address)
+	}
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second one kills
+	halt := s.attend(signals, stop)
+
+	var summary idsout.Summary
+	began := time.Now()
+	stats, err := s.inspect(ctx, stdin, func(e *ids.Event) error {
+		summary.Note(e)
+		return s.logs.Write(e)
+	})
+	halt()
+	if err := s.logs.Flush(); err != nil {
+		return err
+	}
+	if stats.Packets > 0 || err == nil {
+		summary.Print(s.stderr, stats, time.Since(began))
+	}
+	if err == nil && stats.Packets > 0 && stats.UnknownLink == stats.Packets {
+		return errors.New("nothing was inspected: the link type is not supported")
+	}
+	return err
+}
+
+func (s *sensor) inspect(ctx context.Context, stdin io.Reader, handle ids.Handler) (ids.Stats, error) {
+	if s.flags.iface == "" {
+		stats, err := s.flags.captures.read(ctx, s.engine, stdin, handle)
+		if errors.Is(err, context.Canceled) {
+			err = errors.New("stopped before the end of the input")
+		}
+		return stats, err
+	}
+	stats, err := s.engine.Listen(ctx, s.flags.iface, func() { fmt.Fprintln(s.stderr, "listening on", s.flags.iface) }, handle)
+	if errors.Is(err, context.Canceled) { // that is how a live run completes
+		err = nil
+	}
+	return stats, err
+}

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/pinspot/pinspot/cmd/internal/idsout"
+	"github.com/pinspot/pinspot/ids"
+	"github.com/pinspot/pinspot/internal/safetext"
+)
+
+// ruleFlags say which rules to load.
+type ruleFlags struct {
+	options ids.RuleOptions
+	vars    []string
+}
+
+func (f *ruleFlags) register(flags *pflag.FlagSet) {
+	flags.SortFlags = false
+	flags.StringArrayVarP(&f.options.Paths, "rules", "S", nil, "load the `RULES` in a file, a directory, a .gz or a .tar.gz")
+	flags.StringArrayVar(&f.vars, "var", nil, "set an address or port variable: `NAME=VALUE`")
+	flags.StringVarP(&f.options.Config, "config", "c", "", "take variables and rule files from a suricata.yaml `FILE`")
+	flags.StringVar(&f.options.Classification, "classification", "", "read classes from a classification.config `FILE`")
+	flags.StringVar(&f.options.Thresholds, "thresholds", "", "read thresholds and suppressions from a threshold.config `FILE`")
+}
+
+func (f *ruleFlags) load() (*ids.Rules, error) {
+	options := f.options
+	options.Vars = map[string]string{}
+	for _, setting := range f.vars {
+		name, value, ok := strings.Cut(setting, "=")
+		if name = strings.TrimPrefix(strings.TrimSpace(name), "$"); !ok || name == "" {
+			return nil, fmt.Errorf("--var takes NAME=VALUE, not %q", setting)
+		}
+		options.Vars[name] = value
+	}
+	defer debug.SetGCPercent(debug.SetGCPercent(400)) // most of what loading allocates stays
+	return ids.LoadRules(options)
+}
+
+// reportLoaded says how many rules are in force, and why the first few of the others are not.
+func reportLoaded(w io.Writer, rules *ids.Rules) {
+	const shown = 3
+	line, skipped := idsout.Count(rules.Len(), "rule")+" loaded", rules.Skipped()
+	if rules.Origin() != "" {
+		line += " from " + safetext.String(rules.Origin())
+	}
+	if len(skipped) > 0 {
+		line += fmt.Sprintf(", %d skipped ('pinspot rules check' shows each fault)", len(skipped))
+	}
+	fmt.Fprintln(w, line)
+	for _, fault := range skipped[:min(len(skipped), shown)] {
+		fmt.Fprintf(w, "  %.200s\n", safetext.String(fault.Error()))
+	}
+}
+
+// RegisterRules adds the flags that say which rules to load, and returns what loads them.
+func RegisterRules(flags *pflag.FlagSet) (load func() (*ids.Rules, error)) {
+	var f ruleFlags
+	f.register(flags)
+	return f.load
+}

@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pinspot/pinspot/cmd/internal/scan"
+	"github.com/pinspot/pinspot/cmd/internal/scan/render"
+	"github.com/pinspot/pinspot/cmd/internal/term"
+	"github.com/pinspot/pinspot/internal/backend"
+	"github.com/pinspot/pinspot/internal/walk"
+)
+
+const exitNoMatch exitStatus = 1
+
+func newScanCommand() *cobra.Command {
+	var flags scanFlags
+	cmd := &cobra.Command{
+		Use:   "scan (-e PATTERN | -f FILE | --ioc FILE | --db FILE)... [flags] [PATH...]",
+		Short: "Find up to millions of literal patterns in files and streams",
+		Long: `Find literal patterns or indicators in files, directories and standard input. Binary, hidden and
+compressed files (gzip, zstd, xz, bzip2) are all read. Output and flags are those of 'rg -F';
+-F, -z, -a and -u are accepted, and always in force.
+
+The exit status is 0 on a match, 1 on none, and 2 on an error.`,
+		Example: `  pinspot scan --ioc feed.csv /var/log
+  pinspot scan --json -i -f words.txt dump.bin.zst
+  tail -f dns.log | pinspot scan --db hunt.db`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			return runScan(cmd.Context(), &flags, paths, cmd.OutOrStdout(), cmd.ErrOrStderr())
+		},
+	}
+	flags.register(cmd.Flags())
+	return cmd
+}
+
+func runScan(ctx context.Context, flags *scanFlags, paths []string, stdout, stderr io.Writer) error {
+	started := time.Now()
+	postponeFirstCollection()
+	if len(paths) == 0 && !flags.patterns.readsStdin() && stdinHasInput() {
+		paths = []string{walk.Stdin}
+	}
+	if flags.patterns.readsStdin() && slices.Contains(paths, walk.Stdin) {
+		return errors.New("standard input cannot hold both the patterns and the text")
+	}
+	format, err := flags.resolveFormat(stdout, paths)
+	if err != nil {
+		return err
+	}
+	if flags.given("max-count") && flags.maxCount == 0 {
+		return exitNoMatch
+	}
+	if flags.given("max-depth") {
+		flags.walk.Levels = asInt(flags.maxDepth) + 1
+	}
+
+	progress := term.StartProgress(stderr, "scan", 0)
+	defer progress.Stop()
+	stdout, stderr = progress.Around(stdout), progress.Around(stderr)
+	engines := backend.Open(backend.Options{
+		Kind:          flags.backend,
+		ExpectedBytes: walk.QuickSize(paths),
+		Survey:        func() int64 { return walk.Size(paths, flags.walk) },
+		Threads:       cmp.Or(asInt(flags.threads), runtime.GOMAXPROCS(0)),
+		Warn:          warnTo(stderr),
+	})
+	defer engines.Close() //nolint:errcheck // the results are out
+	set, err := flags.patterns.Load(warnTo(stderr))
+	if err != nil {
+		return err
+	}
+	options := format.ScanOptions(set)
+	options.Threads, options.Raw = asInt(flags.threads), flags.raw
+	if flags.stats && options.Wanted == scan.FirstOfLine {
+		options.Wanted = scan.EveryHit
+	}
+	scanner, err := scan.New(set, engines, options)
+	if err != nil {
+		return err
+	}
+	defer scanner.Close() //nolint:errcheck // the results are out
+
+	if progress != nil {
+		go func() { progress.SetTotal(walk.Size(paths, flags.walk)) }()
+	}
+	signal.Ignore(syscall.SIGPIPE)
+	ready := time.Now()
+	stats, err := scanner.Files(ctx, scan.Job{
+		Files:       walk.Files(paths, flags.walk),
+		NewPrinter:  func() scan.Printer { return format.NewPrinter(set) },
+		Out:         stdout,
+		OutFile:     os.Stdout,
+		Separator:   format.Separator(),
+		StopAtMatch: format.Mode == render.Quiet,
+		Progress:    progress,
+		Report: func(err error) {
+			if !flags.noMessages {
+				printError(stderr, err)
+			}
+		},
+	})
+	if flags.stats {
+		printScanStats(stderr, stats, scanner.Engine(), set.Len(), ready.Sub(started), time.Since(ready))
+	}
+	return scanOutcome(stats, err, flags.quiet)
+}
+
+// stdinHasInput follows ripgrep, which searches the working directory unless something is piped
+// or redirected in.
+func stdinHasInput() bool {
+	info, err := os.Stdin.Stat()
+	null, _ := os.Stat(os.DevNull) // nil, and the same as no file, where there is none
+	return err == nil && !term.IsTerminal(os.Stdin) && !os.SameFile(info, null)
+}
+
+func scanOutcome(stats scan.Stats, err error, quiet bool) error {
+	switch {
+	case errors.Is(err, syscall.EPIPE): // the reader has all that it wants
+		return nil
+	case err != nil:
+		return err
+	case stats.FilesMatched > 0 && (quiet || stats.FilesFailed == 0):
+		return nil
+	case stats.FilesFailed > 0:
+		return exitTrouble
+	}
+	return exitNoMatch
+}
+
+func printScanStats(w io.Writer, stats scan.Stats, engine string, patterns int, startup, scanning time.Duration) {
+	fmt.Fprintf(w, "engine:     %s\n", engine)
+	fmt.Fprintf(w, "patterns:   %d\n", patterns)
+	fmt.Fprintf(w, "files:      %d searched, %d matched, %d failed\n", stats.Files, stats.FilesMatched, stats.FilesFailed)
+	fmt.Fprintf(w, "matches:    %d\n", stats.Hits)
+	fmt.Fprintf(w, "bytes:      %d\n", stats.Bytes)
+	fmt.Fprintf(w, "time:       %.3f s to start, %.3f s to scan\n", startup.Seconds(), scanning.Seconds())
+	fmt.Fprintf(w, "throughput: %s/s\n", term.Bytes(float64(stats.Bytes)/scanning.Seconds()))
+}

@@ -1,0 +1,96 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pinspot/pinspot/cmd/internal/cli"
+	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
+)
+
+func newResultsCommand(a *access) *cobra.Command {
+	var wait bool
+	cmd := &cobra.Command{
+		Use:   "results HUNT",
+		Short: "Print what a hunt has found, as lines of JSON",
+		Long: `Print a hunt's matches or alerts in the order of the archive, and name the files that failed. HUNT is
+its id, or its folder, which needs no Temporal.
+
+The exit status is 2 unless the results cover the whole archive. It is 1 for a scan without a match.`,
+		Args: oneHunt,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			location := args[0]
+			if wait || !isFolder(location) {
+				status, err := a.status(cmd, location, wait)
+				if err != nil {
+					return err
+				}
+				location = string(status.Folder)
+			}
+			f, err := folder.Open(cmd.Context(), a.storage(), location)
+			if err != nil {
+				return err
+			}
+			return printResults(cmd, f)
+		},
+	}
+	cmd.Flags().BoolVar(&wait, "wait", false, "first wait for the hunt to end")
+	cmd.Flags().Bool("json", true, "")
+	cmd.Flags().Lookup("json").Hidden = true
+	return cmd
+}
+
+// printResults judges by the results themselves, which are all that a hunt that was ended by force leaves.
+func printResults(cmd *cobra.Command, f *folder.Folder) error {
+	ctx, stderr := cmd.Context(), cmd.ErrOrStderr()
+	outcome, err := f.Outcome(ctx)
+	if errors.Is(err, fs.ErrNotExist) {
+		outcome.State = "unfinished"
+	} else if err != nil {
+		return err
+	}
+	if _, err := f.Plan(ctx); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s is %s, and has not listed its archive", f.ID, outcome.State)
+	}
+	ranToEnd := outcome.State == folder.Complete || outcome.State == folder.Incomplete
+	var failed, left int64
+	var blindSpots folder.Counts
+	signal.Ignore(syscall.SIGPIPE)
+	records, err := f.Merge(ctx, cmd.OutOrStdout(), func(summary folder.Summary) {
+		blindSpots.Add(summary.BlindSpots)
+		for _, path := range summary.PassedOver {
+			say(stderr, "warning: passed over %s: hidden, or not a capture", path)
+		}
+		for _, failure := range summary.Failures {
+			if failure.Reason == folder.NotSearched && !ranToEnd {
+				left++
+				continue
+			}
+			failed++
+			say(stderr, "%v", failure)
+		}
+	})
+	for _, name := range slices.Sorted(maps.Keys(blindSpots)) {
+		say(stderr, "warning: not inspected in full: %s=%d", name, blindSpots[name])
+	}
+	switch {
+	case errors.Is(err, syscall.EPIPE): // the reader has all that it wants
+		return nil
+	case err != nil:
+		return err
+	case left > 0:
+		return fmt.Errorf("%s is %s; files that are not searched to their end: %d", f.ID, outcome.State, left+failed)
+	case failed > 0:
+		return fmt.Errorf("%s is %s; files that failed: %d", f.ID, folder.Incomplete, failed)
+	case records == 0 && f.Kind == folder.Scan:
+		return cli.ErrNoMatch
+	}
+	return nil
+}

@@ -1,0 +1,227 @@
+package search
+
+import (
+	"bytes"
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
+	"github.com/pinspot/pinspot/cmd/internal/hunt/storage"
+	"github.com/pinspot/pinspot/cmd/internal/scan"
+	"github.com/pinspot/pinspot/cmd/internal/scan/patternset"
+	"github.com/pinspot/pinspot/internal/backend"
+	"github.com/pinspot/pinspot/internal/walk"
+)
+
+const smallShard = 4 << 10
+
+// tester is a testing.T or a rapid.T.
+type tester interface {
+	Helper()
+	Fatal(args ...any)
+	Cleanup(func())
+	Context() context.Context
+}
+
+func check(t tester, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// testHunt is a planned hunt of dir/archive.
+type testHunt struct {
+	*Searcher
+	t    tester
+	plan folder.Plan
+}
+
+func plan(t tester, dir string, files map[string]string, manifest folder.Manifest, patterns ...string) testHunt {
+	for name, content := range files {
+		name = filepath.Join(dir, "archive", name)
+		check(t, errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(content), 0o600)))
+	}
+	var sources []patternset.Source
+	for _, pattern := range patterns {
+		sources = append(sources, patternset.Source{Value: hex.EncodeToString([]byte(pattern))})
+	}
+	set, err := patternset.Load(sources, patternset.Options{Hex: true})
+	check(t, err)
+
+	manifest.Kind, manifest.Directory, manifest.Archives, manifest.ShardBytes = folder.Scan, folder.Path(dir), []folder.Path{"archive"}, smallShard
+	s, location := storage.New(storage.Options{}), filepath.Join(dir, "archive", "hunt")
+	_, err = folder.Create(t.Context(), s, location, manifest, set.Write)
+	check(t, err)
+	h := testHunt{t: t}
+	h.Searcher, err = Open(t.Context(), s, location, Options{Threads: 2, Backend: backend.CPU})
+	check(t, err)
+	t.Cleanup(func() { check(t, h.Close()) })
+	h.plan, err = h.Plan(t.Context(), new(Position))
+	check(t, err)
+	return h
+}
+
+func (h testHunt) search(shard int) error {
+	_, err := h.Search(h.t.Context(), Attempt{Plan: h.plan, Shard: shard, Position: new(Position)})
+	return err
+}
+
+func (h testHunt) results() (records string, failures []string) {
+	var out strings.Builder
+	_, err := h.folder.Merge(h.t.Context(), &out, func(s folder.Summary) {
+		for _, f := range s.Failures {
+			failures = append(failures, f.Error())
+		}
+	})
+	check(h.t, err)
+	return out.String(), failures
+}
+
+func TestShardsInAnyOrderAndTwiceEqualOneScan(t *testing.T) {
+	root, round := t.TempDir(), 0
+	rapid.Check(t, func(t *rapid.T) {
+		text := func(least, most int) *rapid.Generator[string] {
+			return rapid.StringOfN(rapid.RuneFrom([]rune("aab \n")), least, most, -1)
+		}
+		files := map[string]string{}
+		for _, name := range rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b/c", "b.d", "e%41", "f/g/h"}), 1, 4).Draw(t, "names") {
+			files[name] = strings.Repeat(text(0, 30).Draw(t, "text"), rapid.SampledFrom([]int{1, 20, 700}).Draw(t, "times"))
+		}
+		round++
+		dir := filepath.Join(root, fmt.Sprint(round))
+		manifest := folder.Manifest{ShardFiles: rapid.IntRange(1, 3).Draw(t, "files"), Boundary: rapid.SampledFrom(BoundaryNames).Draw(t, "boundary")}
+		h := plan(t, dir, files, manifest, rapid.SliceOfN(text(2, 5), 1, 3).Draw(t, "patterns")...)
+
+		var want strings.Builder
+		engine, globs := h.engine.(*scanEngine), new(walk.Globs)
+		check(t, globs.Add("!hunt", false))
+		_, err := engine.Files(t.Context(), scan.Job{
+			Files: walk.Files([]string{dir + "/archive"}, walk.Options{Globs: globs}), Out: &want,
+			NewPrinter: func() scan.Printer { return engine.format.NewPrinter(engine.set) },
+		})
+		check(t, err)
+
+		order := []int{0}
+		for shard := range h.plan.Shards {
+			order = append(order, shard)
+		}
+		for _, shard := range rapid.Permutation(order).Draw(t, "order") {
+			check(t, h.search(shard))
+		}
+		got, failures := h.results()
+		if got != strings.ReplaceAll(want.String(), dir+"/", "") || failures != nil || h.plan.Files != int64(len(files)) {
+			t.Fatalf("%+v, %v\n got %.500s\nwant %.500s", h.plan, failures, got, want.String())
+		}
+	})
+}
+
+func TestAFileThatChangesAfterThePlanFailsAlone(t *testing.T) {
+	dir, large := t.TempDir(), "hit\n"+strings.Repeat(".", 2*smallShard)
+	h := plan(t, dir, map[string]string{"gone": "hit", "grown": large, "kept": "hit", "replaced": large}, folder.Manifest{ShardFiles: 9}, "hit")
+	t.Chdir(filepath.Join(dir, "archive"))
+	check(t, errors.Join(os.Remove("gone"), os.WriteFile("grown", []byte(large+"more"), 0o600), os.Chtimes("replaced", time.Time{}, time.Unix(1, 0))))
+	for shard := range h.plan.Shards {
+		check(t, h.search(shard))
+	}
+	records, failures := h.results()
+	if want := `{"path":"archive/grown","start":0,"end":3,"line":1,"id":0,"pattern":"hit"}
+{"path":"archive/kept","start":0,"end":3,"line":1,"id":0,"pattern":"hit"}
+`; records != want {
+		t.Error(records)
+	}
+	if !slices.Equal(failures, []string{"archive/gone: no such file or directory", "archive/replaced: changed during the hunt"}) {
+		t.Error(failures)
+	}
+}
+
+func TestAHostWithoutTheArchiveBlamesNoFile(t *testing.T) {
+	dir := t.TempDir()
+	h := plan(t, dir, map[string]string{"a": "hit"}, folder.Manifest{ShardFiles: 1}, "hit")
+	h.folder.Directory = folder.Path(t.TempDir())
+	check(t, os.Mkdir(h.folder.Locate("archive"), 0o700))
+	if err := h.search(0); err == nil || !strings.HasSuffix(err.Error(), "archive: no files are there") {
+		t.Error(err)
+	}
+	if _, failures := h.results(); !slices.Equal(failures, []string{"archive/a: " + folder.NotSearched}) {
+		t.Error(failures)
+	}
+}
+
+func TestAnErrorThatMightPassFailsItsFileOnlyOnceItPersists(t *testing.T) {
+	h := plan(t, t.TempDir(), map[string]string{"a": ""}, folder.Manifest{ShardFiles: 1}, "hit")
+	gzipHeader := []byte("\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\x03")
+	for _, persistent := range []bool{false, true} {
+		result, err := h.folder.NewResult(0)
+		check(t, err)
+		run := shardRun{Searcher: h.Searcher, Attempt: Attempt{Position: new(Position), Persistent: persistent}, result: result}
+		file, m := folder.File{Path: "a.gz"}, &meter{position: run.Position}
+		err = run.settle(t.Context(), file, m, run.searchFile(t.Context(), file, func() (io.ReadCloser, error) {
+			return io.NopCloser(io.MultiReader(bytes.NewReader(gzipHeader), iotest.ErrReader(io.ErrUnexpectedEOF))), nil
+		}, m))
+		if result.Close(); persistent && len(run.summary.Failures) == 1 && err == nil {
+			err = run.summary.Failures[0]
+		} else if persistent || run.tally.Failures > 0 {
+			t.Fatal(persistent, err, run.summary)
+		}
+		if err == nil || err.Error() != "a.gz: the download was cut off" {
+			t.Error(persistent, err)
+		}
+	}
+}
+
+func TestLinesAfterAMissingRangeAreLeftOut(t *testing.T) {
+	part := "\nhit" + strings.Repeat(".", smallShard-4)
+	h := plan(t, t.TempDir(), map[string]string{"a": strings.Repeat(part, 4)}, folder.Manifest{ShardFiles: 1}, "hit")
+	check(t, errors.Join(h.search(0), h.search(1), h.search(3)))
+	if records, _ := h.results(); records != `{"path":"archive/a","start":1,"end":4,"line":2,"id":0,"pattern":"hit"}
+{"path":"archive/a","start":4097,"end":4100,"line":3,"id":0,"pattern":"hit"}
+{"path":"archive/a","start":12289,"end":12292,"id":0,"pattern":"hit"}
+` {
+		t.Error(records)
+	}
+}
+
+func TestShardsOfLargeArchives(t *testing.T) {
+	const shardBytes, shardFiles = 1 << 30, 1000
+	for _, c := range []struct {
+		files, size int64
+		splits      bool
+		least, most int
+	}{
+		{files: 1_000_000, size: 1000, least: 1000, most: 1000},
+		{files: 1000, size: 1 << 20, least: 16, most: 16},               // a small archive still spreads
+		{files: 100_000, size: 100 << 20, least: 10_000, most: 11_000},  // groups grow with a large one
+		{files: 3, size: 10<<30 + 1, splits: true, least: 33, most: 33}, // equal ranges
+		{files: 8, size: 1 << 28, splits: true, least: 2, most: 2},
+		{files: 3, size: 10 << 30, least: 3, most: 3},
+	} {
+		var total folder.Amount
+		for shard := range cut(func(yield func(folder.File, bool) bool) {
+			for range c.files {
+				yield(folder.File{Size: c.size}, c.splits)
+			}
+		}, shardBytes, shardFiles) {
+			amount := shard.Amount()
+			if amount.Bytes > shardBytes && (c.splits || amount.Files > 1) {
+				t.Fatalf("%+v: a shard of %+v", c, amount)
+			}
+			total.Shards, total.Files, total.Bytes = total.Shards+1, total.Files+amount.Files, total.Bytes+amount.Bytes
+		}
+		if total.Files != c.files || total.Bytes != c.files*c.size || total.Shards < c.least || total.Shards > c.most {
+			t.Errorf("%+v: %+v", c, total)
+		}
+	}
+}

@@ -1,0 +1,213 @@
+package scan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/pinspot/pinspot/cmd/internal/term"
+	"github.com/pinspot/pinspot/internal/walk"
+)
+
+// StdinName is what output calls standard input.
+const StdinName = "<stdin>"
+
+// Printer turns the windows of one input after another into output.
+type Printer interface {
+	Sink
+	// Begin starts an input, whose output goes to out.
+	Begin(name string, out io.Writer)
+	// End finishes it, and tells whether it counts as a match.
+	End() (matched bool, err error)
+}
+
+// Job is a scan of many files.
+type Job struct {
+	Files       iter.Seq2[string, error] // see walk.Files
+	NewPrinter  func() Printer           // called once a thread
+	Out         io.Writer
+	Separator   string         // goes between the outputs of two files
+	Report      func(error)    // takes the error of each file that fails, in order
+	StopAtMatch bool           // end the scan once any file has matched
+	Progress    *term.Progress // may be nil
+	OutFile     *os.File       // where Out leads; it is not scanned, since it would match itself
+}
+
+// pathsAhead lets the walk stay ahead of the workers without waking for each file.
+const pathsAhead = 1024
+
+type task struct {
+	number int
+	path   string
+	err    error
+}
+
+// Files scans the files of a job, and writes their output in the order in which they come. A file
+// that fails is reported and counted; the error returned is that of the output or of ctx.
+func (s *Scanner) Files(ctx context.Context, job Job) (Stats, error) {
+	inner, stop := context.WithCancel(ctx)
+	defer stop()
+	shared := &fileScan{
+		Job: job, ctx: inner, stop: stop, tasks: make(chan task, pathsAhead),
+		output: newOutput(job.Out, job.Separator, job.Report, stop),
+		crew:   newCrew(s.options.Threads),
+	}
+	var stat unix.Stat_t
+	if job.OutFile != nil && unix.Fstat(int(job.OutFile.Fd()), &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFREG {
+		shared.outID = idOf(&stat)
+	}
+
+	var threads sync.WaitGroup
+	workers := make([]fileWorker, s.options.Threads)
+	for i := range workers {
+		workers[i].fileScan, workers[i].worker = shared, s.hire()
+		defer s.release(workers[i].worker)
+		threads.Go(workers[i].loop)
+	}
+	shared.listFiles()
+	threads.Wait()
+
+	var stats Stats
+	for i := range workers {
+		stats.add(workers[i].stats)
+	}
+	return stats, errors.Join(shared.output.err, ctx.Err())
+}
+
+// fileScan is what the workers of one job share.
+type fileScan struct {
+	Job
+	ctx    context.Context
+	stop   func()
+	tasks  chan task
+	output *output
+	crew   *crew
+	outID  fileID
+}
+
+func (f *fileScan) listFiles() {
+	defer close(f.tasks)
+	number := 0
+	for path, err := range f.Files {
+		if f.ctx.Err() != nil {
+			return
+		}
+		f.tasks <- task{number, path, err}
+		number++
+	}
+}
+
+// fileWorker is one thread of a job, with all that it reuses from file to file.
+type fileWorker struct {
+	*fileScan
+	worker  *worker
+	printer Printer
+	file    file
+	own     run
+	slot    slot
+	stats   Stats
+}
+
+// loop helps with a large file before it opens another, so that output seldom has to wait. It
+// helps with a stream only when no file is left, because threads take turns to read a stream.
+func (w *fileWorker) loop() {
+	w.printer, w.slot.output = w.NewPrinter(), w.output
+	w.file.run, w.file.progress = &w.own, w.Progress
+	for t := range w.tasks {
+		w.slot.number = t.number
+		w.slot.finish(w.scanTask(t))
+		for w.crew.helpWithLargeFile(w.worker) {
+		}
+	}
+	w.crew.helpUntilDone(w.worker)
+}
+
+func (w *fileWorker) scanTask(t task) error {
+	if w.ctx.Err() != nil {
+		return nil
+	}
+	name, err := t.path, t.err
+	if name == walk.Stdin {
+		name = StdinName
+	}
+	if err == nil {
+		err = w.scanFile(t.path, name)
+	}
+	if err == nil || errors.Is(err, errStopped) || errors.Is(err, context.Canceled) {
+		return nil
+	}
+	w.stats.FilesFailed++
+	if fault, ok := errors.AsType[*fs.PathError](err); ok {
+		err = fault.Err
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+func (w *fileWorker) scanFile(path, name string) error {
+	if err := w.file.open(path); err != nil {
+		return err
+	}
+	defer w.file.close()
+	if w.file.id == w.outID && !w.file.live {
+		return nil
+	}
+	w.own.reset(w.ctx, nil, w.printer)
+	w.printer.Begin(name, &w.slot)
+	err := w.scanContent()
+	w.stats.add(w.own.stats)
+	w.stats.Files++
+	if err != nil {
+		return err
+	}
+	if matched, _ := w.printer.End(); matched { // a failed write is the job's error
+		if w.stats.FilesMatched++; w.StopAtMatch {
+			w.stop()
+		}
+	}
+	return w.own.err
+}
+
+// scanContent returns an error if it cannot start. Later ones are the run's.
+func (w *fileWorker) scanContent() error {
+	s, f := w.worker.scanner, &w.file
+	if f.size > 0 {
+		p := &w.worker.pieces[0]
+		head := w.worker.bufferOf(p)
+		small := f.size < int64(len(head))
+		if !small {
+			head = head[:HeadSize]
+		}
+		n, err := f.readOnceAt(head, 0)
+		if err != nil {
+			return err
+		}
+		switch plain := s.IsPlain(head[:n]); {
+		case plain && small && int64(n) == f.size:
+			p.extent = extent{data: head[:n], to: f.size, last: true}
+			w.worker.search(&w.own, p)
+			w.own.finish(p)
+			w.Progress.Add(f.size)
+			return nil
+		case plain && !small:
+			w.own.source = &sections{geometry: s.geometry, reader: f, total: f.size, end: f.size}
+			w.crew.lead(&w.own, w.worker, true)
+			return nil
+		}
+	}
+	content, err := s.decode(f)
+	if err != nil {
+		return err
+	}
+	defer content.Close() //nolint:errcheck // only read
+	source := newStream(s.geometry, content)
+	source.live, w.own.source = f.live, source
+	w.crew.lead(&w.own, w.worker, false)
+	return nil
+}
