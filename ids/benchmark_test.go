@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/pinspot/pinspot/ids"
-	"github.com/pinspot/pinspot/internal/testenv"
+	"github.com/pinspot/pinspot/internal/testkit/testenv"
 )
 
 func emergingThreats(t testing.TB) ids.RuleOptions {

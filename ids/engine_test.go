@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/pinspot/pinspot/ids"
-	"github.com/pinspot/pinspot/internal/traffic"
+	"github.com/pinspot/pinspot/internal/testkit/traffic"
 )
 
 func eachWorkerCount(t *testing.T, test func(t *testing.T, options ids.Options)) {

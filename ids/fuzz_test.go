@@ -9,7 +9,7 @@ import (
 	"unicode"
 
 	"github.com/pinspot/pinspot/ids"
-	"github.com/pinspot/pinspot/internal/traffic"
+	"github.com/pinspot/pinspot/internal/testkit/traffic"
 )
 
 // fuzzEngine has every keyword, every log and a file hook at work.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/pinspot/pinspot/ids"
-	"github.com/pinspot/pinspot/internal/traffic"
+	"github.com/pinspot/pinspot/internal/testkit/traffic"
 )
 
 func load(t testing.TB, options ids.RuleOptions) *ids.Rules {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/pinspot/pinspot/ids"
 	"github.com/pinspot/pinspot/ids/internal/rule"
-	"github.com/pinspot/pinspot/internal/traffic"
+	"github.com/pinspot/pinspot/internal/testkit/traffic"
 )
 
 var keep = flag.String("keep", "", "write the keyword test's rules and capture to this `directory`, to try on Suricata")

@@ -10,7 +10,7 @@ import (
 
 	"github.com/pinspot/pinspot/ids"
 	"github.com/pinspot/pinspot/ids/internal/limit"
-	"github.com/pinspot/pinspot/internal/traffic"
+	"github.com/pinspot/pinspot/internal/testkit/traffic"
 )
 
 func TestEachLimitIsCounted(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/pinspot/pinspot/ids"
-	"github.com/pinspot/pinspot/internal/gputest"
-	"github.com/pinspot/pinspot/internal/traffic"
+	"github.com/pinspot/pinspot/internal/testkit/gputest"
+	"github.com/pinspot/pinspot/internal/testkit/traffic"
 )
 
 func rounds(n int) int {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/pinspot/pinspot/ids"
-	"github.com/pinspot/pinspot/internal/traffic"
+	"github.com/pinspot/pinspot/internal/testkit/traffic"
 )
 
 // say adds a datagram from home for each word, all in one flow.

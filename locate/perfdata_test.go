@@ -10,10 +10,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pinspot/pinspot/internal/testenv"
+	"github.com/pinspot/pinspot/internal/testkit/specimen"
+	"github.com/pinspot/pinspot/internal/testkit/testenv"
 	"github.com/pinspot/pinspot/locate"
 	"github.com/pinspot/pinspot/locate/internal/report"
-	"github.com/pinspot/pinspot/locate/internal/specimen"
+	"github.com/pinspot/pinspot/locate/internal/sampletest"
 )
 
 func contents(t testing.TB, path string) []byte {
@@ -80,7 +81,7 @@ func TestRecordingsFromRealHardware(t *testing.T) {
 // record returns what perf record writes for a command. It leaves nothing in the user's ~/.debug.
 func record(t testing.TB, isPiped bool, options string, command ...string) []byte {
 	t.Helper()
-	specimen.NeedsEvents(t)
+	sampletest.NeedsEvents(t)
 	path := filepath.Join(t.TempDir(), "perf.data")
 	if isPiped {
 		path = "-"

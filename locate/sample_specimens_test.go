@@ -8,20 +8,21 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pinspot/pinspot/internal/testkit/specimen"
 	"github.com/pinspot/pinspot/locate"
 	"github.com/pinspot/pinspot/locate/internal/report"
-	"github.com/pinspot/pinspot/locate/internal/specimen"
+	"github.com/pinspot/pinspot/locate/internal/sampletest"
 )
 
 // sampleRunning starts a program, and joins it until there are enough samples to judge it by.
 func sampleRunning(t *testing.T, program string) *locate.Report {
 	t.Helper()
-	pid, stop := specimen.Start(t, program, specimen.Long)
+	pid, stop := sampletest.Start(t, program, sampletest.Long)
 	defer stop()
 	for work := 40 * time.Millisecond; ; work *= 2 {
 		ctx, cancel := context.WithCancel(t.Context())
 		go func() {
-			specimen.AwaitWork(pid, work)
+			sampletest.AwaitWork(pid, work)
 			cancel()
 		}()
 		r, err := locate.Run(ctx, locate.Options{Engine: locate.Sample, PID: pid})

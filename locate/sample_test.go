@@ -10,15 +10,16 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pinspot/pinspot/internal/testkit/specimen"
 	"github.com/pinspot/pinspot/locate"
 	"github.com/pinspot/pinspot/locate/internal/procfs"
 	"github.com/pinspot/pinspot/locate/internal/report"
-	"github.com/pinspot/pinspot/locate/internal/specimen"
+	"github.com/pinspot/pinspot/locate/internal/sampletest"
 )
 
 func sample(t *testing.T, options locate.Options, command ...string) (*locate.Report, string) {
 	t.Helper()
-	specimen.NeedsEvents(t)
+	sampletest.NeedsEvents(t)
 	if options.Engine == "" {
 		options.Engine = locate.Sample
 	}
@@ -80,7 +81,7 @@ func TestSampledCommandThatCrashesOrTimesOut(t *testing.T) {
 func TestProcessThatEndsInMidSampleGetsItsReport(t *testing.T) {
 	t.Parallel()
 	program := specimen.Build(t, "attacks/flush_reload.c", "-g", "-O2", "-DIN_THREAD")
-	pid, _ := specimen.Start(t, "sh", "-c", fmt.Sprintf("sleep 0.5; exec %s 20000", program))
+	pid, _ := sampletest.Start(t, "sh", "-c", fmt.Sprintf("sleep 0.5; exec %s 20000", program))
 	r, err := locate.Run(t.Context(), locate.Options{Engine: locate.Sample, PID: pid, Duration: time.Minute})
 	if err != nil {
 		t.Fatal(err)
@@ -93,7 +94,7 @@ func TestProcessThatEndsInMidSampleGetsItsReport(t *testing.T) {
 func TestJoinedProcessIsLeftRunningThoughItsFileIsGone(t *testing.T) {
 	t.Parallel()
 	program := specimen.Build(t, "attacks/flush_flush.c", specimen.Optimised...)
-	pid, _ := specimen.Start(t, program, specimen.Long)
+	pid, _ := sampletest.Start(t, program, sampletest.Long)
 	if err := os.Remove(program); err != nil {
 		t.Fatal(err)
 	}

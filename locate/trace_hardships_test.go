@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pinspot/pinspot/internal/testkit/specimen"
 	"github.com/pinspot/pinspot/locate"
 	"github.com/pinspot/pinspot/locate/internal/report"
-	"github.com/pinspot/pinspot/locate/internal/specimen"
 )
 
 // loopCounts sums a loop's entries and iterations over its contexts.

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pinspot/pinspot/internal/testenv"
+	"github.com/pinspot/pinspot/internal/testkit/specimen"
+	"github.com/pinspot/pinspot/internal/testkit/testenv"
 	"github.com/pinspot/pinspot/locate"
-	"github.com/pinspot/pinspot/locate/internal/specimen"
 )
 
 // inputFolder returns a folder with the files that testdata/programs.tsv expects.

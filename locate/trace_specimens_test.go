@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pinspot/pinspot/internal/testenv"
+	"github.com/pinspot/pinspot/internal/testkit/specimen"
+	"github.com/pinspot/pinspot/internal/testkit/testenv"
 	"github.com/pinspot/pinspot/locate"
 	"github.com/pinspot/pinspot/locate/internal/report"
-	"github.com/pinspot/pinspot/locate/internal/specimen"
 )
 
 func TestTracingAndSamplingJudgeSpecimens(t *testing.T) {

@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pinspot/pinspot/internal/testenv"
+	"github.com/pinspot/pinspot/internal/testkit/specimen"
+	"github.com/pinspot/pinspot/internal/testkit/testenv"
 	"github.com/pinspot/pinspot/locate"
-	"github.com/pinspot/pinspot/locate/internal/specimen"
 )
 
 // writeProgram has another process write the file, since one that this process held open for

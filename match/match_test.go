@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pinspot/pinspot/internal/testkit/matchtest"
 	"github.com/pinspot/pinspot/match"
-	"github.com/pinspot/pinspot/match/internal/matchtest"
 )
 
 func TestCompileRefusesWhatIsPastItsLimits(t *testing.T) {

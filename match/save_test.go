@@ -14,8 +14,8 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"github.com/pinspot/pinspot/internal/testkit/matchtest"
 	"github.com/pinspot/pinspot/match"
-	"github.com/pinspot/pinspot/match/internal/matchtest"
 )
 
 const headerSize = 32

@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/pinspot/pinspot/ids"
-	"github.com/pinspot/pinspot/internal/testenv"
+	"github.com/pinspot/pinspot/internal/testkit/testenv"
 )
 
 // The rules mean something else without any one of these files, which no worker reads.

@@ -18,7 +18,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pinspot/pinspot/internal/testenv"
+	"github.com/pinspot/pinspot/internal/testkit/testenv"
 )
 
 var suricata = flag.String("suricata", "", "also give the generated rule to this Suricata `program`")

@@ -11,7 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/pinspot/pinspot/internal/testenv"
+	"github.com/pinspot/pinspot/internal/testkit/testenv"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in the scripts")

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pinspot/pinspot/internal/gputest"
+	"github.com/pinspot/pinspot/internal/testkit/gputest"
 	"github.com/pinspot/pinspot/match"
 )
 

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pinspot/pinspot/internal/gputest"
+	"github.com/pinspot/pinspot/internal/testkit/gputest"
+	"github.com/pinspot/pinspot/internal/testkit/matchtest"
 	"github.com/pinspot/pinspot/match"
 	"github.com/pinspot/pinspot/match/gpu"
-	"github.com/pinspot/pinspot/match/internal/matchtest"
 )
 
 func check(t *testing.T, err error) {

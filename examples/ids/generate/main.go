@@ -6,7 +6,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/pinspot/pinspot/internal/traffic"
+	"github.com/pinspot/pinspot/internal/testkit/traffic"
 )
 
 //go:generate go run . ../break-in.pcap

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/pinspot/pinspot/ids/internal/capture"
-	"github.com/pinspot/pinspot/internal/traffic"
+	"github.com/pinspot/pinspot/internal/testkit/traffic"
 )
 
 func newDecoder() *Decoder {

@@ -6,7 +6,7 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/memory"
-	"github.com/pinspot/pinspot/internal/traffic"
+	"github.com/pinspot/pinspot/internal/testkit/traffic"
 )
 
 // FuzzParsers drives the parsers alone, which is far quicker than through an engine as package ids does.

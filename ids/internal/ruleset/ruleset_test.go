@@ -14,7 +14,7 @@ import (
 
 	"github.com/pinspot/pinspot/ids/internal/rule"
 	"github.com/pinspot/pinspot/ids/internal/span"
-	"github.com/pinspot/pinspot/internal/traffic"
+	"github.com/pinspot/pinspot/internal/testkit/traffic"
 )
 
 // enter makes a directory with these files the current one.

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pinspot/pinspot/internal/testenv"
+	"github.com/pinspot/pinspot/internal/testkit/specimen"
+	"github.com/pinspot/pinspot/internal/testkit/testenv"
 	"github.com/pinspot/pinspot/locate/internal/flow"
 	"github.com/pinspot/pinspot/locate/internal/object"
-	"github.com/pinspot/pinspot/locate/internal/specimen"
 )
 
 const loopsSource = "structure/loops.c"

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/pinspot/pinspot/internal/testkit/specimen"
 	"github.com/pinspot/pinspot/locate/internal/cache"
 	"github.com/pinspot/pinspot/locate/internal/findings"
 	"github.com/pinspot/pinspot/locate/internal/layout"
 	"github.com/pinspot/pinspot/locate/internal/model"
 	"github.com/pinspot/pinspot/locate/internal/profile"
 	"github.com/pinspot/pinspot/locate/internal/record"
-	"github.com/pinspot/pinspot/locate/internal/specimen"
 	"github.com/pinspot/pinspot/locate/internal/tracer"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pinspot/pinspot/internal/testkit/specimen"
 	"github.com/pinspot/pinspot/locate/internal/object"
-	"github.com/pinspot/pinspot/locate/internal/specimen"
 )
 
 func TestAbsurdCompressionCostsOnlyNames(t *testing.T) {

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pinspot/pinspot/internal/testenv"
+	"github.com/pinspot/pinspot/internal/testkit/specimen"
+	"github.com/pinspot/pinspot/internal/testkit/testenv"
 	"github.com/pinspot/pinspot/locate/internal/object"
-	"github.com/pinspot/pinspot/locate/internal/specimen"
 )
 
 const source = "structure/loops.c"

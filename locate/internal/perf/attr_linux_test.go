@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/pinspot/pinspot/internal/testenv"
+	"github.com/pinspot/pinspot/internal/testkit/testenv"
 )
 
 // The names are those that perf -vv prints, and the values beside ours are the kernel header's.

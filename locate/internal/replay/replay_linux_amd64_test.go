@@ -6,9 +6,9 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/pinspot/pinspot/internal/testkit/specimen"
 	"github.com/pinspot/pinspot/locate/internal/perf"
 	"github.com/pinspot/pinspot/locate/internal/space"
-	"github.com/pinspot/pinspot/locate/internal/specimen"
 	"github.com/pinspot/pinspot/locate/internal/x86"
 )
 

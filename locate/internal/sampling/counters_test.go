@@ -5,16 +5,17 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/pinspot/pinspot/internal/testkit/specimen"
 	"github.com/pinspot/pinspot/locate/internal/findings"
 	"github.com/pinspot/pinspot/locate/internal/launch"
 	"github.com/pinspot/pinspot/locate/internal/perf"
 	"github.com/pinspot/pinspot/locate/internal/report"
-	"github.com/pinspot/pinspot/locate/internal/specimen"
+	"github.com/pinspot/pinspot/locate/internal/sampletest"
 )
 
 func observeCommand(t *testing.T, options Options, args ...string) *report.Report {
 	t.Helper()
-	specimen.NeedsEvents(t)
+	sampletest.NeedsEvents(t)
 	options.Frequency = DefaultFrequency
 	p, release, err := Run(t.Context(), launch.Command{Args: args}, options)
 	if err != nil {
@@ -60,7 +61,7 @@ func TestCountingNeedsCounters(t *testing.T) {
 }
 
 func TestRealCounters(t *testing.T) {
-	specimen.NeedsEvents(t)
+	sampletest.NeedsEvents(t)
 	counters, err := FindCounters()
 	if err != nil {
 		t.Fatal(err)

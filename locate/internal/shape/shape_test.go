@@ -5,10 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pinspot/pinspot/internal/testkit/specimen"
 	"github.com/pinspot/pinspot/locate/internal/flow"
 	"github.com/pinspot/pinspot/locate/internal/object"
 	"github.com/pinspot/pinspot/locate/internal/shape"
-	"github.com/pinspot/pinspot/locate/internal/specimen"
 )
 
 func open(t *testing.T, path string) *flow.Program {

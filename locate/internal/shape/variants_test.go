@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pinspot/pinspot/internal/testkit/specimen"
 	"github.com/pinspot/pinspot/locate/internal/object"
 	"github.com/pinspot/pinspot/locate/internal/shape"
-	"github.com/pinspot/pinspot/locate/internal/specimen"
 )
 
 // Without names, the part that a compiler sets aside for an error looks like another function.

@@ -10,10 +10,10 @@ import (
 
 	"github.com/pinspot/pinspot/ids"
 	"github.com/pinspot/pinspot/internal/patternfile"
+	"github.com/pinspot/pinspot/internal/testkit/specimen"
 	"github.com/pinspot/pinspot/locate"
 	"github.com/pinspot/pinspot/locate/internal/report"
 	"github.com/pinspot/pinspot/locate/internal/signature"
-	"github.com/pinspot/pinspot/locate/internal/specimen"
 )
 
 func link(t *testing.T, object string, flags ...string) []byte {

@@ -4,10 +4,10 @@ import (
 	"encoding/binary"
 	"testing"
 
+	"github.com/pinspot/pinspot/internal/testkit/specimen"
 	"github.com/pinspot/pinspot/locate/internal/flow"
 	"github.com/pinspot/pinspot/locate/internal/object"
 	"github.com/pinspot/pinspot/locate/internal/perf"
-	"github.com/pinspot/pinspot/locate/internal/specimen"
 	"github.com/pinspot/pinspot/locate/internal/x86"
 )
 

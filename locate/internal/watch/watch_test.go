@@ -11,8 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pinspot/pinspot/internal/testkit/specimen"
 	"github.com/pinspot/pinspot/locate/internal/procfs"
-	"github.com/pinspot/pinspot/locate/internal/specimen"
+	"github.com/pinspot/pinspot/locate/internal/sampletest"
 )
 
 // watchUntil watches until there have been some alerts and a while has passed without more.
@@ -49,7 +50,7 @@ func TestOneAlertForALateChildAndNoneForALookalike(t *testing.T) {
 	t.Parallel()
 	spy := specimen.Build(t, spySource, "-g", "-O2", "-DIN_THREAD", "-DUSE_CLOCK", "-DLINES=2")
 	benign := specimen.Build(t, "lookalikes/persistent_log.c", "-O2", "-DTIMED")
-	shell, _ := specimen.Start(t, "sh", "-c", fmt.Sprintf("%s %s & sleep 0.3; %s %[2]s; true", benign, specimen.Long, spy))
+	shell, _ := sampletest.Start(t, "sh", "-c", fmt.Sprintf("%s %s & sleep 0.3; %s %[2]s; true", benign, sampletest.Long, spy))
 	var selection Selection
 	must(t, selection.AddProcess(shell))
 	alerts, totals := watchUntil(t, selection, 1, 4*tick)
@@ -70,8 +71,8 @@ func TestOneAlertForALateChildAndNoneForALookalike(t *testing.T) {
 func TestHostAndCgroupSelections(t *testing.T) {
 	t.Parallel()
 	spy := specimen.Build(t, spySource, specimen.Optimised...)
-	listed, _ := specimen.Start(t, spy, specimen.Long)
-	specimen.Start(t, spy, specimen.Long)
+	listed, _ := sampletest.Start(t, spy, sampletest.Long)
+	sampletest.Start(t, spy, sampletest.Long)
 	const absent = "4194303"
 
 	proc, cgroup := t.TempDir(), t.TempDir()
@@ -93,7 +94,7 @@ func TestHostAndCgroupSelections(t *testing.T) {
 
 func TestWatchEndsWithItsProcesses(t *testing.T) {
 	t.Parallel()
-	pid, _ := specimen.Start(t, "sleep", "0.5")
+	pid, _ := sampletest.Start(t, "sleep", "0.5")
 	var selection Selection
 	must(t, selection.AddProcess(pid))
 	if alerts, _ := watchUntil(t, selection, 1, 0); len(alerts) != 0 || procfs.Host.IsRunning(pid) {

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pinspot/pinspot/internal/testkit/matchtest"
 	"github.com/pinspot/pinspot/match"
 	"github.com/pinspot/pinspot/match/internal/filter"
-	"github.com/pinspot/pinspot/match/internal/matchtest"
 	"github.com/pinspot/pinspot/match/internal/patterns"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
 	"github.com/pinspot/pinspot/internal/backend"
-	"github.com/pinspot/pinspot/internal/gputest"
+	"github.com/pinspot/pinspot/internal/testkit/gputest"
 )
 
 func TestAGPUFindsTheSameAndItsFailureBlamesNoFile(t *testing.T) {

@@ -8,10 +8,10 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/pinspot/pinspot/internal/gputest"
+	"github.com/pinspot/pinspot/internal/testkit/gputest"
+	"github.com/pinspot/pinspot/internal/testkit/matchtest"
 	"github.com/pinspot/pinspot/match"
 	"github.com/pinspot/pinspot/match/gpu/internal/tables"
-	"github.com/pinspot/pinspot/match/internal/matchtest"
 )
 
 // eventful returns a case that takes a scan through the filter, a divided window and the automaton.

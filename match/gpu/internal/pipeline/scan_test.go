@@ -9,10 +9,10 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/pinspot/pinspot/internal/gputest"
+	"github.com/pinspot/pinspot/internal/testkit/gputest"
+	"github.com/pinspot/pinspot/internal/testkit/matchtest"
 	"github.com/pinspot/pinspot/match"
 	"github.com/pinspot/pinspot/match/gpu/internal/tables"
-	"github.com/pinspot/pinspot/match/internal/matchtest"
 )
 
 // smallSizes bring on many jobs, full result buffers and divided windows with a few KiB of text.

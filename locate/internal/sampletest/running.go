@@ -1,4 +1,5 @@
-package specimen
+// Package sampletest runs programs for tests that sample or watch them.
+package sampletest
 
 import (
 	"errors"
@@ -7,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pinspot/pinspot/internal/testenv"
+	"github.com/pinspot/pinspot/internal/testkit/testenv"
 	"github.com/pinspot/pinspot/locate/internal/perf"
 	"github.com/pinspot/pinspot/locate/internal/procfs"
 )

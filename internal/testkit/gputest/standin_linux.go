@@ -13,7 +13,7 @@ import (
 
 	"github.com/ebitengine/purego"
 
-	"github.com/pinspot/pinspot/internal/testenv"
+	"github.com/pinspot/pinspot/internal/testkit/testenv"
 )
 
 var loaded struct {
@@ -44,7 +44,7 @@ func Install(t testing.TB, config Config) *StandIn {
 }
 
 func load(compiler, root, scratch string) (*StandIn, error) {
-	sources := filepath.Join(root, "internal", "gputest", "testdata")
+	sources := filepath.Join(root, "internal", "testkit", "gputest", "testdata")
 	kernels := filepath.Join(root, "match", "gpu", "internal", "kernels")
 	for _, folder := range []string{sources, kernels} {
 		// The test cache sees what the test itself reads, and not what the compiler does.
