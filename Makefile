@@ -28,7 +28,7 @@ test:
 # These tests start goroutines.
 race: export CGO_ENABLED = 1
 race:
-	go test -race -short ./match/gpu/... ./internal/backend ./cmd/internal/scan ./ids ./locate/internal/model ./locate/internal/watch
+	go test -race -short ./match/gpu/... ./internal/backend ./cmd/internal/scan ./ids ./locate/internal/trace/model ./locate/internal/sample/watch
 	go test -race -short -run 'Thread|Goroutines|Stops|SamplingNames' ./match ./locate
 
 # Needs qemu-user. Nothing built here is kept, so it needs no debug information.

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pinspot/pinspot/locate/internal/findings"
+	"github.com/pinspot/pinspot/locate/internal/judge/findings"
 	"github.com/pinspot/pinspot/locate/internal/profile"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/pinspot/pinspot/internal/testkit/testenv"
 	"github.com/pinspot/pinspot/locate"
 	"github.com/pinspot/pinspot/locate/internal/report"
-	"github.com/pinspot/pinspot/locate/internal/sampletest"
+	"github.com/pinspot/pinspot/locate/internal/sample/sampletest"
 )
 
 func contents(t testing.TB, path string) []byte {

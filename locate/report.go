@@ -4,7 +4,7 @@ import (
 	"io"
 
 	"github.com/pinspot/pinspot/locate/internal/report"
-	"github.com/pinspot/pinspot/locate/internal/textview"
+	"github.com/pinspot/pinspot/locate/internal/view/textview"
 )
 
 type (

@@ -8,10 +8,10 @@ import (
 	"io"
 	"os"
 
-	"github.com/pinspot/pinspot/locate/internal/findings"
-	"github.com/pinspot/pinspot/locate/internal/launch"
+	"github.com/pinspot/pinspot/locate/internal/judge/findings"
+	"github.com/pinspot/pinspot/locate/internal/process/launch"
 	"github.com/pinspot/pinspot/locate/internal/profile"
-	"github.com/pinspot/pinspot/locate/internal/sampling"
+	"github.com/pinspot/pinspot/locate/internal/sample/sampling"
 )
 
 // The engines that run a program at native speed, through the kernel's perf events.

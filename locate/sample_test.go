@@ -12,9 +12,9 @@ import (
 
 	"github.com/pinspot/pinspot/internal/testkit/specimen"
 	"github.com/pinspot/pinspot/locate"
-	"github.com/pinspot/pinspot/locate/internal/procfs"
+	"github.com/pinspot/pinspot/locate/internal/process/procfs"
 	"github.com/pinspot/pinspot/locate/internal/report"
-	"github.com/pinspot/pinspot/locate/internal/sampletest"
+	"github.com/pinspot/pinspot/locate/internal/sample/sampletest"
 )
 
 func sample(t *testing.T, options locate.Options, command ...string) (*locate.Report, string) {

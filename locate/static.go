@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/pinspot/pinspot/locate/internal/object"
+	"github.com/pinspot/pinspot/locate/internal/binary/object"
 	"github.com/pinspot/pinspot/locate/internal/report"
-	"github.com/pinspot/pinspot/locate/internal/static"
+	"github.com/pinspot/pinspot/locate/internal/static/static"
 )
 
 // The errors for a file that static analysis does not apply to.

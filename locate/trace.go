@@ -7,12 +7,12 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/pinspot/pinspot/locate/internal/cache"
-	"github.com/pinspot/pinspot/locate/internal/layout"
-	"github.com/pinspot/pinspot/locate/internal/model"
+	"github.com/pinspot/pinspot/locate/internal/process/cache"
+	"github.com/pinspot/pinspot/locate/internal/process/layout"
 	"github.com/pinspot/pinspot/locate/internal/profile"
-	"github.com/pinspot/pinspot/locate/internal/record"
-	"github.com/pinspot/pinspot/locate/internal/tracer"
+	"github.com/pinspot/pinspot/locate/internal/trace/model"
+	"github.com/pinspot/pinspot/locate/internal/trace/record"
+	"github.com/pinspot/pinspot/locate/internal/trace/tracer"
 )
 
 // batchesAhead is how far the program may get ahead of the simulation, which runs beside it.

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"io"
 
-	"github.com/pinspot/pinspot/locate/internal/diff"
-	"github.com/pinspot/pinspot/locate/internal/dot"
-	"github.com/pinspot/pinspot/locate/internal/htmlview"
+	"github.com/pinspot/pinspot/locate/internal/judge/signature"
 	"github.com/pinspot/pinspot/locate/internal/report"
-	"github.com/pinspot/pinspot/locate/internal/sarif"
-	"github.com/pinspot/pinspot/locate/internal/signature"
-	"github.com/pinspot/pinspot/locate/internal/stacks"
+	"github.com/pinspot/pinspot/locate/internal/view/diff"
+	"github.com/pinspot/pinspot/locate/internal/view/dot"
+	"github.com/pinspot/pinspot/locate/internal/view/htmlview"
+	"github.com/pinspot/pinspot/locate/internal/view/sarif"
+	"github.com/pinspot/pinspot/locate/internal/view/stacks"
 )
 
 // ViewOptions adjust the pictures of a report. The zero value is ready for use.

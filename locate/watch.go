@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/pinspot/pinspot/locate/internal/procfs"
-	"github.com/pinspot/pinspot/locate/internal/watch"
+	"github.com/pinspot/pinspot/locate/internal/process/procfs"
+	"github.com/pinspot/pinspot/locate/internal/sample/watch"
 )
 
 type (

@@ -5,8 +5,8 @@ package profile
 import (
 	"time"
 
-	"github.com/pinspot/pinspot/locate/internal/flow"
-	"github.com/pinspot/pinspot/locate/internal/object"
+	"github.com/pinspot/pinspot/locate/internal/binary/controlflow"
+	"github.com/pinspot/pinspot/locate/internal/binary/object"
 	"github.com/pinspot/pinspot/locate/internal/report"
 )
 
@@ -150,7 +150,7 @@ type Data struct {
 // Site is one instruction's share of the misses or samples that are charged to a scope: the
 // innermost loop that was active, in this function or a caller, or without one the function.
 type Site struct {
-	Charged     *flow.Scope
+	Charged     *controlflow.Scope
 	Instruction Place
 	Misses      Misses // without those that a prefetcher would hide
 	Samples     uint64

@@ -1,6 +1,6 @@
 package profile
 
-import "github.com/pinspot/pinspot/locate/internal/flow"
+import "github.com/pinspot/pinspot/locate/internal/binary/controlflow"
 
 // Past these limits a function is no longer told apart by its callers. The tree then grows only
 // with the code that runs.
@@ -19,7 +19,7 @@ type Tree struct {
 
 // Node is a function or loop in one context.
 type Node struct {
-	Scope      *flow.Scope // nil for a node that only has a Label
+	Scope      *controlflow.Scope // nil for a node that only has a Label
 	Entries    uint64
 	Iterations uint64 // runs of a loop's header
 	Self       Counts // not counting the children
@@ -35,7 +35,7 @@ type Node struct {
 }
 
 type edge struct {
-	scope *flow.Scope
+	scope *controlflow.Scope
 	to    *Node
 }
 
@@ -53,7 +53,7 @@ func (t *Tree) Overflowed() bool { return t.overflow != nil }
 
 // Child returns the node for a function called from parent, or for a loop directly within it.
 // For a recursive call that is an ancestor.
-func (t *Tree) Child(parent *Node, scope *flow.Scope) *Node {
+func (t *Tree) Child(parent *Node, scope *controlflow.Scope) *Node {
 	const shortSearch = 4
 	edges := parent.edges
 	for i := range edges {
@@ -67,7 +67,7 @@ func (t *Tree) Child(parent *Node, scope *flow.Scope) *Node {
 	return t.grow(parent, scope)
 }
 
-func (t *Tree) grow(parent *Node, scope *flow.Scope) *Node {
+func (t *Tree) grow(parent *Node, scope *controlflow.Scope) *Node {
 	if !scope.IsLoop() && parent != t.overflow {
 		if ancestor := parent.Ancestor(scope); ancestor != nil {
 			ancestor.Recursive = true
@@ -97,7 +97,7 @@ func (t *Tree) add(parent, child *Node) *Node {
 }
 
 // Ancestor returns the nearest node of the given scope from n upward, or nil.
-func (n *Node) Ancestor(scope *flow.Scope) *Node {
+func (n *Node) Ancestor(scope *controlflow.Scope) *Node {
 	for n != nil && n.Scope != scope {
 		n = n.Parent
 	}
@@ -105,7 +105,7 @@ func (n *Node) Ancestor(scope *flow.Scope) *Node {
 }
 
 // Descend returns the node of scope, given the node of its function.
-func (t *Tree) Descend(function *Node, scope *flow.Scope) *Node {
+func (t *Tree) Descend(function *Node, scope *controlflow.Scope) *Node {
 	if !scope.IsLoop() {
 		return function
 	}

@@ -1,0 +1,137 @@
+// Package probe finds in a trace the behaviour of cache attacks.
+//
+// It rests on two things that ordinary programs do not do over and over: to flush or evict the same
+// clean lines, and to put a timer around almost nothing but a use of those lines. It does not ask
+// the simulated cache, so its answer is the same for every geometry.
+package probe
+
+import (
+	"github.com/pinspot/pinspot/locate/internal/process/cache"
+	"github.com/pinspot/pinspot/locate/internal/process/layout"
+	"github.com/pinspot/pinspot/locate/internal/profile"
+)
+
+// vigilance is for how many instructions a thread is watched after it has timed something small.
+const vigilance = 50_000_000
+
+// Detector gathers the evidence of a whole run.
+type Detector struct {
+	geometry cache.Geometry
+	tallies  bounded[tallyKey, tally]
+}
+
+// New returns a Detector, which uses the geometry only to describe eviction sets.
+func New(geometry cache.Geometry) *Detector {
+	return &Detector{geometry: geometry, tallies: newBounded[tallyKey](func(t *tally) uint64 { return t.count })}
+}
+
+// Space is the memory that some threads share.
+type Space struct {
+	// Layout names addresses, and must be kept current.
+	Layout *layout.Layout
+
+	detector *Detector
+	id       int
+	flushes  flushes
+	sets     *evictions // nil until a thread is watched
+	counters []counter
+}
+
+// NewSpace returns a space with an id of its own.
+func (d *Detector) NewSpace(id int) *Space {
+	return &Space{detector: d, id: id, flushes: newFlushes()}
+}
+
+// Thread follows one thread. It must hear of every flush and timer read, and of all else while it
+// IsWatching.
+type Thread struct {
+	space *Space
+
+	node       *profile.Node
+	depth      int    // of the call stack
+	blockStart uint64 // the instructions that were watched before this block
+	blockEnd   uint64 // and up to its end
+	watchUntil uint64
+
+	timerReads uint64
+	window     window
+	loneReads  uint64   // the windows that read only a few lines
+	doubted    []*tally // counted as evicted by the last window, which may have been a mere gap
+	lastTimed  []uint64 // what the latest of them read
+}
+
+// NewThread returns a thread of the space.
+func (s *Space) NewThread() *Thread { return &Thread{space: s} }
+
+// IsWatching reports whether what the thread does next could be part of a probe.
+func (t *Thread) IsWatching() bool {
+	return t.blockEnd < t.watchUntil || t.space.flushes.count > 0 || len(t.space.counters) > 0
+}
+
+// Step begins a block of instructions, which runs in node with depth calls outstanding.
+func (t *Thread) Step(node *profile.Node, depth, instructions int, isHeader bool) {
+	t.node, t.depth = node, depth
+	t.blockStart, t.blockEnd = t.blockEnd, t.blockEnd+uint64(instructions)
+	if isHeader {
+		t.window.noteHeader(node)
+	}
+	if t.window.isOpen {
+		t.window.step(t)
+	}
+}
+
+// Use is one access to memory.
+type Use struct {
+	Addr   uint64
+	Writes bool
+	// Incidental marks the upkeep of calls and locals, which is no part of what is timed.
+	Incidental bool
+}
+
+// Access notes a use of memory, and reports whether it is the first since its line was flushed.
+func (t *Thread) Access(use Use) (wasFlushed bool) {
+	wasFlushed = t.useFlushed(use)
+	if use.Incidental || t.blockEnd >= t.watchUntil {
+		return wasFlushed
+	}
+	miss := t.space.sets.touch(use.Addr)
+	if t.window.isOpen {
+		t.window.add(t, timedUse{use, miss})
+	}
+	return wasFlushed
+}
+
+// Fence notes an instruction that keeps others from overlapping.
+func (t *Thread) Fence() { t.window.isFenced = true }
+
+// Syscall notes a system call, which takes far longer than any miss.
+func (t *Thread) Syscall() { t.window.isOpen = false }
+
+// Input notes a system call by which the kernel may write to memory, which no trace shows.
+func (t *Thread) Input() { t.space.flushes.writeBacks++ }
+
+// Timer is a reading of time.
+type Timer struct {
+	Name  string
+	At    profile.Place
+	Index int // of the instruction in its block
+}
+
+// ReadTimer ends one window and begins the next.
+func (t *Thread) ReadTimer(timer Timer) {
+	t.timerReads++
+	if t.space.sets == nil {
+		t.space.sets = newEvictions()
+	}
+	now := t.blockStart + uint64(timer.Index)
+	t.judgeDoubts(t.window.timedWork())
+	if w := &t.window; w.isOpen {
+		w.close(t, now)
+		t.judgeFlushes(w)
+		t.judgeEvictions(w)
+	}
+	t.window.open(t, timer, now)
+	t.watchUntil = max(t.watchUntil, t.blockEnd+maxWindowInstructions)
+}
+
+func lineOf(addr uint64) uint64 { return addr / cache.LineSize }

@@ -1,0 +1,92 @@
+package probe
+
+import (
+	"github.com/pinspot/pinspot/locate/internal/process/layout"
+	"github.com/pinspot/pinspot/locate/internal/profile"
+)
+
+// An act is something that a loop does to a line, or to a set of lines.
+type act uint8
+
+const (
+	timedReload act = iota // of a line that was flushed
+	timedFlush
+	hammered
+	timedRead // of a line that was not flushed
+	timedSet
+)
+
+type tallyKey struct {
+	act     act
+	loop    *profile.Node
+	space   int
+	subject uint64 // a line, or the hash of a set
+}
+
+// A tally counts one act.
+type tally struct {
+	count uint64
+	span  uint64        // summed
+	spots []layout.Spot // one for each line
+	timer Timer
+	words uint8 // a bit for each word of a line that was used
+
+	flushed *flushedLine
+
+	// For timedRead, how many came after: an eviction aimed at the line's set; any eviction that
+	// looks deliberate; the same interval as the last; a timed read of another line of the set.
+	aimedAt, evicted, onBeat, afterCollider uint64
+	lastRead, interval                      uint64
+
+	primed uint64 // how many came after an untimed use of the same lines
+	serial uint64 // for timedSet, of the set's last miss
+
+	// Of the eviction sets.
+	sets, setSize int
+	stride        uint64
+}
+
+func (t *Thread) tallyAs(a act, loop *profile.Node, subject, addr, span uint64) *tally {
+	counted, isNew := t.space.detector.tallies.at(tallyKey{a, loop, t.space.id, subject})
+	if isNew {
+		counted.spots = []layout.Spot{t.space.Layout.Spot(addr)}
+	}
+	counted.count++
+	counted.span += span
+	counted.words |= wordOf(addr)
+	return counted
+}
+
+func (t *Thread) tally(a act, loop *profile.Node, addr, span uint64) *tally {
+	return t.tallyAs(a, loop, lineOf(addr), addr, span)
+}
+
+func (t *Thread) tallyTimed(a act, w *window, addr uint64) *tally {
+	counted := t.tally(a, w.loop, addr, w.span)
+	counted.timer = w.timer
+	return counted
+}
+
+// noteRhythm takes the number of lone reads that the thread has timed.
+func (t *tally) noteRhythm(reads uint64) {
+	if reads-t.lastRead == t.interval {
+		t.onBeat++
+	}
+	t.lastRead, t.interval = reads, reads-t.lastRead
+}
+
+// noteEviction reports whether an eviction looks deliberate: by lines that were fetched for nothing
+// else. Work that makes full use of its lines evicts too, so that counts only before a fenced read.
+func (t *tally) noteEviction(e eviction, isFenced bool) (isDeliberate bool) {
+	if e.wasPrimed {
+		t.primed++
+	}
+	if e.fetched >= ways && e.isAimed {
+		t.aimedAt++
+		t.setSize, t.stride = e.fetched, e.stride
+	}
+	if isDeliberate = e.refetched >= ways || isFenced && e.repeated >= ways; isDeliberate {
+		t.evicted++
+	}
+	return isDeliberate
+}

@@ -1,0 +1,198 @@
+package shape
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/pinspot/pinspot/locate/internal/binary/controlflow"
+	"github.com/pinspot/pinspot/locate/internal/binary/x86"
+)
+
+// Nearly every program tells the time, so the search for eviction screens its functions before it
+// walks any: they must read a timer twice in quick succession, and step by whole pages nearby.
+const (
+	maxTimingFunction = 16 << 10 // bytes
+	maxWrapper        = 512
+	maxWrapperDepth   = 2
+	maxTimerDistance  = 1 << 10
+	maxWalkFunction   = 2 << 10
+	maxWalkLoop       = 256
+)
+
+// intervalTimers returns the functions that read a timer twice, themselves or through wrappers.
+func (x *index) intervalTimers() (timers []*controlflow.Graph) {
+	var reads []callEdge
+	for _, addr := range x.timerAt {
+		if !x.GaveUp() && x.isTimerAt(addr) {
+			if graph, in := x.instructionAt(addr); graph != nil && in.Class == x86.Timer {
+				reads = append(reads, callEdge{caller: graph, at: addr})
+			}
+		}
+	}
+	clockSlots := map[uint64]*controlflow.Graph{}
+	for slot, name := range x.program.File.Imports() {
+		if _, ok := clocks[name]; ok {
+			clockSlots[slot] = nil
+		}
+	}
+	reads = append(reads, x.callsTo(clockSlots, maxTimingFunction)...)
+
+	readsIn, isTimer := map[*controlflow.Graph][]uint64{}, map[*controlflow.Graph]bool{}
+	for depth := 0; len(reads) > 0; depth++ {
+		var wrappers []*controlflow.Graph
+		for _, read := range reads {
+			earlier := readsIn[read.caller]
+			if isTimer[read.caller] {
+				continue
+			}
+			readsIn[read.caller] = append(earlier, read.at)
+			isNear := func(at uint64) bool { return max(at, read.at)-min(at, read.at) < maxTimerDistance }
+			if slices.ContainsFunc(earlier, isNear) {
+				timers, isTimer[read.caller] = append(timers, read.caller), true
+			}
+			if earlier == nil && depth < maxWrapperDepth && x.isWrapper(read.caller) {
+				wrappers, x.wrappers[read.caller] = append(wrappers, read.caller), true
+			}
+		}
+		reads = x.callsOf(wrappers, maxTimingFunction)
+	}
+	return timers
+}
+
+// isWrapper reports whether a function that reads a timer does little else.
+func (j *Judge) isWrapper(graph *controlflow.Graph) bool {
+	o := j.orderOf(graph)
+	if len(graph.Root.Children) > 0 || o.size > maxWrapper {
+		return false
+	}
+	calls := 0
+	for i := range graph.Blocks {
+		for in := range graph.Blocks[i].Instructions() {
+			if !o.doomed[i] && (in.Flow == x86.Call || in.Flow == x86.IndirectCall || in.Class == x86.Timer) {
+				calls++
+			}
+		}
+	}
+	return calls <= 1
+}
+
+// mayBeTimed reports whether a function is a wrapper, or is small and called within a short window.
+func (w *walker) mayBeTimed(graph *controlflow.Graph) bool {
+	if w.judge.wrappers[graph] || w.judge.orderOf(graph).size > maxWalkFunction {
+		return w.judge.wrappers[graph]
+	}
+	for _, e := range slices.Backward(w.events) {
+		if e.kind == timerRead || e.kind == unseenWork || w.position-e.position > maxWindowInstructions {
+			return e.kind == timerRead
+		}
+	}
+	return false
+}
+
+func (w *walker) mayEvict(graph *controlflow.Graph) bool {
+	const maxAccessor = 64
+	size := w.judge.orderOf(graph).size
+	return w.loop.depth > 0 && (size <= maxAccessor || w.mayBeTimed(graph) || size <= maxWalkFunction && w.judge.stepsByPages(graph, 1))
+}
+
+// timesLoads reports whether some window of the walk, in a loop or not, holds loads alone.
+func (w *walker) timesLoads() bool {
+	return slices.ContainsFunc(w.allWindows(), func(win window) bool {
+		if _, stride := unrolledSet(&win); stride != 0 {
+			w.judge.unrollsSet[w.frame.graph] = true
+		}
+		return win.isShort() && slices.ContainsFunc(win.inside, (*event).isDataAccess) && len(ofKind(store, movingAccesses(&win))) == 0
+	})
+}
+
+// isTimerAt tells an opcode from the same bytes in an operand, at less cost than a graph.
+func (x *index) isTimerAt(addr uint64) bool {
+	function := x.program.File.FunctionAt(addr)
+	if function == nil || function.Size() > maxTimingFunction {
+		return function == nil
+	}
+	whole := controlflow.Block{Start: function.Start, Code: x.program.File.Read(function.Start, function.Size())}
+	for in := range whole.Instructions() {
+		if x.spent++; addr < in.End() {
+			return in.Class == x86.Timer
+		}
+	}
+	return false
+}
+
+// stepsByPages reports whether a function, or one that it calls within so many calls, has a small
+// loop with a multiple of a page in it.
+func (j *Judge) stepsByPages(graph *controlflow.Graph, calls int) bool {
+	key := reach{graph, calls}
+	steps, ok := j.pageSteppers[key]
+	if ok || j.unrollsSet[graph] {
+		return steps || j.unrollsSet[graph]
+	}
+	loops := map[*controlflow.Scope]*loopTraits{}
+	for block := range graph.Root.Blocks() {
+		traits := either(loops[block.Scope], &loopTraits{})
+		loops[block.Scope] = traits
+		for in := range block.Instructions() {
+			j.spent++
+			traits.add(in)
+			steps = steps || calls > 0 && in.Flow == x86.Call && j.calleeStepsByPages(in.Target, calls-1)
+		}
+	}
+	for scope, traits := range loops {
+		steps = steps || scope != nil && scope.IsLoop() && len(scope.Children) == 0 && traits.mayWalkSet()
+	}
+	j.pageSteppers[key] = steps
+	return steps
+}
+
+type loopTraits struct {
+	size, loads, calls int
+	shifts, step       int // in bits
+}
+
+func (t *loopTraits) add(in *x86.Inst) {
+	t.size += int(in.Len)
+	if in.Is(0, 0xc1) {
+		t.shifts += growth(in)
+	}
+	t.step = max(t.step, growth(in))
+	if in.Stack == x86.Write && in.Flow != x86.Next {
+		t.calls++
+	} else if in.Access == x86.Read && in.Mem.Base != x86.RSP && in.Mem.Base != x86.RIP || in.Class == x86.Prefetch {
+		t.loads++
+	}
+}
+
+func (t *loopTraits) mayWalkSet() bool {
+	const timersAndLoad, log2WordsInPage = 3, 9
+	return max(t.step, t.shifts) >= log2WordsInPage && t.size <= maxWalkLoop && t.loads+t.calls > 0 && t.calls <= timersAndLoad
+}
+
+type reach struct {
+	graph *controlflow.Graph
+	calls int
+}
+
+func (j *Judge) calleeStepsByPages(addr uint64, calls int) bool {
+	if function := j.program.File.FunctionAt(addr); function != nil && function.Size() > maxWalkFunction {
+		return false
+	}
+	graph := j.calleeAt(addr).graph
+	return graph != nil && j.stepsByPages(graph, calls)
+}
+
+// growth returns by how many bits an instruction that scales or steps an address may move it.
+func growth(in *x86.Inst) int {
+	const shiftLeft = 4
+	switch {
+	case in.IsLEA() && in.Mem.Base != x86.RIP && in.Mem.Disp != 0:
+		return bits.TrailingZeros64(uint64(in.Mem.Disp))
+	case in.Is(0, 0xc1) && in.Digit() == shiftLeft && in.Imm < 32:
+		return int(in.Imm)
+	case in.Is(0, 0x81) && (in.Digit() == aluAdd || in.Digit() == aluSubtract), in.Is(0, 0x05), in.Is(0, 0x2d), in.Is(0, 0x69):
+		if in.Imm != 0 && in.RM != x86.RSP {
+			return bits.TrailingZeros64(uint64(in.Imm))
+		}
+	}
+	return 0
+}

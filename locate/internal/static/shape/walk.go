@@ -1,0 +1,259 @@
+package shape
+
+import (
+	"slices"
+
+	"github.com/pinspot/pinspot/locate/internal/binary/controlflow"
+	"github.com/pinspot/pinspot/locate/internal/binary/x86"
+)
+
+const (
+	// maxSteps bounds the work of one walk, in instructions. Past half of it, calls are followed
+	// only toward a flush.
+	maxSteps  = 400_000
+	maxPasses = 4
+	maxDepth  = 48 // of loops
+)
+
+// A walker executes one function symbolically. It takes both sides of each branch, in an order
+// in which they could run, and the body of each loop once.
+type walker struct {
+	algebra
+	judge         *Judge
+	isWorthDetour detourRule
+	image         value
+
+	locations map[value]location
+	addresses []value // by location
+
+	whole    *loop
+	loops    []*loop
+	events   []*event
+	frame    *frame
+	loop     *loop
+	position int
+
+	followed         map[*controlflow.Graph]bool
+	spent, detourEnd int
+	// changing remembers what each loop assigns, so that nested loops need few passes.
+	changing map[loopInstance][]location
+}
+
+type loopInstance struct {
+	scope *controlflow.Scope
+	stack int64
+}
+
+// An edge carries a state to a block, or out of the function.
+type edge struct {
+	to    int32
+	state *state
+}
+
+const returned = -1
+
+func (j *Judge) walk(root *controlflow.Graph, isWorthDetour detourRule) *walker {
+	w := &walker{judge: j, isWorthDetour: isWorthDetour, frame: &frame{graph: root}, followed: map[*controlflow.Graph]bool{}, changing: map[loopInstance][]location{}}
+	w.computed, w.locations = map[operation]*atom{}, map[value]location{}
+	w.image = w.fresh(imageBase, 0).value()
+	w.whole = &loop{frame: w.frame}
+	w.loop = w.whole
+
+	entry := &state{}
+	for r := range x86.Reg(registerCount) {
+		w.clobber(entry, r)
+	}
+	entry.registers[x86.RSP].value = w.fresh(stackBase, 0).value()
+	w.function(entry)
+	w.whole.events = w.events
+	for _, l := range w.loops {
+		l.trips, l.tripsMayVary = w.tripsOf(l)
+	}
+	j.spent += w.spent
+	return w
+}
+
+// function walks the current frame's function, and returns the state on its return or nil.
+func (w *walker) function(entry *state) (result *state) {
+	_, leaving := w.body(w.frame.graph.Root, entry)
+	for _, e := range leaving {
+		result = w.join(result, e.state)
+	}
+	return result
+}
+
+// body walks a function or one iteration of a loop. It returns the state at the start of the next
+// iteration, and the edges that leave.
+func (w *walker) body(scope *controlflow.Scope, entry *state) (again *state, leaving []edge) {
+	order := w.judge.orderOf(scope.Graph)
+	header := order.headers[scope]
+	waiting := map[int32]*state{header: entry}
+	for _, index := range order.members[scope] {
+		s := waiting[index]
+		if s == nil || w.spent > maxSteps {
+			continue
+		}
+		delete(waiting, index)
+		var onward []edge
+		if block := &scope.Graph.Blocks[index]; block.Scope == scope {
+			onward = w.block(block, s)
+		} else {
+			onward = w.iterate(block.Scope, s)
+		}
+		for _, e := range onward {
+			switch {
+			case e.to == returned || !scope.Encloses(scope.Graph.Blocks[e.to].Scope):
+				leaving = append(leaving, e)
+			case e.to == header:
+				again = w.join(again, e.state)
+			default:
+				to := order.memberHolding(scope, e.to)
+				waiting[to] = w.join(waiting[to], e.state)
+			}
+		}
+	}
+	return again, leaving
+}
+
+// iterate walks a loop's body with an unknown for each thing that the loop changes. Finding out
+// what it changes may take further passes, of which only the last is kept.
+func (w *walker) iterate(scope *controlflow.Scope, entry *state) (leaving []edge) {
+	if w.loop.depth == maxDepth {
+		return nil
+	}
+	instance := loopInstance{scope, entry.registers[x86.RSP].offset}
+	outer, firstEvent, position := w.loop, len(w.events), w.position
+	defer func() { w.loop = outer }()
+	for pass := 1; ; pass++ {
+		w.events, w.position = w.events[:firstEvent], position
+		w.loop = &loop{scope: scope, parent: outer, depth: outer.depth + 1, frame: w.frame}
+		changing, start := w.changing[instance], entry.clone()
+		for _, at := range changing {
+			start.set(at, cell{w.anything(), w.earlierTimer(w.content(entry, at))})
+		}
+		var again *state
+		if again, leaving = w.body(scope, start.clone()); again != nil {
+			if w.learnChanges(instance, start, again) && pass < maxPasses {
+				continue
+			}
+			for _, at := range changing {
+				w.recogniseCounter(w.content(entry, at).value, w.content(start, at).value, w.content(again, at).value)
+				w.recogniseInterval(w.content(start, at).from, w.content(again, at).from)
+			}
+		}
+		w.loop.events, w.loops = slices.Clone(w.events[firstEvent:]), append(w.loops, w.loop)
+		w.loop.instructions = w.position - position
+		return leaving
+	}
+}
+
+// learnChanges reports whether an iteration changed more than was known.
+func (w *walker) learnChanges(instance loopInstance, start, again *state) (more bool) {
+	known := make(map[location]bool, len(w.changing[instance]))
+	for _, at := range w.changing[instance] {
+		known[at] = true
+	}
+	for _, at := range w.differences(start, again) {
+		if !known[at] {
+			w.changing[instance], more = append(w.changing[instance], at), true
+		}
+	}
+	return more
+}
+
+func (w *walker) recogniseCounter(initial, start, next value) {
+	a, step := start.only(), w.subtract(next, start)
+	if a == nil || a.kind != unknown {
+		return
+	}
+	if step == (value{}) || step.varies()&w.loop.inward() != 0 {
+		a.choices = []value{initial, next}
+		return
+	}
+	a.kind, a.source, a.loop = counter, initial, w.loop
+	if step.isConstant() {
+		a.step = step.offset
+	}
+}
+
+// earlierTimer stands for the read in the previous iteration, if a variable enters with a time.
+func (w *walker) earlierTimer(initial cell) *event {
+	if initial.from == nil || initial.from.kind != timerRead {
+		return nil
+	}
+	return &event{kind: timerRead, position: w.position}
+}
+
+// recogniseInterval pairs a timer read with the one that the next iteration compares with it.
+func (w *walker) recogniseInterval(earlier, last *event) {
+	if earlier != nil && earlier.subtractedFrom != nil && last != nil && last.kind == timerRead && last.subtractedFrom == nil {
+		last.subtractedFrom = earlier.subtractedFrom
+	}
+}
+
+func (w *walker) block(block *controlflow.Block, s *state) (onward []edge) {
+	graph := w.frame.graph
+	var last x86.Inst
+	for in := range block.Instructions() {
+		last = *in
+		w.spent++
+		w.position++
+		if in.Flow != x86.Call && in.Flow != x86.IndirectCall {
+			w.execute(in, s)
+		} else if s = w.call(in, s); s == nil {
+			return nil
+		}
+	}
+
+	leavesFunction := (last.Flow == x86.Jump || last.Flow == x86.Branch) && graph.BlockAt(last.Target) == nil
+	switch {
+	case last.Flow == x86.Return:
+		return []edge{{returned, s}}
+	case leavesFunction && last.Flow == x86.Branch && w.judge.isErrorPath(last.Target):
+	case leavesFunction, last.Flow == x86.IndirectJump && len(block.Successors) == 0:
+		if after := w.call(&last, s.clone()); after != nil {
+			onward = append(onward, edge{returned, after})
+		}
+	}
+	doomed := w.judge.orderOf(graph).doomed
+	for i, to := range block.Successors {
+		// Within a caller's loop, a path that ends the program is no part of what repeats.
+		if doomed[to] && w.loop.depth > 0 && w.loop.frame != w.frame {
+			continue
+		}
+		taken := s
+		if i < len(block.Successors)-1 {
+			taken = s.clone()
+			w.spent += len(s.memory) / slotsPerStep
+		}
+		if block.Scope.IsLoop() && !block.Scope.Encloses(graph.Blocks[to].Scope) {
+			w.leaveLoop(&last, graph.Blocks[to].Start, taken)
+		}
+		if last.Flow == x86.Branch && taken.compared.from != nil && block.Scope.IsLoop() && graph.Blocks[to].Start == block.Scope.Header {
+			taken.compared.from.endsLoop = true
+		}
+		onward = append(onward, edge{to, taken})
+	}
+	return onward
+}
+
+// leaveLoop notes an exit test. If that found a counter equal to its limit, it puts the limit in
+// the counter's place: compilers work out the next limit from it.
+func (w *walker) leaveLoop(branch *x86.Inst, to uint64, s *state) {
+	const equal, notEqual = 4, 5
+	w.loop.exits = append(w.loop.exits, s.compared)
+	if s.compared.from != nil {
+		s.compared.from.endsLoop = true
+	}
+	condition, isTaken := branch.Opcode&15, branch.Target == to
+	if branch.Flow != x86.Branch || (condition != equal || !isTaken) && (condition != notEqual || isTaken) {
+		return
+	}
+	for r, held := range s.registers {
+		for _, limit := range []value{w.subtract(held.value, s.compared.value), w.add(held.value, s.compared.value)} {
+			if held.varies()&w.loop.itself() != 0 && limit.varies()&w.loop.itself() == 0 {
+				s.registers[r].value = limit
+			}
+		}
+	}
+}
