@@ -3,8 +3,8 @@ package locate
 import (
 	"io"
 
-	"github.com/pinspot/pinspot/locate/internal/report"
 	"github.com/pinspot/pinspot/locate/internal/view/textview"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 type (

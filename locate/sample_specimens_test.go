@@ -10,8 +10,8 @@ import (
 
 	"github.com/pinspot/pinspot/internal/testkit/specimen"
 	"github.com/pinspot/pinspot/locate"
-	"github.com/pinspot/pinspot/locate/internal/report"
 	"github.com/pinspot/pinspot/locate/internal/sample/sampletest"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // sampleRunning starts a program, and joins it until there are enough samples to judge it by.

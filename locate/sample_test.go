@@ -13,8 +13,8 @@ import (
 	"github.com/pinspot/pinspot/internal/testkit/specimen"
 	"github.com/pinspot/pinspot/locate"
 	"github.com/pinspot/pinspot/locate/internal/process/procfs"
-	"github.com/pinspot/pinspot/locate/internal/report"
 	"github.com/pinspot/pinspot/locate/internal/sample/sampletest"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 func sample(t *testing.T, options locate.Options, command ...string) (*locate.Report, string) {

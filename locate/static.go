@@ -6,8 +6,8 @@ import (
 	"io"
 
 	"github.com/pinspot/pinspot/locate/internal/binary/object"
-	"github.com/pinspot/pinspot/locate/internal/report"
 	"github.com/pinspot/pinspot/locate/internal/static/static"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // The errors for a file that static analysis does not apply to.

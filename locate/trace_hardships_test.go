@@ -9,7 +9,7 @@ import (
 
 	"github.com/pinspot/pinspot/internal/testkit/specimen"
 	"github.com/pinspot/pinspot/locate"
-	"github.com/pinspot/pinspot/locate/internal/report"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // loopCounts sums a loop's entries and iterations over its contexts.

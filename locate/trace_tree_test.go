@@ -9,7 +9,7 @@ import (
 
 	"github.com/pinspot/pinspot/internal/testkit/specimen"
 	"github.com/pinspot/pinspot/locate"
-	"github.com/pinspot/pinspot/locate/internal/report"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // outline writes a tree with loops named by their comments, and siblings in order of name.

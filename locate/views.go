@@ -5,12 +5,12 @@ import (
 	"io"
 
 	"github.com/pinspot/pinspot/locate/internal/judge/signature"
-	"github.com/pinspot/pinspot/locate/internal/report"
 	"github.com/pinspot/pinspot/locate/internal/view/diff"
 	"github.com/pinspot/pinspot/locate/internal/view/dot"
 	"github.com/pinspot/pinspot/locate/internal/view/htmlview"
 	"github.com/pinspot/pinspot/locate/internal/view/sarif"
 	"github.com/pinspot/pinspot/locate/internal/view/stacks"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // ViewOptions adjust the pictures of a report. The zero value is ready for use.

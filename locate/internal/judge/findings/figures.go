@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/pinspot/pinspot/locate/internal/profile"
-	"github.com/pinspot/pinspot/locate/internal/report"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 func (d *drawing) figure(which profile.Figures, value uint64) report.Figure {

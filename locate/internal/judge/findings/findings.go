@@ -13,7 +13,7 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/binary/controlflow"
 	"github.com/pinspot/pinspot/locate/internal/binary/object"
 	"github.com/pinspot/pinspot/locate/internal/profile"
-	"github.com/pinspot/pinspot/locate/internal/report"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 const maxListedLoops = 30

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/pinspot/pinspot/locate/internal/profile"
-	"github.com/pinspot/pinspot/locate/internal/report"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/pinspot/pinspot/locate/internal/profile"
-	"github.com/pinspot/pinspot/locate/internal/report"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // maxReportedNodes keeps a report to some megabytes.

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/pinspot/pinspot/internal/safetext"
-	"github.com/pinspot/pinspot/locate/internal/report"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // Rules are numbered in the range that Snort and Suricata leave for local ones.

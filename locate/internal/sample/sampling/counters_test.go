@@ -8,9 +8,9 @@ import (
 	"github.com/pinspot/pinspot/internal/testkit/specimen"
 	"github.com/pinspot/pinspot/locate/internal/judge/findings"
 	"github.com/pinspot/pinspot/locate/internal/process/launch"
-	"github.com/pinspot/pinspot/locate/internal/report"
 	"github.com/pinspot/pinspot/locate/internal/sample/perf"
 	"github.com/pinspot/pinspot/locate/internal/sample/sampletest"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 func observeCommand(t *testing.T, options Options, args ...string) *report.Report {

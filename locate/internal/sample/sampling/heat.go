@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/pinspot/pinspot/locate/internal/profile"
-	"github.com/pinspot/pinspot/locate/internal/report"
 	"github.com/pinspot/pinspot/locate/internal/sample/perf"
 	"github.com/pinspot/pinspot/locate/internal/sample/space"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // How much of a heatMap a report lists.

@@ -6,10 +6,10 @@ import (
 
 	"github.com/pinspot/pinspot/locate/internal/binary/controlflow"
 	"github.com/pinspot/pinspot/locate/internal/profile"
-	"github.com/pinspot/pinspot/locate/internal/report"
 	"github.com/pinspot/pinspot/locate/internal/sample/replay"
 	"github.com/pinspot/pinspot/locate/internal/sample/space"
 	"github.com/pinspot/pinspot/locate/internal/static/shape"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 const (

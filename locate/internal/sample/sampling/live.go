@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/pinspot/pinspot/locate/internal/profile"
-	"github.com/pinspot/pinspot/locate/internal/report"
 	"github.com/pinspot/pinspot/locate/internal/sample/perf"
 	"github.com/pinspot/pinspot/locate/internal/sample/space"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // Options say how to observe running processes.

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/pinspot/pinspot/locate/internal/profile"
-	"github.com/pinspot/pinspot/locate/internal/report"
 	"github.com/pinspot/pinspot/locate/internal/sample/perf"
 	"github.com/pinspot/pinspot/locate/internal/sample/perfdata"
 	"github.com/pinspot/pinspot/locate/internal/sample/space"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // Recording says what to read.

@@ -10,9 +10,9 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/process/cache"
 	"github.com/pinspot/pinspot/locate/internal/process/layout"
 	"github.com/pinspot/pinspot/locate/internal/profile"
-	"github.com/pinspot/pinspot/locate/internal/report"
 	"github.com/pinspot/pinspot/locate/internal/sample/replay"
 	"github.com/pinspot/pinspot/locate/internal/sample/space"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // minEvictions is how often one replay must repeat a technique without a flush. Over fewer rounds,

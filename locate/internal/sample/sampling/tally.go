@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/pinspot/pinspot/locate/internal/profile"
-	"github.com/pinspot/pinspot/locate/internal/report"
 	"github.com/pinspot/pinspot/locate/internal/sample/perf"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // A tally is the samples of one event.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/pinspot/pinspot/locate/internal/process/procfs"
 	"github.com/pinspot/pinspot/locate/internal/profile"
-	"github.com/pinspot/pinspot/locate/internal/report"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // Alert is one loop of one process, laid out as Suricata's EVE log lays out an alert. Its strings

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/pinspot/pinspot/locate/internal/profile"
-	"github.com/pinspot/pinspot/locate/internal/report"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // An eviction set has about as many lines as a cache has ways. The code shows one only where it

@@ -11,8 +11,8 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/binary/object"
 	"github.com/pinspot/pinspot/locate/internal/judge/findings"
 	"github.com/pinspot/pinspot/locate/internal/profile"
-	"github.com/pinspot/pinspot/locate/internal/report"
 	"github.com/pinspot/pinspot/locate/internal/static/shape"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // Engine is the name of static analysis in a report.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/pinspot/pinspot/internal/testkit/specimen"
 	"github.com/pinspot/pinspot/locate/internal/binary/object"
-	"github.com/pinspot/pinspot/locate/internal/report"
 	"github.com/pinspot/pinspot/locate/internal/static/static"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 func inspect(content []byte) (*report.Report, error) {

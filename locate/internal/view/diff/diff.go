@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/pinspot/pinspot/locate/internal/report"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // Diff is how one report differs from an earlier one.

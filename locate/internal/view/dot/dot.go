@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/pinspot/pinspot/internal/safetext"
-	"github.com/pinspot/pinspot/locate/internal/report"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 const (

@@ -16,8 +16,8 @@ import (
 	"sync"
 
 	"github.com/pinspot/pinspot/internal/safetext"
-	"github.com/pinspot/pinspot/locate/internal/report"
 	"github.com/pinspot/pinspot/locate/internal/view/diff"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 //go:embed assets

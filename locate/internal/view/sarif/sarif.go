@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/pinspot/pinspot/internal/safetext"
-	"github.com/pinspot/pinspot/locate/internal/report"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // Write writes the report. Paths beneath root are written relative to it, as code scanning wants

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/pinspot/pinspot/internal/safetext"
-	"github.com/pinspot/pinspot/locate/internal/report"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // WriteFolded writes a line for each stack that has a count. Without a metric, findings are counted.

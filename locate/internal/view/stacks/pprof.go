@@ -9,7 +9,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/pinspot/pinspot/internal/safetext"
-	"github.com/pinspot/pinspot/locate/internal/report"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // WritePprof writes every measured count as a sample type, of which lead is shown first. Without

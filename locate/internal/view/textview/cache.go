@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/pinspot/pinspot/locate/internal/report"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 func missRate(c report.Cache) string {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/pinspot/pinspot/locate/internal/report"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // A table is columns of figures with a text after each row. Empty columns are left out.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/pinspot/pinspot/internal/safetext"
-	"github.com/pinspot/pinspot/locate/internal/report"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // Write writes the report.

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"unicode"
 
-	"github.com/pinspot/pinspot/locate/internal/report"
 	"github.com/pinspot/pinspot/locate/internal/view/textview"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected text")
