@@ -4,9 +4,7 @@ package specimen
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -27,35 +25,6 @@ func Path(t testing.TB, source string) string {
 	return filepath.Join(testenv.Root(t), "locate", "testdata", source)
 }
 
-// Build compiles a C or C++ file, or a folder of Go, and returns the program's path. It
-// skips the test where specimens cannot run.
-func Build(t testing.TB, source string, flags ...string) string {
-	t.Helper()
-	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
-		t.Skip("specimens are for x86-64 Linux")
-	}
-	path := Path(t, source)
-	program := filepath.Join(t.TempDir(), strings.TrimSuffix(filepath.Base(source), filepath.Ext(source)))
-	var build *exec.Cmd
-	switch filepath.Ext(source) {
-	case ".c":
-		build = exec.Command(testenv.Program(t, "gcc"), slices.Concat([]string{"-pthread", "-o", program, path}, flags)...)
-	case ".cpp":
-		build = exec.Command(testenv.Program(t, "g++"), slices.Concat([]string{"-pthread", "-o", program, path}, flags)...)
-	default:
-		linkerFlags := ""
-		if slices.Contains(flags, "-s") {
-			linkerFlags = "-s -w"
-		}
-		build = exec.Command(testenv.Program(t, "go"), "build", "-buildvcs=false", "-ldflags="+linkerFlags, "-o", program, ".")
-		build.Dir = path
-	}
-	if output, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("building %s: %v\n%s", source, err, output)
-	}
-	return program
-}
-
 // Line returns the number of the line of a source that ends in the given comment.
 func Line(t testing.TB, source, comment string) int {
 	t.Helper()
@@ -73,11 +42,14 @@ func Line(t testing.TB, source, comment string) int {
 	return index + 1
 }
 
-// NeedsCPU skips the test unless the processor has a feature, named as in /proc/cpuinfo.
+// NeedsCPU ends the test unless the processor has a feature, named as in /proc/cpuinfo.
 func NeedsCPU(t testing.TB, feature string) {
 	t.Helper()
-	info, _ := os.ReadFile("/proc/cpuinfo")
+	info, err := os.ReadFile("/proc/cpuinfo")
+	if err != nil {
+		t.Skip("specimens are for x86-64 Linux")
+	}
 	if !slices.Contains(strings.Fields(string(info)), feature) {
-		t.Skip("this processor lacks " + feature)
+		testenv.Missing(t, "this processor lacks "+feature)
 	}
 }
