@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"debug/elf"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/pinspot/pinspot/internal/testkit/specimen"
+	"github.com/pinspot/pinspot/internal/testkit/testenv"
 	"github.com/pinspot/pinspot/locate/internal/binary/object"
 	"github.com/pinspot/pinspot/locate/internal/static/static"
 	"github.com/pinspot/pinspot/locate/report"
@@ -94,23 +97,55 @@ func TestObjectFileIsRefused(t *testing.T) {
 }
 
 func TestSystemProgramsAreClean(t *testing.T) {
-	const maxSize, maxFiles = 1 << 20, 300
-	paths, _ := filepath.Glob("/usr/bin/*")
+	const dir, maxSize, maxFiles = "/usr/bin", 1 << 20, 300
+	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
+		t.Skip("the system's programs are not for x86-64 Linux")
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
 	inspected := 0
-	for _, path := range paths {
-		if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxSize || inspected == maxFiles {
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !info.Mode().IsRegular() || info.Size() > maxSize {
 			continue
 		}
-		content, _ := os.ReadFile(path)
-		if r, err := inspect(content); err == nil {
-			if inspected++; r.Verdict != report.Clean {
-				t.Errorf("%s: %s", path, r.Summary)
-			}
+		if checkClean(t, filepath.Join(dir, entry.Name())) {
+			inspected++
+		}
+		if inspected == maxFiles {
+			break
 		}
 	}
 	if inspected == 0 {
-		t.Skip("this machine has no x86-64 programs")
+		testenv.Missing(t, "needs x86-64 programs in "+dir)
 	}
+}
+
+// checkClean reports whether a file is a readable x86-64 program, all of which must then be judged clean.
+func checkClean(t *testing.T, path string) bool {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrPermission) {
+		return false
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := inspect(content)
+	switch {
+	case errors.Is(err, object.ErrNotELF), errors.Is(err, object.ErrForeign):
+		return false
+	case err != nil:
+		t.Errorf("%s: %v", path, err)
+	case r.Verdict != report.Clean || r.Partial:
+		t.Errorf("%s: %s %s", path, r.Summary, r.PartialReason)
+	}
+	return true
 }
 
 func FuzzInspect(f *testing.F) {

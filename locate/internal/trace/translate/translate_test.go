@@ -71,7 +71,7 @@ func TestEncodingsForAVX512(t *testing.T) {
 		}
 		listing, err := exec.Command(testenv.Program(t, "objdump"), "-D", "-bbinary", "-mi386:x86-64", "--no-show-raw-insn", path).Output()
 		if err != nil {
-			t.Skip("this objdump cannot read x86-64:", err)
+			testenv.Missing(t, "needs an objdump that reads x86-64: "+err.Error())
 		}
 		for _, instruction := range want {
 			if !strings.Contains(strings.Join(strings.Fields(string(listing)), " "), instruction) {
