@@ -149,6 +149,11 @@ func TestCircle(t *testing.T) {
 	if loop := alert.Alert.Metadata; !slices.Equal(loop["function"], []string{"probe"}) || w.functionAt(spy, loop["address"][0]) != "probe" {
 		t.Errorf("the alert names the loop %v", loop)
 	}
+	for _, key := range []string{"kind", "signature", "source"} {
+		if len(alert.Alert.Metadata[key]) != 1 {
+			t.Errorf("the alert has no %s: %v", key, alert.Alert.Metadata)
+		}
+	}
 
 	w.run(0, "pinspot", "locate", "--static", "spy", "--signature", "spy.hex", "--rule", "spy.rules")
 	if found, _ := w.run(0, "pinspot", "scan", "--hex", "-f", "spy.hex", "-l", "archive"); found != "archive/other.gz\narchive/stripped\n" {

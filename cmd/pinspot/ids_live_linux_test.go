@@ -124,6 +124,7 @@ func TestIDSLive(t *testing.T) {
 	get := visitor.dial(t, "192.0.2.1:8080")
 	get("/before")
 	awaitText(t, eve, `"signature_id":1,`)
+	awaitText(t, eve, `"in_iface":"near"`)
 
 	setRule("nonsense;")
 	must(cmd.Process.Signal(syscall.SIGUSR2))
