@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"debug/dwarf"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"sort"
@@ -56,17 +55,8 @@ type instance struct {
 }
 
 func (f *File) readDWARF() (*dwarfIndex, error) {
-	file := f.debugFile()
-	if !hasDWARF(file) {
-		return nil, nil
-	}
-	for _, section := range file.Sections {
-		if section.Addr == 0 && section.Size > maxSectionSize {
-			return nil, fmt.Errorf("section %s is larger than %d bytes", section.Name, maxSectionSize)
-		}
-	}
-	data, err := file.DWARF()
-	if err != nil {
+	data, err := f.image.Tables.DWARF()
+	if data == nil || err != nil {
 		return nil, err
 	}
 	index := &dwarfIndex{data: data}

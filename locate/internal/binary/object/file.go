@@ -1,14 +1,16 @@
-// Package object reads what an x86-64 ELF file says about itself: its code, the bounds of its
+// Package object reads what an x86-64 program says about itself: its code, the bounds of its
 // functions, and the names and source lines of its addresses.
 //
-// Only the program headers are essential. Everything else is read when first asked for, and damage
-// to it costs names and adds a warning. Addresses are the file's own, as objdump shows them.
+// A loader turns one format into an [Image], and a [File] answers questions from that. The one
+// loader is ELF's, in the files whose names begin with elf: no other code knows the format.
+//
+// Only the segments are essential. Everything else is read when first asked for, and damage to it
+// costs names and adds a warning. Addresses are the file's own, as objdump shows them.
 //
 // A File is not safe for concurrent use.
 package object
 
 import (
-	"debug/elf"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +18,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/pinspot/pinspot/locate/internal/binary/abi"
 )
 
 // maxSectionSize bounds what one section may occupy in memory, after decompression.
@@ -30,13 +34,12 @@ var (
 // File is an executable, a shared library or the vDSO.
 type File struct {
 	Path string
+	Segments
 
-	elf      *elf.File
-	isGo     bool
+	image    Image
 	closers  []io.Closer
 	warnings []string
 
-	debugFile func() *elf.File // the file that holds the DWARF and the full symbol table
 	symbols   func() []Symbol
 	functions func() []Function
 	imports   func() map[uint64]string
@@ -58,31 +61,27 @@ func OpenAs(path, name string) (*File, error) {
 		return nil, errors.Join(err, source.Close())
 	}
 	f.closers = append(f.closers, source)
-	f.debugFile = sync.OnceValue(f.findDebugFile)
 	return f, nil
 }
 
 // NewFile reads a file from r, and nothing from the file system. The name is only for reports.
 func NewFile(r io.ReaderAt, name string) (*File, error) {
-	if err := CheckHeader(r); err != nil {
+	return Load(name, func(f *File) (Image, error) { return loadELF(f, r) })
+}
+
+// Load returns the file whose image a loader gives. The loader may keep the file, in order to warn
+// of damage and to open the files that belong with it.
+func Load(name string, loader func(*File) (Image, error)) (*File, error) {
+	f := &File{Path: name}
+	image, err := loader(f)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	f := &File{Path: name}
-	err := checkExpansion(r)
-	if err == nil {
-		f.elf, err = elf.NewFile(r)
-	}
-	if err != nil {
-		f.warn("section headers", err)
-		if f.elf, err = elf.NewFile(withoutSections{r}); err != nil {
-			return nil, fmt.Errorf("%s: damaged ELF headers: %w", name, err)
-		}
-	}
-	f.isGo = f.elf.Section(".go.buildinfo") != nil
-	f.debugFile = func() *elf.File { return f.elf }
+	f.image = image
+	f.Segments = image.Segments
 	f.symbols = lazily(f, "symbol table", f.readSymbols)
 	f.functions = sync.OnceValue(f.findFunctions)
-	f.imports = lazily(f, "relocations", f.readImports)
+	f.imports = lazily(f, "relocations", image.Tables.Imports)
 	f.goTable = lazily(f, "Go line table", f.readGoTable)
 	f.dwarf = lazily(f, "DWARF", f.readDWARF)
 	return f, nil
@@ -97,24 +96,48 @@ func (f *File) Close() error {
 	return errors.Join(errs...)
 }
 
-// IsGo reports whether the file is a Go program. Unlike the other methods it may be called at any time.
-func (f *File) IsGo() bool { return f.isGo }
+// ABI returns the conventions of the file's code. A nil file stands for code that a process has
+// generated, which keeps to those of the system that runs it.
+func (f *File) ABI() *abi.ABI {
+	if f == nil {
+		return abi.Linux
+	}
+	return f.image.ABI
+}
+
+// IsLinked reports whether the file is a program or a library, and not a piece of one or a dump.
+func (f *File) IsLinked() bool { return f.image.IsLinked }
+
+// IsFixed reports whether the file is always loaded at its own addresses.
+func (f *File) IsFixed() bool { return f.image.IsFixed }
+
+// IsGo reports whether the file is a Go program. Unlike most methods it may be called at any time.
+func (f *File) IsGo() bool { return f.image.IsGo }
 
 // IsOnDisk reports whether the file was opened by its path, so that files it names may be read too.
 func (f *File) IsOnDisk() bool { return len(f.closers) > 0 }
 
-// ELF returns the parsed headers.
-func (f *File) ELF() *elf.File { return f.elf }
+// IsStub reports whether addr lies in code of the linker's that only passes calls on.
+func (f *File) IsStub(addr uint64) bool { return f.image.Tables.IsStub(addr) }
+
+// UnwindTable returns call frame information in the form of .eh_frame, and its address. It may run
+// on past its terminator.
+func (f *File) UnwindTable() (table []byte, addr uint64) { return f.image.Tables.UnwindTable() }
+
+// BuildID returns what tells this build from others, in hexadecimal, or "".
+func (f *File) BuildID() string { return f.image.Tables.BuildID() }
+
+// Interpreter returns the path of the program that loads this one, or "".
+func (f *File) Interpreter() string { return f.image.Tables.Interpreter() }
 
 // Warnings lists the damage found so far.
 func (f *File) Warnings() []string { return f.warnings }
 
+// warn notes the first damage to each part.
 func (f *File) warn(part string, cause error) {
-	warning := fmt.Sprintf("%s: damaged %s, so names may be missing: %v", f.Path, part, cause)
-	if prefix, _, _ := strings.Cut(warning, ", so"); !slices.ContainsFunc(f.warnings, func(earlier string) bool {
-		return strings.HasPrefix(earlier, prefix)
-	}) {
-		f.warnings = append(f.warnings, warning)
+	subject := fmt.Sprintf("%s: damaged %s", f.Path, part)
+	if !slices.ContainsFunc(f.warnings, func(earlier string) bool { return strings.HasPrefix(earlier, subject) }) {
+		f.warnings = append(f.warnings, fmt.Sprintf("%s, so names may be missing: %v", subject, cause))
 	}
 }
 
@@ -139,13 +162,6 @@ func lazily[T any](f *File, part string, read func() (T, error)) func() T {
 		})
 		return value
 	})
-}
-
-func sectionData(section *elf.Section) ([]byte, error) {
-	if section.Size > maxSectionSize {
-		return nil, fmt.Errorf("section %s is larger than %d bytes", section.Name, maxSectionSize)
-	}
-	return section.Data()
 }
 
 // IsSystemLibrary reports whether a mapping's path is that of the vDSO or of a shared library

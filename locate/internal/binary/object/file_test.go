@@ -34,6 +34,14 @@ func parse(t testing.TB, image []byte) *object.File {
 	return file
 }
 
+func sectionsOf(t *testing.T, image []byte) *elf.File {
+	file, err := elf.NewFile(bytes.NewReader(image))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file
+}
+
 func function(t *testing.T, file *object.File, name string) object.Function {
 	i := slices.IndexFunc(file.Functions(), func(f object.Function) bool { return f.Name == name })
 	if i < 0 {
@@ -95,7 +103,7 @@ func TestDamageCostsOnlyNames(t *testing.T) {
 	const sectionTableOffset = 40
 	damage := map[string]object.Range{"section headers": {Start: sectionTableOffset, End: sectionTableOffset + 8}}
 	for _, name := range []string{".debug_info", ".debug_abbrev", ".debug_line", ".eh_frame"} {
-		section := whole.ELF().Section(name)
+		section := sectionsOf(t, image).Section(name)
 		damage[name] = object.Range{Start: section.Offset, End: section.Offset + section.Size}
 	}
 	for name, where := range damage {

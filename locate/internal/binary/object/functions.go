@@ -56,7 +56,7 @@ func (f *File) findFunctions() []Function {
 	}
 	found = append(found, f.goTable().functions()...)
 	f.attempt("unwind table", func() error {
-		ranges, err := unwindRanges(f.UnwindTable())
+		ranges, err := f.image.Tables.FunctionBounds()
 		for _, code := range ranges {
 			found = append(found, Function{Range: code})
 		}
@@ -68,7 +68,7 @@ func (f *File) findFunctions() []Function {
 	for _, next := range found {
 		last := len(functions) - 1
 		switch {
-		case next.End < next.Start, f.segmentAt(next.Start) == nil:
+		case next.End < next.Start, f.at(next.Start) == nil:
 		case last >= 0 && functions[last].Start == next.Start:
 			if functions[last].Size() == 0 { // assembly often leaves the size out
 				functions[last].End = next.End

@@ -1,7 +1,6 @@
 package object
 
 import (
-	"cmp"
 	"debug/gosym"
 	"encoding/binary"
 	"errors"
@@ -10,36 +9,19 @@ import (
 // goTable is the line table that Go's runtime needs, and so survives stripping. Nil is empty.
 type goTable gosym.Table
 
+const goTableHeaderSize = 32
+
 func (f *File) readGoTable() (*goTable, error) {
-	section := cmp.Or(f.elf.Section(".gopclntab"), f.elf.Section(".data.rel.ro.gopclntab"))
-	if section == nil {
-		return nil, nil
-	}
-	data, err := sectionData(section)
-	if err != nil {
+	data, textStart, err := f.image.Tables.GoLineTable()
+	if data == nil || err != nil {
 		return nil, err
 	}
 	const countAt, entrySize = 8, 8
-	if len(data) < 32 || uint64(binary.LittleEndian.Uint32(data[countAt:])) > uint64(len(data)/entrySize) {
+	if len(data) < goTableHeaderSize || uint64(binary.LittleEndian.Uint32(data[countAt:])) > uint64(len(data)/entrySize) {
 		return nil, errors.New("it is too short for its functions")
 	}
-	table, err := gosym.NewTable(nil, gosym.NewLineTable(data, f.goTextStart(data)))
+	table, err := gosym.NewTable(nil, gosym.NewLineTable(data, textStart))
 	return (*goTable)(table), err
-}
-
-// goTextStart finds runtime.text, which follows some C code when an external linker was used.
-func (f *File) goTextStart(table []byte) uint64 {
-	const inModuleData, inTableHeader = 176, 24 // since Go 1.26, and before
-	if module := f.elf.Section(".go.module"); module != nil {
-		table = f.Read(module.Addr+inModuleData, 8)
-	} else {
-		table = table[inTableHeader:]
-	}
-	text := f.elf.Section(".text")
-	if start := binary.LittleEndian.Uint64(table); start-text.Addr < text.Size {
-		return start
-	}
-	return text.Addr
 }
 
 func (t *goTable) functions() (functions []Function) {

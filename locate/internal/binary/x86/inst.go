@@ -37,6 +37,14 @@ const (
 // RegSet is a set of general registers.
 type RegSet uint16
 
+// SetOf returns the set of some registers.
+func SetOf(registers ...Reg) (s RegSet) {
+	for _, r := range registers {
+		s = s.With(r)
+	}
+	return s
+}
+
 // With returns the set with r added. Anything but a general register is ignored.
 func (s RegSet) With(r Reg) RegSet { return s | 1<<r }
 

@@ -3,7 +3,6 @@ package launch
 
 import (
 	"bufio"
-	"debug/elf"
 	"errors"
 	"fmt"
 	"io"
@@ -91,21 +90,15 @@ func explainStart(path string, err error) error {
 	return err
 }
 
-// interpreterOf returns the interpreter that a script names or the loader of an ELF file, or "".
+// interpreterOf returns the interpreter that a script names or the loader of a binary, or "".
 func interpreterOf(path string) string {
 	file, err := os.Open(path)
 	if err != nil {
 		return ""
 	}
 	defer file.Close() //nolint:errcheck // only read
-	if program, err := elf.NewFile(file); err == nil {
-		for _, segment := range program.Progs {
-			if segment.Type == elf.PT_INTERP {
-				name, _ := bufio.NewReader(io.LimitReader(segment.Open(), maxPath)).ReadString(0)
-				return strings.TrimSuffix(name, "\x00")
-			}
-		}
-		return ""
+	if program, err := object.NewFile(file, path); err == nil {
+		return program.Interpreter()
 	}
 	line, _ := bufio.NewReader(io.LimitReader(file, maxPath)).ReadString('\n')
 	name, _, _ := strings.Cut(strings.Trim(strings.TrimPrefix(line, "#!"), " \t\n"), " ")

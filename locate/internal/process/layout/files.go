@@ -2,7 +2,6 @@ package layout
 
 import (
 	"bytes"
-	"debug/elf"
 	"errors"
 	"io/fs"
 	"os"
@@ -12,7 +11,7 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/profile"
 )
 
-// Files opens each ELF file of a run once. It is not safe for concurrent use. The zero value is
+// Files opens each binary of a run once. It is not safe for concurrent use. The zero value is
 // ready to use.
 type Files struct {
 	byName map[string][]openFile
@@ -21,7 +20,7 @@ type Files struct {
 
 type openFile struct {
 	info    fs.FileInfo
-	program *controlflow.Program // nil if it is no ELF file of ours
+	program *controlflow.Program // nil if it is no program of ours
 }
 
 // Open returns the program in the file that is reached by path and known as name, or nil.
@@ -67,10 +66,6 @@ func (f *Files) Close() error {
 		}
 	}
 	return errors.Join(errs...)
-}
-
-func isCode(segment *elf.Prog) bool {
-	return segment.Type == elf.PT_LOAD && segment.Flags&elf.PF_X != 0
 }
 
 // Spot is an address with what was mapped there. Finding one reads no file.

@@ -103,11 +103,12 @@ func (l *Layout) Without(span object.Range) *Layout {
 // WithImage returns the layout with a file loaded such that the executable region holds its code.
 func (l *Layout) WithImage(program *controlflow.Program, code *Region) *Layout {
 	const pageMask = 4095
-	for _, segment := range program.File.ELF().Progs {
-		if !isCode(segment) || segment.Off&^pageMask < code.Offset || segment.Off-code.Offset >= code.Size() {
+	for _, segment := range program.File.Segments {
+		if !segment.IsExecutable || segment.Offset&^pageMask < code.Offset || segment.Offset-code.Offset >= code.Size() {
 			continue
 		}
-		bias, extent := code.Start+segment.Off-code.Offset-segment.Vaddr, program.File.Extent()
+		bias := code.Start + segment.Offset - code.Offset - segment.Addr
+		extent := program.File.Extent()
 		image := &Image{object.Range{Start: extent.Start + bias, End: extent.End + bias}, program, bias}
 		return &Layout{l.regions, append(slices.Clip(l.images), image)}
 	}

@@ -1,7 +1,6 @@
 package space
 
 import (
-	"debug/elf"
 	"errors"
 	"fmt"
 	"os"
@@ -15,7 +14,7 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/static/shape"
 )
 
-// Binary is an ELF file and what has been worked out about its code, for all who map it.
+// Binary is a file and what has been worked out about its code, for all who map it.
 type Binary struct {
 	*controlflow.Program
 	Judge     *shape.Judge
@@ -47,9 +46,10 @@ func (b *Binary) tableRule(addr uint64) *unwind.Rule {
 // bias goes by the segment of code, since linkers let segments share a page of the file.
 func (b *Binary) bias(m *Mapping) uint64 {
 	offset := m.FileOffset(m.Start)
-	for _, segment := range b.File.ELF().Progs {
-		if segment.Type == elf.PT_LOAD && segment.Flags&elf.PF_X != 0 && segment.Off < offset+m.End-m.Start && offset < segment.Off+segment.Filesz {
-			return m.Start - offset + segment.Off - segment.Vaddr
+	for _, segment := range b.File.Segments {
+		isMapped := segment.Offset < offset+m.End-m.Start && offset < segment.Offset+segment.FileSize
+		if segment.IsExecutable && isMapped {
+			return m.Start - offset + segment.Offset - segment.Addr
 		}
 	}
 	return m.Start - offset
@@ -57,13 +57,7 @@ func (b *Binary) bias(m *Mapping) uint64 {
 
 // Data names an address of the binary, as Space.Data would.
 func (b *Binary) Data(addr uint64) profile.Data {
-	return profile.Data{Mapping: b.File.Path, File: b.File, Offset: addr, Shared: b.isConstant(addr)}
-}
-
-func (b *Binary) isConstant(addr uint64) bool {
-	return slices.ContainsFunc(b.File.ELF().Progs, func(segment *elf.Prog) bool {
-		return segment.Type == elf.PT_LOAD && segment.Flags&elf.PF_W == 0 && addr-segment.Vaddr < segment.Filesz
-	})
+	return profile.Data{Mapping: b.File.Path, File: b.File, Offset: addr, Shared: b.File.IsConstant(addr)}
 }
 
 // A shelf opens each file once, and keeps the warnings about those that it could not use.

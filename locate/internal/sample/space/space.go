@@ -173,7 +173,7 @@ func (s *Space) Read(addr uint64, into []byte) int {
 	if n := s.source.ReadMemory(s.PID, addr, into); n > 0 {
 		return n
 	}
-	if code := s.codeOwning(addr); code != nil && code.binary.isConstant(addr-code.bias) {
+	if code := s.codeOwning(addr); code != nil && code.binary.File.IsConstant(addr-code.bias) {
 		return copy(into, code.binary.File.Read(addr-code.bias, uint64(len(into))))
 	}
 	return 0

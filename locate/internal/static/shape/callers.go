@@ -1,7 +1,6 @@
 package shape
 
 import (
-	"debug/elf"
 	"encoding/binary"
 	"maps"
 
@@ -92,7 +91,7 @@ func (x *index) references(targets map[uint64]*controlflow.Graph) (found []refer
 	for addr := range targets {
 		mayBeTarget[uint16(addr)] = true
 	}
-	isFixed := x.program.File.ELF().Type == elf.ET_EXEC
+	isFixed := x.program.File.IsFixed()
 	for _, s := range x.segments {
 		check := func(offset int, to uint64) {
 			if _, ok := targets[to]; ok {

@@ -2,7 +2,6 @@
 package static
 
 import (
-	"debug/elf"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -23,7 +22,7 @@ var ErrNotLinked = errors.New("not a linked program or library")
 
 // Inspect returns the report on a file.
 func Inspect(file *object.File) (r *report.Report, err error) {
-	if kind := file.ELF().Type; kind != elf.ET_EXEC && kind != elf.ET_DYN {
+	if !file.IsLinked() {
 		return nil, fmt.Errorf("%s: %w", file.Path, ErrNotLinked)
 	}
 	judge := shape.NewJudge(controlflow.NewProgram(file))

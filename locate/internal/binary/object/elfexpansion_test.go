@@ -21,7 +21,7 @@ func TestAbsurdCompressionCostsOnlyNames(t *testing.T) {
 	if err != nil || len(honest.Warnings()) > 0 {
 		t.Fatalf("got %v, %q", err, honest.Warnings())
 	}
-	for _, section := range honest.ELF().Sections {
+	for _, section := range sectionsOf(t, content).Sections {
 		if section.Flags&elf.SHF_COMPRESSED != 0 {
 			binary.LittleEndian.PutUint64(content[section.Offset+8:], 1<<30)
 		}

@@ -2,28 +2,9 @@ package object
 
 import (
 	"bytes"
-	"debug/elf"
 	"encoding/binary"
 	"fmt"
 )
-
-// UnwindTable returns the .eh_frame section and its address. Without section headers it is found
-// as the unwinder finds it, and may run on past its terminator.
-func (f *File) UnwindTable() (table []byte, addr uint64) {
-	if section := f.elf.Section(".eh_frame"); section != nil {
-		return f.Read(section.Addr, section.Size), section.Addr
-	}
-	for _, segment := range f.elf.Progs {
-		if segment.Type == elf.PT_GNU_EH_FRAME {
-			header := cursor{data: f.Read(segment.Vaddr, 12), addr: segment.Vaddr}
-			encoding := header.take(4)[1]
-			if addr = header.pointer(encoding); !header.failed {
-				return f.Read(addr, maxSectionSize), addr
-			}
-		}
-	}
-	return nil, 0
-}
 
 // unwindRanges returns the code that each entry of an unwind table describes, up to any damage.
 func unwindRanges(table []byte, addr uint64) (ranges []Range, err error) {

@@ -2,9 +2,11 @@ package object
 
 import (
 	"bytes"
+	"debug/dwarf"
 	"debug/elf"
 	"encoding/binary"
 	"encoding/hex"
+	"fmt"
 	"hash/crc32"
 	"io"
 	"os"
@@ -13,8 +15,20 @@ import (
 
 const debugRoot = "/usr/lib/debug"
 
-// BuildID returns the GNU build id in hexadecimal, or "".
-func (f *File) BuildID() string { return buildID(f.elf) }
+func (t *elfTables) DWARF() (*dwarf.Data, error) {
+	file := t.debugFile()
+	if !hasDWARF(file) {
+		return nil, nil
+	}
+	for _, section := range file.Sections {
+		if section.Addr == 0 && section.Size > maxSectionSize {
+			return nil, fmt.Errorf("section %s is larger than %d bytes", section.Name, maxSectionSize)
+		}
+	}
+	return file.DWARF()
+}
+
+func (t *elfTables) BuildID() string { return buildID(t.elf) }
 
 func buildID(file *elf.File) string {
 	const buildIDNote, maxNotes = 3, 1 << 16
@@ -44,18 +58,21 @@ func buildID(file *elf.File) string {
 }
 
 // findDebugFile looks where gdb does: by build id, then by the name in .gnu_debuglink.
-func (f *File) findDebugFile() *elf.File {
-	if hasDWARF(f.elf) {
-		return f.elf
+func (t *elfTables) findDebugFile() *elf.File {
+	f := t.file
+	if hasDWARF(t.elf) || !f.IsOnDisk() {
+		return t.elf
 	}
-	id := f.BuildID()
+	id := t.BuildID()
 	var candidates []string
 	if len(id) > 2 {
 		candidates = append(candidates, filepath.Join(debugRoot, ".build-id", id[:2], id[2:]+".debug"))
 	}
-	name, checksum := f.debugLink()
+	name, checksum := t.debugLink()
 	if dir := filepath.Dir(f.Path); name != "" {
-		candidates = append(candidates, filepath.Join(dir, name), filepath.Join(dir, ".debug", name), filepath.Join(debugRoot, dir, name))
+		for _, folder := range []string{dir, filepath.Join(dir, ".debug"), filepath.Join(debugRoot, dir)} {
+			candidates = append(candidates, filepath.Join(folder, name))
+		}
 	}
 	for _, path := range candidates {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || path == f.Path {
@@ -72,15 +89,15 @@ func (f *File) findDebugFile() *elf.File {
 		}
 		f.warnings = append(f.warnings, path+": not used, since it belongs to another build of "+f.Path)
 	}
-	return f.elf
+	return t.elf
 }
 
 func hasDWARF(file *elf.File) bool {
 	return file.Section(".debug_info") != nil || file.Section(".zdebug_info") != nil
 }
 
-func (f *File) debugLink() (name string, checksum uint32) {
-	section := f.elf.Section(".gnu_debuglink")
+func (t *elfTables) debugLink() (name string, checksum uint32) {
+	section := t.elf.Section(".gnu_debuglink")
 	if section == nil {
 		return "", 0
 	}
