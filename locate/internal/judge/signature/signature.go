@@ -10,7 +10,6 @@ package signature
 import (
 	"bytes"
 	"cmp"
-	"debug/elf"
 	"slices"
 
 	"github.com/pinspot/pinspot/locate/internal/binary/controlflow"
@@ -98,7 +97,7 @@ func isFixedUp(in *x86.Inst, piece object.Range, file *object.File) bool {
 	case in.Flow == x86.Jump, in.Flow == x86.Branch:
 		return !piece.Contains(in.Target)
 	}
-	isAddress := func(n int64) bool { return file.ELF().Type == elf.ET_EXEC && file.Extent().Contains(uint64(n)) }
+	isAddress := func(n int64) bool { return file.IsFixed() && file.Extent().Contains(uint64(n)) }
 	// A thread's variables lie just below its pointer, and the linker writes how far in four bytes.
 	const maxThreadStorage, fullWidth = 1 << 20, 7
 	isThreadOffset := in.Wide && in.Len >= fullWidth && (in.Is(0, 0xc7) && !in.HasMem && -maxThreadStorage < in.Imm && in.Imm < -1 ||
