@@ -1,6 +1,8 @@
 // Package locate tells whether an x86-64 Linux program mounts a cache side-channel attack or merely
 // misses the cache, and names the loop that is responsible.
 //
+// Package [report] describes the results, field by field.
+//
 // A command given to [Run] really runs, with the caller's rights. This is no sandbox.
 package locate
 
@@ -16,13 +18,14 @@ import (
 
 	"github.com/pinspot/pinspot/locate/internal/judge/findings"
 	"github.com/pinspot/pinspot/locate/internal/profile"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // Engine is a way of observing a program.
 type Engine string
 
 // Trace follows every instruction and simulates the cache. It is exact, and slow.
-const Trace Engine = "trace"
+const Trace Engine = report.EngineTrace
 
 // An observer runs an engine. The files of its profile stay open until release is called.
 type observer func(context.Context, Options) (p *profile.Profile, release func() error, err error)

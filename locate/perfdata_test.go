@@ -14,7 +14,7 @@ import (
 	"github.com/pinspot/pinspot/internal/testkit/testenv"
 	"github.com/pinspot/pinspot/locate"
 	"github.com/pinspot/pinspot/locate/internal/sample/sampletest"
-	"github.com/pinspot/pinspot/locate/report"
+	"github.com/pinspot/pinspot/locate/internal/words"
 )
 
 func contents(t testing.TB, path string) []byte {
@@ -71,7 +71,7 @@ func TestRecordingsFromRealHardware(t *testing.T) {
 		}
 		if r.Cache.Samples.Value != want.samples || r.Tree.Samples.Value != want.samples || placed != want.samples || missSamples != want.missSamples ||
 			r.Sampling.Lost != want.lost || r.Cache.Level != want.level || (r.Cache.MissRate != nil) != (want.missSamples > 0) ||
-			want.rate != "" && report.Percent(*r.Cache.MissRate) != want.rate ||
+			want.rate != "" && words.Percent(*r.Cache.MissRate) != want.rate ||
 			r.Verdict == locate.Attack || r.Verdict == locate.Clean || r.Partial || warns(r, "damaged") {
 			t.Errorf("%s: want %+v:\n%s", name, want, textOf(t, r))
 		}

@@ -12,16 +12,17 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/process/launch"
 	"github.com/pinspot/pinspot/locate/internal/profile"
 	"github.com/pinspot/pinspot/locate/internal/sample/sampling"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // The engines that run a program at native speed, through the kernel's perf events.
 const (
 	// Sample samples cache misses where there are hardware counters, and else the CPU clock.
-	Sample Engine = "sample"
+	Sample Engine = report.EngineSample
 	// Count only reads the hardware counters, and fails without them.
-	Count Engine = "count"
+	Count Engine = report.EngineCount
 	// Both runs the command twice, and lays the samples of one run over the trace of the other.
-	Both Engine = "both"
+	Both Engine = report.EngineBoth
 )
 
 func observeBySampling(ctx context.Context, options Options) (*profile.Profile, func() error, error) {

@@ -6,8 +6,8 @@ import (
 	"io"
 
 	"github.com/pinspot/pinspot/locate/internal/binary/object"
+	"github.com/pinspot/pinspot/locate/internal/saved"
 	"github.com/pinspot/pinspot/locate/internal/static/static"
-	"github.com/pinspot/pinspot/locate/report"
 )
 
 // The errors for a file that static analysis does not apply to.
@@ -45,4 +45,4 @@ func inspect(name string, open func() (*object.File, error)) (r *Report, err err
 }
 
 // Merge joins the reports on several inspected files into one, for a view of them all.
-func Merge(reports ...*Report) *Report { return report.Merge(reports) }
+func Merge(reports ...*Report) *Report { return saved.Merge(reports) }

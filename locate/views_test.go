@@ -226,3 +226,22 @@ func FuzzViews(f *testing.F) {
 		}
 	})
 }
+
+func TestKindFromALaterReleaseIsNeitherAttackNorHotspot(t *testing.T) {
+	r := parseReport(t, `{"schema":1,"verdict":"cache-unfriendly","findings":[
+		{"kind":"later","function":"f","targets":[{"object":"[heap]","offset":"0x40"}]}]}`)
+	if r.Findings[0].IsAttack() {
+		t.Error("it is taken for an attack")
+	}
+	for name, want := range map[string]string{
+		"text":       "uses      [heap]\n",
+		"html":       "<dt>Uses</dt>",
+		"sarif":      `"tags": []`,
+		"signatures": "a kind that this release does not know",
+	} {
+		got := render(t, textViews[name], r, locate.ViewOptions{})
+		if !strings.Contains(got, want) || strings.Contains(got, "large share of the program") {
+			t.Errorf("%s: want %q, and no hotspot's explanation, in\n%s", name, want, got)
+		}
+	}
+}

@@ -8,15 +8,27 @@ import (
 
 	"github.com/pinspot/pinspot/locate/internal/process/procfs"
 	"github.com/pinspot/pinspot/locate/internal/sample/watch"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
-type (
-	// Alert is one attacking loop of one process. Its JSON form is a line of an EVE log. Its strings
-	// come from the process, and are not to be trusted.
-	Alert = watch.Alert
-	// WatchTotals say what a call of [Watch] did.
-	WatchTotals = watch.Totals
-)
+// Alert is one attacking loop of one process. Its JSON form is a line of an EVE log. Its strings
+// come from the process, and are not to be trusted. [report.Alert] describes the fields in full:
+//
+//	Kind                        FlushReload or another of those constants
+//	Process                     embedded: PID, Executable, Command, ParentPID, UID and Cgroup
+//	Loop                        its Function, File, Line, Object, Address and CallPath
+//	Targets, Evidence           the lines that it watches, and why it is of this kind
+//	Signature                   the ID, Message and Severity by which readers of EVE sort it
+//	Timestamp, EventType, Host  as in any record of EVE
+type Alert = report.Alert
+
+// WatchTotals say what a call of [Watch] did.
+type WatchTotals struct {
+	Processes int // that were busy enough to be sampled
+	Refused   int // that could not be
+	Looks     int // the times that a suspect was sampled in full
+	Alerts    int // that were raised
+}
 
 // WatchOptions say which processes to watch. They must select some.
 type WatchOptions struct {
@@ -55,5 +67,6 @@ func Watch(ctx context.Context, options WatchOptions, alert func(*Alert) error) 
 	case len(errs) == 0:
 		return WatchTotals{}, errors.New("no process is selected")
 	}
-	return watch.Run(ctx, config)
+	totals, err := watch.Run(ctx, config)
+	return WatchTotals(totals), err
 }

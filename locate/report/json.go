@@ -9,8 +9,8 @@ import (
 
 // Figure is a count that an engine may not have measured. If not, it is absent from the JSON.
 type Figure struct {
-	Value    uint64
-	Measured bool
+	Value    uint64 // 0 unless measured
+	Measured bool   // the engine counted it
 }
 
 // MarshalJSON writes the value.
@@ -25,6 +25,7 @@ func (f *Figure) UnmarshalJSON(data []byte) error {
 // Hex is an address or offset, written as a string such as "0x1249".
 type Hex uint64
 
+// String returns the number with its prefix.
 func (h Hex) String() string { return "0x" + strconv.FormatUint(uint64(h), 16) }
 
 // MarshalText writes the number in hexadecimal.

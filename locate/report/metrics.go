@@ -8,13 +8,13 @@ import (
 
 // Metric is one of the counts, by which a view can weigh the tree.
 type Metric struct {
-	Name  string // as in the JSON
-	Label string
-	Of    func(*Counts) *Figure
+	Name  string                // as in the JSON
+	Label string                // as a heading words it
+	Of    func(*Counts) *Figure // picks it from some counts
 }
 
-// Metrics lists every count.
-var Metrics = []Metric{
+// metrics lists every count.
+var metrics = []Metric{
 	{"misses", "misses", func(c *Counts) *Figure { return &c.Misses }},
 	{"l1_misses", "L1 misses", func(c *Counts) *Figure { return &c.L1Misses }},
 	{"native_misses", "native misses", func(c *Counts) *Figure { return &c.NativeMisses }},
@@ -27,13 +27,14 @@ var Metrics = []Metric{
 	{"timer_reads", "timer reads", func(c *Counts) *Figure { return &c.TimerReads }},
 }
 
-// MetricNamed returns one of Metrics.
+// MetricNamed returns the metric that has a name in the JSON.
 func MetricNamed(name string) (Metric, error) {
-	i := slices.IndexFunc(Metrics, func(m Metric) bool { return strings.EqualFold(m.Name, strings.ReplaceAll(name, "-", "_")) })
+	spelt := strings.ReplaceAll(name, "-", "_")
+	i := slices.IndexFunc(metrics, func(m Metric) bool { return strings.EqualFold(m.Name, spelt) })
 	if i < 0 {
-		return Metric{}, fmt.Errorf("unknown metric %q: want %s", name, names(Metrics))
+		return Metric{}, fmt.Errorf("unknown metric %q: want %s", name, names(metrics))
 	}
-	return Metrics[i], nil
+	return metrics[i], nil
 }
 
 func names(metrics []Metric) string {
@@ -46,7 +47,7 @@ func names(metrics []Metric) string {
 
 // Measured returns the metrics that the report's tree has.
 func (r *Report) Measured() []Metric {
-	return slices.DeleteFunc(slices.Clone(Metrics), func(m Metric) bool { return r.Tree == nil || !m.Of(&r.Tree.Counts).Measured })
+	return slices.DeleteFunc(slices.Clone(metrics), func(m Metric) bool { return r.Tree == nil || !m.Of(&r.Tree.Counts).Measured })
 }
 
 // Weighing returns the metric of a name, or for "" the first that shows the gravest finding well.
@@ -56,18 +57,21 @@ func (r *Report) Weighing(name string) (*Metric, error) {
 	if name != "" {
 		metric, err := MetricNamed(name)
 		if err == nil && (r.Tree == nil || !metric.Of(&r.Tree.Counts).Measured) {
-			err = fmt.Errorf("the %s engine did not measure %s in this report's tree, which has: %s", r.Engine, metric.Name, names(measured))
+			err = fmt.Errorf("the %s engine did not measure %s in this report's tree, which has: %s",
+				r.Engine, metric.Name, names(measured))
 		}
 		return &metric, err
 	}
 	if len(measured) == 0 {
 		return nil, nil
 	}
-	const goodShare = 4 // a quarter
+	// A metric shows a finding well if that has a quarter of it. Misses show nothing if a prefetcher
+	// would hide all but a tenth.
+	const quarter, tenth = 4, 10
 	for _, m := range measured {
 		whole := m.Of(&r.Tree.Counts).Value
-		isHidden := m.Name == "misses" && r.Tree.Prefetched.Value > whole-whole/10
-		if whole > 0 && !isHidden && (len(r.Findings) == 0 || m.Of(&r.Findings[0].Counts).Value >= whole/goodShare) {
+		isHidden := m.Name == "misses" && r.Tree.Prefetched.Value > whole-whole/tenth
+		if whole > 0 && !isHidden && (len(r.Findings) == 0 || m.Of(&r.Findings[0].Counts).Value >= whole/quarter) {
 			return &m, nil
 		}
 	}
@@ -107,9 +111,9 @@ func (s Step) Frame() string {
 
 // Site identifies a function or loop within one report.
 type Site struct {
-	Kind    Kind
-	Object  string
-	Address Hex
+	Kind    Kind   // a loop may begin where its function does
+	Object  string // as in Location
+	Address Hex    // as in Location
 }
 
 // Site returns the identity of the step.
@@ -130,14 +134,16 @@ func (r *Report) AllLoops() (loops []*Loop, outside Counts) {
 	var charged []*Counts // by depth
 	r.Walk(func(path []*Node) {
 		node, counts := path[len(path)-1], &outside
-		if charged = charged[:len(path)-1]; len(charged) > 0 {
+		charged = charged[:len(path)-1]
+		if len(charged) > 0 {
 			counts = charged[len(charged)-1]
 		}
 		if node.Kind == LoopKind {
 			loop := bySite[node.Site()]
 			if loop == nil {
 				loop = &Loop{Function: node.Name, Location: node.Location}
-				bySite[node.Site()], loops = loop, append(loops, loop)
+				bySite[node.Site()] = loop
+				loops = append(loops, loop)
 			}
 			loop.Entries.Add(node.Entries)
 			loop.Iterations.Add(node.Iterations)

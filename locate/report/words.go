@@ -3,31 +3,10 @@ package report
 import (
 	"fmt"
 	"path/filepath"
-	"strconv"
+	"strings"
+
+	"github.com/pinspot/pinspot/locate/internal/words"
 )
-
-// Number writes n with its thousands set apart.
-func Number(n uint64) string {
-	digits := strconv.FormatUint(n, 10)
-	for at := len(digits) - 3; at > 0; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
-}
-
-// Plural writes a count and its noun.
-func Plural(n uint64, noun string) string {
-	switch {
-	case n == 1:
-		return "1 " + noun
-	case noun[len(noun)-1] == 's':
-		return Number(n) + " " + noun + "es"
-	}
-	return Number(n) + " " + noun + "s"
-}
-
-// Percent writes a fraction as a percentage.
-func Percent(fraction float64) string { return fmt.Sprintf("%.1f%%", 100*fraction) }
 
 // String returns the file and line, or else the object and address.
 func (l Location) String() string {
@@ -40,6 +19,7 @@ func (l Location) String() string {
 	return ""
 }
 
+// String returns the name of a function, or the place of a loop.
 func (s Step) String() string {
 	if s.Kind == LoopKind {
 		return "loop " + s.Location.String()
@@ -47,6 +27,7 @@ func (s Step) String() string {
 	return s.Name
 }
 
+// String returns the symbol and its object, or else the object, with the offset.
 func (t Target) String() string {
 	if t.Symbol == "" {
 		return t.Object + "+" + t.Offset.String()
@@ -62,6 +43,7 @@ func (t Target) Region() string {
 	return t.Symbol + " in " + t.Object
 }
 
+// String puts the pattern in words.
 func (p Pattern) String() string {
 	switch {
 	case p.Kind == "stride" && p.SetConflicts:
@@ -76,29 +58,42 @@ func (p Pattern) String() string {
 	return p.Kind
 }
 
-// Title returns the name by which people know a kind of finding.
-func (f *Finding) Title() string {
-	switch f.Kind {
-	case "flush+reload":
-		return "Flush+Reload"
-	case "flush+flush":
-		return "Flush+Flush"
-	case "prime+probe":
-		return "Prime+Probe"
-	case "evict+reload":
-		return "Evict+Reload"
-	case "hammer":
-		return "Hammering"
-	case MissHotspot:
-		return "Miss hotspot"
-	}
-	return f.Kind
-}
-
 // Where names the loop, as in "the loop at spy.c:99 in attack_loop".
 func (l *Loop) Where() string {
 	if n := len(l.CallPath); n > 0 && l.CallPath[n-1].Kind != LoopKind {
 		return l.Function + ", outside any loop"
 	}
 	return fmt.Sprintf("the loop at %v in %s", l.Location, l.Function)
+}
+
+// Subject names what was observed: a command, a file, or failing those the top of the tree.
+func (r *Report) Subject() string {
+	switch {
+	case len(r.Command) > 0:
+		return strings.Join(r.Command, " ")
+	case r.Path == "" && r.Tree != nil:
+		return r.Tree.Name
+	}
+	return r.Path
+}
+
+// Facts says in a few phrases how the program was observed and how it ended.
+func (r *Report) Facts() []string {
+	facts := []string{"engine " + r.Engine}
+	switch {
+	case r.Signal != "":
+		facts = append(facts, "killed by "+r.Signal)
+	case r.ExitStatus != nil:
+		facts = append(facts, fmt.Sprintf("exit status %d", *r.ExitStatus))
+	}
+	if r.Processes > 1 {
+		facts = append(facts, words.Plural(uint64(r.Processes), "process"))
+	}
+	if r.Threads > max(1, r.Processes) {
+		facts = append(facts, words.Plural(uint64(r.Threads), "thread"))
+	}
+	if r.Seconds > 0 {
+		facts = append(facts, fmt.Sprintf("%.2f s", r.Seconds))
+	}
+	return facts
 }

@@ -1,21 +1,11 @@
 package profile
 
-// Technique is a way of probing the cache.
-type Technique string
-
-// The techniques, spelt as the report spells them.
-const (
-	FlushReload Technique = "flush+reload"
-	FlushFlush  Technique = "flush+flush"
-	PrimeProbe  Technique = "prime+probe"
-	EvictReload Technique = "evict+reload"
-	Hammer      Technique = "hammer"
-)
+import "github.com/pinspot/pinspot/locate/internal/technique"
 
 // Probe is behaviour with the shape of an attack, in one context. Figures that the engine could
 // not measure are zero.
 type Probe struct {
-	Technique Technique
+	Technique technique.Kind
 	Node      *Node // the innermost loop in which it repeats, or without one the function
 	// Inferred means that the engine read the shape from the instructions and did not count it.
 	Inferred bool
@@ -36,4 +26,17 @@ type Probe struct {
 	Timer            string // such as "rdtscp" or "clock_gettime"
 	TimerAt, FlushAt Place
 	Notes            []string // further evidence, in whole sentences
+}
+
+// Facts returns the figures from which the evidence is worded.
+func (p *Probe) Facts() technique.Facts {
+	return technique.Facts{
+		Lines:   len(p.Targets),
+		Repeats: p.Repeats,
+		Flushes: p.Flushes,
+		Span:    p.Span,
+		Sets:    p.Sets,
+		SetSize: p.SetSize,
+		Level:   p.Level,
+	}
 }

@@ -8,15 +8,11 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/binary/controlflow"
 	"github.com/pinspot/pinspot/locate/internal/judge/signature"
 	"github.com/pinspot/pinspot/locate/internal/profile"
+	"github.com/pinspot/pinspot/locate/internal/technique"
 	"github.com/pinspot/pinspot/locate/report"
 )
 
-const (
-	// minRepeats is half of the thousand repeats that must be found, since warming up and
-	// interruptions hide some.
-	minRepeats = 500
-	maxTargets = 1024
-)
+const maxTargets = 1024
 
 // An attack is one technique in one loop, over all its contexts.
 type attack struct {
@@ -26,7 +22,7 @@ type attack struct {
 
 func (d *drawing) findAttacks() {
 	for _, a := range mergeProbes(d.Probes) {
-		if a.Repeats < minRepeats && !a.Inferred {
+		if a.Repeats < technique.MinRepeats && !a.Inferred {
 			continue
 		}
 		loop := d.loops[a.Node.Scope]
@@ -50,8 +46,8 @@ func (d *drawing) findAttacks() {
 // mergeProbes returns the attacks, most repeated first.
 func mergeProbes(probes []profile.Probe) (attacks []*attack) {
 	type key struct {
-		technique profile.Technique
-		scope     *controlflow.Scope
+		kind  technique.Kind
+		scope *controlflow.Scope
 	}
 	byKey := map[key]*attack{}
 	busiestFirst := func(a, b profile.Probe) int { return cmp.Compare(b.Repeats, a.Repeats) }
@@ -76,7 +72,7 @@ func mergeProbes(probes []profile.Probe) (attacks []*attack) {
 
 func (d *drawing) evidence(p *profile.Probe) (sentences []string) {
 	if !p.Inferred {
-		sentences = behaviour(p)
+		sentences = p.Technique.Evidence(technique.Trace, p.Facts())
 	}
 	if p.FlushAt.Addr != 0 {
 		sentences = append(sentences, fmt.Sprintf("The flush is %s.", d.describePlace(p.FlushAt)))
@@ -88,34 +84,4 @@ func (d *drawing) evidence(p *profile.Probe) (sentences []string) {
 		sentences = append(sentences, "Other processes can map the same memory, so their use of it would show.")
 	}
 	return append(sentences, p.Notes...)
-}
-
-// behaviour puts in words what was counted.
-func behaviour(p *profile.Probe) []string {
-	lines, repeats := report.Plural(uint64(len(p.Targets)), "cache line"), report.Number(p.Repeats)
-	flushed := fmt.Sprintf("It flushed the same %s %s times, without writing to them in between.", lines, report.Number(p.Flushes))
-	span := fmt.Sprintf("between two timer reads %s apart", report.Plural(p.Span, "instruction"))
-	set := fmt.Sprintf("%d lines that collide in one set of L%d", p.SetSize, p.Level)
-
-	switch p.Technique {
-	case profile.FlushReload:
-		return []string{flushed, fmt.Sprintf("It timed %s reloads of them, each %s.", repeats, span)}
-	case profile.FlushFlush:
-		return []string{flushed, fmt.Sprintf("It timed %s of the flushes themselves, each %s.", repeats, span)}
-	case profile.Hammer:
-		return []string{flushed, fmt.Sprintf(
-			"It fetched them from memory again %s times, one every %s, and timed none of it.", repeats, report.Plural(p.Span, "instruction"))}
-	case profile.PrimeProbe:
-		return []string{
-			fmt.Sprintf("It keeps walking %s, each of %s, and ignores the rest of each line.", report.Plural(uint64(p.Sets), "eviction set"), set),
-			fmt.Sprintf("It timed them %s times, each time %s.", repeats, span),
-		}
-	}
-	if p.SetSize == 0 {
-		set = "more memory than the cache holds"
-	}
-	return []string{
-		fmt.Sprintf("It keeps evicting the same %s, without a flush, by walking %s.", lines, set),
-		fmt.Sprintf("It timed %s reloads of them, each %s.", repeats, span),
-	}
 }

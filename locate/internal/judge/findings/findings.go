@@ -13,6 +13,7 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/binary/controlflow"
 	"github.com/pinspot/pinspot/locate/internal/binary/object"
 	"github.com/pinspot/pinspot/locate/internal/profile"
+	"github.com/pinspot/pinspot/locate/internal/words"
 	"github.com/pinspot/pinspot/locate/report"
 )
 
@@ -38,7 +39,7 @@ func Draw(p *profile.Profile) *report.Report {
 
 	if p.Tree.Overflowed() {
 		r.Warnings = append(r.Warnings, fmt.Sprintf(
-			"past %s contexts or %d levels, functions are listed under (other callers)", report.Number(profile.MaxContexts), profile.MaxDepth))
+			"past %s contexts or %d levels, functions are listed under (other callers)", words.Number(profile.MaxContexts), profile.MaxDepth))
 	}
 	for _, file := range d.files {
 		r.Warnings = append(r.Warnings, file.Warnings()...)
@@ -91,7 +92,7 @@ func (d *drawing) add(finding report.Finding, nodes []*profile.Node) {
 func (d *drawing) verdict(unfriendly *pressure) (report.Verdict, string) {
 	ran := d.Measured != 0
 	switch {
-	case len(d.findings) > 0 && d.findings[0].Kind != report.MissHotspot:
+	case len(d.findings) > 0 && d.findings[0].IsAttack():
 		summary := d.findings[0].Title() + " in " + d.findings[0].Where()
 		if !ran {
 			return report.Suspicious, "the shape of " + summary

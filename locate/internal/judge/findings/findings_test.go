@@ -9,6 +9,7 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/binary/object"
 	"github.com/pinspot/pinspot/locate/internal/judge/findings"
 	"github.com/pinspot/pinspot/locate/internal/profile"
+	"github.com/pinspot/pinspot/locate/internal/technique"
 	"github.com/pinspot/pinspot/locate/report"
 )
 
@@ -61,7 +62,7 @@ func TestCalleeMissesBelongToTheLoop(t *testing.T) {
 func TestAttackNeedsRepeatsButNoMiss(t *testing.T) {
 	for repeats, want := range map[uint64]report.Verdict{100: report.Clean, 500: report.Attack} {
 		p, loop := oneLoop(profile.Counts{Instructions: 1e6})
-		probe := profile.Probe{Technique: profile.FlushFlush, Node: loop, Repeats: repeats, Targets: []profile.Data{{Mapping: "[heap]", Offset: 64}}}
+		probe := profile.Probe{Technique: technique.FlushFlush, Node: loop, Repeats: repeats, Targets: []profile.Data{{Mapping: "[heap]", Offset: 64}}}
 		p.Probes = []profile.Probe{probe, probe} // as from two contexts
 		r := findings.Draw(p)
 		if r.Verdict != want {

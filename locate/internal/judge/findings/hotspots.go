@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/pinspot/pinspot/locate/internal/profile"
+	"github.com/pinspot/pinspot/locate/internal/words"
 	"github.com/pinspot/pinspot/locate/report"
 )
 
@@ -43,7 +44,7 @@ func (p *pressure) isExcessive() bool {
 }
 
 func (p *pressure) String() string {
-	text := fmt.Sprintf("%s of %s references miss", report.Percent(p.rate()), p.level)
+	text := fmt.Sprintf("%s of %s references miss", words.Percent(p.rate()), p.level)
 	if p.instructions > 0 {
 		text += fmt.Sprintf(", %.1f per 1,000 instructions", p.perKilo())
 	}
@@ -123,7 +124,7 @@ func (d *drawing) hotspot(l *loop, worst *pressure) report.Finding {
 		share := min(1, ratio(misses, worst.misses))
 		finding.MissShare = &share
 		finding.Evidence = append(finding.Evidence, fmt.Sprintf(
-			"It causes %s %s misses that no prefetcher would hide, %s of the program's.", report.Number(misses), worst.level, report.Percent(share)))
+			"It causes %s %s misses that no prefetcher would hide, %s of the program's.", words.Number(misses), worst.level, words.Percent(share)))
 	}
 	if finding.Pattern != nil {
 		finding.Evidence = append(finding.Evidence, fmt.Sprintf("Its access pattern: %v.", finding.Pattern))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pinspot/pinspot/locate/internal/process/layout"
 	"github.com/pinspot/pinspot/locate/internal/profile"
+	"github.com/pinspot/pinspot/locate/internal/technique"
 )
 
 const (
@@ -21,10 +22,10 @@ const (
 
 // A suspect is one technique in one context.
 type suspect struct {
-	technique profile.Technique
-	loop      *profile.Node
-	tallies   []*tally
-	repeats   uint64
+	kind    technique.Kind
+	loop    *profile.Node
+	tallies []*tally
+	repeats uint64
 }
 
 // Conclude returns the probes that were seen, with their targets named by name.
@@ -55,7 +56,7 @@ func (d *Detector) suspects() (suspects []*suspect) {
 			if rule.act != group.act {
 				continue
 			}
-			s := &suspect{technique: rule.technique, loop: group.loop, tallies: rule.choose(tallies)}
+			s := &suspect{kind: rule.kind, loop: group.loop, tallies: rule.choose(tallies)}
 			for _, counted := range s.tallies {
 				s.repeats += counted.count
 			}
@@ -65,7 +66,7 @@ func (d *Detector) suspects() (suspects []*suspect) {
 		}
 	}
 	slices.SortFunc(suspects, func(a, b *suspect) int {
-		return cmp.Or(cmp.Compare(b.repeats, a.repeats), cmp.Compare(a.technique, b.technique), cmp.Compare(header(a.loop), header(b.loop)))
+		return cmp.Or(cmp.Compare(b.repeats, a.repeats), cmp.Compare(a.kind, b.kind), cmp.Compare(header(a.loop), header(b.loop)))
 	})
 	return suspects
 }
@@ -79,17 +80,17 @@ func header(node *profile.Node) uint64 {
 
 // rules pick, from what one loop did again and again, the part that is a technique.
 var rules = []struct {
-	act       act
-	technique profile.Technique
-	choose    func([]*tally) []*tally
+	act    act
+	kind   technique.Kind
+	choose func([]*tally) []*tally
 }{
 	// A cold look-up in a flushed table reloads few of the lines that were flushed for it.
-	{timedReload, profile.FlushReload, each(func(t *tally) bool { return 8*t.count >= t.flushed.cleanFlushes || t.count >= 5*minDwelling })},
-	{timedFlush, profile.FlushFlush, each(func(t *tally) bool { return !t.flushed.isWrittenBack() })},
-	{hammered, profile.Hammer, each(func(t *tally) bool { return 4*t.count >= t.flushed.cleanFlushes })},
-	{timedRead, profile.EvictReload, each((*tally).isEvictedOnPurpose)},
-	{timedRead, profile.PrimeProbe, setsTimedByLine},
-	{timedSet, profile.PrimeProbe, each(func(t *tally) bool { return t.isSparse() && (t.setSize <= maxSetSize || 2*t.primed > t.count) })},
+	{timedReload, technique.FlushReload, each(func(t *tally) bool { return 8*t.count >= t.flushed.cleanFlushes || t.count >= 5*minDwelling })},
+	{timedFlush, technique.FlushFlush, each(func(t *tally) bool { return !t.flushed.isWrittenBack() })},
+	{hammered, technique.Hammer, each(func(t *tally) bool { return 4*t.count >= t.flushed.cleanFlushes })},
+	{timedRead, technique.EvictReload, each((*tally).isEvictedOnPurpose)},
+	{timedRead, technique.PrimeProbe, setsTimedByLine},
+	{timedSet, technique.PrimeProbe, each(func(t *tally) bool { return t.isSparse() && (t.setSize <= maxSetSize || 2*t.primed > t.count) })},
 }
 
 func each(test func(*tally) bool) func([]*tally) []*tally {
@@ -139,17 +140,17 @@ func setsTimedByLine(tallies []*tally) (chosen []*tally) {
 // isExplainedBy reports whether s is only a part of another attack, seen on its own.
 func (s *suspect) isExplainedBy(other *suspect) bool {
 	isRelated := s.loop == other.loop || profile.CommonLoop(s.loop, other.loop).IsLoop()
-	switch [2]profile.Technique{s.technique, other.technique} {
+	switch [2]technique.Kind{s.kind, other.kind} {
 	// The two differ only in which step is timed, so each finds the other in its gaps.
-	case [2]profile.Technique{profile.FlushFlush, profile.FlushReload}:
+	case [2]technique.Kind{technique.FlushFlush, technique.FlushReload}:
 		return 10*other.repeats >= 9*s.repeats && s.sharesLineWith(other)
-	case [2]profile.Technique{profile.FlushReload, profile.FlushFlush}:
+	case [2]technique.Kind{technique.FlushReload, technique.FlushFlush}:
 		return 10*s.repeats < 9*other.repeats && s.sharesLineWith(other)
 	// A receiver's loop also flushes and reads what steers the victim.
-	case [2]profile.Technique{profile.Hammer, profile.FlushReload}, [2]profile.Technique{profile.Hammer, profile.FlushFlush}:
+	case [2]technique.Kind{technique.Hammer, technique.FlushReload}, [2]technique.Kind{technique.Hammer, technique.FlushFlush}:
 		return isRelated && other.repeats >= min(s.repeats/8, 5*minDwelling)
 	// The walk that evicts can fall between two timer reads.
-	case [2]profile.Technique{profile.PrimeProbe, profile.EvictReload}:
+	case [2]technique.Kind{technique.PrimeProbe, technique.EvictReload}:
 		return isRelated && 2*other.repeats >= s.repeats
 	}
 	return false
@@ -165,7 +166,7 @@ func (s *suspect) sharesLineWith(other *suspect) bool {
 
 func (d *Detector) describe(s *suspect, name func(layout.Spot) profile.Data) profile.Probe {
 	first := s.tallies[0]
-	p := profile.Probe{Technique: s.technique, Node: s.loop, Repeats: s.repeats, Timer: first.timer.Name, TimerAt: first.timer.At}
+	p := profile.Probe{Technique: s.kind, Node: s.loop, Repeats: s.repeats, Timer: first.timer.Name, TimerAt: first.timer.At}
 	for _, t := range s.tallies {
 		p.Span += t.span
 		for _, spot := range t.spots {
@@ -174,7 +175,7 @@ func (d *Detector) describe(s *suspect, name func(layout.Spot) profile.Data) pro
 		if t.flushed != nil {
 			p.Flushes, p.FlushAt = p.Flushes+t.flushed.cleanFlushes, t.flushed.flushAt
 		}
-		if s.technique == profile.PrimeProbe || t.isAimedAt() {
+		if s.kind == technique.PrimeProbe || t.isAimedAt() {
 			p.Sets, p.SetSize, p.Level = p.Sets+max(1, t.sets), t.setSize, d.geometry.CollisionLevel(t.stride)
 		}
 	}

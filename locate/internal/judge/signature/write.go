@@ -6,9 +6,9 @@ import (
 	"hash/crc32"
 	"io"
 	"regexp"
-	"slices"
 
 	"github.com/pinspot/pinspot/internal/safetext"
+	"github.com/pinspot/pinspot/locate/internal/technique"
 	"github.com/pinspot/pinspot/locate/report"
 )
 
@@ -66,14 +66,23 @@ func write(w io.Writer, r *report.Report, line func(*report.Finding) string) err
 
 // Gaps says why a report gives no signature, or fewer than it has attack loops.
 func Gaps(r *report.Report) (gaps []string) {
-	attacks := slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool { return f.Kind == report.MissHotspot })
-	if len(attacks) == 0 {
-		return []string{"no signature: no loop attacks"}
-	}
-	for _, f := range attacks {
-		if len(f.Signature) == 0 {
-			gaps = append(gaps, "no signature: "+f.Where()+" has no distinctive bytes")
+	mayAttack := false
+	for _, f := range r.Findings {
+		switch technique.Kind(f.Kind).Class() {
+		case technique.Attack:
+			mayAttack = true
+			if len(f.Signature) == 0 {
+				gaps = append(gaps, "no signature: "+f.Where()+" has no distinctive bytes")
+			}
+		case technique.Unknown:
+			mayAttack = true
+			if len(f.Signature) == 0 {
+				gaps = append(gaps, "no signature: "+f.Where()+" is of a kind that this release does not know")
+			}
 		}
+	}
+	if !mayAttack {
+		return []string{"no signature: no loop attacks"}
 	}
 	return gaps
 }

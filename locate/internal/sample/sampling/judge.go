@@ -9,7 +9,8 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/sample/replay"
 	"github.com/pinspot/pinspot/locate/internal/sample/space"
 	"github.com/pinspot/pinspot/locate/internal/static/shape"
-	"github.com/pinspot/pinspot/locate/report"
+	"github.com/pinspot/pinspot/locate/internal/technique"
+	"github.com/pinspot/pinspot/locate/internal/words"
 )
 
 const (
@@ -78,13 +79,13 @@ func (j *judge) conclude() (accused []accusation) {
 			continue
 		}
 		probe := j.fromReplays(loop)
-		if asksShapes && (probe == nil || probe.Technique == profile.Hammer) { // a replay does not know a counting thread for a timer
-			if shaped := j.fromShape(loop, hot); probe == nil || shaped != nil && shaped.Technique != profile.Hammer {
+		if asksShapes && (probe == nil || probe.Technique == technique.Hammer) { // a replay does not know a counting thread for a timer
+			if shaped := j.fromShape(loop, hot); probe == nil || shaped != nil && shaped.Technique != technique.Hammer {
 				probe = shaped
 			}
 		}
 		if probe != nil {
-			probe.Notes = append(probe.Notes, fmt.Sprintf("%s of %s fell in this loop.", report.Number(hot.samples), report.Plural(j.samples, "sample")))
+			probe.Notes = append(probe.Notes, fmt.Sprintf("%s of %s fell in this loop.", words.Number(hot.samples), words.Plural(j.samples, "sample")))
 			accused = append(accused, accusation{*probe, loop})
 		}
 	}
@@ -95,7 +96,7 @@ func (j *judge) conclude() (accused []accusation) {
 
 func (j *judge) isMostlyExplained() bool {
 	for key := range j.sightings {
-		if hot := j.loops[key.loop]; hot != nil && key.technique != profile.Hammer && 2*hot.samples > j.samples {
+		if hot := j.loops[key.loop]; hot != nil && key.kind != technique.Hammer && 2*hot.samples > j.samples {
 			return true
 		}
 	}
@@ -105,7 +106,7 @@ func (j *judge) isMostlyExplained() bool {
 // isPartOf recognises an iteration that the compiler peeled off into the enclosing loop, and what
 // looks like hammering only because a short replay or a shape did not reach the timer.
 func (a accusation) isPartOf(other accusation) bool {
-	if a.Technique == profile.Hammer && other.Technique != profile.Hammer {
+	if a.Technique == technique.Hammer && other.Technique != technique.Hammer {
 		return a.FlushAt == other.FlushAt || outermost(a.loop) == outermost(other.loop)
 	}
 	return a.Technique == other.Technique && a.loop != other.loop && a.loop.Encloses(other.loop)

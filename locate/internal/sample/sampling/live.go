@@ -152,7 +152,9 @@ func (o *observation) finish(failure error) (*profile.Profile, error) {
 		}
 	}
 	p := o.collector.sampledProfile(events, lost)
-	p.Engine, p.Duration, p.Measured = "sample", duration, p.Measured|sampled
+	p.Engine = report.EngineSample
+	p.Duration = duration
+	p.Measured |= sampled
 	p.Warnings = slices.Concat(o.warnings, p.Warnings)
 	_, p.Sampling.CPU = machine.CPU()
 	if o.throttled {
@@ -163,7 +165,8 @@ func (o *observation) finish(failure error) (*profile.Profile, error) {
 		p.Cache.Source, p.Cache.CountedLevel = profile.Hardware, o.options.Counters.Level
 	}
 	if o.options.CountOnly {
-		p.Engine, p.Blind = "count", "counters cannot see an attack that misses little: --engine sample or trace can"
+		p.Engine = report.EngineCount
+		p.Blind = "counters cannot see an attack that misses little: --engine sample or trace can"
 		p.Measured, p.Tree.Root.Self = p.Cache.Counted, p.Cache.Total
 	}
 	return p, nil

@@ -8,6 +8,7 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/binary/object"
 	"github.com/pinspot/pinspot/locate/internal/judge/findings"
 	"github.com/pinspot/pinspot/locate/internal/profile"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // A scopeName is the same for a function or loop in two runs of a program.
@@ -35,7 +36,8 @@ func Overlay(traced, native *profile.Profile) {
 	o.lay(native.Tree.Root, traced.Tree.Root)
 	o.laySites(traced, native.Sites)
 
-	traced.Engine, traced.Sampling = "both", native.Sampling
+	traced.Engine = report.EngineBoth
+	traced.Sampling = native.Sampling
 	traced.Measured |= profile.Samples
 	traced.Cache.Total.Samples = native.Cache.Total.Samples
 	if native.Measured&profile.LastLevelMisses != 0 {

@@ -124,7 +124,10 @@ func (r *reading) profile() *profile.Profile {
 	}
 	// At its end, a recent perf sums up in one kind of record what the kernel told in the other.
 	p := r.collector.sampledProfile(events, max(r.lost[perf.KindLost], r.lost[perf.KindLostSamples]))
-	p.Engine, p.Command, p.Partial, p.Duration = "perf-data", r.Command, r.Partial, time.Duration(r.last-r.first)
+	p.Engine = report.EnginePerfData
+	p.Command = r.Command
+	p.Partial = r.Partial
+	p.Duration = time.Duration(r.last - r.first)
 	p.Sampling.CPU = strings.Join(strings.Fields(r.CPU), " ")
 	if p.Measured |= known; known&(profile.LastLevelMisses|profile.References) != 0 {
 		p.Cache.Source, p.Cache.CountedLevel = profile.Hardware, perf.LastLevel

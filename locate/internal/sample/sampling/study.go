@@ -12,7 +12,8 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/profile"
 	"github.com/pinspot/pinspot/locate/internal/sample/replay"
 	"github.com/pinspot/pinspot/locate/internal/sample/space"
-	"github.com/pinspot/pinspot/locate/report"
+	"github.com/pinspot/pinspot/locate/internal/technique"
+	"github.com/pinspot/pinspot/locate/internal/words"
 )
 
 // minEvictions is how often one replay must repeat a technique without a flush. Over fewer rounds,
@@ -29,8 +30,8 @@ type sighting struct {
 }
 
 type sightingKey struct {
-	loop      *controlflow.Scope
-	technique profile.Technique
+	loop *controlflow.Scope
+	kind technique.Kind
 }
 
 // study adds a replay to what is known, and reports whether it saw only part of some flushing.
@@ -143,8 +144,8 @@ func (c *contexts) of(at *replay.Context) position {
 }
 
 func (j *judge) fromReplays(loop *controlflow.Scope) *profile.Probe {
-	for _, technique := range []profile.Technique{profile.FlushReload, profile.FlushFlush, profile.EvictReload, profile.PrimeProbe, profile.Hammer} {
-		seen := j.sightings[sightingKey{loop, technique}]
+	for _, kind := range []technique.Kind{technique.FlushReload, technique.FlushFlush, technique.EvictReload, technique.PrimeProbe, technique.Hammer} {
+		seen := j.sightings[sightingKey{loop, kind}]
 		if seen == nil || !j.wasSampled(seen.blocks) {
 			continue
 		}
@@ -164,17 +165,17 @@ func (j *judge) fromReplays(loop *controlflow.Scope) *profile.Probe {
 
 func describeReplayed(p *profile.Probe) []string {
 	const followed = "Followed from its sampled registers, it "
-	lines := report.Plural(uint64(len(p.Targets)), "cache line")
+	lines := words.Plural(uint64(len(p.Targets)), "cache line")
 	flushes := followed + "flushes the same " + lines + " again and again, without writing to them."
-	times := "Between two timer reads " + report.Plural(p.Span, "instruction") + " apart, it "
+	times := "Between two timer reads " + words.Plural(p.Span, "instruction") + " apart, it "
 	switch p.Technique {
-	case profile.FlushReload:
+	case technique.FlushReload:
 		return []string{flushes, times + "reloads one of them."}
-	case profile.FlushFlush:
+	case technique.FlushFlush:
 		return []string{flushes, times + "does nothing but flush one of them."}
-	case profile.PrimeProbe:
+	case technique.PrimeProbe:
 		return []string{fmt.Sprintf("%skeeps walking sets of %d colliding lines, and ignores the rest of each line.", followed, p.SetSize), times + "goes over them."}
-	case profile.EvictReload:
+	case technique.EvictReload:
 		return []string{followed + "keeps evicting the same " + lines + ", without a flush.", times + "reloads one of them."}
 	}
 	return []string{flushes, "It fetches them from memory in between, and times none of it."}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pinspot/pinspot/locate/internal/profile"
 	"github.com/pinspot/pinspot/locate/internal/sample/perf"
+	"github.com/pinspot/pinspot/locate/internal/words"
 	"github.com/pinspot/pinspot/locate/report"
 )
 
@@ -41,14 +42,14 @@ func (c *collector) sampledProfile(events []report.Event, lost uint64) *profile.
 	p.Sampling = &report.Sampling{Events: events, Samples: c.total.Samples, Lost: lost, Objects: c.heat.objects()}
 	if lost > 0 {
 		p.Warnings = append(p.Warnings, fmt.Sprintf("the kernel lost %s, %s of all: a lower frequency loses fewer",
-			report.Plural(lost, "sample"), report.Percent(float64(lost)/(float64(lost)+float64(c.total.Samples)))))
+			words.Plural(lost, "sample"), words.Percent(float64(lost)/(float64(lost)+float64(c.total.Samples)))))
 	}
 	switch part, whole := c.heat.unjudged(); {
 	case whole == 0:
 		p.Blind = "no sample fell in user code, so no loop was judged"
 	case 2*part > whole:
 		p.Blind = fmt.Sprintf("%s of the samples in user code fell in binaries that are not at hand, so their loops were not judged",
-			report.Percent(float64(part)/float64(whole)))
+			words.Percent(float64(part)/float64(whole)))
 	}
 	return p
 }

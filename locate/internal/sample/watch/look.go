@@ -7,6 +7,7 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/judge/findings"
 	"github.com/pinspot/pinspot/locate/internal/profile"
 	"github.com/pinspot/pinspot/locate/internal/sample/sampling"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 const (
@@ -25,7 +26,7 @@ const (
 type look struct {
 	*sampling.Look
 	subject *subject
-	process Process // described while it still runs
+	process report.Process // described while it still runs
 	wanted  uint64
 	began   time.Time
 }
@@ -118,8 +119,13 @@ func (w *watcher) finish(l *look) error {
 		s.alerted[keyOf(probe)] = true
 	}
 	for _, finding := range findings.Draw(probesOnly(p)).Findings {
+		alert, err := newAlert(l.process, &finding)
+		if err != nil {
+			w.Warn(err.Error())
+			continue
+		}
 		w.totals.Alerts++
-		if err := w.Alert(newAlert(l.process, &finding)); err != nil {
+		if err := w.Alert(alert); err != nil {
 			return err
 		}
 	}

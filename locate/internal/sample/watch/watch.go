@@ -16,6 +16,7 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/process/procfs"
 	"github.com/pinspot/pinspot/locate/internal/sample/perf"
 	"github.com/pinspot/pinspot/locate/internal/sample/space"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // DefaultFrequency is prime, so that it does not beat with a program's own timers.
@@ -39,7 +40,7 @@ const (
 type Config struct {
 	Selection Selection
 	Frequency int // of glances, in samples a second of each busy process
-	Alert     func(*Alert) error
+	Alert     func(*report.Alert) error
 	Warn      func(string)
 }
 

@@ -14,17 +14,18 @@ import (
 	"github.com/pinspot/pinspot/internal/testkit/specimen"
 	"github.com/pinspot/pinspot/locate/internal/process/procfs"
 	"github.com/pinspot/pinspot/locate/internal/sample/sampletest"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // watchUntil watches until there have been some alerts and a while has passed without more.
-func watchUntil(t *testing.T, selection Selection, wanted int, quiet time.Duration) (alerts []*Alert, totals Totals) {
+func watchUntil(t *testing.T, selection Selection, wanted int, quiet time.Duration) (alerts []*report.Alert, totals Totals) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	totals, err := Run(ctx, Config{
 		Selection: selection, Frequency: DefaultFrequency,
 		Warn: func(warning string) { t.Error(warning) },
-		Alert: func(alert *Alert) error {
+		Alert: func(alert *report.Alert) error {
 			if alerts = append(alerts, alert); len(alerts) == wanted {
 				time.AfterFunc(quiet, cancel)
 			}

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pinspot/pinspot/locate/internal/profile"
-	"github.com/pinspot/pinspot/locate/report"
+	"github.com/pinspot/pinspot/locate/internal/technique"
+	"github.com/pinspot/pinspot/locate/internal/words"
 )
 
 // An eviction set has about as many lines as a cache has ways. The code shows one only where it
@@ -87,7 +87,7 @@ func (w *walker) primeProbe(win *window) *Shape {
 			return nil
 		}
 	}
-	s := w.timedShape(profile.PrimeProbe, win, nil, loads)
+	s := w.timedShape(technique.PrimeProbe, win, nil, loads)
 	s.Evidence = []string{"It keeps timing " + describeSet(stride)}
 	return s
 }
@@ -110,10 +110,10 @@ func (w *walker) evictReload(win *window) *Shape {
 		}) {
 			continue
 		}
-		s := w.timedShape(profile.EvictReload, win, nil, reloads)
+		s := w.timedShape(technique.EvictReload, win, nil, reloads)
 		s.Accesses = withSites(s.Accesses, sitesOf(e)...)
 		s.Evidence = []string{
-			fmt.Sprintf("Between two timer reads %s apart, it loads one line.", report.Plural(uint64(win.instructions), "instruction")),
+			fmt.Sprintf("Between two timer reads %s apart, it loads one line.", words.Plural(uint64(win.instructions), "instruction")),
 			"In turn with that it makes " + describeSet(stride),
 		}
 		return s
@@ -122,5 +122,5 @@ func (w *walker) evictReload(win *window) *Shape {
 }
 
 func describeSet(stride int64) string {
-	return fmt.Sprintf("a walk over a few lines %s bytes apart, which collide in the cache, and ignores the rest of each line.", report.Number(uint64(stride)))
+	return fmt.Sprintf("a walk over a few lines %s bytes apart, which collide in the cache, and ignores the rest of each line.", words.Number(uint64(stride)))
 }

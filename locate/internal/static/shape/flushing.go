@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pinspot/pinspot/locate/internal/profile"
-	"github.com/pinspot/pinspot/locate/report"
+	"github.com/pinspot/pinspot/locate/internal/technique"
+	"github.com/pinspot/pinspot/locate/internal/words"
 )
 
 const (
@@ -67,13 +67,13 @@ func (w *walker) flushReload(win *window, flushes []*event) *Shape {
 		if len(reloads) == 0 || len(reloads) > maxWindowLines {
 			continue
 		}
-		s := w.timedShape(profile.FlushReload, win, matched, reloads)
+		s := w.timedShape(technique.FlushReload, win, matched, reloads)
 		what := "the lines that it flushes"
 		if wanted == undecided {
 			what = "lines that it may have flushed: the code alone does not settle it"
 		}
 		s.Evidence = []string{
-			fmt.Sprintf("Between two timer reads %s apart, it loads from %s.", report.Plural(uint64(win.instructions), "instruction"), what),
+			fmt.Sprintf("Between two timer reads %s apart, it loads from %s.", words.Plural(uint64(win.instructions), "instruction"), what),
 			staysClean,
 		}
 		return s
@@ -111,9 +111,9 @@ func (w *walker) flushFlush(win *window, flushes []*event) *Shape {
 			return nil
 		}
 	}
-	s := w.timedShape(profile.FlushFlush, win, timed, nil)
+	s := w.timedShape(technique.FlushFlush, win, timed, nil)
 	s.Evidence = []string{
-		fmt.Sprintf("Between two timer reads %s apart, it does nothing but flush.", report.Plural(uint64(win.instructions), "instruction")),
+		fmt.Sprintf("Between two timer reads %s apart, it does nothing but flush.", words.Plural(uint64(win.instructions), "instruction")),
 		staysClean,
 	}
 	return s
@@ -140,7 +140,7 @@ func (w *walker) hammer(f *event, windows []window) *Shape {
 			return nil
 		}
 	}
-	s := w.newShape(profile.Hammer, f.loop.commonWith(reloads[0].loop), []*event{f}, reloads)
+	s := w.newShape(technique.Hammer, f.loop.commonWith(reloads[0].loop), []*event{f}, reloads)
 	s.Evidence = []string{"It loads and flushes the same few lines in turn, so that each load goes to memory, and times none of them.", staysClean}
 	return s
 }
@@ -161,8 +161,8 @@ func (w *walker) isFewLines(e, partner *event) bool {
 	return !slices.ContainsFunc(s.moves, func(m move) bool { return m.count > maxHammeredLines+1 })
 }
 
-func (w *walker) newShape(technique profile.Technique, l *loop, flushes, accesses []*event) *Shape {
-	s := &Shape{Technique: technique, Loop: l.scope, Path: l.path(), Flushes: sitesOf(flushes...), Accesses: sitesOf(accesses...)}
+func (w *walker) newShape(kind technique.Kind, l *loop, flushes, accesses []*event) *Shape {
+	s := &Shape{Technique: kind, Loop: l.scope, Path: l.path(), Flushes: sitesOf(flushes...), Accesses: sitesOf(accesses...)}
 	watched := flushes
 	if len(watched) == 0 {
 		watched = accesses
@@ -175,8 +175,8 @@ func (w *walker) newShape(technique profile.Technique, l *loop, flushes, accesse
 	return s
 }
 
-func (w *walker) timedShape(technique profile.Technique, win *window, flushes, accesses []*event) *Shape {
-	s := w.newShape(technique, win.loop(), flushes, accesses)
+func (w *walker) timedShape(kind technique.Kind, win *window, flushes, accesses []*event) *Shape {
+	s := w.newShape(kind, win.loop(), flushes, accesses)
 	s.Timers, s.Timer = sitesOf(win.start, win.end), win.start.clock
 	return s
 }

@@ -12,11 +12,12 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/binary/controlflow"
 	"github.com/pinspot/pinspot/locate/internal/binary/x86"
 	"github.com/pinspot/pinspot/locate/internal/profile"
+	"github.com/pinspot/pinspot/locate/internal/technique"
 )
 
 // Shape is a loop that looks like an attack.
 type Shape struct {
-	Technique profile.Technique
+	Technique technique.Kind
 	Loop      *controlflow.Scope // the innermost in which the probing repeats
 	// Path is the functions and loops that lead to Loop, outermost first, and then Loop.
 	Path []*controlflow.Scope
@@ -85,7 +86,7 @@ func merged(distinct, shapes []*Shape) []*Shape {
 func withoutEchoes(distinct []*Shape) []*Shape {
 	return slices.DeleteFunc(slices.Clone(distinct), func(outer *Shape) bool {
 		return slices.ContainsFunc(distinct, func(inner *Shape) bool {
-			isSame := inner.Technique == outer.Technique || inner.Technique == profile.FlushReload && outer.Technique == profile.FlushFlush
+			isSame := inner.Technique == outer.Technique || inner.Technique == technique.FlushReload && outer.Technique == technique.FlushFlush
 			return isSame && inner != outer && outer.Loop.Encloses(inner.Loop)
 		})
 	})

@@ -26,6 +26,7 @@ func sidesOf(r *report.Report) (byFunction map[string][]*Side, outside *Side) {
 
 	loops, counts := r.AllLoops()
 	byFunction, outside = map[string][]*Side{}, &Side{Loop: report.Loop{Counts: counts}}
+	measured := r.Measured()
 	sides := map[statement]*Side{}
 	for _, loop := range loops {
 		side := sides[statementOf(loop)]
@@ -35,7 +36,7 @@ func sidesOf(r *report.Report) (byFunction map[string][]*Side, outside *Side) {
 			continue
 		}
 		side.Iterations.Add(loop.Iterations)
-		for _, m := range report.Metrics {
+		for _, m := range measured {
 			m.Of(&side.Counts).Add(*m.Of(&loop.Counts))
 		}
 	}

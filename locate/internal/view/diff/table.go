@@ -10,6 +10,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/pinspot/pinspot/internal/safetext"
+	"github.com/pinspot/pinspot/locate/internal/words"
 	"github.com/pinspot/pinspot/locate/report"
 )
 
@@ -53,9 +54,9 @@ func (d *Diff) Table() Table {
 		t.Lines = append(t.Lines, Line{row.name(), row.remark(), row.cells(columns)})
 	}
 	if rest := len(d.Rows) - len(rows); rest > 0 {
-		t.Notes = append(t.Notes, report.Plural(uint64(rest), "more loop")+" changed by less")
+		t.Notes = append(t.Notes, words.Plural(uint64(rest), "more loop")+" changed by less")
 	}
-	t.Notes = slices.Concat(t.Notes, []string{report.Plural(uint64(d.Same), "loop") + " did not change"}, d.Caveats)
+	t.Notes = slices.Concat(t.Notes, []string{words.Plural(uint64(d.Same), "loop") + " did not change"}, d.Caveats)
 	return t
 }
 
@@ -103,7 +104,7 @@ func (r Row) remark() string {
 func (r Row) cells(columns []report.Metric) (cells []Cell) {
 	for _, m := range columns {
 		before, after := r.Before.Value(m), r.After.Value(m)
-		cell := Cell{Before: report.Number(before), After: report.Number(after), Trend: cmp.Compare(after, before)}
+		cell := Cell{Before: words.Number(before), After: words.Number(after), Trend: cmp.Compare(after, before)}
 		switch ratio := float64(after) / float64(before); {
 		case before == after:
 			cell.Change = "same"

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/pinspot/pinspot/internal/safetext"
+	"github.com/pinspot/pinspot/locate/internal/words"
 	"github.com/pinspot/pinspot/locate/report"
 )
 
@@ -25,7 +26,7 @@ func Write(w io.Writer, r *report.Report, metric *report.Metric) error {
 	kept, total := g.choose()
 	title := []string{shorten(fmt.Sprintf("%s: %s", r.Verdict, r.Summary), 2*maxLabelWidth), "cache figures: " + r.Cache.Source}
 	if len(kept) < total {
-		title = append(title, fmt.Sprintf("the %d weightiest of %s", len(kept), report.Plural(uint64(total), "node")))
+		title = append(title, fmt.Sprintf("the %d weightiest of %s", len(kept), words.Plural(uint64(total), "node")))
 	}
 
 	out := bufio.NewWriter(w)
@@ -91,11 +92,11 @@ func (g *graph) choose() (kept map[*report.Node]bool, total int) {
 func (g *graph) label(node *report.Node) []string {
 	lines := []string{shorten(node.String(), maxLabelWidth)}
 	if node.Iterations.Measured {
-		lines = append(lines, report.Plural(node.Iterations.Value, "iteration"))
+		lines = append(lines, words.Plural(node.Iterations.Value, "iteration"))
 	}
 	if g.metric != nil {
 		share := float64(g.weight(node)) / float64(max(1, g.weight(g.report.Tree)))
-		lines = append(lines, fmt.Sprintf("%s: %s (%s)", g.metric.Label, report.Number(g.weight(node)), report.Percent(share)))
+		lines = append(lines, fmt.Sprintf("%s: %s (%s)", g.metric.Label, words.Number(g.weight(node)), words.Percent(share)))
 	}
 	for _, i := range node.Findings {
 		lines = append(lines, g.report.Findings[i].Title())

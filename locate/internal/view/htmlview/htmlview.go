@@ -17,6 +17,7 @@ import (
 
 	"github.com/pinspot/pinspot/internal/safetext"
 	"github.com/pinspot/pinspot/locate/internal/view/diff"
+	"github.com/pinspot/pinspot/locate/internal/words"
 	"github.com/pinspot/pinspot/locate/report"
 )
 
@@ -29,8 +30,8 @@ var scripts = []string{"model.js", "dom.js", "graph.js", "flame.js", "table.js",
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page.html").Funcs(template.FuncMap{
 		"text":   safetext.String,
-		"number": report.Number,
-		"kib":    func(size uint64) string { return report.Number(size >> 10) },
+		"number": words.Number,
+		"kib":    func(size uint64) string { return words.Number(size >> 10) },
 		"inc":    func(i int) int { return i + 1 },
 	}).ParseFS(assets, "assets/page.html"))
 })

@@ -108,7 +108,7 @@ func newModel(r *report.Report, lead *report.Metric) *model {
 		describe(&r.Loops[i])
 	}
 	for _, f := range r.Findings {
-		m.Findings = append(m.Findings, finding{f.Title(), f.Kind != report.MissHotspot, describe(&f.Loop), f.Targets})
+		m.Findings = append(m.Findings, finding{f.Title(), f.IsAttack(), describe(&f.Loop), f.Targets})
 	}
 	return m
 }

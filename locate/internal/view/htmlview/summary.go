@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pinspot/pinspot/locate/internal/technique"
+	"github.com/pinspot/pinspot/locate/internal/words"
 	"github.com/pinspot/pinspot/locate/report"
 )
 
@@ -26,12 +28,12 @@ func tiles(r *report.Report) (list []tile) {
 	}
 	for _, c := range caches {
 		if c.MissRate != nil {
-			list = append(list, tile{report.Percent(*c.MissRate), cmp.Or(c.Level, "last-level") + " miss rate", c.Source})
+			list = append(list, tile{words.Percent(*c.MissRate), cmp.Or(c.Level, "last-level") + " miss rate", c.Source})
 		}
 	}
 	add := func(figure report.Figure, label, note string) {
 		if figure.Measured {
-			list = append(list, tile{report.Number(figure.Value), label, note})
+			list = append(list, tile{words.Number(figure.Value), label, note})
 		}
 	}
 	add(r.Cache.Misses, "misses", r.Cache.Source)
@@ -42,7 +44,7 @@ func tiles(r *report.Report) (list []tile) {
 	add(r.Cache.Flushes, "flushes", "")
 	add(r.Cache.TimerReads, "timer reads", "")
 	if r.Sampling != nil {
-		add(report.Figure{Value: r.Sampling.Samples, Measured: true}, "samples", report.Number(r.Sampling.Lost)+" lost")
+		add(report.Figure{Value: r.Sampling.Samples, Measured: true}, "samples", words.Number(r.Sampling.Lost)+" lost")
 	}
 	return list
 }
@@ -50,14 +52,15 @@ func tiles(r *report.Report) (list []tile) {
 // A card is a finding, as the top of the page shows it.
 type card struct {
 	*report.Finding
-	IsAttack bool
-	Regions  []string
+	Verb    string // what it does to its regions
+	Regions []string
 }
 
 func cards(r *report.Report) (list []card) {
 	const maxRegions = 6
 	for i := range r.Findings {
-		c := card{Finding: &r.Findings[i], IsAttack: r.Findings[i].Kind != report.MissHotspot}
+		c := card{Finding: &r.Findings[i]}
+		c.Verb = capitalised(technique.Kind(c.Kind).Class().Verb())
 		for _, target := range c.Targets {
 			if len(c.Regions) <= maxRegions && !slices.Contains(c.Regions, target.Region()) {
 				c.Regions = append(c.Regions, target.Region())

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/pinspot/pinspot/internal/safetext"
+	"github.com/pinspot/pinspot/locate/internal/technique"
 	"github.com/pinspot/pinspot/locate/report"
 )
 
@@ -46,19 +47,23 @@ func Write(w io.Writer, r *report.Report, root string) error {
 func ruleOf(f *report.Finding) rule {
 	described := rule{
 		ID: f.Kind, ShortDescription: plain(f.Title()), FullDescription: plain(f.Explanation()), Help: plain(f.Explanation()),
-		Properties: properties{Tags: []string{"security"}, Severity: "7.0"},
 	}
-	if f.Kind == report.MissHotspot {
+	switch technique.Kind(f.Kind).Class() {
+	case technique.Attack:
+		described.Properties = properties{Tags: []string{"security"}, Severity: "7.0"}
+	case technique.Performance:
 		described.Properties = properties{Tags: []string{"performance"}}
+	default:
+		described.Properties = properties{Tags: []string{}}
 	}
 	return described
 }
 
 func resultOf(f *report.Finding, ruleIndex int, verdict report.Verdict, root string) result {
 	level := "warning"
-	if f.Kind == report.MissHotspot {
+	if technique.Kind(f.Kind).Class() == technique.Performance {
 		level = "note"
-	} else if verdict == report.Attack {
+	} else if f.IsAttack() && verdict == report.Attack {
 		level = "error"
 	}
 	sentences := slices.Concat([]string{f.Title() + " in " + f.Where() + "."}, f.Evidence, []string{f.Advice})

@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/pinspot/pinspot/locate/internal/words"
 	"github.com/pinspot/pinspot/locate/report"
 )
 
 func missRate(c report.Cache) string {
-	return fmt.Sprintf("%s of %s miss", report.Percent(*c.MissRate), report.Plural(c.References.Value, cmp.Or(c.Level, "last-level")+" reference"))
+	return fmt.Sprintf("%s of %s miss", words.Percent(*c.MissRate), words.Plural(c.References.Value, cmp.Or(c.Level, "last-level")+" reference"))
 }
 
 func (p *page) cache(c report.Cache) {
@@ -34,7 +35,7 @@ func (p *page) cache(c report.Cache) {
 		case count.Value == 1:
 			counts = append(counts, "1 "+count.one)
 		case count.Measured:
-			counts = append(counts, report.Number(count.Value)+" "+count.many)
+			counts = append(counts, words.Number(count.Value)+" "+count.many)
 		}
 	}
 	if rates == nil && counts == nil {
@@ -52,8 +53,8 @@ func (p *page) cache(c report.Cache) {
 	}
 	t := &table{headings: []string{"references", "misses", "prefetchable"}}
 	for _, level := range c.Levels {
-		t.add(plain, fmt.Sprintf("%s, %s KiB, %d-way", level.Name, report.Number(level.Size>>10), level.Ways),
-			report.Number(level.References), report.Number(level.Misses), report.Number(level.Prefetched))
+		t.add(plain, fmt.Sprintf("%s, %s KiB, %d-way", level.Name, words.Number(level.Size>>10), level.Ways),
+			words.Number(level.References), words.Number(level.Misses), words.Number(level.Prefetched))
 	}
 	p.table(t)
 }

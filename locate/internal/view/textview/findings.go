@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pinspot/pinspot/locate/internal/technique"
+	"github.com/pinspot/pinspot/locate/internal/words"
 	"github.com/pinspot/pinspot/locate/report"
 )
 
@@ -35,16 +37,13 @@ func (p *page) finding(number int, f *report.Finding) {
 		p.line(plain, indent+sentence)
 	}
 	p.gap()
-	label := "watches"
-	if f.Kind == report.MissHotspot {
-		label = "misses on"
-	}
+	label := technique.Kind(f.Kind).Class().Verb()
 	for _, region := range regions(f) {
 		p.field(label, region)
 		label = ""
 	}
 	if f.Iterations.Value > 0 {
-		p.field("ran", fmt.Sprintf("%s, entered %s", report.Plural(f.Iterations.Value, "iteration"), report.Plural(f.Entries.Value, "time")))
+		p.field("ran", fmt.Sprintf("%s, entered %s", words.Plural(f.Iterations.Value, "iteration"), words.Plural(f.Entries.Value, "time")))
 	}
 	if f.Object != "" {
 		p.field("code", f.Object+"+"+f.Address.String())
@@ -77,7 +76,7 @@ func regions(f *report.Finding) (lines []string) {
 		offsets[name] = append(offsets[name], "+"+target.Offset.String())
 	}
 	for _, name := range abridge(names, maxRegions) {
-		if f.Kind != report.MissHotspot && offsets[name] != nil {
+		if f.IsAttack() && offsets[name] != nil {
 			name += ", at " + strings.Join(abridge(offsets[name], maxOffsets), " ")
 		}
 		lines = append(lines, name)

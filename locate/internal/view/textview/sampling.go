@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pinspot/pinspot/locate/internal/words"
 	"github.com/pinspot/pinspot/locate/report"
 )
 
@@ -19,7 +20,7 @@ func (p *page) sampling(s *report.Sampling) {
 	}
 	heading := "Counted at native speed"
 	if slices.ContainsFunc(s.Events, func(e report.Event) bool { return e.Samples.Measured }) {
-		heading = fmt.Sprintf("Sampled at native speed: %s, %s lost", report.Plural(s.Samples, "sample"), report.Number(s.Lost))
+		heading = fmt.Sprintf("Sampled at native speed: %s, %s lost", words.Plural(s.Samples, "sample"), words.Number(s.Lost))
 	}
 	p.gap()
 	p.line(bold, heading)
@@ -39,19 +40,19 @@ func measured(f report.Figure) string {
 	if !f.Measured {
 		return ""
 	}
-	return report.Number(f.Value)
+	return words.Number(f.Value)
 }
 
 func describeEvent(e report.Event) string {
 	facts := []string{e.Name}
 	if e.Frequency > 0 {
-		facts = append(facts, fmt.Sprintf("at %s Hz", report.Number(e.Frequency)))
+		facts = append(facts, fmt.Sprintf("at %s Hz", words.Number(e.Frequency)))
 	}
 	if e.Precision > 0 {
 		facts = append(facts, fmt.Sprintf("precision %d of 3", e.Precision))
 	}
 	if e.Coverage != nil {
-		facts = append(facts, fmt.Sprintf("scaled up from %s of the time", report.Percent(*e.Coverage)))
+		facts = append(facts, fmt.Sprintf("scaled up from %s of the time", words.Percent(*e.Coverage)))
 	}
 	return strings.Join(facts, ", ")
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/pinspot/pinspot/locate/report"
+	"github.com/pinspot/pinspot/locate/internal/words"
 )
 
 // A table is columns of figures with a text after each row. Empty columns are left out.
@@ -57,5 +57,5 @@ func nonZero(n uint64) string {
 	if n == 0 {
 		return ""
 	}
-	return report.Number(n)
+	return words.Number(n)
 }

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"unicode"
 
+	"github.com/pinspot/pinspot/locate/internal/saved"
 	"github.com/pinspot/pinspot/locate/internal/view/textview"
-	"github.com/pinspot/pinspot/locate/report"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected text")
@@ -29,7 +29,7 @@ func stored(t testing.TB, name string) []byte {
 
 func TestStoredReports(t *testing.T) {
 	for _, name := range storedReports {
-		r, err := report.Read(bytes.NewReader(stored(t, name)))
+		r, err := saved.Read(bytes.NewReader(stored(t, name)))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -56,7 +56,7 @@ func FuzzWrite(f *testing.F) {
 	}
 	f.Add([]byte(`{"schema":1,"verdict":"clean","findings":[{}],"tree":{"children":[{"findings":[-1,7]}]}}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		r, err := report.Read(bytes.NewReader(data))
+		r, err := saved.Read(bytes.NewReader(data))
 		if err != nil {
 			return
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pinspot/pinspot/locate/internal/words"
 	"github.com/pinspot/pinspot/locate/report"
 )
 
@@ -29,7 +30,7 @@ func (p *page) tree(root *report.Node) {
 	total := t.choose(root)
 	t.addNode(root, "", "")
 	p.gap()
-	p.line(bold, fmt.Sprintf("Functions and loops (%s of %s)", report.Number(uint64(len(t.rows))), report.Number(uint64(total))))
+	p.line(bold, fmt.Sprintf("Functions and loops (%s of %s)", words.Number(uint64(len(t.rows))), words.Number(uint64(total))))
 	p.table(&t.table)
 }
 
