@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/pinspot/pinspot/cmd/internal/executables"
 	"github.com/pinspot/pinspot/cmd/internal/idsout"
 	"github.com/pinspot/pinspot/cmd/internal/term"
 	"github.com/pinspot/pinspot/ids"
@@ -75,7 +76,12 @@ func runDetector(cmd *cobra.Command, flags *idsFlags) error {
 	options := flags.options
 	options.Backend, options.Midstream = flags.backend.String(), flags.captures.midstream
 	options.Progress, options.Warn = progress.Add, func(err error) { printError(s.stderr, err) }
-	if options.Files, err = flags.executables.hook(options.Warn); err != nil {
+	executableMiB, err := flags.executables.MaxMiB()
+	if err != nil {
+		return err
+	}
+	options.Files, err = executables.Hook(executableMiB, options.Warn)
+	if err != nil {
 		return err
 	}
 	if s.engine, err = ids.NewEngine(rules, options); err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/pinspot/pinspot/cmd/internal/executables"
 	"github.com/pinspot/pinspot/cmd/internal/term"
 	"github.com/pinspot/pinspot/ids"
 	"github.com/pinspot/pinspot/internal/backend"
@@ -71,7 +72,7 @@ type idsFlags struct {
 
 	iface, logDir, metrics string
 	json                   bool
-	executables            executableFlags
+	executables            executables.Flags
 }
 
 func (f *idsFlags) register(flags *pflag.FlagSet) {
@@ -81,7 +82,7 @@ func (f *idsFlags) register(flags *pflag.FlagSet) {
 	flags.StringVarP(&f.logDir, "log-dir", "l", "", "append to eve.json and fast.log in `DIR`")
 	flags.BoolVar(&f.json, "json", false, "write EVE JSON to standard output")
 	flags.StringSliceVar(&f.options.Log, "log", nil, "also log records of these `TYPES`: flow,dns,http,tls")
-	f.executables.register(flags)
+	f.executables.Register(flags)
 	flags.StringVar(&f.metrics, "metrics", "", "serve Prometheus metrics at `ADDR`, such as 127.0.0.1:9917")
 	flags.IntVarP(&f.options.Workers, "threads", "j", 0, "use `N` workers (default: one a core)")
 	flags.Var(&f.backend, "backend", "where the prefilter runs: auto, cpu or gpu")

@@ -1,4 +1,6 @@
-package cli
+// Package executables links the two engines: it hands the programs that ids sees on the wire to the
+// static analysis of locate, and turns its findings into alerts.
+package executables
 
 import (
 	"bytes"
@@ -8,88 +10,71 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/spf13/pflag"
-
 	"github.com/pinspot/pinspot/ids"
 	"github.com/pinspot/pinspot/internal/safetext"
 	"github.com/pinspot/pinspot/locate"
 )
 
-// executableFlags wire the detector's file hook to the static locator.
-type executableFlags struct {
-	inspect bool
-	maxMiB  int
-}
+// priority ranks the mere shape of an attack below one that runs.
+const priority = 2
 
-const maxExecutableMiB = 128
-
-func (f *executableFlags) register(flags *pflag.FlagSet) {
-	flags.BoolVar(&f.inspect, "inspect-executables", false, "look for the shape of a cache attack in ELF files that HTTP carries; none is run")
-	flags.IntVar(&f.maxMiB, "max-executable-mib", 32, "inspect files of up to `N` MiB, and count larger ones")
-}
-
-// hook returns nil unless inspection was asked for. It tells warn of each file that was not judged whole.
-func (f *executableFlags) hook(warn func(error)) (*ids.FileHook, error) {
-	if f.maxMiB < 1 || f.maxMiB > maxExecutableMiB {
-		return nil, fmt.Errorf("--max-executable-mib must be from 1 to %d", maxExecutableMiB)
-	}
-	if !f.inspect {
+// Hook returns the detector's hook for files of up to maxMiB, or nil if that is 0. It tells warn of
+// each file that was not judged whole.
+func Hook(maxMiB int, warn func(error)) (*ids.FileHook, error) {
+	if maxMiB == 0 {
 		return nil, nil
+	}
+	if err := checkSize(maxMiB); err != nil {
+		return nil, err
 	}
 	return &ids.FileHook{
 		Wants:   func(head []byte) bool { return bytes.HasPrefix(head, []byte(elf.ELFMAG)) },
-		MaxSize: f.maxMiB << 20,
-		Inspect: func(_ context.Context, file *ids.File) (alerts []ids.Alert) {
-			report, err := locate.Inspect(bytes.NewReader(file.Data), file.Name)
-			if err == nil && report.Partial {
-				err = errors.New(file.Name + ": " + report.PartialReason)
-			}
+		MaxSize: maxMiB << 20,
+		Inspect: func(_ context.Context, file *ids.File) []ids.Alert {
+			alerts, err := inspect(file.Data, file.Name)
 			if err != nil {
 				warn(fmt.Errorf("an ELF file from %v was not judged in full: %s", file.Event.Source, safetext.String(err.Error())))
-			}
-			if report != nil {
-				for i := range report.Findings {
-					alerts = append(alerts, alertOf(&report.Findings[i]))
-				}
 			}
 			return alerts
 		},
 	}, nil
 }
 
-// RegisterExecutables adds the flags of the file hook. The function that it returns gives the size in
-// MiB up to which executables are to be inspected, or 0.
-func RegisterExecutables(flags *pflag.FlagSet) (maxMiB func() (int, error)) {
-	var f executableFlags
-	f.register(flags)
-	return func() (int, error) {
-		if hook, err := f.hook(nil); hook == nil {
-			return 0, err
-		}
-		return f.maxMiB, nil
+// inspect returns the alerts that it could raise, also beside an error.
+func inspect(content []byte, name string) (alerts []ids.Alert, err error) {
+	report, err := locate.Inspect(bytes.NewReader(content), name)
+	if report == nil {
+		return nil, err
 	}
+	if err == nil && report.Partial {
+		err = errors.New(name + ": " + report.PartialReason)
+	}
+	for i := range report.Findings {
+		alert, alertErr := alertOf(&report.Findings[i])
+		if alertErr != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", name, alertErr))
+			continue
+		}
+		alerts = append(alerts, alert)
+	}
+	return alerts, err
 }
 
-// ExecutableHook returns the file hook for a size from RegisterExecutables.
-func ExecutableHook(maxMiB int, warn func(error)) (*ids.FileHook, error) {
-	return (&executableFlags{inspect: true, maxMiB: maxMiB}).hook(warn)
-}
-
-var executableSIDs = map[string]uint32{
-	"flush+reload": 9_200_001,
-	"flush+flush":  9_200_002,
-	"prime+probe":  9_200_003,
-	"evict+reload": 9_200_004,
-	"hammer":       9_200_005,
-}
-
-func alertOf(f *locate.Finding) ids.Alert {
+func alertOf(f *locate.Finding) (ids.Alert, error) {
+	sid, ok := f.FileSID()
+	if !ok {
+		return ids.Alert{}, fmt.Errorf("%s in %s has no signature id", f.Title(), f.Where())
+	}
 	alert := ids.Alert{
-		SID: executableSIDs[f.Kind], Rev: 1, Priority: 2, Category: "Cache side-channel attack",
+		SID:      sid,
+		Rev:      1,
+		Priority: priority,
+		Category: "Cache side-channel attack",
 		Message:  "PINSPOT executable with the shape of " + f.Title(),
 		Metadata: map[string][]string{"kind": {f.Kind}, "function": {f.Function}, "address": {f.Address.String()}},
-		Buffer:   "file.data", Offset: int64(f.FileOffset),
-		Excerpt: fmt.Sprintf("the loop at %v in %s", f.Address, f.Function),
+		Buffer:   "file.data",
+		Offset:   int64(f.FileOffset),
+		Excerpt:  fmt.Sprintf("the loop at %v in %s", f.Address, f.Function),
 	}
 	if f.Line > 0 {
 		alert.Metadata["source"] = []string{f.File + ":" + strconv.Itoa(f.Line)}
@@ -97,5 +82,5 @@ func alertOf(f *locate.Finding) ids.Alert {
 	if len(f.Signature) > 0 {
 		alert.Metadata["signature"] = []string{fmt.Sprintf("%x", []byte(f.Signature))}
 	}
-	return alert
+	return alert, nil
 }

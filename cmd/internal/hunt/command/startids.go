@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pinspot/pinspot/cmd/internal/cli"
+	"github.com/pinspot/pinspot/cmd/internal/executables"
 	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
 	"github.com/pinspot/pinspot/cmd/internal/hunt/search"
 	"github.com/pinspot/pinspot/ids"
@@ -22,15 +23,19 @@ func newStartDetectCommand(a *access) *cobra.Command {
 	}
 	var flags startFlags
 	var skipBad bool
-	manifest, loadRules := &flags.order.Manifest, cli.RegisterRules(cmd.Flags())
-	manifest.Kind, manifest.Follow = folder.Detect, true
+	loadRules := cli.RegisterRules(cmd.Flags())
+	manifest := &flags.order.Manifest
+	manifest.Kind = folder.Detect
+	manifest.Follow = true
 	cmd.Flags().BoolVar(&skipBad, "skip-bad-rules", false, "go on without the rules that do not load")
 	cmd.Flags().BoolVar(&manifest.Midstream, "midstream", false, "pick up TCP connections whose handshake is not in their capture")
 	cmd.Flags().StringSliceVar(&manifest.Log, "log", nil, "also keep records of these `TYPES`: flow,dns,http,tls")
-	executableMiB := cli.RegisterExecutables(cmd.Flags())
+	var inspection executables.Flags
+	inspection.Register(cmd.Flags())
 	flags.register(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, archives []string) (err error) {
-		if manifest.ExecutableMiB, err = executableMiB(); err != nil {
+		manifest.ExecutableMiB, err = inspection.MaxMiB()
+		if err != nil {
 			return err
 		}
 		return flags.start(cmd, a, archives, func(warn func(error)) (func(io.Writer) error, error) {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pinspot/pinspot/cmd/internal/cli"
+	"github.com/pinspot/pinspot/cmd/internal/executables"
 	"github.com/pinspot/pinspot/cmd/internal/hunt"
 	"github.com/pinspot/pinspot/cmd/internal/hunt/search"
 	"github.com/pinspot/pinspot/internal/backend"
@@ -20,7 +20,7 @@ import (
 )
 
 func newWorkerCommand(a *access) *cobra.Command {
-	options := hunt.WorkerOptions{Search: search.Options{ExecutableHook: cli.ExecutableHook}}
+	options := hunt.WorkerOptions{Search: search.Options{ExecutableHook: executables.Hook}}
 	var threads, shards uint16
 	var verbose bool
 	cmd := &cobra.Command{
