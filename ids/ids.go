@@ -12,11 +12,13 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"sync/atomic"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/capture"
 	"github.com/pinspot/pinspot/ids/internal/engine"
 	"github.com/pinspot/pinspot/ids/internal/eve"
+	"github.com/pinspot/pinspot/internal/input"
 )
 
 // Options configure an [Engine]. The zero value is ready for use.
@@ -37,8 +39,8 @@ type Options struct {
 	// Files, if it is set, is shown the files that HTTP carries.
 	Files *FileHook
 
-	// Progress hears how many more bytes of input, as stored, have been dealt with. Warn hears of the
-	// files in a directory that are not captures. Either may be nil, and any goroutine may call them.
+	// Progress hears how many more bytes of input, as stored, have been dealt with. Warn gets an
+	// [*Omission] for each entry of a directory that is not read. Either may be nil, and any goroutine may call them.
 	Progress func(bytes int64)
 	Warn     func(error)
 }
@@ -57,6 +59,8 @@ type Handler func(*Event) error
 type Engine struct {
 	engine *engine.Engine
 	warn   func(error)
+
+	passedOver atomic.Uint64
 }
 
 // NewEngine fails if an option is wrong, or if it asks for a GPU and none can be used.
@@ -76,7 +80,7 @@ func newEngine(rules *Rules, options engine.Options, warn func(error)) (*Engine,
 	if warn == nil {
 		warn = func(error) {}
 	}
-	return &Engine{e, warn}, nil
+	return &Engine{engine: e, warn: warn}, nil
 }
 
 func (o *Options) forEngine(rules *Rules) (inner engine.Options, err error) {
@@ -114,14 +118,21 @@ func (e *Engine) ReadNamed(ctx context.Context, name string, r io.Reader, handle
 	return e.run(ctx, capture.NewReader(ctx, name, r), "", handle)
 }
 
-// ReadFiles is like [Engine.Read] on the named captures and those under the named directories, as one
-// input: flows go on from one file to the next. A file that fails does not stop the others.
+// ReadFiles is like [Engine.Read] on the named captures and those under the named directories, hidden
+// ones too, as one input: flows go on from one file to the next. A file that fails does not stop the others.
 func (e *Engine) ReadFiles(ctx context.Context, paths []string, handle Handler) (Stats, error) {
-	files, err := capture.OpenFiles(ctx, paths, e.warn)
+	var passedOver atomic.Uint64
+	files, err := capture.OpenFiles(ctx, paths, func(omission input.Omission) {
+		passedOver.Add(1)
+		e.passedOver.Add(1)
+		e.warn(new(Omission(omission)))
+	})
 	if err != nil {
 		return Stats{}, err
 	}
-	return e.run(ctx, files, "", handle)
+	stats, err := e.run(ctx, files, "", handle)
+	stats.PassedOver = passedOver.Load()
+	return stats, err
 }
 
 // Listen inspects the traffic of a network interface until ctx is done, and then returns its error.
@@ -146,7 +157,11 @@ func (e *Engine) run(ctx context.Context, source capture.Source, iface string, h
 func (e *Engine) Reload(rules *Rules) error { return e.engine.Reload(rules.program) }
 
 // Stats returns the sum over all inputs so far, including those in progress.
-func (e *Engine) Stats() Stats { return newStats(new(e.engine.Totals())) }
+func (e *Engine) Stats() Stats {
+	stats := newStats(new(e.engine.Totals()))
+	stats.PassedOver = e.passedOver.Load()
+	return stats
+}
 
 // Close releases the GPU, if one was used. Every input must have ended.
 func (e *Engine) Close() error { return e.engine.Close() }

@@ -53,14 +53,19 @@ func (f Fault) Error() string { return fmt.Sprintf("%s:%d: %s", f.File, f.Line, 
 
 // A NoRulesError is the error of [LoadRules] when not one rule could be loaded.
 type NoRulesError struct {
-	Skipped []Fault
+	Skipped    []Fault
+	PassedOver []Omission
 }
 
 func (e *NoRulesError) Error() string {
-	if len(e.Skipped) == 0 {
-		return "no rule was loaded: there are only comments and blank lines"
+	switch {
+	case len(e.Skipped) > 0:
+		return fmt.Sprintf("no rule was loaded (%d skipped); the first fault is %s", len(e.Skipped), e.Skipped[0])
+	case len(e.PassedOver) > 0:
+		first := e.PassedOver[0]
+		return fmt.Sprintf("no rule was loaded (%d passed over); the first is %s: %v", len(e.PassedOver), first.Name, first.Cause)
 	}
-	return fmt.Sprintf("no rule was loaded (%d skipped); the first fault is %s", len(e.Skipped), e.Skipped[0])
+	return "no rule was loaded: there are only comments and blank lines"
 }
 
 // LoadRules parses and compiles rules in the dialects of Suricata, Snort 2 and Snort 3. A rule that cannot
@@ -82,7 +87,7 @@ func LoadRules(options RuleOptions) (*Rules, error) {
 
 func compileRules(set *ruleset.Set) (*Rules, error) {
 	if len(set.Rules) == 0 {
-		return nil, &NoRulesError{faults(set.Skipped)}
+		return nil, &NoRulesError{faults(set.Skipped), omissions(set.PassedOver)}
 	}
 	program, err := detect.Compile(set.Rules)
 	if err != nil {
@@ -99,6 +104,9 @@ func (r *Rules) Origin() string { return r.set.Origin }
 
 // Skipped returns a fault for each rule that was left out.
 func (r *Rules) Skipped() []Fault { return faults(r.set.Skipped) }
+
+// PassedOver returns the entries of directories and archives that were not read.
+func (r *Rules) PassedOver() []Omission { return omissions(r.set.PassedOver) }
 
 // Warnings returns remarks on what was loaded: rules without a usable fast pattern, and lines of
 // threshold.config without an effect.

@@ -12,6 +12,7 @@ type Stats struct {
 	Malformed      uint64 // packets with a header that is cut short or contradicts itself
 	UnknownLink    uint64 // packets of a link type that is not decoded
 	KernelDrops    uint64 // live packets that came faster than they were read
+	PassedOver     uint64 // entries of directories that were not read: see Options.Warn
 
 	Flows       uint64
 	OpenFlows   uint64

@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/pinspot/pinspot/ids"
 	"github.com/pinspot/pinspot/internal/testkit/testenv"
@@ -84,10 +85,13 @@ func (s *site) writeCaptures(directory string) (names []string) {
 
 func testBadCaptures(s *site) {
 	whole := bytes.Join([][]byte{captureHeader, datagram(1, "beacon"), datagram(2, "beacon")}, nil)
+	s.write("pcap/._good.pcap", []byte("left by macOS"))
+	s.write("pcap/.hidden", whole)
 	s.write("pcap/cut.pcap", whole[:len(whole)-1])
 	s.write("pcap/good", whole)
 	s.write("pcap/junk.pcap", []byte("overwritten"))
 	s.write("pcap/notes.txt", []byte("not a capture"))
+	check(s.t, syscall.Mkfifo(s.dir+"/pcap/pipe", 0o600))
 	s.write("mixed.rules", []byte(ruleFiles["own.rules"]+"alert udp any any -> any any (nonsense; sid:3;)\n"))
 
 	s.run(2, "pinspot-hunt start ids -S mixed.rules pcap").says("1 of 3 rules do not load, such as mixed.rules:3: ", "--skip-bad-rules")
@@ -95,9 +99,9 @@ func testBadCaptures(s *site) {
 	s.run(0, "pinspot-hunt start ids -S mixed.rules --skip-bad-rules --id captures pcap").says("warning: 1 of 3 rules")
 	out := s.run(2, "pinspot-hunt results --wait captures")
 	out.says("^pinspot-hunt: pcap/cut.pcap: truncated", "^pinspot-hunt: pcap/junk.pcap: not a pcap",
-		"passed over pcap/notes.txt", "files that failed: 2$")
+		"passed over pcap/notes.txt", "passed over pcap/._good.pcap", "passed over pcap/pipe: named pipe", "files that failed: 2$")
 	const local = "pinspot ids --json -S mixed.rules -r pcap/"
-	sameLines(s.t, out.stdout, s.run(2, local+"cut.pcap").stdout+s.run(0, local+"good").stdout)
+	sameLines(s.t, out.stdout, s.run(0, local+".hidden").stdout+s.run(2, local+"cut.pcap").stdout+s.run(0, local+"good").stdout)
 }
 
 func testRealCaptures(s *site) {

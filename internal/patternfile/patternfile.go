@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/pinspot/pinspot/internal/decompress"
+	"github.com/pinspot/pinspot/internal/input"
 	"github.com/pinspot/pinspot/internal/textfile"
 )
 
@@ -94,7 +94,7 @@ func readAll(file *os.File) ([]byte, error) {
 	if err := listLimits.check(info.Size(), 0, 0); err != nil {
 		return nil, err
 	}
-	content, err := decompress.Open(file)
+	content, err := input.Decompress(file)
 	if err != nil {
 		return nil, err
 	}

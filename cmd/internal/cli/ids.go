@@ -58,7 +58,7 @@ func runDetector(cmd *cobra.Command, flags *idsFlags) error {
 	if err != nil {
 		return err
 	}
-	rules, err := flags.rules.load()
+	rules, err := flags.rules.load(s.stderr)
 	if err != nil {
 		return err
 	}
@@ -74,8 +74,10 @@ func runDetector(cmd *cobra.Command, flags *idsFlags) error {
 	defer progress.Stop()
 	s.stderr = progress.Around(s.stderr)
 	options := flags.options
-	options.Backend, options.Midstream = flags.backend.String(), flags.captures.midstream
-	options.Progress, options.Warn = progress.Add, func(err error) { printError(s.stderr, err) }
+	options.Backend = flags.backend.String()
+	options.Midstream = flags.captures.midstream
+	options.Progress = progress.Add
+	options.Warn = flags.captures.warnTo(s.stderr)
 	executableMiB, err := flags.executables.MaxMiB()
 	if err != nil {
 		return err
@@ -127,6 +129,7 @@ func (s *sensor) run(ctx context.Context, stdin io.Reader, signals <-chan os.Sig
 		return s.logs.Write(e)
 	})
 	halt()
+	printOmissions(s.stderr, &s.flags.captures.passedOver, captureRemedies)
 	if err := s.logs.Flush(); err != nil {
 		return err
 	}

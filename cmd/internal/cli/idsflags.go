@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"slices"
 
@@ -14,12 +13,15 @@ import (
 	"github.com/pinspot/pinspot/cmd/internal/term"
 	"github.com/pinspot/pinspot/ids"
 	"github.com/pinspot/pinspot/internal/backend"
+	"github.com/pinspot/pinspot/internal/input"
 )
 
 // captureFlags say which captures to read.
 type captureFlags struct {
 	paths     []string
 	midstream bool
+
+	passedOver input.Ledger
 }
 
 func (f *captureFlags) register(flags *pflag.FlagSet) {
@@ -27,9 +29,20 @@ func (f *captureFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.midstream, "midstream", false, "pick up TCP connections whose handshake was not captured")
 }
 
+// warnTo returns the engine's Warn. It keeps what is passed over for printOmissions.
+func (f *captureFlags) warnTo(w io.Writer) func(error) {
+	return func(err error) {
+		if omission, ok := errors.AsType[*ids.Omission](err); ok {
+			f.passedOver.Add(omission.Name, omission.Cause)
+		} else {
+			printError(w, err)
+		}
+	}
+}
+
 func (f *captureFlags) read(ctx context.Context, engine *ids.Engine, stdin io.Reader, handle ids.Handler) (ids.Stats, error) {
 	switch {
-	case !slices.Contains(f.paths, "-"):
+	case !slices.Contains(f.paths, input.Stdin):
 		return engine.ReadFiles(ctx, f.paths, handle)
 	case len(f.paths) > 1:
 		return ids.Stats{}, errors.New("standard input cannot be read together with other captures")
@@ -39,28 +52,14 @@ func (f *captureFlags) read(ctx context.Context, engine *ids.Engine, stdin io.Re
 
 // survey returns the size of the captures, and whether there may be several. It fails if one is missing.
 func (f *captureFlags) survey() (size int64, several bool, err error) {
-	for _, path := range f.paths {
-		if path == "-" {
-			continue
-		}
-		info, err := os.Stat(path)
-		if err != nil {
+	paths := slices.DeleteFunc(slices.Clone(f.paths), func(path string) bool { return path == input.Stdin })
+	for _, path := range paths {
+		if _, err := os.Stat(path); err != nil {
 			return 0, false, err
 		}
-		if several = several || info.IsDir() || len(f.paths) > 1; !info.IsDir() {
-			size += info.Size()
-			continue
-		}
-		_ = fs.WalkDir(os.DirFS(path), ".", func(_ string, entry fs.DirEntry, err error) error { // the run reports errors
-			if err == nil && entry.Type().IsRegular() {
-				if info, err := entry.Info(); err == nil {
-					size += info.Size()
-				}
-			}
-			return nil
-		})
 	}
-	return size, several, nil
+	several = len(paths) > 1 || slices.ContainsFunc(paths, isDirectory)
+	return input.Size(paths, input.Options{Links: input.LinksToFiles}), several, nil
 }
 
 type idsFlags struct {

@@ -87,7 +87,7 @@ func (s *sensor) obey(received os.Signal) {
 
 func (s *sensor) reload() {
 	defer debug.FreeOSMemory() // for a while there were two sets of rules
-	rules, err := s.flags.rules.load()
+	rules, err := s.flags.rules.load(s.stderr)
 	if err == nil {
 		err = s.engine.Reload(rules)
 	}

@@ -34,7 +34,8 @@ have no usable fast pattern. The exit status is 0 if all rules load, and 2 if no
 		Example: `  pinspot rules check local.rules
   pinspot rules check -c /etc/suricata/suricata.yaml emerging.rules.tar.gz`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if flags.options.Paths = append(flags.options.Paths, paths...); len(flags.options.Paths) == 0 && flags.options.Config == "" {
+			flags.options.Paths = append(flags.options.Paths, paths...)
+			if len(flags.options.Paths) == 0 && flags.options.Config == "" {
 				return errors.New("name the rules to check")
 			}
 			return checkRules(cmd, &flags, idsout.Painter(color.Enabled(cmd.OutOrStdout())))
@@ -48,7 +49,7 @@ have no usable fast pattern. The exit status is 0 if all rules load, and 2 if no
 func checkRules(cmd *cobra.Command, flags *ruleFlags, painter idsout.Painter) error {
 	var loaded int
 	var skipped, warnings []ids.Fault
-	rules, err := flags.load()
+	rules, err := flags.load(cmd.ErrOrStderr())
 	if none, ok := errors.AsType[*ids.NoRulesError](err); ok && len(none.Skipped) > 0 {
 		skipped = none.Skipped
 	} else if err != nil {
@@ -72,7 +73,7 @@ func checkRules(cmd *cobra.Command, flags *ruleFlags, painter idsout.Painter) er
 
 func newRulesExplainCommand() *cobra.Command {
 	var flags ruleFlags
-	var input captureFlags
+	var captures captureFlags
 	var sid uint32
 	var color term.Color
 	cmd := &cobra.Command{
@@ -84,20 +85,21 @@ nothing reached it and why. The other rules run too, since they may set its flow
 		Args:                  cobra.NoArgs,
 		DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if !cmd.Flags().Changed("sid") || len(input.paths) == 0 {
+			if !cmd.Flags().Changed("sid") || len(captures.paths) == 0 {
 				return errors.New("name the rule with --sid and the capture with -r")
 			}
-			rules, err := flags.load()
+			rules, err := flags.load(cmd.ErrOrStderr())
 			if err != nil {
 				return err
 			}
-			options := ids.Options{Midstream: input.midstream, Warn: func(err error) { printError(cmd.ErrOrStderr(), err) }}
+			options := ids.Options{Midstream: captures.midstream, Warn: captures.warnTo(cmd.ErrOrStderr())}
 			var packets uint64
 			explanation, err := ids.Explain(rules, sid, options, func(engine *ids.Engine, handle ids.Handler) (ids.Stats, error) {
-				stats, err := input.read(cmd.Context(), engine, cmd.InOrStdin(), handle)
+				stats, err := captures.read(cmd.Context(), engine, cmd.InOrStdin(), handle)
 				packets = stats.Packets
 				return stats, err
 			})
+			printOmissions(cmd.ErrOrStderr(), &captures.passedOver, captureRemedies)
 			if err != nil && packets == 0 {
 				return err
 			}
@@ -107,7 +109,7 @@ nothing reached it and why. The other rules run too, since they may set its flow
 		},
 	}
 	cmd.Flags().Uint32Var(&sid, "sid", 0, "explain the rule with sid `N`")
-	input.register(cmd.Flags())
+	captures.register(cmd.Flags())
 	flags.register(cmd.Flags())
 	cmd.Flags().Var(&color, "color", "when to use colour: auto, always or never")
 	return cmd

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"os"
 	"runtime/debug"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/pinspot/pinspot/cmd/internal/idsout"
 	"github.com/pinspot/pinspot/ids"
+	"github.com/pinspot/pinspot/internal/input"
 	"github.com/pinspot/pinspot/internal/safetext"
 )
 
@@ -28,24 +30,36 @@ func (f *ruleFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.options.Thresholds, "thresholds", "", "read thresholds and suppressions from a threshold.config `FILE`")
 }
 
-func (f *ruleFlags) load() (*ids.Rules, error) {
+// load tells stderr of the files that it passes over.
+func (f *ruleFlags) load(stderr io.Writer) (*ids.Rules, error) {
 	options := f.options
 	options.Vars = map[string]string{}
 	for _, setting := range f.vars {
 		name, value, ok := strings.Cut(setting, "=")
-		if name = strings.TrimPrefix(strings.TrimSpace(name), "$"); !ok || name == "" {
+		name = strings.TrimPrefix(strings.TrimSpace(name), "$")
+		if !ok || name == "" {
 			return nil, fmt.Errorf("--var takes NAME=VALUE, not %q", setting)
 		}
 		options.Vars[name] = value
 	}
 	defer debug.SetGCPercent(debug.SetGCPercent(400)) // most of what loading allocates stays
-	return ids.LoadRules(options)
+	rules, err := ids.LoadRules(options)
+	if err != nil {
+		return nil, err
+	}
+	var passedOver input.Ledger
+	for _, omission := range rules.PassedOver() {
+		passedOver.Add(omission.Name, omission.Cause)
+	}
+	printOmissions(stderr, &passedOver, ruleRemedies)
+	return rules, nil
 }
 
 // reportLoaded says how many rules are in force, and why the first few of the others are not.
 func reportLoaded(w io.Writer, rules *ids.Rules) {
 	const shown = 3
-	line, skipped := idsout.Count(rules.Len(), "rule")+" loaded", rules.Skipped()
+	skipped := rules.Skipped()
+	line := idsout.Count(rules.Len(), "rule") + " loaded"
 	if rules.Origin() != "" {
 		line += " from " + safetext.String(rules.Origin())
 	}
@@ -62,5 +76,5 @@ func reportLoaded(w io.Writer, rules *ids.Rules) {
 func RegisterRules(flags *pflag.FlagSet) (load func() (*ids.Rules, error)) {
 	var f ruleFlags
 	f.register(flags)
-	return f.load
+	return func() (*ids.Rules, error) { return f.load(os.Stderr) }
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/pinspot/pinspot/cmd/internal/scan/render"
 	"github.com/pinspot/pinspot/cmd/internal/term"
 	"github.com/pinspot/pinspot/internal/backend"
-	"github.com/pinspot/pinspot/internal/walk"
+	"github.com/pinspot/pinspot/internal/input"
 )
 
 const exitNoMatch exitStatus = 1
@@ -47,11 +47,10 @@ The exit status is 0 on a match, 1 on none, and 2 on an error.`,
 
 func runScan(ctx context.Context, flags *scanFlags, paths []string, stdout, stderr io.Writer) error {
 	started := time.Now()
-	postponeFirstCollection()
 	if len(paths) == 0 && !flags.patterns.readsStdin() && stdinHasInput() {
-		paths = []string{walk.Stdin}
+		paths = []string{input.Stdin}
 	}
-	if flags.patterns.readsStdin() && slices.Contains(paths, walk.Stdin) {
+	if flags.patterns.readsStdin() && slices.Contains(paths, input.Stdin) {
 		return errors.New("standard input cannot hold both the patterns and the text")
 	}
 	format, err := flags.resolveFormat(stdout, paths)
@@ -61,17 +60,16 @@ func runScan(ctx context.Context, flags *scanFlags, paths []string, stdout, stde
 	if flags.given("max-count") && flags.maxCount == 0 {
 		return exitNoMatch
 	}
-	if flags.given("max-depth") {
-		flags.walk.Levels = asInt(flags.maxDepth) + 1
-	}
+	walk := flags.walkOptions()
 
 	progress := term.StartProgress(stderr, "scan", 0)
 	defer progress.Stop()
-	stdout, stderr = progress.Around(stdout), progress.Around(stderr)
+	stdout = progress.Around(stdout)
+	stderr = progress.Around(stderr)
 	engines := backend.Open(backend.Options{
 		Kind:          flags.backend,
-		ExpectedBytes: walk.QuickSize(paths),
-		Survey:        func() int64 { return walk.Size(paths, flags.walk) },
+		ExpectedBytes: input.QuickSize(paths, walk),
+		Survey:        func() int64 { return input.Size(paths, walk) },
 		Threads:       cmp.Or(asInt(flags.threads), runtime.GOMAXPROCS(0)),
 		Warn:          warnTo(stderr),
 	})
@@ -81,7 +79,8 @@ func runScan(ctx context.Context, flags *scanFlags, paths []string, stdout, stde
 		return err
 	}
 	options := format.ScanOptions(set)
-	options.Threads, options.Raw = asInt(flags.threads), flags.raw
+	options.Threads = asInt(flags.threads)
+	options.Raw = flags.raw
 	if flags.stats && options.Wanted == scan.FirstOfLine {
 		options.Wanted = scan.EveryHit
 	}
@@ -92,12 +91,14 @@ func runScan(ctx context.Context, flags *scanFlags, paths []string, stdout, stde
 	defer scanner.Close() //nolint:errcheck // the results are out
 
 	if progress != nil {
-		go func() { progress.SetTotal(walk.Size(paths, flags.walk)) }()
+		go func() { progress.SetTotal(input.Size(paths, walk)) }()
 	}
 	signal.Ignore(syscall.SIGPIPE)
 	ready := time.Now()
+	var passedOver input.Ledger
 	stats, err := scanner.Files(ctx, scan.Job{
-		Files:       walk.Files(paths, flags.walk),
+		Files:       input.Files(paths, walk),
+		PassOver:    passedOver.Add,
 		NewPrinter:  func() scan.Printer { return format.NewPrinter(set) },
 		Out:         stdout,
 		OutFile:     os.Stdout,
@@ -110,6 +111,10 @@ func runScan(ctx context.Context, flags *scanFlags, paths []string, stdout, stde
 			}
 		},
 	})
+	endedEarly := err != nil || flags.quiet && stats.FilesMatched > 0
+	if !endedEarly && !flags.noMessages {
+		printOmissions(stderr, &passedOver, scanRemedies)
+	}
 	if flags.stats {
 		printScanStats(stderr, stats, scanner.Engine(), set.Len(), ready.Sub(started), time.Since(ready))
 	}

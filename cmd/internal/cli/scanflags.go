@@ -13,19 +13,19 @@ import (
 	"github.com/pinspot/pinspot/cmd/internal/scan/render"
 	"github.com/pinspot/pinspot/cmd/internal/term"
 	"github.com/pinspot/pinspot/internal/backend"
-	"github.com/pinspot/pinspot/internal/walk"
+	"github.com/pinspot/pinspot/internal/input"
 )
 
 type scanFlags struct {
 	patterns PatternFlags
-	walk     walk.Options
+	globs    input.Globs
 	format   render.Format
 	backend  backend.Kind
 	color    term.Color
 
 	threads, maxDepth, maxCount, context, before, after uint
 	lineNumber, withFilename, heading                   setting
-	quiet, raw, stats, noMessages                       bool
+	follow, quiet, raw, stats, noMessages               bool
 
 	given func(name string) bool
 }
@@ -41,7 +41,8 @@ const (
 func (s setting) or(byDefault bool) bool { return s == settingOn || s != settingOff && byDefault }
 
 func (f *scanFlags) register(flags *pflag.FlagSet) {
-	flags.SortFlags, f.given = false, flags.Changed
+	flags.SortFlags = false
+	f.given = flags.Changed
 	f.patterns.Register(flags)
 	RegisterBoundary(flags, &f.format.Boundary)
 	flags.BoolVarP(&f.format.Invert, "invert-match", "v", false, "select the lines that do not match")
@@ -62,14 +63,24 @@ func (f *scanFlags) register(flags *pflag.FlagSet) {
 }
 
 func (f *scanFlags) registerInput(flags *pflag.FlagSet) {
-	f.walk.Globs = new(walk.Globs)
 	flags.FuncP("glob", "g", "scan only files that match `GLOB`, or with ! those that do not",
-		func(glob string) error { return f.walk.Globs.Add(glob, false) })
+		func(glob string) error { return f.globs.Add(glob, false) })
 	flags.Func("iglob", "like --glob, ignoring the case of `GLOB`",
-		func(glob string) error { return f.walk.Globs.Add(glob, true) })
-	flags.BoolVarP(&f.walk.Follow, "follow", "L", false, "follow symbolic links in directories")
+		func(glob string) error { return f.globs.Add(glob, true) })
+	flags.BoolVarP(&f.follow, "follow", "L", false, "follow symbolic links in directories")
 	flags.UintVarP(&f.maxDepth, "max-depth", "d", 0, "descend at most `N` directories")
 	flags.BoolVar(&f.raw, "raw", false, "neither decompress files nor convert them from UTF-16")
+}
+
+func (f *scanFlags) walkOptions() input.Options {
+	options := input.Options{Globs: &f.globs, CommandLine: true}
+	if f.follow {
+		options.Links = input.AllLinks
+	}
+	if f.given("max-depth") {
+		options.Levels = asInt(f.maxDepth) + 1
+	}
+	return options
 }
 
 func (f *scanFlags) registerOutput(flags *pflag.FlagSet) {
@@ -95,7 +106,7 @@ func (f *scanFlags) registerOutput(flags *pflag.FlagSet) {
 	flags.UintVarP(&f.before, "before-context", "B", 0, "print `N` lines before each match")
 	flags.UintVarP(&f.context, "context", "C", 0, "print `N` lines around each match")
 	flags.Var(&f.color, "color", "use colour: auto, always or never")
-	flags.BoolVar(&f.noMessages, "no-messages", false, "do not name the files that cannot be read")
+	flags.BoolVar(&f.noMessages, "no-messages", false, "do not name the files that cannot be read, or are passed over")
 	flags.BoolVar(&f.stats, "stats", false, "print the engine, bytes and throughput to standard error")
 }
 
@@ -105,7 +116,7 @@ func (f *scanFlags) resolveFormat(out io.Writer, paths []string) (render.Format,
 	format.Terminal, format.Color = term.IsTerminal(out), f.color.Enabled(out)
 	format.Heading = f.heading.or(format.Terminal)
 	format.WithFilename = f.withFilename.or(len(paths) != 1 || isDirectory(paths[0]))
-	format.LineNumber = f.lineNumber.or(format.Column || format.Terminal && !slices.Equal(paths, []string{walk.Stdin}))
+	format.LineNumber = f.lineNumber.or(format.Column || format.Terminal && !slices.Equal(paths, []string{input.Stdin}))
 	format.MaxCount = int64(asInt(f.maxCount))
 	format.Before, format.After = asInt(f.context), asInt(f.context)
 	if f.given("before-context") {
@@ -127,5 +138,5 @@ func asInt(n uint) int { return int(min(n, math.MaxInt-1)) }
 
 func isDirectory(path string) bool {
 	info, err := os.Stat(path)
-	return path != walk.Stdin && err == nil && info.IsDir()
+	return path != input.Stdin && err == nil && info.IsDir()
 }

@@ -4,17 +4,17 @@ import (
 	"bufio"
 	"io"
 
-	"github.com/pinspot/pinspot/internal/decompress"
+	"github.com/pinspot/pinspot/internal/input"
 	"github.com/pinspot/pinspot/internal/textfile"
 )
 
 // HeadSize is how many of an input's first bytes IsPlain needs.
-const HeadSize = max(decompress.HeadSize, utf16HeadSize)
+const HeadSize = max(input.HeadSize, utf16HeadSize)
 
 // IsPlain reports whether an input that starts with head is searched as it is. Only such an input
 // can be split into ranges.
 func (s *Scanner) IsPlain(head []byte) bool {
-	return s.options.Raw || !decompress.IsCompressed(head) && (s.set.Binary || !isUTF16(head))
+	return s.options.Raw || !input.IsCompressed(head) && (s.set.Binary || !isUTF16(head))
 }
 
 // decode returns what is to be searched of r. Patterns in hex are meant for the bytes of a text,
@@ -23,7 +23,7 @@ func (s *Scanner) decode(r io.Reader) (io.ReadCloser, error) {
 	if s.options.Raw {
 		return io.NopCloser(r), nil
 	}
-	content, err := decompress.Salvage(r)
+	content, err := input.Salvage(r)
 	if err != nil || s.set.Binary {
 		return content, err
 	}

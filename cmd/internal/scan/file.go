@@ -3,11 +3,12 @@ package scan
 import (
 	"errors"
 	"io"
+	"os"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/pinspot/pinspot/cmd/internal/term"
-	"github.com/pinspot/pinspot/internal/walk"
+	"github.com/pinspot/pinspot/internal/input"
 )
 
 // file is an open input. It is a bare descriptor because an os.File costs an allocation and
@@ -30,17 +31,32 @@ func idOf(stat *unix.Stat_t) fileID {
 	return fileID{uint64(stat.Dev), stat.Ino} //nolint:unconvert // Dev is narrower on macOS
 }
 
+// idOfRegular returns zero for nil, and for anything but a regular file.
+func idOfRegular(file *os.File) fileID {
+	if file == nil {
+		return fileID{}
+	}
+	var stat unix.Stat_t
+	err := unix.Fstat(int(file.Fd()), &stat)
+	if err != nil || stat.Mode&unix.S_IFMT != unix.S_IFREG {
+		return fileID{}
+	}
+	return idOf(&stat)
+}
+
 // pollMilliseconds is how long a read from a silent pipe takes to notice that the scan has ended.
 const pollMilliseconds = 50
 
 var errStopped = errors.New("the scan has ended")
 
-func (f *file) open(path string) (err error) {
-	f.fd, f.isOwn = unix.Stdin, path != walk.Stdin
+// open is the fast twin of input.File.Open.
+func (f *file) open(named input.File) (err error) {
+	f.fd = unix.Stdin
+	f.isOwn = !named.IsStdin
 	if f.isOwn {
 		// Without O_NONBLOCK, opening a named pipe would wait for its writer, beyond any stopping.
 		f.fd, err = retry(func() (int, error) {
-			return unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK|unix.O_NOCTTY, 0)
+			return unix.Open(named.Name, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK|unix.O_NOCTTY, 0)
 		})
 		if err != nil {
 			return err
@@ -51,7 +67,9 @@ func (f *file) open(path string) (err error) {
 		f.close()
 		return err
 	}
-	f.size, f.live, f.id = 0, false, idOf(&stat)
+	f.size = 0
+	f.live = false
+	f.id = idOf(&stat)
 	switch kind := stat.Mode & unix.S_IFMT; {
 	case kind != unix.S_IFREG && kind != unix.S_IFBLK:
 		f.live = true
@@ -114,7 +132,8 @@ func (f *file) awaitInput() error {
 func (f *file) ReadAt(p []byte, offset int64) (filled int, err error) {
 	for filled < len(p) && err == nil {
 		var n int
-		if n, err = f.readOnceAt(p[filled:], offset+int64(filled)); n == 0 && err == nil {
+		n, err = f.readOnceAt(p[filled:], offset+int64(filled))
+		if n == 0 && err == nil {
 			err = io.EOF
 		}
 		filled += n

@@ -10,10 +10,8 @@ import (
 	"os"
 	"sync"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/pinspot/pinspot/cmd/internal/term"
-	"github.com/pinspot/pinspot/internal/walk"
+	"github.com/pinspot/pinspot/internal/input"
 )
 
 // StdinName is what output calls standard input.
@@ -30,8 +28,9 @@ type Printer interface {
 
 // Job is a scan of many files.
 type Job struct {
-	Files       iter.Seq2[string, error] // see walk.Files
-	NewPrinter  func() Printer           // called once a thread
+	Files       iter.Seq2[input.File, error]
+	PassOver    func(name string, cause error) // takes what is left unread on purpose, on any goroutine
+	NewPrinter  func() Printer                 // called once a thread
 	Out         io.Writer
 	Separator   string         // goes between the outputs of two files
 	Report      func(error)    // takes the error of each file that fails, in order
@@ -43,9 +42,11 @@ type Job struct {
 // pathsAhead lets the walk stay ahead of the workers without waking for each file.
 const pathsAhead = 1024
 
+var errIsOutput = errors.New("the output goes there")
+
 type task struct {
 	number int
-	path   string
+	file   input.File
 	err    error
 }
 
@@ -57,17 +58,15 @@ func (s *Scanner) Files(ctx context.Context, job Job) (Stats, error) {
 	shared := &fileScan{
 		Job: job, ctx: inner, stop: stop, tasks: make(chan task, pathsAhead),
 		output: newOutput(job.Out, job.Separator, job.Report, stop),
-		crew:   newCrew(s.options.Threads),
-	}
-	var stat unix.Stat_t
-	if job.OutFile != nil && unix.Fstat(int(job.OutFile.Fd()), &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFREG {
-		shared.outID = idOf(&stat)
+		open:   newOpenRuns(s.options.Threads),
+		outID:  idOfRegular(job.OutFile),
 	}
 
 	var threads sync.WaitGroup
 	workers := make([]fileWorker, s.options.Threads)
 	for i := range workers {
-		workers[i].fileScan, workers[i].worker = shared, s.hire()
+		workers[i].fileScan = shared
+		workers[i].worker = s.acquire()
 		defer s.release(workers[i].worker)
 		threads.Go(workers[i].loop)
 	}
@@ -88,18 +87,22 @@ type fileScan struct {
 	stop   func()
 	tasks  chan task
 	output *output
-	crew   *crew
+	open   *openRuns
 	outID  fileID
 }
 
 func (f *fileScan) listFiles() {
 	defer close(f.tasks)
 	number := 0
-	for path, err := range f.Files {
+	for file, err := range f.Files {
 		if f.ctx.Err() != nil {
 			return
 		}
-		f.tasks <- task{number, path, err}
+		if omission, ok := errors.AsType[*input.Omission](err); ok {
+			f.PassOver(omission.Name, omission.Cause)
+			continue
+		}
+		f.tasks <- task{number, file, err}
 		number++
 	}
 }
@@ -118,27 +121,29 @@ type fileWorker struct {
 // loop helps with a large file before it opens another, so that output seldom has to wait. It
 // helps with a stream only when no file is left, because threads take turns to read a stream.
 func (w *fileWorker) loop() {
-	w.printer, w.slot.output = w.NewPrinter(), w.output
-	w.file.run, w.file.progress = &w.own, w.Progress
+	w.printer = w.NewPrinter()
+	w.slot.output = w.output
+	w.file.run = &w.own
+	w.file.progress = w.Progress
 	for t := range w.tasks {
 		w.slot.number = t.number
 		w.slot.finish(w.scanTask(t))
-		for w.crew.helpWithLargeFile(w.worker) {
-		}
+		w.open.helpWithLargeFiles(w.worker)
 	}
-	w.crew.helpUntilDone(w.worker)
+	w.open.helpUntilDone(w.worker)
 }
 
 func (w *fileWorker) scanTask(t task) error {
 	if w.ctx.Err() != nil {
 		return nil
 	}
-	name, err := t.path, t.err
-	if name == walk.Stdin {
+	name := t.file.Name
+	if t.file.IsStdin {
 		name = StdinName
 	}
+	err := t.err
 	if err == nil {
-		err = w.scanFile(t.path, name)
+		err = w.scanFile(t.file, name)
 	}
 	if err == nil || errors.Is(err, errStopped) || errors.Is(err, context.Canceled) {
 		return nil
@@ -150,12 +155,13 @@ func (w *fileWorker) scanTask(t task) error {
 	return fmt.Errorf("%s: %w", name, err)
 }
 
-func (w *fileWorker) scanFile(path, name string) error {
-	if err := w.file.open(path); err != nil {
+func (w *fileWorker) scanFile(file input.File, name string) error {
+	if err := w.file.open(file); err != nil {
 		return err
 	}
 	defer w.file.close()
 	if w.file.id == w.outID && !w.file.live {
+		w.PassOver(name, errIsOutput)
 		return nil
 	}
 	w.own.reset(w.ctx, nil, w.printer)
@@ -167,7 +173,8 @@ func (w *fileWorker) scanFile(path, name string) error {
 		return err
 	}
 	if matched, _ := w.printer.End(); matched { // a failed write is the job's error
-		if w.stats.FilesMatched++; w.StopAtMatch {
+		w.stats.FilesMatched++
+		if w.StopAtMatch {
 			w.stop()
 		}
 	}
@@ -176,7 +183,8 @@ func (w *fileWorker) scanFile(path, name string) error {
 
 // scanContent returns an error if it cannot start. Later ones are the run's.
 func (w *fileWorker) scanContent() error {
-	s, f := w.worker.scanner, &w.file
+	s := w.worker.scanner
+	f := &w.file
 	if f.size > 0 {
 		p := &w.worker.pieces[0]
 		head := w.worker.bufferOf(p)
@@ -197,7 +205,7 @@ func (w *fileWorker) scanContent() error {
 			return nil
 		case plain && !small:
 			w.own.source = &sections{geometry: s.geometry, reader: f, total: f.size, end: f.size}
-			w.crew.lead(&w.own, w.worker, true)
+			w.open.share(&w.own, w.worker, true)
 			return nil
 		}
 	}
@@ -207,7 +215,8 @@ func (w *fileWorker) scanContent() error {
 	}
 	defer content.Close() //nolint:errcheck // only read
 	source := newStream(s.geometry, content)
-	source.live, w.own.source = f.live, source
-	w.crew.lead(&w.own, w.worker, false)
+	source.live = f.live
+	w.own.source = source
+	w.open.share(&w.own, w.worker, false)
 	return nil
 }

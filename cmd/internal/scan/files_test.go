@@ -18,12 +18,12 @@ import (
 	"github.com/pinspot/pinspot/cmd/internal/scan"
 	"github.com/pinspot/pinspot/cmd/internal/scan/patternset"
 	"github.com/pinspot/pinspot/cmd/internal/scan/render"
-	"github.com/pinspot/pinspot/internal/walk"
+	"github.com/pinspot/pinspot/internal/input"
 )
 
 func job(set *patternset.Set, format render.Format, out io.Writer, paths ...string) scan.Job {
 	return scan.Job{
-		Files:       walk.Files(paths, walk.Options{}),
+		Files:       input.Files(paths, input.Options{}),
 		NewPrinter:  func() scan.Printer { return format.NewPrinter(set) },
 		Out:         out,
 		Separator:   format.Separator(),
@@ -182,8 +182,8 @@ func TestSmallFilesAllocateNothing(t *testing.T) {
 	write(t, name, "a\nb\n")
 	const files = 2000
 	j := job(set, render.Format{WithFilename: true}, io.Discard)
-	j.Files = func(yield func(string, error) bool) {
-		for i := 0; i < files && yield(name, nil); i++ {
+	j.Files = func(yield func(input.File, error) bool) {
+		for i := 0; i < files && yield(input.File{Name: name}, nil); i++ {
 			continue
 		}
 	}

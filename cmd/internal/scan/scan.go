@@ -6,7 +6,7 @@
 // whoever completes the next one due hands it to the input's Sink. Files puts a second order on
 // top of that: workers take whole files, and each file's output waits for that of the earlier ones.
 //
-//	walk -> file -> source -> piece -> worker -> run -> Sink (render) -> output
+//	input -> file -> source -> piece -> worker -> run -> Sink (render) -> output
 package scan
 
 import (
@@ -147,7 +147,7 @@ func New(set *patternset.Set, b *backend.Backend, options Options) (*Scanner, er
 		options.maxHits = defaultMaxHits
 	}
 	s := &Scanner{set: set, options: options, backend: b}
-	s.maxLen, s.fixedSize, s.lineIsEnough = set.MaxLen(), options.pieceSize, !set.MultiLine
+	s.geometry = geometry{maxLen: set.MaxLen(), fixedSize: options.pieceSize, lineIsEnough: !set.MultiLine}
 	if set.Matcher() != nil {
 		prepared, err := b.Prepare(set.Matcher())
 		if err != nil {
@@ -188,7 +188,8 @@ func (s *Scanner) Reader(ctx context.Context, r io.Reader, sink Sink) (Stats, er
 	if err != nil {
 		r = failure{err}
 	}
-	if r = io.MultiReader(bytes.NewReader(head), r); s.IsPlain(head) { // which spares a small file the decoder's buffers
+	r = io.MultiReader(bytes.NewReader(head), r)
+	if s.IsPlain(head) { // which spares a small file the decoder's buffers
 		return s.scanSource(ctx, newStream(s.geometry, r), sink)
 	}
 	content, err := s.decode(r)
@@ -224,7 +225,7 @@ func (s *Scanner) scanSource(ctx context.Context, input source, sink Sink) (Stat
 	var r run
 	var helpers sync.WaitGroup
 	work := func() {
-		w := s.hire()
+		w := s.acquire()
 		defer s.release(w)
 		r.work(w)
 	}
@@ -242,7 +243,8 @@ func (s *Scanner) scanSource(ctx context.Context, input source, sink Sink) (Stat
 	return r.stats, r.err
 }
 
-func (s *Scanner) hire() *worker {
+// acquire returns an idle worker, or else a new one.
+func (s *Scanner) acquire() *worker {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.idle) == 0 {

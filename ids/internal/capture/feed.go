@@ -6,7 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/pinspot/pinspot/internal/decompress"
+	"github.com/pinspot/pinspot/internal/input"
 )
 
 // A feed reads and decompresses on a goroutine of its own. So a batch gets all that has come so far,
@@ -41,16 +41,16 @@ func startFeed(ctx context.Context, r io.Reader) *feed {
 	const ahead = 64
 	f := &feed{ctx: ctx, pieces: make(chan *piece, ahead)}
 	go func() {
-		input, err := decompress.Open(r)
+		content, err := input.Decompress(r)
 		if err != nil {
 			f.pieces <- &piece{err: err}
 			return
 		}
-		defer input.Close() //nolint:errcheck // it only frees the decoder
+		defer content.Close() //nolint:errcheck // it only frees the decoder
 		for err == nil && ctx.Err() == nil {
 			p := idlePieces.Get().(*piece)
 			var n int
-			n, err = input.Read(p.room[:])
+			n, err = content.Read(p.room[:])
 			p.data, p.err = p.room[:n], err
 			select {
 			case f.pieces <- p:

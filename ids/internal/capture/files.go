@@ -3,65 +3,46 @@ package capture
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"strings"
 	"sync/atomic"
+
+	"github.com/pinspot/pinspot/internal/input"
 )
+
+// walk leaves out links to directories, since one such as "latest" would have its captures read twice.
+var walk = input.Options{Links: input.LinksToFiles}
 
 // Files is the Source of several captures, one after another. A file that cannot be read to its
 // end does not stop the others: the errors come together at the end.
 type Files struct {
-	ctx    context.Context // ends the wait for a pipe
-	queue  []queuedFile
-	file   *os.File
-	reader atomic.Pointer[Reader]
-	opened int
-	latest string // the file of the last frame, to which the flows that are open at the end belong
-	warn   func(error)
-	errs   []error
+	ctx      context.Context // ends the wait for a pipe
+	queue    []input.File
+	content  io.Closer // of the first in the queue, once it is open
+	reader   atomic.Pointer[Reader]
+	opened   int
+	latest   string // the file of the last frame, to which the flows that are open at the end belong
+	passOver func(input.Omission)
+	errs     []error
 }
 
-type queuedFile struct {
-	path   string
-	listed bool // found in a directory, where it need not be a capture
-}
-
-// OpenFiles returns the frames of the named files and of the files under the named directories,
-// in order of name. A directory's other files are passed over with a warning.
-func OpenFiles(ctx context.Context, paths []string, warn func(error)) (*Files, error) {
-	f := &Files{ctx: ctx, warn: warn}
-	for _, path := range paths {
-		info, err := os.Stat(path)
+// OpenFiles returns the frames of the named files and of the captures under the named directories,
+// in order of name. passOver hears of all else that those hold.
+func OpenFiles(ctx context.Context, paths []string, passOver func(input.Omission)) (*Files, error) {
+	f := &Files{ctx: ctx, passOver: passOver}
+	for file, err := range input.Files(paths, walk) {
+		omission, isOmitted := errors.AsType[*input.Omission](err)
 		switch {
-		case err != nil:
+		case err == nil:
+			f.queue = append(f.queue, file)
+		case isOmitted:
+			passOver(*omission)
+		case file.Given:
 			return nil, err
-		case info.IsDir():
-			f.queueDirectory(path)
 		default:
-			f.queue = append(f.queue, queuedFile{path: path})
+			f.errs = append(f.errs, err)
 		}
 	}
 	return f, nil
-}
-
-func (f *Files) queueDirectory(root string) {
-	_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		path := filepath.Join(root, name)
-		switch {
-		case err != nil:
-			f.errs = append(f.errs, fmt.Errorf("%s: %w", root, err))
-		case entry.IsDir() || strings.HasPrefix(entry.Name(), "."):
-		default:
-			if info, err := os.Stat(path); err != nil || info.Mode().IsRegular() {
-				f.queue = append(f.queue, queuedFile{path: path, listed: true})
-			}
-		}
-		return nil // the walk never fails: its errors are kept for the end
-	})
 }
 
 // Prefetch implements Source. What it reads of a file that ends before b's turn is not used.
@@ -73,20 +54,23 @@ func (f *Files) Prefetch(b *Batch) {
 
 // Fill implements Source.
 func (f *Files) Fill(b *Batch) error {
-	b.Frames, b.Consumed, b.File = b.Frames[:0], 0, f.latest
+	b.Frames = b.Frames[:0]
+	b.Consumed = 0
+	b.File = f.latest
 	if len(f.queue) == 0 {
 		return f.finish()
 	}
-	err := f.fillFromFirst(b)
+	file := f.queue[0]
+	err := f.fillFrom(file, b)
 	if len(b.Frames) > 0 {
 		f.latest = b.File
 	}
 	switch {
 	case err == nil:
 		return nil
-	case errors.Is(err, ErrNotCapture) && f.queue[0].listed:
+	case errors.Is(err, ErrNotCapture) && !file.Given:
 		f.opened--
-		f.warn(fmt.Errorf("passing over %w", err))
+		f.passOver(input.Omission{Name: file.Name, Cause: ErrNotCapture})
 	case !errors.Is(err, io.EOF):
 		f.errs = append(f.errs, err)
 	}
@@ -94,12 +78,14 @@ func (f *Files) Fill(b *Batch) error {
 	return f.Close()
 }
 
-func (f *Files) fillFromFirst(b *Batch) (err error) {
+func (f *Files) fillFrom(file input.File, b *Batch) error {
 	if f.reader.Load() == nil {
-		if f.file, err = os.Open(f.queue[0].path); err != nil {
+		content, err := file.Open()
+		if err != nil {
 			return err
 		}
-		f.reader.Store(NewReader(f.ctx, f.queue[0].path, f.file))
+		f.content = content
+		f.reader.Store(NewReader(f.ctx, file.CleanName(), content))
 		f.opened++
 	}
 	return f.reader.Load().Fill(b)
@@ -128,5 +114,5 @@ func (f *Files) Close() error {
 	if reader == nil {
 		return nil
 	}
-	return errors.Join(reader.Close(), f.file.Close())
+	return errors.Join(reader.Close(), f.content.Close())
 }

@@ -9,7 +9,7 @@ import (
 	"os"
 	"sync/atomic"
 
-	"github.com/pinspot/pinspot/internal/decompress"
+	"github.com/pinspot/pinspot/internal/input"
 )
 
 // maxRecord is far above any snapshot length in use. A longer record means a damaged file.
@@ -89,12 +89,12 @@ func (r *Reader) Prefetch(b *Batch) {
 
 func (r *Reader) open(b *Batch) {
 	if file, ok := r.raw.(*os.File); ok {
-		var head [decompress.HeadSize]byte
+		var head [input.HeadSize]byte
 		start, err := file.Seek(0, io.SeekCurrent)
 		if err == nil {
 			_, err = file.ReadAt(head[:], start)
 		}
-		if err == nil && !decompress.IsCompressed(head[:]) {
+		if err == nil && !input.IsCompressed(head[:]) {
 			r.plain.Store(&plainFile{file, start, b.Serial})
 			return
 		}

@@ -3,6 +3,7 @@
 package ruleset
 
 import (
+	"bytes"
 	"cmp"
 	_ "embed"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/pinspot/pinspot/ids/internal/rule"
+	"github.com/pinspot/pinspot/internal/input"
 )
 
 // updatedRules is where suricata-update writes.
@@ -48,6 +50,8 @@ type Set struct {
 	Origin    string // where the rules came from, if the options did not say
 	Midstream bool   // the configuration asks for it
 
+	PassedOver []input.Omission
+
 	sources sources
 }
 
@@ -82,7 +86,12 @@ func Load(options Options) (*Set, error) {
 	if s.thresholds, err = appendFile(nil, cmp.Or(options.Thresholds, c.thresholds)); err != nil {
 		return nil, err
 	}
-	return s.load(origin)
+	set, err := s.load(origin)
+	if err != nil {
+		return nil, err
+	}
+	set.PassedOver = files.passedOver
+	return set, nil
 }
 
 func (s sources) load(origin string) (*Set, error) {
@@ -125,7 +134,7 @@ func (files *collection) gather(options Options, c *config) (origin string, err 
 		}
 	}
 	for _, file := range options.Files {
-		if err := files.addData(file); err != nil {
+		if err := files.add(file.Name, bytes.NewReader(file.Data)); err != nil {
 			return "", err
 		}
 	}

@@ -72,6 +72,13 @@ func TestRulesAsTheyAreSaved(t *testing.T) {
 	}
 }
 
+func TestCompressedClassesAreClasses(t *testing.T) {
+	enter(t, map[string]string{"d/a.rules": ruleText(1, ""), "d/classification.config.gz": traffic.Gzip("config classification: own,Ours,2")})
+	if set := mustLoad(t, Options{Paths: []string{"d"}}); len(set.Skipped) > 0 || set.Rules[0].Category != "Ours" {
+		t.Errorf("%+v, and %v", set.Rules[0], set.Skipped)
+	}
+}
+
 func TestTheHighestRevisionWins(t *testing.T) {
 	set := mustLoad(t, Options{Files: []File{{"f", []byte(ruleText(1, "rev:1;") + ruleText(1, "rev:2;") + ruleText(1, "rev:2;") + ruleText(1, "gid:2;"))}}})
 	if len(set.Rules) != 2 || set.Rules[0].Line != 2 || len(set.Skipped) != 2 || !strings.Contains(set.Skipped[0].Message, "f:2") {

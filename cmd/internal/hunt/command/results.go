@@ -6,13 +6,17 @@ import (
 	"io/fs"
 	"maps"
 	"os/signal"
+	"path"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pinspot/pinspot/cmd/internal/cli"
 	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
+	"github.com/pinspot/pinspot/ids"
+	"github.com/pinspot/pinspot/internal/input"
 )
 
 func newResultsCommand(a *access) *cobra.Command {
@@ -20,8 +24,8 @@ func newResultsCommand(a *access) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "results HUNT",
 		Short: "Print what a hunt has found, as lines of JSON",
-		Long: `Print a hunt's matches or alerts in the order of the archive, and name the files that failed. HUNT is
-its id, or its folder, which needs no Temporal.
+		Long: `Print a hunt's matches or alerts in the order of the archive, and name the files that failed or were
+passed over. HUNT is its id, or its folder, which needs no Temporal.
 
 The exit status is 2 unless the results cover the whole archive. It is 1 for a scan without a match.`,
 		Args: oneHunt,
@@ -47,6 +51,16 @@ The exit status is 2 unless the results cover the whole archive. It is 1 for a s
 	return cmd
 }
 
+var remedies = input.Remedies{input.ErrLink: "-L follows links", input.ErrExcluded: "by --glob or --iglob"}
+
+// whyNotCapture allows for the workers of the first release, which opened no hidden file.
+func whyNotCapture(file folder.Path) error {
+	if strings.HasPrefix(path.Base(string(file)), ".") {
+		return errors.New("hidden, or not a capture")
+	}
+	return ids.ErrNotCapture
+}
+
 // printResults judges by the results themselves, which are all that a hunt that was ended by force leaves.
 func printResults(cmd *cobra.Command, f *folder.Folder) error {
 	ctx, stderr := cmd.Context(), cmd.ErrOrStderr()
@@ -56,17 +70,25 @@ func printResults(cmd *cobra.Command, f *folder.Folder) error {
 	} else if err != nil {
 		return err
 	}
-	if _, err := f.Plan(ctx); errors.Is(err, fs.ErrNotExist) {
+	plan, err := f.Plan(ctx)
+	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s is %s, and has not listed its archive", f.ID, outcome.State)
+	} else if err != nil {
+		return err
 	}
+	unlisted, err := f.Omissions(ctx, plan)
+	if err != nil {
+		return err
+	}
+	var notCaptures input.Ledger
 	ranToEnd := outcome.State == folder.Complete || outcome.State == folder.Incomplete
 	var failed, left int64
 	var blindSpots folder.Counts
 	signal.Ignore(syscall.SIGPIPE)
 	records, err := f.Merge(ctx, cmd.OutOrStdout(), func(summary folder.Summary) {
 		blindSpots.Add(summary.BlindSpots)
-		for _, path := range summary.PassedOver {
-			say(stderr, "warning: passed over %s: hidden, or not a capture", path)
+		for _, file := range summary.PassedOver {
+			notCaptures.Add(string(file), whyNotCapture(file))
 		}
 		for _, failure := range summary.Failures {
 			if failure.Reason == folder.NotSearched && !ranToEnd {
@@ -77,6 +99,9 @@ func printResults(cmd *cobra.Command, f *folder.Folder) error {
 			say(stderr, "%v", failure)
 		}
 	})
+	for _, tally := range append(unlisted, notCaptures.Tallies()...) {
+		say(stderr, "warning: %s", tally.Line(remedies))
+	}
 	for _, name := range slices.Sorted(maps.Keys(blindSpots)) {
 		say(stderr, "warning: not inspected in full: %s=%d", name, blindSpots[name])
 	}

@@ -2,7 +2,7 @@
 //
 //	hunt.json                the manifest, with the version of the whole format
 //	query                    the patterns or the rules
-//	plan.json, plan/         the shards
+//	plan.json, plan/         the shards, and what the listing passed over
 //	results/N.jsonl.zst      the records of shard N
 //	outcome.json             how the hunt ended
 //

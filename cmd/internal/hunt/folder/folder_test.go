@@ -18,6 +18,7 @@ import (
 	"github.com/pinspot/pinspot/cmd/internal/hunt/storage"
 	"github.com/pinspot/pinspot/cmd/internal/scan/patternset"
 	"github.com/pinspot/pinspot/ids"
+	"github.com/pinspot/pinspot/internal/input"
 )
 
 var local = storage.New(storage.Options{})
@@ -115,7 +116,7 @@ func TestTheFirstHuntAndTheFirstPlanHold(t *testing.T) {
 	}
 	first, err := f.Plan(t.Context())
 	check(t, err)
-	if second, err := f.WritePlan(t.Context(), func(func(Shard, error) bool) {}); err != nil || second != first {
+	if second, err := f.WritePlan(t.Context(), new(input.Ledger), func(func(Shard, error) bool) {}); err != nil || second != first {
 		t.Errorf("%v: %+v, want %+v", err, second, first)
 	}
 }

@@ -15,7 +15,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/pinspot/pinspot/cmd/internal/hunt/ahead"
+	"github.com/pinspot/pinspot/cmd/internal/ahead"
 	"github.com/pinspot/pinspot/cmd/internal/hunt/storage"
 )
 

@@ -13,6 +13,7 @@ import (
 	"iter"
 
 	"github.com/pinspot/pinspot/cmd/internal/hunt/storage"
+	"github.com/pinspot/pinspot/internal/input"
 )
 
 const (
@@ -48,7 +49,8 @@ func (s Shard) Amount() Amount {
 		if s.Range != nil {
 			part = *s.Range
 		}
-		if amount.Bytes += part.End - part.Start; part.End == file.Size {
+		amount.Bytes += part.End - part.Start
+		if part.End == file.Size {
 			amount.Files++
 		}
 	}
@@ -74,7 +76,8 @@ func (p Plan) indexName() string { return "plan/" + p.Name + ".index" }
 
 // WritePlan stores shards as the hunt's plan, and returns the plan that holds. That is another if
 // an earlier attempt got there first: two listings may differ, and all results must be of one.
-func (f *Folder) WritePlan(ctx context.Context, shards iter.Seq2[Shard, error]) (Plan, error) {
+// It stores passedOver too, once shards has ended.
+func (f *Folder) WritePlan(ctx context.Context, passedOver *input.Ledger, shards iter.Seq2[Shard, error]) (Plan, error) {
 	plan := Plan{Name: rand.Text()}
 	list, err := f.newDraft(plan.listName())
 	if err != nil {
@@ -96,7 +99,7 @@ func (f *Folder) WritePlan(ctx context.Context, shards iter.Seq2[Shard, error]) 
 		if err == nil {
 			_, err = list.Write(append(line, '\n'))
 		}
-		if err = errors.Join(err, binary.Write(index, binary.LittleEndian, offset)); err != nil {
+		if err := errors.Join(err, binary.Write(index, binary.LittleEndian, offset)); err != nil {
 			return Plan{}, err
 		}
 		offset += uint64(len(line)) + 1
@@ -110,7 +113,11 @@ func (f *Folder) WritePlan(ctx context.Context, shards iter.Seq2[Shard, error]) 
 			return Plan{}, err
 		}
 	}
-	if err = f.putJSON(ctx, planName, plan, f.Storage.PutNew); errors.Is(err, fs.ErrExist) {
+	if err := f.writeOmissions(ctx, plan, passedOver); err != nil {
+		return Plan{}, err
+	}
+	err = f.putJSON(ctx, planName, plan, f.Storage.PutNew)
+	if errors.Is(err, fs.ErrExist) {
 		return f.Plan(ctx)
 	}
 	return plan, err

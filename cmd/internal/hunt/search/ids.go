@@ -15,8 +15,14 @@ import (
 // largeCapture is the size from which a capture repays several threads. Smaller ones run side by side.
 const largeCapture = 64 << 20
 
-// captureName marks a file as a damaged capture, and not as something else, when it does not parse.
 var captureName = regexp.MustCompile(`(?i)[._-](p?cap|pcapng|dmp)`)
+
+// isNamedAsCapture marks a file that does not parse as a damaged capture, and not as something else. A hidden
+// one is more likely what macOS or an editor has left beside a capture.
+func isNamedAsCapture(file folder.Path) bool {
+	name := path.Base(string(file))
+	return captureName.MatchString(name) && !strings.HasPrefix(name, ".")
+}
 
 // idsEngine is 'pinspot ids --json' on each capture by itself. Its query is saved rules.
 type idsEngine struct {
@@ -54,10 +60,6 @@ func DetectorOptions(manifest *folder.Manifest) ids.Options {
 func (e idsEngine) Close() error { return errors.Join(e.small.Close(), e.large.Close()) }
 
 func (e idsEngine) searchFile(ctx context.Context, file folder.File, content io.Reader, out io.Writer) (found findings, err error) {
-	name := path.Base(string(file.Path))
-	if strings.HasPrefix(name, ".") { // as a capture that is still being copied
-		return findings{passedOver: true}, nil
-	}
 	engine := e.small
 	if file.Size >= largeCapture {
 		engine = e.large
@@ -71,7 +73,7 @@ func (e idsEngine) searchFile(ctx context.Context, file folder.File, content io.
 	})
 	found.blindSpots = blindSpots(stats)
 	switch {
-	case errors.Is(err, ids.ErrNotCapture) && !captureName.MatchString(name):
+	case errors.Is(err, ids.ErrNotCapture) && !isNamedAsCapture(file.Path):
 		return findings{passedOver: true}, nil
 	case err != nil:
 		return found, errors.New(strings.TrimPrefix(err.Error(), string(file.Path)+": "))

@@ -2,16 +2,17 @@ package search
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"path/filepath"
 	"strings"
 
-	"github.com/pinspot/pinspot/cmd/internal/hunt/ahead"
+	"github.com/pinspot/pinspot/cmd/internal/ahead"
 	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
 	"github.com/pinspot/pinspot/cmd/internal/hunt/storage"
 	"github.com/pinspot/pinspot/cmd/internal/scan"
-	"github.com/pinspot/pinspot/internal/walk"
+	"github.com/pinspot/pinspot/internal/input"
 )
 
 const (
@@ -30,9 +31,10 @@ func (s *Searcher) Plan(ctx context.Context, position *Position) (folder.Plan, e
 	if err := s.checkArchives(ctx); err != nil {
 		return folder.Plan{}, err
 	}
-	return s.folder.WritePlan(ctx, func(yield func(folder.Shard, error) bool) {
+	var passedOver input.Ledger
+	return s.folder.WritePlan(ctx, &passedOver, func(yield func(folder.Shard, error) bool) {
 		var listErr error
-		files := func(yield func(folder.File) bool) { listErr = s.list(ctx, position, yield) }
+		files := func(yield func(folder.File) bool) { listErr = s.list(ctx, position, &passedOver, yield) }
 		splits := func(file folder.File) bool { return s.splits(ctx, file) }
 		for shard := range cut(ahead.Map(files, headsAhead, splits), s.folder.ShardBytes, s.folder.ShardFiles) {
 			if !yield(shard, nil) {
@@ -45,7 +47,7 @@ func (s *Searcher) Plan(ctx context.Context, position *Position) (folder.Plan, e
 	})
 }
 
-func (s *Searcher) list(ctx context.Context, position *Position, yield func(folder.File) bool) error {
+func (s *Searcher) list(ctx context.Context, position *Position, passedOver *input.Ledger, yield func(folder.File) bool) error {
 	globs, err := CompileGlobs(s.folder.Globs)
 	if err != nil {
 		return err
@@ -57,10 +59,12 @@ func (s *Searcher) list(ctx context.Context, position *Position, yield func(fold
 				return fmt.Errorf("%s: %w", archive, err)
 			}
 			position.files.Add(1)
-			if s.isOwn(object.Location) || !allows(globs, root, object) {
+			path := object.Location[len(root)-len(archive):]
+			if cause := s.causeToPassOver(globs, root, object); cause != nil {
+				passedOver.Add(path, cause)
 				continue
 			}
-			file := folder.File{Path: folder.Path(object.Location[len(root)-len(archive):]), Size: object.Size, Version: object.Version}
+			file := folder.File{Path: folder.Path(path), Size: object.Size, Version: object.Version}
 			if object.Err != nil {
 				file.Error = object.Err.Error()
 			}
@@ -72,14 +76,27 @@ func (s *Searcher) list(ctx context.Context, position *Position, yield func(fold
 	return nil
 }
 
+var errOwnFolder = errors.New("in the hunt's own folder")
+
+// causeToPassOver returns nil for an object that is to be searched.
+func (s *Searcher) causeToPassOver(globs *input.Globs, root string, object storage.Object) error {
+	switch {
+	case s.isOwn(object.Location):
+		return errOwnFolder
+	case !allows(globs, root, object):
+		return input.ErrExcluded
+	}
+	return object.PassedOver
+}
+
 // isOwn reports whether a location is in the hunt's folder, where the patterns would find themselves.
 func (s *Searcher) isOwn(location string) bool {
 	return strings.HasPrefix(filepath.Clean(location), filepath.Clean(s.folder.Location)+"/")
 }
 
 // CompileGlobs fails on a malformed glob.
-func CompileGlobs(globs []folder.Glob) (*walk.Globs, error) {
-	compiled := new(walk.Globs)
+func CompileGlobs(globs []folder.Glob) (*input.Globs, error) {
+	compiled := new(input.Globs)
 	for _, glob := range globs {
 		if err := compiled.Add(glob.Pattern, glob.IgnoreCase); err != nil {
 			return nil, err
@@ -88,8 +105,8 @@ func CompileGlobs(globs []folder.Glob) (*walk.Globs, error) {
 	return compiled, nil
 }
 
-// allows applies globs as a walk from root would. An entry with an error may be a directory.
-func allows(globs *walk.Globs, root string, object storage.Object) bool {
+// allows applies globs as a walk from root would. An entry that is not read may be a directory.
+func allows(globs *input.Globs, root string, object storage.Object) bool {
 	if object.Location == root {
 		return true
 	}
@@ -102,7 +119,7 @@ func allows(globs *walk.Globs, root string, object storage.Object) bool {
 			return false
 		}
 	}
-	return globs.Allow(path, object.Err != nil)
+	return globs.Allow(path, object.Err != nil || object.PassedOver != nil)
 }
 
 // splits reports whether a file is known to be plain, so that it can be searched in ranges. Small ones
@@ -132,11 +149,14 @@ func cut(files iter.Seq2[folder.File, bool], shardBytes int64, shardFiles int) i
 				if !yield(folder.Shard{Files: group}) {
 					return
 				}
-				group, groupLoad = nil, 0
+				group = nil
+				groupLoad = 0
 			}
-			if earlierBytes += file.Size; !splits || file.Size <= limit {
+			earlierBytes += file.Size
+			if !splits || file.Size <= limit {
 				file.Version = ""
-				group, groupLoad = append(group, file), groupLoad+load
+				group = append(group, file)
+				groupLoad += load
 			} else if !cutRanges(file, shardBytes, yield) {
 				return
 			}

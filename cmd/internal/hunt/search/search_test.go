@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -22,7 +23,7 @@ import (
 	"github.com/pinspot/pinspot/cmd/internal/scan"
 	"github.com/pinspot/pinspot/cmd/internal/scan/patternset"
 	"github.com/pinspot/pinspot/internal/backend"
-	"github.com/pinspot/pinspot/internal/walk"
+	"github.com/pinspot/pinspot/internal/input"
 )
 
 const smallShard = 4 << 10
@@ -106,10 +107,11 @@ func TestShardsInAnyOrderAndTwiceEqualOneScan(t *testing.T) {
 		h := plan(t, dir, files, manifest, rapid.SliceOfN(text(2, 5), 1, 3).Draw(t, "patterns")...)
 
 		var want strings.Builder
-		engine, globs := h.engine.(*scanEngine), new(walk.Globs)
+		engine, globs := h.engine.(*scanEngine), new(input.Globs)
 		check(t, globs.Add("!hunt", false))
 		_, err := engine.Files(t.Context(), scan.Job{
-			Files: walk.Files([]string{dir + "/archive"}, walk.Options{Globs: globs}), Out: &want,
+			Files: input.Files([]string{dir + "/archive"}, input.Options{Globs: globs}), Out: &want,
+			PassOver:   new(input.Ledger).Add,
 			NewPrinter: func() scan.Printer { return engine.format.NewPrinter(engine.set) },
 		})
 		check(t, err)
@@ -126,6 +128,23 @@ func TestShardsInAnyOrderAndTwiceEqualOneScan(t *testing.T) {
 			t.Fatalf("%+v, %v\n got %.500s\nwant %.500s", h.plan, failures, got, want.String())
 		}
 	})
+}
+
+func TestThePlanAccountsForWhatItLeavesOut(t *testing.T) {
+	dir := t.TempDir()
+	check(t, errors.Join(os.Mkdir(dir+"/archive", 0o700), os.Symlink("a.log", dir+"/archive/link\xff")))
+	manifest := folder.Manifest{ShardFiles: 1, Globs: []folder.Glob{{Pattern: "*.log"}}}
+	h := plan(t, dir, map[string]string{"a.log": "hit", "b.txt": "hit", "c/d.txt": "hit"}, manifest, "hit")
+	got, err := h.folder.Omissions(t.Context(), h.plan)
+	check(t, err)
+	want := []input.Tally{
+		{Cause: "excluded", Count: 2, Names: []string{"archive/b.txt", "archive/c/d.txt"}},
+		{Cause: "in the hunt's own folder", Count: 2, Names: []string{"archive/hunt/hunt.json", "archive/hunt/query"}},
+		{Cause: "symbolic link", Count: 1, Names: []string{"archive/link\xff"}},
+	}
+	if !reflect.DeepEqual(got, want) || h.plan.Files != 1 {
+		t.Errorf("%+v leaves out %+v", h.plan, got)
+	}
 }
 
 func TestAFileThatChangesAfterThePlanFailsAlone(t *testing.T) {

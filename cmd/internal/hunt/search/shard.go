@@ -9,7 +9,7 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/pinspot/pinspot/cmd/internal/hunt/ahead"
+	"github.com/pinspot/pinspot/cmd/internal/ahead"
 	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
 	"github.com/pinspot/pinspot/cmd/internal/hunt/storage"
 	"github.com/pinspot/pinspot/cmd/internal/scan"
@@ -107,7 +107,8 @@ func (r *shardRun) searchFile(ctx context.Context, file folder.File, open storag
 	defer m.stop()
 	found, err := r.engine.searchFile(ctx, file, meteredReader{m, content}, r.result)
 	r.tally.Records += found.records
-	if r.summary.BlindSpots.Add(found.blindSpots); found.passedOver {
+	r.summary.BlindSpots.Add(found.blindSpots)
+	if found.passedOver {
 		r.summary.PassedOver = append(r.summary.PassedOver, file.Path)
 	}
 	return err
@@ -122,7 +123,8 @@ func (r *shardRun) settle(ctx context.Context, file folder.File, m *meter, err e
 		return err
 	}
 	if cause := m.fault(); cause != nil {
-		if err = cause; errors.Is(err, io.ErrUnexpectedEOF) {
+		err = cause
+		if errors.Is(err, io.ErrUnexpectedEOF) {
 			err = errCutOff
 		}
 		if !storage.IsLasting(err) && !r.Persistent {

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"syscall"
 
-	"github.com/pinspot/pinspot/internal/walk"
+	"github.com/pinspot/pinspot/internal/input"
 )
 
 type fileSystem struct{}
@@ -21,13 +21,19 @@ var errNotRegular = errors.New("not a regular file or a directory")
 
 func (fileSystem) list(ctx context.Context, root string, followLinks bool) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
-		for path, err := range walk.Files([]string{root}, walk.Options{Follow: followLinks}) {
-			object := Object{Location: path, Err: bare(err)}
-			if err == nil {
-				object = describe(path)
+		var options input.Options
+		if followLinks {
+			options.Links = input.AllLinks
+		}
+		for file, err := range input.Files([]string{root}, options) {
+			object := Object{Location: file.Name, Err: bare(err)}
+			if omission, ok := errors.AsType[*input.Omission](err); ok {
+				object = Object{Location: file.Name, PassedOver: omission.Cause}
+			} else if err == nil {
+				object = describe(file.Name)
 			}
 			err = ctx.Err()
-			if path == root && err == nil {
+			if file.Name == root && err == nil {
 				err = object.Err
 			}
 			if !yield(object, err) || err != nil {

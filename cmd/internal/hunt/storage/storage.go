@@ -35,6 +35,8 @@ type Object struct {
 	Size     int64
 	Version  string // changes when the object is replaced
 	Err      error  // why this entry, or all beneath it, cannot be listed
+
+	PassedOver error // why it is not to be read, as for an input.Omission
 }
 
 // A medium is a file system or S3. Its methods are described at those of Storage.
@@ -93,11 +95,13 @@ func (s *Storage) List(ctx context.Context, root string, followLinks bool) iter.
 func (s *Storage) Check(ctx context.Context, root string) error {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	for _, err := range s.List(ctx, root, true) {
+	for object, err := range s.List(ctx, root, true) {
 		if err != nil {
 			return fmt.Errorf("%s: %w", root, err)
 		}
-		return nil
+		if object.PassedOver == nil {
+			return nil
+		}
 	}
 	return fmt.Errorf("%s: %w", root, errEmpty)
 }

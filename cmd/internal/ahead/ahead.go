@@ -1,4 +1,4 @@
-// Package ahead hides the latency of storage by making a few calls before their results are needed.
+// Package ahead makes calls side by side, before their results are needed, and keeps those in order.
 package ahead
 
 import "iter"
@@ -20,7 +20,8 @@ func Map[T, R any](items iter.Seq[T], window int, call func(T) R) iter.Seq2[T, R
 		for item := range items {
 			result := make(chan R, 1)
 			go func() { result <- call(item) }()
-			if queue = append(queue, pending{item, result}); len(queue) >= window && !yieldOldest() {
+			queue = append(queue, pending{item, result})
+			if len(queue) >= window && !yieldOldest() {
 				return
 			}
 		}

@@ -1,8 +1,4 @@
-// Package decompress reads gzip, zstd, xz and bzip2 data, known by content and never by name.
-//
-// Concatenated streams read as one. A damaged or truncated stream yields what it can and then an
-// error, never a clean end.
-package decompress
+package input
 
 import (
 	"bufio"
@@ -13,12 +9,19 @@ import (
 
 const bufferSize = 64 << 10
 
-// ErrTruncated is the error of a compressed stream that ends early.
-var ErrTruncated = errors.New("data is truncated")
+// errTruncated is the error of a compressed stream that ends early.
+var errTruncated = errors.New("data is truncated")
 
-// Open returns the content of r: decompressed if it is compressed, and unchanged if not.
+// IsCompressed reports whether Decompress would change data that starts with head.
+func IsCompressed(head []byte) bool {
+	format, _ := identify(head, isCompression)
+	return format != nil
+}
+
+// Decompress returns the content of r, which is unchanged if it is not compressed. Concatenated streams
+// read as one. A damaged or truncated stream yields what it can and then an error, never a clean end.
 // Closing the result frees the decoder and leaves r open.
-func Open(r io.Reader) (io.ReadCloser, error) {
+func Decompress(r io.Reader) (io.ReadCloser, error) {
 	source := bufio.NewReaderSize(r, bufferSize)
 	format, err := sniff(source)
 	switch {
@@ -35,7 +38,7 @@ func Open(r io.Reader) (io.ReadCloser, error) {
 func sniff(source *bufio.Reader) (*format, error) {
 	for n := 1; ; n++ {
 		head, err := source.Peek(n)
-		format, undecided := identify(head)
+		format, undecided := identify(head, isCompression)
 		if !undecided || err == io.EOF {
 			return format, nil
 		}
@@ -55,7 +58,7 @@ type decoder struct {
 
 func (d *decoder) Read(p []byte) (n int, err error) {
 	if d.stream == nil && d.err == nil {
-		stream, err := d.format.open(d.source)
+		stream, err := d.format.decompress(d.source)
 		if err == nil {
 			d.stream = stream
 		} else {
@@ -74,7 +77,7 @@ func (d *decoder) Read(p []byte) (n int, err error) {
 
 func (d *decoder) describe(err error) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
-		return fmt.Errorf("%s %w", d.format.name, ErrTruncated)
+		return fmt.Errorf("%s %w", d.format.name, errTruncated)
 	}
 	return fmt.Errorf("cannot decompress %s: %w", d.format.name, err)
 }

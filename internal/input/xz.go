@@ -1,4 +1,4 @@
-package decompress
+package input
 
 import (
 	"bufio"

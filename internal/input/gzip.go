@@ -1,4 +1,4 @@
-package decompress
+package input
 
 import (
 	"bufio"
@@ -39,18 +39,16 @@ func (g *gzipMembers) Read(p []byte) (int, error) {
 }
 
 func (g *gzipMembers) nextMember() error {
-	next, err := g.source.Peek(1)
-	for err == nil && next[0] == 0 {
-		_, _ = g.source.Discard(1) // cannot fail after Peek
-		next, err = g.source.Peek(1)
-	}
-	if err != nil {
+	const firstMagicByte = 0x1f
+	if err := skipZeros(g.source); err != nil {
 		return err
 	}
-	if next[0] != 0x1f {
+	next, _ := g.source.Peek(1) // skipZeros has seen it
+	if next[0] != firstMagicByte {
 		return errTrailingData
 	}
-	if err = g.member.Reset(g.source); errors.Is(err, io.EOF) {
+	err := g.member.Reset(g.source)
+	if errors.Is(err, io.EOF) {
 		return io.ErrUnexpectedEOF
 	}
 	return err

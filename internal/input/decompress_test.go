@@ -1,4 +1,4 @@
-package decompress
+package input
 
 import (
 	"bytes"
@@ -11,8 +11,8 @@ import (
 	"testing/iotest"
 )
 
-// archives returns the same lines as the four command-line tools compress them.
-func archives(t testing.TB) (text string, byName map[string][]byte) {
+// compressed returns the same lines as the four command-line tools compress them.
+func compressed(t testing.TB) (text string, byName map[string][]byte) {
 	for i := range 200 {
 		text += fmt.Sprintf("line %d\n", i+1)
 	}
@@ -37,10 +37,10 @@ func readAll(open func(io.Reader) (io.ReadCloser, error), data []byte) (string, 
 }
 
 func TestConcatenatedStreamsReadAsOne(t *testing.T) {
-	text, byName := archives(t)
+	text, byName := compressed(t)
 	for name, data := range byName {
 		for copies := 1; copies <= 3; copies++ {
-			got, err := readAll(Open, bytes.Repeat(data, copies))
+			got, err := readAll(Decompress, bytes.Repeat(data, copies))
 			if err != nil || got != strings.Repeat(text, copies) {
 				t.Errorf("%d of %s: got %d bytes, %v", copies, name, len(got), err)
 			}
@@ -49,10 +49,10 @@ func TestConcatenatedStreamsReadAsOne(t *testing.T) {
 }
 
 func TestTruncationIsNeverACleanEnd(t *testing.T) {
-	text, byName := archives(t)
+	text, byName := compressed(t)
 	for name, data := range byName {
 		for size := HeadSize; size < len(data); size++ {
-			got, err := readAll(Open, data[:size])
+			got, err := readAll(Decompress, data[:size])
 			if err == nil || !strings.HasPrefix(text, got) {
 				t.Errorf("%s cut to %d of %d bytes: got %d bytes, %v", name, size, len(data), len(got), err)
 			}
@@ -62,21 +62,21 @@ func TestTruncationIsNeverACleanEnd(t *testing.T) {
 
 func TestOtherDataIsUnchanged(t *testing.T) {
 	for _, text := range []string{"", "\x1f", "\x1f\x8b is gzip's magic", "BZh9 opens a bzip2 file", "BZh91AY", "\xfd7zXZ\x00 and text"} {
-		if got, err := readAll(Open, []byte(text)); got != text || err != nil {
+		if got, err := readAll(Decompress, []byte(text)); got != text || err != nil {
 			t.Errorf("%q: got %q, %v", text, got, err)
 		}
 	}
 }
 
-func TestOpenDoesNotWaitOnASlowPipe(t *testing.T) {
+func TestDecompressDoesNotWaitOnASlowPipe(t *testing.T) {
 	blocked := iotest.ErrReader(errors.New("read past the first line"))
-	if _, err := Open(io.MultiReader(strings.NewReader("B\n"), blocked)); err != nil {
+	if _, err := Decompress(io.MultiReader(strings.NewReader("B\n"), blocked)); err != nil {
 		t.Fatal(err)
 	}
 }
 
 func TestSalvage(t *testing.T) {
-	text, byName := archives(t)
+	text, byName := compressed(t)
 	gz := string(byName["gz"])
 	for _, c := range []struct {
 		name, input, want string
@@ -95,15 +95,15 @@ func TestSalvage(t *testing.T) {
 }
 
 func FuzzSalvage(f *testing.F) {
-	_, byName := archives(f)
+	_, byName := compressed(f)
 	for _, data := range byName {
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		strict, strictErr := readAll(Open, data)
+		strict, strictErr := readAll(Decompress, data)
 		salvaged, err := readAll(Salvage, data)
 		if !strings.HasPrefix(salvaged, strict) || (err == nil) != (strictErr == nil) {
-			t.Fatalf("Open: %q, %v; Salvage: %q, %v", strict, strictErr, salvaged, err)
+			t.Fatalf("Decompress: %q, %v; Salvage: %q, %v", strict, strictErr, salvaged, err)
 		}
 	})
 }

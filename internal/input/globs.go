@@ -1,4 +1,4 @@
-package walk
+package input
 
 import (
 	"fmt"
@@ -25,23 +25,24 @@ type glob struct {
 
 // Add appends a glob.
 func (g *Globs) Add(pattern string, ignoreCase bool) error {
-	next := glob{foldCase: ignoreCase}
 	text, excludes := strings.CutPrefix(pattern, "!")
-	text, next.directoryOnly = strings.CutSuffix(text, "/")
-	next.excludes, next.nameOnly = excludes, !strings.Contains(text, "/")
-	if text = strings.TrimPrefix(text, "/"); strings.HasSuffix(text, "/**") {
+	text, directoryOnly := strings.CutSuffix(text, "/")
+	nameOnly := !strings.Contains(text, "/")
+	text = strings.TrimPrefix(text, "/")
+	if strings.HasSuffix(text, "/**") {
 		text += "/*" // what is in the directory, and not the directory
 	}
 	if !doublestar.ValidatePattern(text) {
 		return fmt.Errorf("bad glob %q: a bracket or a brace is not closed", pattern)
 	}
-	if next.pattern = text; ignoreCase {
-		next.pattern = strings.ToLower(text)
+	if ignoreCase {
+		text = strings.ToLower(text)
 	}
 	if directory, err := os.Getwd(); err == nil {
 		g.base = strings.TrimSuffix(directory, "/") + "/"
 	}
-	g.globs, g.includes = append(g.globs, next), g.includes || !excludes
+	g.globs = append(g.globs, glob{text, excludes, nameOnly, directoryOnly, ignoreCase})
+	g.includes = g.includes || !excludes
 	return nil
 }
 

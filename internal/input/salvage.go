@@ -1,4 +1,4 @@
-package decompress
+package input
 
 import (
 	"bufio"
@@ -10,11 +10,11 @@ import (
 // maxReplay exceeds the input that any of the formats needs for its first byte of output.
 const maxReplay = 4 << 20
 
-// Salvage is like Open, for a caller who searches: a compression header must not be a way to hide
+// Salvage is like Decompress, for a caller who searches: a compression header must not be a way to hide
 // bytes. Input that does not decode at all, and data after a gzip stream, are returned as they
 // are. The error comes after them.
 func Salvage(r io.Reader) (io.ReadCloser, error) {
-	content, err := Open(r)
+	content, err := Decompress(r)
 	d, compressed := content.(*decoder)
 	if !compressed {
 		return content, err
@@ -71,4 +71,7 @@ func (r *recorder) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (r *recorder) stop() { r.on, r.record = false, nil }
+func (r *recorder) stop() {
+	r.on = false
+	r.record = nil
+}
