@@ -2,7 +2,6 @@ package storage
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
@@ -10,8 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"syscall"
 
+	"github.com/pinspot/pinspot/cmd/internal/atomicfile"
 	"github.com/pinspot/pinspot/internal/input"
 )
 
@@ -97,54 +96,14 @@ func (fileSystem) put(_ context.Context, path string, content *io.SectionReader,
 	if err := os.MkdirAll(directory, 0o777); err != nil {
 		return bare(err)
 	}
-	draft := directory + "." + rand.Text() + ".tmp"
-	defer os.Remove(draft) //nolint:errcheck // it is gone if it was renamed
-	if err := writeSynced(draft, content); err != nil {
-		return bare(err)
-	}
-	publish := publishNew
+	put := atomicfile.Create
 	if replace {
-		publish = os.Rename
+		put = atomicfile.Replace
 	}
-	if err := publish(draft, path); err != nil {
-		return bare(err)
-	}
-	return bare(syncDirectory(directory))
-}
-
-// publishNew links, which unlike a rename fails if the name is taken. Some shares have no links, and
-// there it can only look first.
-func publishNew(draft, path string) error {
-	err := os.Link(draft, path)
-	if !errors.Is(err, errors.ErrUnsupported) && !errors.Is(err, syscall.EPERM) {
+	return bare(put(path, 0o666, func(w io.Writer) error {
+		_, err := io.Copy(w, content)
 		return err
-	}
-	if _, err := os.Lstat(path); err == nil {
-		return fs.ErrExist
-	}
-	return os.Rename(draft, path)
-}
-
-func writeSynced(path string, content io.Reader) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	if _, err = io.Copy(file, content); err == nil {
-		err = file.Sync()
-	}
-	return errors.Join(err, file.Close())
-}
-
-func syncDirectory(path string) error {
-	directory, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	if err = directory.Sync(); errors.Is(err, syscall.EINVAL) { // SMB has no such call, and no need of it
-		err = nil
-	}
-	return errors.Join(err, directory.Close())
+	}))
 }
 
 // bare takes the path out of an error.

@@ -8,10 +8,11 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"syscall"
 
+	"github.com/pinspot/pinspot/cmd/internal/atomicfile"
 	"github.com/pinspot/pinspot/match"
 )
 
@@ -78,7 +79,8 @@ func Read(r io.Reader) (*Set, error) {
 		return nil, errCorrupt
 	}
 	set := new(Set)
-	if set.matcher, err = match.Read(r); errors.Is(err, match.ErrCorrupt) {
+	set.matcher, err = match.Read(r)
+	if errors.Is(err, match.ErrCorrupt) {
 		return nil, errCorrupt
 	} else if err != nil {
 		return nil, err
@@ -111,35 +113,24 @@ func (s *Set) Save(name string) error {
 	}
 	mode := os.FileMode(0o666)
 	if old, err := os.Stat(name); err == nil && !old.Mode().IsRegular() {
-		return s.writeFile(name, 0, 0) // a device or a pipe must not be replaced
+		return s.writeInto(name) // a device or a pipe must not be replaced
 	} else if err == nil {
 		mode = old.Mode().Perm()
 	}
-	temporary := fmt.Sprintf("%s.%08x.tmp", name, rand.Uint32())
-	err := s.writeFile(temporary, os.O_CREATE|os.O_EXCL, mode)
-	if err == nil {
-		err = os.Rename(temporary, name)
-	}
+	err := atomicfile.Replace(name, mode, s.Write)
 	if err == nil {
 		return nil
 	}
-	_ = os.Remove(temporary) // it may not exist
-	if cause := errors.Unwrap(err); cause != nil {
+	if cause, ok := errors.AsType[syscall.Errno](err); ok { // without the draft's name
 		err = cause
 	}
 	return fmt.Errorf("cannot write %s: %w", name, err)
 }
 
-func (s *Set) writeFile(name string, flags int, mode os.FileMode) error {
-	file, err := os.OpenFile(name, os.O_WRONLY|flags, mode)
+func (s *Set) writeInto(name string) error {
+	file, err := os.OpenFile(name, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
-	if err = s.Write(file); err == nil && flags&os.O_CREATE != 0 {
-		err = file.Sync()
-	}
-	if closeErr := file.Close(); err == nil {
-		err = closeErr
-	}
-	return err
+	return errors.Join(s.Write(file), file.Close())
 }
