@@ -5,9 +5,9 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/pinspot/pinspot/cmd/internal/term"
 	"github.com/pinspot/pinspot/internal/safetext"
 	"github.com/pinspot/pinspot/match"
 	"github.com/pinspot/pinspot/match/gpu"
@@ -71,7 +71,7 @@ func examineGPU() diagnosis {
 
 	var names []string
 	for _, card := range cards.List() {
-		names = append(names, fmt.Sprintf("%s, %s", card.Name, term.Bytes(float64(card.Memory))))
+		names = append(names, fmt.Sprintf("%s, %s", card.Name, humanize.Bytes(uint64(card.Memory))))
 	}
 	d := diagnosis{found: strings.Join(names, "\n")}
 	if err := tryScan(cards); err != nil {

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/pinspot/pinspot/cmd/internal/scan"
@@ -150,5 +151,5 @@ func printScanStats(w io.Writer, stats scan.Stats, engine string, patterns int, 
 	fmt.Fprintf(w, "matches:    %d\n", stats.Hits)
 	fmt.Fprintf(w, "bytes:      %d\n", stats.Bytes)
 	fmt.Fprintf(w, "time:       %.3f s to start, %.3f s to scan\n", startup.Seconds(), scanning.Seconds())
-	fmt.Fprintf(w, "throughput: %s/s\n", term.Bytes(float64(stats.Bytes)/scanning.Seconds()))
+	fmt.Fprintf(w, "throughput: %s/s\n", humanize.Bytes(uint64(float64(stats.Bytes)/scanning.Seconds())))
 }

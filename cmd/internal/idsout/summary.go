@@ -9,7 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pinspot/pinspot/cmd/internal/term"
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/pinspot/pinspot/ids"
 )
 
@@ -40,17 +42,14 @@ func (s *Summary) Note(e *ids.Event) {
 
 // Count spells a number with its noun: "1 rule", "2 rules".
 func Count[N int | uint64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
+	return fmt.Sprintf("%d %s", n, english.PluralWord(int(n), noun, ""))
 }
 
 // Print writes the totals, the rules that fired most, and all that was not inspected.
 func (s *Summary) Print(w io.Writer, stats ids.Stats, elapsed time.Duration) {
 	const shown = 10
 	fmt.Fprintf(w, "%s from %s in %s, %s, %s (%.2f s)\n", Count(stats.Alerts, "alert"), Count(len(s.byRule), "rule"),
-		Count(stats.Packets, "packet"), Count(stats.Flows, "flow"), term.Bytes(float64(stats.Bytes)), elapsed.Seconds())
+		Count(stats.Packets, "packet"), Count(stats.Flows, "flow"), humanize.Bytes(stats.Bytes), elapsed.Seconds())
 	tallies := slices.SortedFunc(maps.Values(s.byRule), func(a, b *tally) int {
 		return cmp.Or(cmp.Compare(a.Priority, b.Priority), cmp.Compare(b.count, a.count), cmp.Compare(a.SID, b.SID), cmp.Compare(a.GID, b.GID))
 	})

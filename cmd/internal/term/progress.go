@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"golang.org/x/term"
 )
 
@@ -128,26 +129,14 @@ func (p *Progress) draw() {
 }
 
 func progressLine(label string, done, total int64, elapsed time.Duration) string {
-	rate := float64(done) / elapsed.Seconds()
+	rate := humanize.Bytes(uint64(float64(done) / elapsed.Seconds()))
 	if total <= 0 || done <= 0 || done > total {
-		return fmt.Sprintf("%s %s, %s/s", label, Bytes(float64(done)), Bytes(rate))
+		return fmt.Sprintf("%s %s, %s/s", label, humanize.Bytes(uint64(done)), rate)
 	}
 	share := float64(done) / float64(total)
 	filled := int(share * barWidth)
 	left := time.Duration(float64(elapsed) * (1/share - 1)).Round(time.Second)
 	return fmt.Sprintf("%s [%s%s] %d%% of %s, %s/s, %s left", label,
 		strings.Repeat("=", filled), strings.Repeat(" ", barWidth-filled),
-		int(share*100), Bytes(float64(total)), Bytes(rate), left)
-}
-
-// Bytes spells a size in decimal units, such as "1.5 GB".
-func Bytes(n float64) string {
-	if n < 1000 {
-		return fmt.Sprintf("%.0f B", n)
-	}
-	units := "kMGTPE"
-	for n /= 1000; n >= 1000 && len(units) > 1; n /= 1000 {
-		units = units[1:]
-	}
-	return fmt.Sprintf("%.1f %cB", n, units[0])
+		int(share*100), humanize.Bytes(uint64(total)), rate, left)
 }

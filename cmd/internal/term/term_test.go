@@ -22,8 +22,8 @@ func TestColorOnAPipe(t *testing.T) {
 
 func TestProgressLine(t *testing.T) {
 	for total, want := range map[int64]string{
-		0:   "scan 1.5 GB, 750.0 MB/s",
-		6e9: "scan [======                  ] 25% of 6.0 GB, 750.0 MB/s, 6s left",
+		0:   "scan 1.5 GB, 750 MB/s",
+		6e9: "scan [======                  ] 25% of 6.0 GB, 750 MB/s, 6s left",
 	} {
 		if got := progressLine("scan", 1.5e9, total, 2*time.Second); got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -13,6 +13,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/pinspot/pinspot/cmd/internal/cli"
@@ -123,8 +124,9 @@ func printStatus(w io.Writer, s hunt.Status) {
 	if s.State == folder.Planning {
 		row("files", "%d listed so far", s.Listed)
 	} else if s.Planned.Shards > 0 || s.State == folder.Complete {
-		row("bytes", "%s of %s (%d%%), %s/s", term.Bytes(float64(s.Done.Bytes)), term.Bytes(float64(s.Planned.Bytes)),
-			percent(s.Done.Bytes, s.Planned.Bytes), term.Bytes(float64(s.Done.Bytes)/elapsed.Seconds()))
+		rate := float64(s.Done.Bytes) / max(elapsed, elapsedPrecision).Seconds() // two hosts' clocks may differ
+		row("bytes", "%s of %s (%d%%), %s/s", humanize.Bytes(uint64(s.Done.Bytes)), humanize.Bytes(uint64(s.Planned.Bytes)),
+			percent(s.Done.Bytes, s.Planned.Bytes), humanize.Bytes(uint64(rate)))
 		row("files", "%d of %d", s.Done.Files, s.Planned.Files)
 		row("shards", "%d of %d, %d running", s.Done.Shards, s.Planned.Shards, len(s.Running))
 		row("records", "%d", s.Done.Records)
