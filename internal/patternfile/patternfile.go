@@ -48,7 +48,8 @@ func Parse(text []byte, hex bool) (File, error) {
 		if hex {
 			var err error
 			line, _, _ = bytes.Cut(line, []byte{'#'})
-			if line, err = DecodeHex(line); err != nil {
+			line, err = DecodeHex(line)
+			if err != nil {
 				return File{}, fmt.Errorf("line %d: %w", number, err)
 			}
 		}
@@ -70,7 +71,8 @@ func ReadText(name string) ([]byte, error) {
 	file := os.Stdin
 	if name != "-" {
 		var err error
-		if file, err = os.Open(name); err != nil {
+		file, err = os.Open(name)
+		if err != nil {
 			return nil, err
 		}
 		defer file.Close() //nolint:errcheck // only read

@@ -86,11 +86,13 @@ func runDetector(cmd *cobra.Command, flags *idsFlags) error {
 	if err != nil {
 		return err
 	}
-	if s.engine, err = ids.NewEngine(rules, options); err != nil {
+	s.engine, err = ids.NewEngine(rules, options)
+	if err != nil {
 		return err
 	}
 	listing := idsout.Listing{Painter: idsout.Painter(flags.color.Enabled(cmd.OutOrStdout())), WithCapture: several}
-	if err = s.openLogs(progress.Around(cmd.OutOrStdout()), listing); err == nil {
+	err = s.openLogs(progress.Around(cmd.OutOrStdout()), listing)
+	if err == nil {
 		err = s.run(cmd.Context(), cmd.InOrStdin(), signals)
 	}
 	return cmp.Or(err, s.logs.Close(), s.engine.Close())

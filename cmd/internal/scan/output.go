@@ -60,7 +60,8 @@ func (o *output) write(text []byte) {
 	if o.separator != "" && o.lastFile >= 0 && o.lastFile != o.due {
 		_, o.err = io.WriteString(o.out, o.separator)
 	}
-	if o.lastFile = o.due; o.err == nil {
+	o.lastFile = o.due
+	if o.err == nil {
 		_, o.err = o.out.Write(text)
 	}
 	if o.err != nil {
@@ -79,9 +80,11 @@ func (s *slot) Write(text []byte) (int, error) {
 	o := s.output
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.reserve(s.number, len(text)) {
+	due := o.reserve(s.number, len(text))
+	if due {
 		o.write(s.waiting)
-		o.backlog, s.waiting = o.backlog-len(s.waiting), nil
+		o.backlog -= len(s.waiting)
+		s.waiting = nil
 		o.write(text)
 	} else {
 		s.waiting = append(s.waiting, text...)
@@ -98,18 +101,22 @@ func (s *slot) finish(err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	next := result{s.waiting, err}
-	if s.waiting = nil; !o.reserve(s.number, parkingCost) {
+	s.waiting = nil
+	due := o.reserve(s.number, parkingCost)
+	if !due {
 		o.parked[s.number] = next
 		return
 	}
 	for {
 		o.write(next.text)
-		if o.backlog -= len(next.text); next.err != nil {
+		o.backlog -= len(next.text)
+		if next.err != nil {
 			o.report(next.err)
 		}
 		o.due++
 		var found bool
-		if next, found = o.parked[o.due]; !found {
+		next, found = o.parked[o.due]
+		if !found {
 			break
 		}
 		delete(o.parked, o.due)

@@ -43,7 +43,8 @@ func (r *run) work(w *worker) {
 	for !r.over.Load() {
 		p := r.freePiece(w)
 		var more bool
-		if p.extent, more = r.source.next(w.bufferOf(p)); !more {
+		p.extent, more = r.source.next(w.bufferOf(p))
+		if !more {
 			break
 		}
 		w.search(r, p)
@@ -73,7 +74,8 @@ func (r *run) freePiece(w *worker) *piece {
 func (r *run) submit(p *piece) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if p.busy = true; p.number != r.due {
+	p.busy = true
+	if p.number != r.due {
 		r.ready[p.number] = p
 		return
 	}
@@ -119,7 +121,8 @@ func (r *run) deliver(p *piece, hits []Hit, done int64, last bool) {
 	if r.over.Load() {
 		return
 	}
-	if r.err = r.ctx.Err(); r.err != nil {
+	r.err = r.ctx.Err()
+	if r.err != nil {
 		r.over.Store(true)
 		return
 	}

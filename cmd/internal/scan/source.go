@@ -71,7 +71,8 @@ func (s *sections) next(buffer []byte) (extent, bool) {
 
 	wanted := buffer[:min(e.to+int64(s.after), s.total)-e.offset]
 	n, err := s.reader.ReadAt(wanted, e.offset)
-	if e.data = buffer[:n]; n < len(wanted) {
+	e.data = buffer[:n]
+	if n < len(wanted) {
 		e.to = min(e.to, e.offset+int64(n))
 		e.from, e.last, e.err = min(e.from, e.to), true, err
 		if errors.Is(err, io.EOF) {
@@ -125,7 +126,8 @@ func (s *stream) next(buffer []byte) (extent, bool) {
 func (s *stream) fill(buffer []byte, filled int) (int, error) {
 	for {
 		n, err := s.reader.Read(buffer[filled:])
-		if filled += n; err != nil || filled == len(buffer) || s.live && n > 0 {
+		filled += n
+		if err != nil || filled == len(buffer) || s.live && n > 0 {
 			return filled, err
 		}
 	}

@@ -85,7 +85,8 @@ func (w *worker) confirm(matches []match.Match) bool {
 		}
 		if options.Wanted == FirstOfLine {
 			rest := bytes.IndexByte(p.data[end:], '\n')
-			if w.passed = end + rest; rest < 0 {
+			w.passed = end + rest
+			if rest < 0 {
 				return false
 			}
 		}

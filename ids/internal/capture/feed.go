@@ -51,7 +51,8 @@ func startFeed(ctx context.Context, r io.Reader) *feed {
 			p := idlePieces.Get().(*piece)
 			var n int
 			n, err = content.Read(p.room[:])
-			p.data, p.err = p.room[:n], err
+			p.data = p.room[:n]
+			p.err = err
 			select {
 			case f.pieces <- p:
 			case <-ctx.Done():
@@ -71,7 +72,9 @@ func (f *feed) Read(into []byte) (n int, err error) {
 			break
 		}
 		taken := copy(into[n:], f.first.data)
-		if n, f.first.data = n+taken, f.first.data[taken:]; len(f.first.data) > 0 {
+		n += taken
+		f.first.data = f.first.data[taken:]
+		if len(f.first.data) > 0 {
 			break
 		}
 		if f.first.err != nil {

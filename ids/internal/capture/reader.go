@@ -51,7 +51,9 @@ func NewReader(ctx context.Context, name string, r io.Reader) *Reader {
 
 // Fill implements Source. It returns after one read, so that frames from a pipe are not held back.
 func (r *Reader) Fill(b *Batch) error {
-	b.Frames, b.File, b.First = b.Frames[:0], r.name, r.frames+1
+	b.Frames = b.Frames[:0]
+	b.File = r.name
+	b.First = r.frames + 1
 	err := r.fill(b)
 	r.frames += uint64(len(b.Frames))
 	b.Consumed = r.consumed.Swap(0)
@@ -82,7 +84,8 @@ func (f *plainFile) readInto(b *Batch) {
 
 // Prefetch implements Source.
 func (r *Reader) Prefetch(b *Batch) {
-	if b.ahead = (block{}); r.plain.Load() != nil {
+	b.ahead = block{}
+	if r.plain.Load() != nil {
 		r.plain.Load().readInto(b)
 	}
 }
@@ -149,15 +152,18 @@ func (r *Reader) fill(b *Batch) error {
 func (r *Reader) parse(data []byte, b *Batch) (rest []byte, err error) {
 	const magicSize = 4
 	if r.format == nil {
-		if r.wanted = magicSize; len(data) < magicSize {
+		r.wanted = magicSize
+		if len(data) < magicSize {
 			return data, nil
 		}
-		if r.format = formatOf(data); r.format == nil {
+		r.format = formatOf(data)
+		if r.format == nil {
 			return nil, ErrNotCapture
 		}
 	}
 	for {
-		if r.wanted, err = r.format.next(data, b); err != nil {
+		r.wanted, err = r.format.next(data, b)
+		if err != nil {
 			return nil, err
 		}
 		if r.wanted > len(data) {

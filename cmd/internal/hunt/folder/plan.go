@@ -142,7 +142,8 @@ func (f *Folder) Shard(ctx context.Context, plan Plan, number int) (shard Shard,
 	if err != nil {
 		return shard, f.fault(plan.indexName(), err)
 	}
-	if data, err = read(plan.listName(), offsets[0], offsets[1]); err == nil {
+	data, err = read(plan.listName(), offsets[0], offsets[1])
+	if err == nil {
 		err = json.Unmarshal(data, &shard)
 	}
 	if err == nil {
@@ -177,7 +178,8 @@ func (f *Folder) eachShard(ctx context.Context, plan Plan, visit func(iter.Seq[n
 		decoder := json.NewDecoder(io.NewSectionReader(local.file, 0, size))
 		for number := range plan.Shards {
 			var shard Shard
-			if damage = decoder.Decode(&shard); damage == nil {
+			damage = decoder.Decode(&shard)
+			if damage == nil {
 				damage = shard.validate()
 			}
 			if damage != nil {

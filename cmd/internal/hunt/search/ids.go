@@ -37,16 +37,19 @@ func openDetector(query io.Reader, manifest *folder.Manifest, options Options) (
 	settings := DetectorOptions(manifest)
 	settings.Backend = options.Backend.String()
 	if manifest.ExecutableMiB > 0 {
-		if settings.Files, err = options.ExecutableHook(manifest.ExecutableMiB, options.Warn); err != nil {
+		settings.Files, err = options.ExecutableHook(manifest.ExecutableMiB, options.Warn)
+		if err != nil {
 			return nil, err
 		}
 	}
 	var e idsEngine
-	if e.small, err = ids.NewEngine(rules, settings); err != nil {
+	e.small, err = ids.NewEngine(rules, settings)
+	if err != nil {
 		return nil, err
 	}
 	settings.Workers = options.Threads
-	if e.large, err = ids.NewEngine(rules, settings); err != nil {
+	e.large, err = ids.NewEngine(rules, settings)
+	if err != nil {
 		return nil, errors.Join(err, e.small.Close())
 	}
 	return e, nil

@@ -37,9 +37,11 @@ func openScan(query io.Reader, manifest *folder.Manifest, options Options) (engi
 		}
 	}
 	settings := e.format.ScanOptions(set)
-	settings.Threads, settings.Raw = options.Threads, manifest.Raw
+	settings.Threads = options.Threads
+	settings.Raw = manifest.Raw
 	e.backend = backend.Open(backend.Options{Kind: options.Backend, ExpectedBytes: -1, Warn: options.Warn})
-	if e.Scanner, err = scan.New(set, e.backend, settings); err != nil {
+	e.Scanner, err = scan.New(set, e.backend, settings)
+	if err != nil {
 		return nil, errors.Join(err, e.backend.Close())
 	}
 	return e, nil
