@@ -17,7 +17,8 @@ func newBounded[K comparable, V any](weight func(*V) uint64) bounded[K, V] {
 
 // at returns the entry for a key, adding it if need be.
 func (b bounded[K, V]) at(key K) (entry *V, isNew bool) {
-	if entry = b.entries[key]; entry != nil {
+	entry = b.entries[key]
+	if entry != nil {
 		return entry, false
 	}
 	if len(b.entries) == maxEntries {

@@ -2,6 +2,7 @@ package probe
 
 import "slices"
 
+// maxCounters bounds what each access must be compared with. An attack needs one.
 const maxCounters = 4
 
 // A counter is a variable that one thread does nothing but advance. To the others it is a clock.
@@ -13,9 +14,14 @@ type counter struct {
 // Counts notes that the thread does nothing but write to one address.
 func (t *Thread) Counts(addr uint64) {
 	s := t.space
-	if c := (counter{addr, t}); !slices.Contains(s.counters, c) {
-		s.counters = append(s.counters[max(0, len(s.counters)+1-maxCounters):], c)
+	c := counter{addr, t}
+	if slices.Contains(s.counters, c) {
+		return
 	}
+	if len(s.counters) == maxCounters {
+		s.counters = s.counters[1:]
+	}
+	s.counters = append(s.counters, c)
 }
 
 // IsCounter reports whether to read an address is, for this thread, to read a timer.

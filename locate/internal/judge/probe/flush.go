@@ -1,26 +1,17 @@
 package probe
 
-import "github.com/pinspot/pinspot/locate/internal/profile"
-
-const (
-	// A probe's window holds no more than this. A benchmark's kernel has many more.
-	maxTimedReloads      = 4
-	maxTimedFlushes      = 2
-	maxProbeUses         = 16
-	maxProbeInstructions = 200
-
-	// Hammering comes back to each line after few others, and only touches it. A loop that flushes
-	// each line as it goes may take in a whole page.
-	maxHammeredLines   = 32
-	maxHammeredInStep  = 64
-	maxHammeredTouches = 2
+import (
+	"github.com/pinspot/pinspot/locate/internal/profile"
+	"github.com/pinspot/pinspot/locate/internal/technique"
 )
+
+const filterWords = 256
 
 // flushes follows the lines that a process has flushed.
 type flushes struct {
 	lines bounded[uint64, flushedLine]
 	// maybe has a bit for the low bits of each, which spares most accesses the table.
-	maybe [1 << 8]uint64
+	maybe [filterWords]uint64
 	// count is of all flushes, and writeBacks of those whose line was not known to be clean.
 	count, writeBacks uint64
 }
@@ -61,41 +52,49 @@ type flushedUse struct {
 	line *flushedLine
 }
 
-// isWrittenBack reports whether the line is flushed along with dirty ones, as part of a record in
-// persistent memory is.
-func (l *flushedLine) isWrittenBack() bool { return 4*l.writeBacks >= l.neighbours }
-
 func (f *flushes) bit(line uint64) (*uint64, uint64) {
-	return &f.maybe[(line>>6^line>>14)%uint64(len(f.maybe))], 1 << (line % 64)
+	const wordBits = 64
+	word := line / wordBits
+	folded := (word ^ word/filterWords) % filterWords
+	return &f.maybe[folded], 1 << (line % wordBits)
 }
 
 // Flush notes a flush or write-back of the line that holds addr.
 func (t *Thread) Flush(addr uint64, at profile.Place) {
-	f, w := &t.space.flushes, &t.window
+	f := &t.space.flushes
+	v := &t.interval
 	word, bit := f.bit(lineOf(addr))
 	*word |= bit
 	l, isNew := f.lines.at(lineOf(addr))
 	f.count++
 	if isNew || l.isDirty {
 		f.writeBacks++
-		l.unprobed, w.flushesUnseen = 0, true
+		l.unprobed = 0
+		v.hasWriteBack = true
 	} else {
 		l.cleanFlushes++
 		l.unprobed++
 		l.neighbours += f.count - l.countThen
 		l.writeBacks += f.writeBacks - l.writeBackThen
 		t.judgeHammering(addr, l)
-		if w.isOpen && len(w.flushes) <= maxTimedFlushes {
-			w.flushes = append(w.flushes, flushedUse{addr, l})
+		if v.isOpen && len(v.flushes) <= technique.MaxTimedFlushes {
+			v.flushes = append(v.flushes, flushedUse{addr, l})
 		}
 	}
-	l.flusher, l.flush, l.flushAt, l.countThen, l.writeBackThen = t, t.now(), at, f.count, f.writeBacks
-	l.isDirty, l.wasProbed, l.touches = false, false, 0
+	l.flusher = t
+	l.flush = t.now()
+	l.flushAt = at
+	l.countThen = f.count
+	l.writeBackThen = f.writeBacks
+	l.isDirty = false
+	l.wasProbed = false
+	l.touches = 0
 }
 
 func (t *Thread) flushedLineAt(addr uint64) *flushedLine {
 	f := &t.space.flushes
-	if word, bit := f.bit(lineOf(addr)); *word&bit == 0 {
+	word, bit := f.bit(lineOf(addr))
+	if *word&bit == 0 {
 		return nil
 	}
 	return f.lines.entries[lineOf(addr)]
@@ -106,7 +105,8 @@ func (t *Thread) useFlushed(use Use) (isFirst bool) {
 	if l == nil {
 		return false
 	}
-	if l.touches++; l.touches == 1 {
+	l.touches++
+	if l.touches == 1 {
 		l.reload = t.now()
 	}
 	if use.Writes {
@@ -125,47 +125,60 @@ func (t *Thread) Call(addr uint64) {
 }
 
 func (t *Thread) noteReload(addr uint64, l *flushedLine) {
-	if w := &t.window; w.isOpen && l.unprobed > 0 && len(w.reloads) <= maxTimedReloads {
-		w.reloads = append(w.reloads, flushedUse{addr, l})
+	v := &t.interval
+	if v.isOpen && l.unprobed > 0 && len(v.reloads) <= technique.MaxTimedLines {
+		v.reloads = append(v.reloads, flushedUse{addr, l})
 	}
 }
 
 // judgeHammering looks at the time from a line's last flush to this one.
 func (t *Thread) judgeHammering(addr uint64, l *flushedLine) {
-	wasTimed := l.wasProbed || l.flush.timerReads < l.reload.timerReads && l.reload.timerReads < t.timerReads
-	cycle := t.space.flushes.count - l.countThen
-	isAmidWriteBacks := t.space.flushes.writeBacks != l.writeBackThen
-	if l.flusher != t || wasTimed || isAmidWriteBacks || l.touches == 0 || l.touches > maxHammeredTouches || cycle > maxHammeredInStep {
+	f := &t.space.flushes
+	isBetweenTimers := l.flush.timerReads < l.reload.timerReads && l.reload.timerReads < t.timerReads
+	wasTimed := l.wasProbed || isBetweenTimers
+	isAmidWriteBacks := f.writeBacks != l.writeBackThen
+	wasOnlyTouched := 0 < l.touches && l.touches <= technique.MaxTracedTouches
+	lines := f.count - l.countThen
+	if l.flusher != t || wasTimed || isAmidWriteBacks || !wasOnlyTouched || lines > technique.MaxHammeredInStep {
 		return
 	}
 	loop := profile.CommonLoop(l.reload.node, t.node)
-	if cycle <= maxHammeredLines || loop == profile.CommonLoop(t.node, t.node) && loop == profile.CommonLoop(l.reload.node, l.reload.node) {
-		t.tally(hammered, loop, addr, (t.blockEnd-l.flush.instructions)/cycle).flushed = l
+	isInStep := loop == innermostLoop(t.node) && loop == innermostLoop(l.reload.node)
+	if lines <= technique.MaxHammeredLines || isInStep {
+		span := (t.blockEnd - l.flush.instructions) / lines
+		t.tally(hammered, loop, addr, span).flushed = l
 	}
 }
 
-func (t *Thread) judgeFlushes(w *window) {
-	if w.crosses && !w.isChained || len(w.body) > maxProbeUses || w.bodyInstructions() > maxProbeInstructions ||
-		len(w.reloads) > maxTimedReloads || len(w.flushes) > maxTimedFlushes || w.flushesUnseen {
+// judgeFlushes looks in a closed interval for a timed reload or a timed flush.
+func (t *Thread) judgeFlushes(v *interval) {
+	isFew := len(v.reloads) <= technique.MaxTimedLines && len(v.flushes) <= technique.MaxTimedFlushes
+	if v.isGap() || !v.isTight() || !isFew || v.hasWriteBack {
 		return
 	}
-	if w.isChained && len(w.reloads) > 0 && len(w.flushes) > 0 {
-		return // hammering that keeps an eye on the time
-	}
-	for _, reload := range w.reloads {
-		if l := reload.line; l.unprobed > 0 && !l.isDirty {
-			if l.unprobed--; l.flusher == t {
-				l.unprobed = 0
-			}
-			l.wasProbed = true
-			t.tallyTimed(timedReload, w, reload.addr).flushed = l
+	switch {
+	case len(v.reloads) == 0:
+		for _, flush := range v.flushes {
+			flush.line.wasProbed = true
+			t.tallyTimed(timedFlush, v, flush.addr).flushed = flush.line
+		}
+	case v.isChained && len(v.flushes) > 0: // hammering that keeps an eye on the time
+	default:
+		for _, reload := range v.reloads {
+			t.tallyReload(v, reload)
 		}
 	}
-	if len(w.reloads) > 0 {
+}
+
+func (t *Thread) tallyReload(v *interval, reload flushedUse) {
+	l := reload.line
+	if l.unprobed == 0 || l.isDirty {
 		return
 	}
-	for _, flush := range w.flushes {
-		flush.line.wasProbed = true
-		t.tallyTimed(timedFlush, w, flush.addr).flushed = flush.line
+	l.unprobed--
+	if l.flusher == t {
+		l.unprobed = 0
 	}
+	l.wasProbed = true
+	t.tallyTimed(timedReload, v, reload.addr).flushed = l
 }

@@ -11,8 +11,9 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/profile"
 )
 
-// vigilance is for how many instructions a thread is watched after it has timed something small.
-const vigilance = 50_000_000
+// watchedAfterProbe is for how many instructions a thread's accesses are followed after it has timed
+// something small. It is enough to evict a whole cache, and spares other programs the cost.
+const watchedAfterProbe = 50_000_000
 
 // Detector gathers the evidence of a whole run.
 type Detector struct {
@@ -30,11 +31,11 @@ type Space struct {
 	// Layout names addresses, and must be kept current.
 	Layout *layout.Layout
 
-	detector *Detector
-	id       int
-	flushes  flushes
-	sets     *evictions // nil until a thread is watched
-	counters []counter
+	detector   *Detector
+	id         int
+	flushes    flushes
+	firstLevel *firstLevel // nil until a thread is watched
+	counters   []counter
 }
 
 // NewSpace returns a space with an id of its own.
@@ -53,11 +54,11 @@ type Thread struct {
 	blockEnd   uint64 // and up to its end
 	watchUntil uint64
 
-	timerReads uint64
-	window     window
-	loneReads  uint64   // the windows that read only a few lines
-	doubted    []*tally // counted as evicted by the last window, which may have been a mere gap
-	lastTimed  []uint64 // what the latest of them read
+	timerReads  uint64
+	interval    interval
+	loneReads   uint64   // the intervals that read only a few lines
+	provisional []*tally // counted as evicted by the last interval, which may have been a mere gap
+	lastTimed   []uint64 // what the latest interval with lone reads read
 }
 
 // NewThread returns a thread of the space.
@@ -70,13 +71,15 @@ func (t *Thread) IsWatching() bool {
 
 // Step begins a block of instructions, which runs in node with depth calls outstanding.
 func (t *Thread) Step(node *profile.Node, depth, instructions int, isHeader bool) {
-	t.node, t.depth = node, depth
-	t.blockStart, t.blockEnd = t.blockEnd, t.blockEnd+uint64(instructions)
+	t.node = node
+	t.depth = depth
+	t.blockStart = t.blockEnd
+	t.blockEnd += uint64(instructions)
 	if isHeader {
-		t.window.noteHeader(node)
+		t.interval.noteHeader(node)
 	}
-	if t.window.isOpen {
-		t.window.step(t)
+	if t.interval.isOpen {
+		t.interval.step(t)
 	}
 }
 
@@ -94,18 +97,18 @@ func (t *Thread) Access(use Use) (wasFlushed bool) {
 	if use.Incidental || t.blockEnd >= t.watchUntil {
 		return wasFlushed
 	}
-	miss := t.space.sets.touch(use.Addr)
-	if t.window.isOpen {
-		t.window.add(t, timedUse{use, miss})
+	miss := t.space.firstLevel.touch(use.Addr)
+	if t.interval.isOpen {
+		t.interval.add(t, timedUse{use, miss})
 	}
 	return wasFlushed
 }
 
 // Fence notes an instruction that keeps others from overlapping.
-func (t *Thread) Fence() { t.window.isFenced = true }
+func (t *Thread) Fence() { t.interval.isFenced = true }
 
 // Syscall notes a system call, which takes far longer than any miss.
-func (t *Thread) Syscall() { t.window.isOpen = false }
+func (t *Thread) Syscall() { t.interval.isOpen = false }
 
 // Input notes a system call by which the kernel may write to memory, which no trace shows.
 func (t *Thread) Input() { t.space.flushes.writeBacks++ }
@@ -117,21 +120,24 @@ type Timer struct {
 	Index int // of the instruction in its block
 }
 
-// ReadTimer ends one window and begins the next.
+// ReadTimer ends one interval and begins the next.
 func (t *Thread) ReadTimer(timer Timer) {
 	t.timerReads++
-	if t.space.sets == nil {
-		t.space.sets = newEvictions()
+	if t.space.firstLevel == nil {
+		t.space.firstLevel = newFirstLevel()
 	}
 	now := t.blockStart + uint64(timer.Index)
-	t.judgeDoubts(t.window.timedWork())
-	if w := &t.window; w.isOpen {
-		w.close(t, now)
-		t.judgeFlushes(w)
-		t.judgeEvictions(w)
+	t.settleProvisional(t.interval.timedWork())
+	v := &t.interval
+	if v.isOpen {
+		v.close(t, now)
+		t.judgeFlushes(v)
+		t.judgeEvictions(v)
 	}
-	t.window.open(t, timer, now)
-	t.watchUntil = max(t.watchUntil, t.blockEnd+maxWindowInstructions)
+	v.open(t, timer, now)
+	t.watchUntil = max(t.watchUntil, t.blockEnd+maxIntervalInstructions)
 }
 
 func lineOf(addr uint64) uint64 { return addr / cache.LineSize }
+
+func isSameLine(a, b uint64) bool { return lineOf(a) == lineOf(b) }

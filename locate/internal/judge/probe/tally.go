@@ -34,9 +34,9 @@ type tally struct {
 	flushed *flushedLine
 
 	// For timedRead, how many came after: an eviction aimed at the line's set; any eviction that
-	// looks deliberate; the same interval as the last; a timed read of another line of the set.
+	// looks deliberate; the same period as the last; a timed read of another line of the set.
 	aimedAt, evicted, onBeat, afterCollider uint64
-	lastRead, interval                      uint64
+	lastRead, period                        uint64
 
 	primed uint64 // how many came after an untimed use of the same lines
 	serial uint64 // for timedSet, of the set's last miss
@@ -61,32 +61,31 @@ func (t *Thread) tally(a act, loop *profile.Node, addr, span uint64) *tally {
 	return t.tallyAs(a, loop, lineOf(addr), addr, span)
 }
 
-func (t *Thread) tallyTimed(a act, w *window, addr uint64) *tally {
-	counted := t.tally(a, w.loop, addr, w.span)
-	counted.timer = w.timer
+func (t *Thread) tallyTimed(a act, v *interval, addr uint64) *tally {
+	counted := t.tally(a, v.loop, addr, v.span)
+	counted.timer = v.timer
 	return counted
 }
 
+func (t *tally) firstAddr() uint64 { return t.spots[0].Addr }
+
 // noteRhythm takes the number of lone reads that the thread has timed.
 func (t *tally) noteRhythm(reads uint64) {
-	if reads-t.lastRead == t.interval {
+	period := reads - t.lastRead
+	if period == t.period {
 		t.onBeat++
 	}
-	t.lastRead, t.interval = reads, reads-t.lastRead
+	t.lastRead = reads
+	t.period = period
 }
 
-// noteEviction reports whether an eviction looks deliberate: by lines that were fetched for nothing
-// else. Work that makes full use of its lines evicts too, so that counts only before a fenced read.
-func (t *tally) noteEviction(e eviction, isFenced bool) (isDeliberate bool) {
+func (t *tally) noteEviction(e eviction) {
 	if e.wasPrimed {
 		t.primed++
 	}
 	if e.fetched >= ways && e.isAimed {
 		t.aimedAt++
-		t.setSize, t.stride = e.fetched, e.stride
+		t.setSize = e.fetched
+		t.stride = e.stride
 	}
-	if isDeliberate = e.refetched >= ways || isFenced && e.repeated >= ways; isDeliberate {
-		t.evicted++
-	}
-	return isDeliberate
 }

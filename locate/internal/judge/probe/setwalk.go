@@ -1,0 +1,122 @@
+package probe
+
+import (
+	"slices"
+
+	"github.com/pinspot/pinspot/locate/internal/process/cache"
+	"github.com/pinspot/pinspot/locate/internal/technique"
+)
+
+// A setWalk is the part of an interval that falls in crowded sets.
+type setWalk struct {
+	addrs        []uint64 // one in each line
+	sets, uses   int
+	otherLines   int
+	words        uint8 // a bit for each word of a line that is used
+	hash, stride uint64
+}
+
+// judgeSetWalk reports whether an interval does little but go over lines that collide.
+func (t *Thread) judgeSetWalk(v *interval) bool {
+	if !crowdsASet(v.body) {
+		return false
+	}
+	walk := collidingLines(v.body)
+	if !walk.hasSizeOfEvictionSets() || !walk.isAllOf(v) {
+		return false
+	}
+
+	t.watchUntil = t.blockEnd + watchedAfterProbe
+	tally := t.tallyAs(timedSet, v.loop, walk.hash, walk.addrs[0], v.span)
+	tally.timer = v.timer
+	tally.words |= walk.words
+	serial := t.space.firstLevel.sets[setOf(walk.addrs[0])].serial
+	if technique.PrimedMissesShare.IsReached(serial-tally.serial, uint64(walk.setSize())) {
+		tally.primed++
+	}
+	tally.serial = serial
+	if tally.count == technique.MinRecurrence { // most walks never recur, and need no names
+		tally.sets = walk.sets
+		tally.setSize = walk.setSize()
+		tally.stride = walk.stride
+		for _, addr := range walk.addrs[1:] {
+			tally.spots = append(tally.spots, t.space.Layout.Spot(addr))
+		}
+	}
+	return true
+}
+
+// crowdsASet spares most intervals the sorting of their addresses.
+func crowdsASet(body []timedUse) bool {
+	var uses [setCount]int
+	for _, use := range body {
+		uses[setOf(use.Addr)]++
+	}
+	return slices.Max(uses[:]) >= max(technique.MinWays, technique.MinCrowdedShare.Of(len(body)))
+}
+
+func (w *setWalk) setSize() int { return len(w.addrs) / w.sets }
+
+func (w *setWalk) hasSizeOfEvictionSets() bool {
+	if w.sets == 0 || w.sets > technique.MaxSetsAtOnce || w.setSize() > technique.MaxPrimedSetSize {
+		return false
+	}
+	return w.setSize() >= technique.MinSetSize || w.stride >= technique.MinOuterStride
+}
+
+// isAllOf reports whether an interval holds little else than the walk.
+func (w *setWalk) isAllOf(v *interval) bool {
+	return w.uses <= technique.MaxPasses*len(w.addrs) &&
+		w.otherLines <= technique.MaxOtherLinesShare.Of(len(w.addrs))+technique.MaxTimedLines &&
+		v.bodyInstructions() <= technique.MaxInstructionsPerAccess*uint64(w.uses)
+}
+
+func collidingLines(body []timedUse) (walk setWalk) {
+	addrs := make([]uint64, len(body))
+	for i, use := range body {
+		addrs[i] = use.Addr
+	}
+	slices.Sort(addrs)
+	addrs = slices.CompactFunc(addrs, isSameLine)
+
+	var lines [setCount]int
+	var origin [setCount]uint64 // a line of each crowded set, from which its distances count
+	for _, addr := range addrs {
+		lines[setOf(addr)]++
+		if lines[setOf(addr)] == technique.MinWays {
+			walk.sets++
+			origin[setOf(addr)] = lineOf(addr)
+		}
+	}
+	var distances uint64
+	for _, addr := range addrs {
+		if lines[setOf(addr)] < technique.MinWays {
+			walk.otherLines++
+			continue
+		}
+		const fnvPrime = 1099511628211
+		walk.addrs = append(walk.addrs, addr)
+		walk.hash = (walk.hash ^ lineOf(addr)) * fnvPrime
+		distances |= lineOf(addr) - origin[setOf(addr)]
+	}
+	for _, use := range body {
+		if lines[setOf(use.Addr)] >= technique.MinWays {
+			walk.uses++
+			walk.words |= wordOf(use.Addr)
+		}
+	}
+	walk.stride = strideOf(distances)
+	return walk
+}
+
+// strideOf returns in bytes the largest power of two that divides some distances in lines, given
+// their bitwise or.
+func strideOf(distances uint64) uint64 {
+	lowestBit := distances & -distances
+	return lowestBit * cache.LineSize
+}
+
+func wordOf(addr uint64) uint8 {
+	const wordSize = 8
+	return 1 << (addr % cache.LineSize / wordSize)
+}
