@@ -10,7 +10,8 @@ const (
 	MissHotspot Kind = "miss-hotspot"
 )
 
-// table is in order of precedence: a loop that an engine can give only one kind gets the first.
+// table is in order of precedence: a kind can be a part only of an earlier one, and a loop whose
+// replays show several gets the first.
 // Facts.phrases fills the braces in the evidence.
 var table = []row{
 	{

@@ -12,7 +12,8 @@ import (
 	"github.com/pinspot/pinspot/locate/report"
 )
 
-const maxTargets = 1024
+// maxTargets keeps a report small where a loop dwells on the lines of a whole buffer.
+const maxTargets = technique.MaxWatchedLines
 
 // An attack is one technique in one loop, over all its contexts.
 type attack struct {
@@ -52,14 +53,18 @@ func mergeProbes(probes []profile.Probe) (attacks []*attack) {
 	byKey := map[key]*attack{}
 	busiestFirst := func(a, b profile.Probe) int { return cmp.Compare(b.Repeats, a.Repeats) }
 	for _, probe := range slices.SortedStableFunc(slices.Values(probes), busiestFirst) {
-		if a := byKey[key{probe.Technique, probe.Node.Scope}]; a != nil {
+		k := key{probe.Technique, probe.Node.Scope}
+		a := byKey[k]
+		if a == nil {
+			a = &attack{Probe: probe}
+			byKey[k] = a
+			attacks = append(attacks, a)
+		} else {
 			a.Repeats += probe.Repeats
 			a.Flushes = max(a.Flushes, probe.Flushes)
-			a.Targets, a.nodes = append(slices.Clip(a.Targets), probe.Targets...), append(a.nodes, probe.Node)
-			continue
+			a.Targets = append(slices.Clip(a.Targets), probe.Targets...)
 		}
-		attacks = append(attacks, &attack{probe, []*profile.Node{probe.Node}})
-		byKey[key{probe.Technique, probe.Node.Scope}] = attacks[len(attacks)-1]
+		a.nodes = append(a.nodes, probe.Node)
 	}
 	for _, a := range attacks {
 		a.Targets = slices.Compact(slices.SortedFunc(slices.Values(a.Targets), func(a, b profile.Data) int {

@@ -38,7 +38,7 @@ func Cache(p *profile.Profile) report.Cache {
 		cache.MissRate = new(ratio(total.Misses.Last, total.Misses.Inner))
 	}
 	if cache.Misses.Measured && cache.Instructions.Measured {
-		cache.MissesPerKilo = new(1000 * ratio(total.Misses.Last-total.Prefetched.Last, total.Instructions))
+		cache.MissesPerKilo = new(kilo * ratio(total.Misses.Last-total.Prefetched.Last, total.Instructions))
 	}
 
 	references := total.Accesses
@@ -51,7 +51,12 @@ func Cache(p *profile.Profile) report.Cache {
 			misses, prefetched = total.Misses.Last, total.Prefetched.Last
 		}
 		cache.Levels = append(cache.Levels, report.Level{
-			Name: fmt.Sprintf("L%d", i+1), Size: level.Size, Ways: level.Ways, References: references, Misses: misses, Prefetched: prefetched,
+			Name:       fmt.Sprintf("L%d", i+1),
+			Size:       level.Size,
+			Ways:       level.Ways,
+			References: references,
+			Misses:     misses,
+			Prefetched: prefetched,
 		})
 		references = misses
 	}

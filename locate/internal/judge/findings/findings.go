@@ -25,7 +25,8 @@ func Draw(p *profile.Profile) *report.Report {
 	d.gatherLoops()
 
 	r := newReport(p)
-	r.Cache, r.Sampling = Cache(p), p.Sampling
+	r.Cache = Cache(p)
+	r.Sampling = p.Sampling
 	d.findAttacks()
 	unfriendly := d.findHotspots()
 	r.Findings = append(r.Findings, d.findings...)
@@ -39,7 +40,8 @@ func Draw(p *profile.Profile) *report.Report {
 
 	if p.Tree.Overflowed() {
 		r.Warnings = append(r.Warnings, fmt.Sprintf(
-			"past %s contexts or %d levels, functions are listed under (other callers)", words.Number(profile.MaxContexts), profile.MaxDepth))
+			"past %s contexts or %d levels, functions are listed under (other callers)",
+			words.Number(profile.MaxContexts), profile.MaxDepth))
 	}
 	for _, file := range d.files {
 		r.Warnings = append(r.Warnings, file.Warnings()...)
@@ -74,7 +76,8 @@ func newReport(p *profile.Profile) *report.Report {
 		Findings:      []report.Finding{},
 	}
 	if p.Exit != nil {
-		r.ExitStatus, r.Signal = &p.Exit.Status, p.Exit.Signal
+		r.ExitStatus = &p.Exit.Status
+		r.Signal = p.Exit.Signal
 	}
 	return r
 }
@@ -101,7 +104,8 @@ func (d *drawing) verdict(unfriendly *pressure) (report.Verdict, string) {
 	case unfriendly != nil && len(d.findings) > 0:
 		return report.CacheUnfriendly, fmt.Sprintf("%v, above all in %s", unfriendly, d.findings[0].Where())
 	case unfriendly != nil && d.Blind != "":
-		return report.CacheUnfriendly, fmt.Sprintf("%v; no miss rate shows an attack or rules one out, and %s", unfriendly, d.Blind)
+		const caveat = "no miss rate shows an attack or rules one out"
+		return report.CacheUnfriendly, fmt.Sprintf("%v; %s, and %s", unfriendly, caveat, d.Blind)
 	case unfriendly != nil:
 		return report.CacheUnfriendly, unfriendly.String()
 	case d.Blind != "":

@@ -30,8 +30,10 @@ func list(l *loop, at report.Location) ([]report.SourceLine, []report.Instructio
 	byLine := map[int]report.Charge{}
 	for _, site := range l.sites {
 		if site.Instruction.File == file {
-			addr, line := site.Instruction.Addr, lineIn(file, site.Instruction.Addr, at)
-			byAddress[addr], byLine[line] = withSite(byAddress[addr], site), withSite(byLine[line], site)
+			addr := site.Instruction.Addr
+			line := lineIn(file, addr, at)
+			byAddress[addr] = withSite(byAddress[addr], site)
+			byLine[line] = withSite(byLine[line], site)
 		}
 	}
 
@@ -47,7 +49,11 @@ func list(l *loop, at report.Location) ([]report.SourceLine, []report.Instructio
 				lastLine = max(lastLine, line)
 			}
 			instructions = append(instructions, report.Instruction{
-				Address: report.Hex(in.Addr), Text: instructionText(file, in, code, name), Line: line, Role: role(in), Charge: byAddress[in.Addr],
+				Address: report.Hex(in.Addr),
+				Text:    instructionText(file, in, code, name),
+				Line:    line,
+				Role:    role(in),
+				Charge:  byAddress[in.Addr],
 			})
 		}
 	}
@@ -65,7 +71,10 @@ func instructionText(file *object.File, in *x86.Inst, code []byte, name func(uin
 }
 
 func withSite(charge report.Charge, site profile.Site) report.Charge {
-	return report.Charge{L1Misses: charge.L1Misses + site.Misses.First, Misses: charge.Misses + site.Misses.Last, Samples: charge.Samples + site.Samples}
+	charge.L1Misses += site.Misses.First
+	charge.Misses += site.Misses.Last
+	charge.Samples += site.Samples
+	return charge
 }
 
 func role(in *x86.Inst) string {
@@ -83,7 +92,9 @@ func lineIn(file *object.File, addr uint64, at report.Location) int {
 	if file == nil || at.Line == 0 {
 		return 0
 	}
-	if frames, depth := file.Frames(addr), len(at.Inlined); depth < len(frames) && frames[depth].File == at.Path {
+	frames := file.Frames(addr)
+	depth := len(at.Inlined)
+	if depth < len(frames) && frames[depth].File == at.Path {
 		return frames[depth].Line
 	}
 	return 0
@@ -92,15 +103,18 @@ func lineIn(file *object.File, addr uint64, at report.Location) int {
 func sourceLines(at report.Location, last int, charges map[int]report.Charge) (listed []report.SourceLine) {
 	number := 0
 	for text := range strings.Lines(readSource(at.Path)) {
-		if number++; at.Line-1 <= number && number <= last+1 {
+		number++
+		if at.Line-1 <= number && number <= last+1 {
 			text = strings.TrimRight(strings.TrimPrefix(text, "\ufeff"), "\r\n")
-			listed = append(listed, report.SourceLine{Line: number, Text: text[:min(len(text), maxSourceLineLength)], Charge: charges[number]})
+			text = text[:min(len(text), maxSourceLineLength)]
+			listed = append(listed, report.SourceLine{Line: number, Text: text, Charge: charges[number]})
 		}
 	}
 	return listed
 }
 
-var sourceExtensions = strings.Fields(".c .h .cc .cpp .cxx .c++ .hh .hpp .hxx .inc .inl .tcc .go .rs .s .asm .zig .d .f .f90 .m .swift .nim .adb .pas")
+var sourceExtensions = strings.Fields(
+	".c .h .cc .cpp .cxx .c++ .hh .hpp .hxx .inc .inl .tcc .go .rs .s .asm .zig .d .f .f90 .m .swift .nim .adb .pas")
 
 // readSource returns "" unless path is plainly a source file. The path comes from the program under
 // analysis, which must not be able to copy any file that it likes into a report.

@@ -6,10 +6,15 @@ import (
 
 	"github.com/pinspot/pinspot/locate/internal/binary/controlflow"
 	"github.com/pinspot/pinspot/locate/internal/profile"
+	"github.com/pinspot/pinspot/locate/internal/technique"
 	"github.com/pinspot/pinspot/locate/report"
 )
 
-const maxDataPerLoop = 4
+// A loop's data is that of its sites with minSiteShare of the costliest one's weight.
+const (
+	minSiteShare   = 10 * technique.Percent
+	maxDataPerLoop = 4
+)
 
 // A loop is one scope over all its contexts, with what is charged to it. A function is charged
 // only while no loop is active.
@@ -29,6 +34,8 @@ type loop struct {
 func (l *loop) isLoop() bool   { return l.scope != nil && l.scope.IsLoop() }
 func (l *loop) weight() uint64 { return l.exposed.Cost() + l.samples }
 
+func siteWeight(s profile.Site) uint64 { return s.Misses.Cost() + s.Samples }
+
 func weightOf(c profile.Counts) uint64 { return c.Instructions + c.Misses.Cost() + c.Samples }
 
 func (d *drawing) gatherLoops() {
@@ -42,9 +49,7 @@ func (d *drawing) gatherLoops() {
 		}
 	}
 	for _, l := range d.ranked {
-		slices.SortStableFunc(l.sites, func(a, b profile.Site) int {
-			return cmp.Compare(b.Misses.Cost()+b.Samples, a.Misses.Cost()+a.Samples)
-		})
+		slices.SortStableFunc(l.sites, func(a, b profile.Site) int { return cmp.Compare(siteWeight(b), siteWeight(a)) })
 	}
 	slices.SortStableFunc(d.ranked, func(a, b *loop) int { return cmp.Compare(b.weight(), a.weight()) })
 }
@@ -54,7 +59,8 @@ func (d *drawing) charge(node, charged *profile.Node) {
 	own := d.loops[node.Scope]
 	if own == nil {
 		own = &loop{scope: node.Scope, byNode: map[*profile.Node]uint64{}}
-		d.loops[node.Scope], d.ranked = own, append(d.ranked, own)
+		d.loops[node.Scope] = own
+		d.ranked = append(d.ranked, own)
 	}
 	own.nodes = append(own.nodes, node)
 	own.entries += node.Entries
@@ -100,7 +106,7 @@ func (d *drawing) describe(l *loop) report.Loop {
 // missedData returns the variables and mappings behind the sites that matter.
 func (d *drawing) missedData(l *loop) (targets []report.Target) {
 	for _, site := range l.sites {
-		if 10*(site.Misses.Cost()+site.Samples) < l.sites[0].Misses.Cost()+l.sites[0].Samples {
+		if !minSiteShare.IsReached(siteWeight(site), siteWeight(l.sites[0])) {
 			break
 		}
 		for _, data := range site.Data {

@@ -44,17 +44,21 @@ func (d *drawing) step(node *profile.Node) report.Step {
 		d.use(file)
 	}
 	if own.Line > 0 {
-		step.File, step.Path, step.Line = filepath.Base(own.File), own.File, own.Line
+		step.File = filepath.Base(own.File)
+		step.Path = own.File
+		step.Line = own.Line
 	}
 	for i, callee := range frames[1:] {
-		step.Inlined = append(step.Inlined, report.InlinedCall{Function: callee.Function, File: filepath.Base(frames[i].File), Line: frames[i].Line})
+		call := report.InlinedCall{Function: callee.Function, File: filepath.Base(frames[i].File), Line: frames[i].Line}
+		step.Inlined = append(step.Inlined, call)
 	}
 	d.steps[scope] = step
 	return step
 }
 
 func (d *drawing) callPath(node *profile.Node) (path []report.Step) {
-	for path = append(path, d.step(node)); node.Parent != nil && node.Parent != d.Tree.Root; node = node.Parent {
+	path = append(path, d.step(node))
+	for ; node.Parent != nil && node.Parent != d.Tree.Root; node = node.Parent {
 		path = append(path, d.step(node.Parent))
 	}
 	slices.Reverse(path)
@@ -67,7 +71,8 @@ func (d *drawing) target(data profile.Data) report.Target {
 		d.use(data.File)
 		target.Address = report.Hex(data.Offset)
 		if symbol, ok := data.File.SymbolAt(data.Offset); ok {
-			target.Symbol, target.Offset = object.Readable(symbol.Name), report.Hex(data.Offset-symbol.Start)
+			target.Symbol = object.Readable(symbol.Name)
+			target.Offset = report.Hex(data.Offset - symbol.Start)
 		}
 	}
 	return target

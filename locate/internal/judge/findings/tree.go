@@ -53,7 +53,8 @@ func (d *drawing) reportNode(s *subtree, minWeight uint64) *report.Node {
 		Children:  []*report.Node{},
 	}
 	if s.node.IsLoop() {
-		node.Iterations, node.Irreducible = d.figure(profile.Entries, s.node.Iterations), s.node.Scope.Irreducible
+		node.Iterations = d.figure(profile.Entries, s.node.Iterations)
+		node.Irreducible = s.node.Scope.Irreducible
 	}
 	slices.SortStableFunc(s.children, func(a, b *subtree) int { return cmp.Compare(weightOf(b.total), weightOf(a.total)) })
 	for _, child := range s.children {

@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	// The loop may lie this many calls above the flush, or above the timer.
+	// The loop may lie this many calls above the flush, which is rare, or above the timer, whose callers
+	// are most of a program.
 	maxCallsAboveFlush = 6
 	maxCallsAboveTimer = 2
 	// maxCallers stops the climb at a level so wide that it is a library's users, not a probe's.
@@ -57,7 +58,8 @@ func NewJudge(program *controlflow.Program) *Judge {
 	j.pointers = sync.OnceValue(func() map[uint64]uint64 { return program.File.Pointers() })
 	j.exported = sync.OnceValue(func() map[string]uint64 { return program.File.Exports() })
 	j.flushing = sync.OnceValue(func() []*Shape {
-		return j.search(j.climb(j.index().flushers(), maxCallsAboveFlush, math.MaxUint64), (*walker).mayMatter, (*walker).flushingShapes)
+		roots := j.climb(j.index().flushers(), maxCallsAboveFlush, math.MaxUint64)
+		return j.search(roots, (*walker).mayMatter, (*walker).flushingShapes)
 	})
 	return j
 }
@@ -71,8 +73,9 @@ func (j *Judge) Loop(loop *controlflow.Scope) []*Shape {
 	} else if known, ok := j.generated[loop.Graph]; ok {
 		shapes = known
 	} else {
-		shapes = withoutEchoes(merged(nil, j.walk(loop.Graph, (*walker).mayMatter).flushingShapes()))
-		j.generated[loop.Graph], j.spent = shapes, 0 // there is no end to such code, so each function has its allowance
+		shapes = withoutParts(merged(nil, j.walk(loop.Graph, (*walker).mayMatter).flushingShapes()))
+		j.generated[loop.Graph] = shapes
+		j.spent = 0 // there is no end to such code, so each function has its allowance
 	}
 	return slices.DeleteFunc(slices.Clone(shapes), func(s *Shape) bool { return !s.involves(loop) })
 }
@@ -109,7 +112,8 @@ func (j *Judge) search(roots []*controlflow.Graph, detours detourRule, rules fun
 			continue
 		}
 		w := j.walk(root, detours)
-		if shapes = merged(shapes, rules(w)); len(shapes) >= maxShapes {
+		shapes = merged(shapes, rules(w))
+		if len(shapes) >= maxShapes {
 			j.allowance = 0
 		}
 		if w.spent <= maxSteps/2 {
@@ -118,7 +122,7 @@ func (j *Judge) search(roots []*controlflow.Graph, detours detourRule, rules fun
 			}
 		}
 	}
-	shapes = withoutEchoes(shapes)
+	shapes = withoutParts(shapes)
 	slices.SortStableFunc(shapes, func(a, b *Shape) int { return cmp.Compare(a.Loop.Header, b.Loop.Header) })
 	return shapes
 }
@@ -139,7 +143,8 @@ func (j *Judge) climb(seeds []*controlflow.Graph, height int, maxSize uint64) (c
 		for _, c := range calls {
 			callers[c.callee] = append(callers[c.callee], c.caller)
 			if !j.leadsToProbe[c.caller] {
-				j.leadsToProbe[c.caller], level = true, append(level, c.caller)
+				j.leadsToProbe[c.caller] = true
+				level = append(level, c.caller)
 			}
 		}
 	}

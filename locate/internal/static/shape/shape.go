@@ -74,20 +74,21 @@ func merged(distinct, shapes []*Shape) []*Shape {
 			continue
 		}
 		known := distinct[i]
-		known.Flushes, known.Timers = withSites(known.Flushes, s.Flushes...), withSites(known.Timers, s.Timers...)
+		known.Flushes = withSites(known.Flushes, s.Flushes...)
+		known.Timers = withSites(known.Timers, s.Timers...)
 		known.Accesses = withSites(known.Accesses, s.Accesses...)
 		known.Lines = slices.Compact(slices.Sorted(slices.Values(append(known.Lines, s.Lines...))))
 	}
 	return distinct
 }
 
-// withoutEchoes drops an iteration that the compiler peeled off into the enclosing loop, and the
-// flush that lies between two timed reloads.
-func withoutEchoes(distinct []*Shape) []*Shape {
+// withoutParts drops an iteration that the compiler peeled off into the enclosing loop, and what is
+// only a part of an attack in the same loop or one within it.
+func withoutParts(distinct []*Shape) []*Shape {
 	return slices.DeleteFunc(slices.Clone(distinct), func(outer *Shape) bool {
 		return slices.ContainsFunc(distinct, func(inner *Shape) bool {
-			isSame := inner.Technique == outer.Technique || inner.Technique == technique.FlushReload && outer.Technique == technique.FlushFlush
-			return isSame && inner != outer && outer.Loop.Encloses(inner.Loop)
+			mayBePart := outer.Technique == inner.Technique || outer.Technique.PartOf(inner.Technique) != technique.NoLink
+			return mayBePart && inner != outer && outer.Loop.Encloses(inner.Loop)
 		})
 	})
 }

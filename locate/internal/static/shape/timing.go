@@ -6,17 +6,18 @@ import (
 
 	"github.com/pinspot/pinspot/locate/internal/binary/controlflow"
 	"github.com/pinspot/pinspot/locate/internal/binary/x86"
+	"github.com/pinspot/pinspot/locate/internal/technique"
 )
 
 // Nearly every program tells the time, so the search for eviction screens its functions before it
 // walks any: they must read a timer twice in quick succession, and step by whole pages nearby.
 const (
-	maxTimingFunction = 16 << 10 // bytes
-	maxWrapper        = 512
-	maxWrapperDepth   = 2
-	maxTimerDistance  = 1 << 10
-	maxWalkFunction   = 2 << 10
-	maxWalkLoop       = 256
+	maxTimingFunction = 16 << 10 // bytes: a larger one is an interpreter, or has all its callees inlined
+	maxWrapper        = 512      // bytes: enough to check a clock's result and convert it, unoptimised
+	maxWrapperDepth   = 2        // a program's own wrapper, around that of its language
+	maxTimerDistance  = 1 << 10  // bytes: about technique.MaxReadInstructions
+	maxWalkFunction   = 2 << 10  // bytes: a function that walks a set does little else
+	maxWalkLoop       = 256      // bytes: its loop is a load and a step
 )
 
 // intervalTimers returns the functions that read a timer twice, themselves or through wrappers.
@@ -37,7 +38,8 @@ func (x *index) intervalTimers() (timers []*controlflow.Graph) {
 	}
 	reads = append(reads, x.callsTo(clockSlots, maxTimingFunction)...)
 
-	readsIn, isTimer := map[*controlflow.Graph][]uint64{}, map[*controlflow.Graph]bool{}
+	readsIn := map[*controlflow.Graph][]uint64{}
+	isTimer := map[*controlflow.Graph]bool{}
 	for depth := 0; len(reads) > 0; depth++ {
 		var wrappers []*controlflow.Graph
 		for _, read := range reads {
@@ -48,10 +50,12 @@ func (x *index) intervalTimers() (timers []*controlflow.Graph) {
 			readsIn[read.caller] = append(earlier, read.at)
 			isNear := func(at uint64) bool { return max(at, read.at)-min(at, read.at) < maxTimerDistance }
 			if slices.ContainsFunc(earlier, isNear) {
-				timers, isTimer[read.caller] = append(timers, read.caller), true
+				timers = append(timers, read.caller)
+				isTimer[read.caller] = true
 			}
 			if earlier == nil && depth < maxWrapperDepth && x.isWrapper(read.caller) {
-				wrappers, x.wrappers[read.caller] = append(wrappers, read.caller), true
+				wrappers = append(wrappers, read.caller)
+				x.wrappers[read.caller] = true
 			}
 		}
 		reads = x.callsOf(wrappers, maxTimingFunction)
@@ -76,13 +80,13 @@ func (j *Judge) isWrapper(graph *controlflow.Graph) bool {
 	return calls <= 1
 }
 
-// mayBeTimed reports whether a function is a wrapper, or is small and called within a short window.
+// mayBeTimed reports whether a function is a wrapper, or is small and called within short timed code.
 func (w *walker) mayBeTimed(graph *controlflow.Graph) bool {
 	if w.judge.wrappers[graph] || w.judge.orderOf(graph).size > maxWalkFunction {
 		return w.judge.wrappers[graph]
 	}
 	for _, e := range slices.Backward(w.events) {
-		if e.kind == timerRead || e.kind == unseenWork || w.position-e.position > maxWindowInstructions {
+		if e.kind == timerRead || e.kind == unseenWork || w.position-e.position > technique.MaxReadInstructions {
 			return e.kind == timerRead
 		}
 	}
@@ -95,13 +99,13 @@ func (w *walker) mayEvict(graph *controlflow.Graph) bool {
 	return w.loop.depth > 0 && (size <= maxAccessor || w.mayBeTimed(graph) || size <= maxWalkFunction && w.judge.stepsByPages(graph, 1))
 }
 
-// timesLoads reports whether some window of the walk, in a loop or not, holds loads alone.
+// timesLoads reports whether some timed code of the walk, in a loop or not, holds loads alone.
 func (w *walker) timesLoads() bool {
-	return slices.ContainsFunc(w.allWindows(), func(win window) bool {
-		if _, stride := unrolledSet(&win); stride != 0 {
+	return slices.ContainsFunc(w.timings(), func(code timedCode) bool {
+		if _, stride := unrolledSet(&code); stride != 0 {
 			w.judge.unrollsSet[w.frame.graph] = true
 		}
-		return win.isShort() && slices.ContainsFunc(win.inside, (*event).isDataAccess) && len(ofKind(store, movingAccesses(&win))) == 0
+		return code.isShort() && slices.ContainsFunc(code.inside, (*event).isDataAccess) && !code.storesData()
 	})
 }
 
@@ -113,7 +117,8 @@ func (x *index) isTimerAt(addr uint64) bool {
 	}
 	whole := controlflow.Block{Start: function.Start, Code: x.program.File.Read(function.Start, function.Size())}
 	for in := range whole.Instructions() {
-		if x.spent++; addr < in.End() {
+		x.spent++
+		if addr < in.End() {
 			return in.Class == x86.Timer
 		}
 	}

@@ -9,7 +9,7 @@ func (w *walker) writesBack(f *event) bool {
 		for scope = f.loop; scope.depth > 1; {
 			scope = scope.parent
 		}
-		if s := w.spanOf(f.address); s.sweep() != nil {
+		if w.spanOf(f.address).sweep() != nil {
 			scope = w.whole
 		}
 	}
@@ -23,7 +23,9 @@ func (w *walker) writesBack(f *event) bool {
 		}
 		for _, address := range w.originsOf(candidates[i].address, stores) {
 			// Unoptimised code reuses its slots, so an address on the stack is likely a leftover.
-			if !address.isConstant() && !address.isAt(stackBase) && !slices.ContainsFunc(candidates, func(known *event) bool { return known.address == address }) {
+			isLeftover := address.isConstant() || address.isAt(stackBase)
+			isKnown := slices.ContainsFunc(candidates, func(known *event) bool { return known.address == address })
+			if !isLeftover && !isKnown {
 				candidates = append(candidates, &event{address: address})
 			}
 		}
@@ -65,6 +67,7 @@ func (w *walker) isWrittenBy(stores []*event, f *event) bool {
 		}
 		// A sender may pick one of the lines to write to, and leave the rest clean.
 		written := w.spanOf(e.address)
-		return e.size > 8 || !written.picksLine() || flushed.picksLine() || !flushed.isInImage() && flushed.isOpen
+		const wordSize = 8 // a wider store is a copy, and no signal
+		return e.size > wordSize || !written.picksLine() || flushed.picksLine() || !flushed.isInImage() && flushed.isOpen
 	})
 }

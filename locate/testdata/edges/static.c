@@ -1,0 +1,63 @@
+// Each limit of static analysis, with a function just inside it and one just outside. Most limits on
+// a loop's trips allow for an error of one. This is only ever inspected: main calls nothing.
+#include "../specimen.h"
+
+#define FUNCTION __attribute__((noipa)) void
+#define REPEAT for (int round = 0; round < 1000; round++)
+#ifdef __OPTIMIZE__
+#define EACH(count) _Pragma("GCC unroll 1") for (int i = 0; i < (count); i++)
+#else
+#define EACH(count) for (int i = 0; i < (count); i++)
+#endif
+#define TIMED(statement) do { uint64_t start = now(); statement; discarded = now() - start; } while (0)
+
+// EDGE defines inside_KIND_LIMIT and outside_KIND_LIMIT, which run a body with N set to either value.
+#define EDGE(kind, limit, inside, outside, ...)                                                  \
+    FUNCTION inside_##kind##_##limit(void) { enum { N = inside }; REPEAT { __VA_ARGS__; } }      \
+    FUNCTION outside_##kind##_##limit(void) { enum { N = outside }; REPEAT { __VA_ARGS__; } }
+
+// UNROLLED repeats an instruction on addresses that lie stride bytes apart, whatever the compiler does.
+#define UNROLLED(instruction, base, count, stride)                                                          \
+    __asm__ volatile(".set at, 0\n.rept %c1\n" instruction "\n.set at, at + %c2\n.endr"                     \
+                     : : "r"(base), "i"(count), "i"(stride) : "eax", "memory")
+#define LOADS(base, count, stride) UNROLLED("movzbl at(%0), %%eax", base, count, stride)
+#define FLUSHES(base, count, stride) UNROLLED("clflush at(%0)", base, count, stride)
+
+char lines[1 << 20] PAGE_ALIGNED;
+char other[PAGE] PAGE_ALIGNED;
+
+EDGE(reload, MaxWatchedLines, 1024, 1025, EACH(N) { TIMED(touch(lines + i * LINE)); flush(lines + i * LINE); })
+EDGE(reload, MaxTimedLines, 4, 5, FLUSHES(lines, N, LINE); TIMED(LOADS(lines, N, LINE)))
+EDGE(reload, MaxReadAccesses, 8, 9, flush(lines); TIMED(touch(lines); UNROLLED("movb $0, at(%0)", other, N - 1, 1)))
+EDGE(reload, MaxReadInstructions, 250, 251,
+     __asm__ volatile("rdtsc; mov %%eax, %%esi; movzbl (%0), %%eax\n.rept %c1\nnop\n.endr\n"
+                      "rdtsc; sub %%esi, %%eax; clflush (%0)" : : "c"(lines), "i"(N - 3) : "eax", "edx", "esi"))
+EDGE(timedflush, MaxTimedFlushes, 2, 3, TIMED(FLUSHES(lines, N, LINE)))
+
+EDGE(hammer, MaxHammeredLines, 33, 34, EACH(N) touch(lines + i * LINE); EACH(N) flush(lines + i * LINE))
+EDGE(hammer, MaxHammeredInStep, 65, 66, EACH(N) { touch(lines + i * LINE); flush(lines + i * LINE); })
+EDGE(hammer, MaxReadTouches, 4, 5, LOADS(lines, N, 0); flush(lines))
+
+EDGE(prime, MinWays, 4, 3, TIMED(LOADS(lines, N, PAGE)))
+EDGE(prime, pageSize, PAGE, PAGE / 2, TIMED(EACH(8) touch(lines + i * N)))
+EDGE(evict, pageSize, PAGE, PAGE / 2, EACH(8) touch(lines + i * N); TIMED(touch(other)))
+
+EDGE(reload, isTinyWalk, 5, 6, EACH(N) flush(lines + i * 2 * LINE); TIMED(EACH(N) touch(lines + i * 2 * LINE)))
+EDGE(hammer, scattered, 65, 66, EACH(N) touch(lines + i * 2 * LINE); EACH(N) flush(lines + i * 2 * LINE))
+EDGE(prime, MinWaysInALoop, 4, 3, TIMED(EACH(N) touch(lines + i * PAGE)))
+EDGE(prime, MaxReadSetSize, 65, 66, TIMED(EACH(N) touch(lines + i * PAGE)))
+
+// The loop lies some calls above the flush, or above the timer.
+#define CALLER(name, callee) FUNCTION name(void) { callee(); __asm__ volatile(""); }
+FUNCTION flush_1(void) { touch(lines); flush(lines); }
+CALLER(flush_2, flush_1) CALLER(flush_3, flush_2) CALLER(flush_4, flush_3)
+CALLER(flush_5, flush_4) CALLER(flush_6, flush_5) CALLER(flush_7, flush_6)
+FUNCTION inside_hammer_maxCallsAboveFlush(void) { REPEAT flush_6(); }
+FUNCTION outside_hammer_maxCallsAboveFlush(void) { REPEAT flush_7(); }
+
+FUNCTION timer_1(void) { TIMED(EACH(8) touch(lines + i * PAGE)); }
+CALLER(timer_2, timer_1) CALLER(timer_3, timer_2)
+FUNCTION inside_prime_maxCallsAboveTimer(void) { REPEAT timer_2(); }
+FUNCTION outside_prime_maxCallsAboveTimer(void) { REPEAT timer_3(); }
+
+int main(void) {}
