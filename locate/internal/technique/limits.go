@@ -16,6 +16,9 @@ const (
 	MinRecurrenceInBuffer = 100
 	// MinSamples in the probing stand for a thousand repeats: at the usual rate they are 100 µs apart.
 	MinSamples = 2
+	// MinReplayedEvictions is how often one replay must repeat a technique without a flush. Over fewer
+	// rounds, a walk down the columns of a matrix has not yet used the rest of each line.
+	MinReplayedEvictions = 300
 )
 
 // A probe times next to nothing. A benchmark's kernel holds much more.

@@ -1,6 +1,6 @@
 // Package sampling makes a profile from perf events: of a command, of a running process, or of a
 // recording. All three go through one collector, which unwinds each sample, puts it in its loop and
-// calling context, and judges the loops that are hot.
+// calling context, and has package hotloop judge the loops.
 package sampling
 
 import (
@@ -11,6 +11,7 @@ import (
 
 	"github.com/pinspot/pinspot/locate/internal/binary/controlflow"
 	"github.com/pinspot/pinspot/locate/internal/profile"
+	"github.com/pinspot/pinspot/locate/internal/sample/hotloop"
 	"github.com/pinspot/pinspot/locate/internal/sample/perf"
 	"github.com/pinspot/pinspot/locate/internal/sample/space"
 )
@@ -34,7 +35,7 @@ type collector struct {
 	labels map[label]*profile.Node
 	sites  map[siteKey]*profile.Site
 	heat   heatMap
-	judge  *judge
+	judge  *hotloop.Judge
 	total  profile.Counts
 
 	stack space.Stack // of the current sample
@@ -55,9 +56,14 @@ type siteKey struct {
 
 func newCollector(source space.Source, name string, libraries bool) *collector {
 	return &collector{
-		processes: newProcesses(source, space.Detail(libraries)), libraries: libraries, judge: newJudge(),
-		tree: profile.NewTree(name), labels: map[label]*profile.Node{}, sites: map[siteKey]*profile.Site{}, heat: heatMap{},
-		seen: map[*controlflow.Scope]bool{},
+		processes: newProcesses(source, space.Detail(libraries)),
+		libraries: libraries,
+		judge:     hotloop.NewJudge(),
+		tree:      profile.NewTree(name),
+		labels:    map[label]*profile.Node{},
+		sites:     map[siteKey]*profile.Site{},
+		heat:      heatMap{},
+		seen:      map[*controlflow.Scope]bool{},
 	}
 }
 
@@ -79,7 +85,7 @@ func (c *collector) add(r *perf.Record, role perf.Role) {
 
 	s := c.spaceOf(r.PID)
 	s.Unwind(r.Sample, &c.stack)
-	c.judge.observe(s, &c.stack)
+	c.judge.Observe(s, &c.stack)
 	c.heat.add(s, r.Sample, counts)
 	if r.Sample.InUser && r.Sample.IP != 0 {
 		c.correctSkid(s.At(r.Sample.IP))
@@ -122,9 +128,11 @@ func (c *collector) descend(top *profile.Node, frames []space.Frame) (node *prof
 		switch {
 		case (frame.IsSystem || frame.IsRuntime) && !c.libraries, frame.Scope == nil && frame.Binary != nil:
 		case frame.Scope != nil:
-			node, last = c.tree.Descend(c.tree.Child(node, frame.Scope.Graph.Root), frame.Scope), frame.Place
+			node = c.tree.Descend(c.tree.Child(node, frame.Scope.Graph.Root), frame.Scope)
+			last = frame.Place
 			if !c.seen[frame.Scope] {
-				c.seen[frame.Scope], c.unprepared = true, append(c.unprepared, frame.Place)
+				c.seen[frame.Scope] = true
+				c.unprepared = append(c.unprepared, frame.Place)
 			}
 		case node.Label != nameOf(frame.Place) || node == top:
 			node = c.labelled(node, nameOf(frame.Place))
@@ -199,16 +207,17 @@ func (c *collector) profile() *profile.Profile {
 	slices.SortFunc(p.Sites, func(a, b profile.Site) int {
 		return cmp.Or(cmp.Compare(a.Instruction.Addr, b.Instruction.Addr), cmp.Compare(a.Charged.Header, b.Charged.Header))
 	})
-	for _, verdict := range c.judge.conclude() {
-		verdict.Node = c.nodeOf(verdict.loop)
-		p.Probes = append(p.Probes, verdict.Probe)
+	found, warnings := c.judge.Conclude()
+	for _, f := range found {
+		f.Node = c.nodeOf(f.Loop, f.Path)
+		p.Probes = append(p.Probes, f.Probe)
 	}
-	p.Warnings = c.judge.warnings
+	p.Warnings = warnings
 	return p
 }
 
-// nodeOf returns the busiest context of a hot loop. One in a folded library is given a context.
-func (c *collector) nodeOf(loop *controlflow.Scope) (busiest *profile.Node) {
+// nodeOf returns the busiest context of a hot loop. One in a folded library is given that of path.
+func (c *collector) nodeOf(loop *controlflow.Scope, path []*controlflow.Scope) (busiest *profile.Node) {
 	var most uint64
 	c.tree.Root.Walk(func(node *profile.Node) {
 		if node.Scope != loop {
@@ -222,7 +231,7 @@ func (c *collector) nodeOf(loop *controlflow.Scope) (busiest *profile.Node) {
 	})
 	if busiest == nil {
 		busiest = c.tree.Root
-		for _, scope := range c.judge.loops[loop].path {
+		for _, scope := range path {
 			busiest = c.tree.Child(busiest, scope)
 		}
 	}

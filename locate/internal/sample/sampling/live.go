@@ -54,7 +54,8 @@ func newObservation(options Options, source space.Source, name string) (*observa
 
 func observe(plan perf.Plan, c *collector) (*observation, error) {
 	session, err := perf.Open(plan)
-	return &observation{plan: plan, session: session, collector: c, tallies: make([]tally, len(plan.Sampled)), began: time.Now()}, err
+	tallies := make([]tally, len(plan.Sampled))
+	return &observation{plan: plan, session: session, collector: c, tallies: tallies, began: time.Now()}, err
 }
 
 // collect takes in records until isOver, which is asked every few milliseconds and whenever wake
@@ -72,7 +73,8 @@ func (o *observation) collect(wake <-chan struct{}, isOver func() bool) error {
 		if size < maxBacklog { // or else the kernel drops samples, and counts them
 			records, err := o.session.Drain()
 			for _, r := range records {
-				backlog, size = append(backlog, r), size+r.Size()
+				backlog = append(backlog, r)
+				size += r.Size()
 			}
 			if failure == nil {
 				failure = err
@@ -114,7 +116,8 @@ func (o *observation) collect(wake <-chan struct{}, isOver func() bool) error {
 			o.collector.prepare(time.Now().Add(interval / 2))
 		}
 		<-drained
-		if analyse(); isOver() { // unless the very last records tell of a new process
+		analyse()
+		if isOver() { // unless the very last records tell of a new process
 			drain()
 			analyse()
 			over = isOver()
@@ -148,7 +151,8 @@ func (o *observation) finish(failure error) (*profile.Profile, error) {
 	var sampled profile.Figures
 	for i, event := range o.plan.Sampled {
 		if event.Role != perf.Bookkeeping {
-			events, sampled = append(events, o.tallies[i].describe(event.Name, &o.session.Attrs()[i])), sampled|figures[event.Role]
+			events = append(events, o.tallies[i].describe(event.Name, &o.session.Attrs()[i]))
+			sampled |= figures[event.Role]
 		}
 	}
 	p := o.collector.sampledProfile(events, lost)
@@ -167,7 +171,8 @@ func (o *observation) finish(failure error) (*profile.Profile, error) {
 	if o.options.CountOnly {
 		p.Engine = report.EngineCount
 		p.Blind = "counters cannot see an attack that misses little: --engine sample or trace can"
-		p.Measured, p.Tree.Root.Self = p.Cache.Counted, p.Cache.Total
+		p.Measured = p.Cache.Counted
+		p.Tree.Root.Self = p.Cache.Total
 	}
 	return p, nil
 }
@@ -175,7 +180,8 @@ func (o *observation) finish(failure error) (*profile.Profile, error) {
 func addCount(p *profile.Profile, count perf.Count) {
 	i := slices.IndexFunc(p.Sampling.Events, func(e report.Event) bool { return e.Name == count.Name })
 	if i < 0 {
-		i, p.Sampling.Events = len(p.Sampling.Events), append(p.Sampling.Events, report.Event{Name: count.Name})
+		i = len(p.Sampling.Events)
+		p.Sampling.Events = append(p.Sampling.Events, report.Event{Name: count.Name})
 	}
 	if count.Coverage == 0 {
 		p.Warnings = append(p.Warnings, count.Name+" never got a counter: other users of perf events hold them all")
@@ -183,10 +189,12 @@ func addCount(p *profile.Profile, count perf.Count) {
 		return
 	}
 	const whole = 0.999
-	if p.Sampling.Events[i].Count = measured(count.Value); count.Coverage < whole {
+	p.Sampling.Events[i].Count = measured(count.Value)
+	if count.Coverage < whole {
 		p.Sampling.Events[i].Coverage = &count.Coverage
 	}
-	switch p.Cache.Counted |= figures[count.Role]; count.Role {
+	p.Cache.Counted |= figures[count.Role]
+	switch count.Role {
 	case perf.Misses:
 		p.Cache.Total.Misses.Last = count.Value
 	case perf.References:

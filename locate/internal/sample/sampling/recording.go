@@ -41,7 +41,8 @@ func Read(ctx context.Context, recording Recording) (p *profile.Profile, release
 		_ = source.Close() // they were only read
 		return nil, nil, fmt.Errorf("%s: %w", recording.Name, err)
 	}
-	if p = r.profile(); err != nil {
+	p = r.profile()
+	if err != nil {
 		p.Partial = err.Error()
 	}
 	p.Warnings = slices.Concat(file.Warnings, source.Warnings(), missingBinaries(p.Sampling.Objects), p.Warnings)
@@ -95,14 +96,15 @@ func (r *reading) learnEvents() {
 	if len(r.roles) == len(r.Attrs) {
 		return
 	}
-	hasGeneric := r.has(perf.CacheMisses)
+	usesLastLevel := !r.has(perf.CacheMisses) && r.has(perf.LastLevelMisses)
 	for _, attr := range r.Attrs[len(r.roles):] {
 		event := attr.Event()
-		if isLastLevel := event == perf.LastLevelLoads || event == perf.LastLevelMisses; event.Role >= perf.References &&
-			isLastLevel != (!hasGeneric && r.has(perf.LastLevelMisses)) {
+		isLastLevel := event == perf.LastLevelLoads || event == perf.LastLevelMisses
+		if event.Role >= perf.References && isLastLevel != usesLastLevel {
 			event.Role = perf.Other
 		}
-		r.roles, r.tallies = append(r.roles, event.Role), append(r.tallies, tally{})
+		r.roles = append(r.roles, event.Role)
+		r.tallies = append(r.tallies, tally{})
 	}
 }
 
@@ -129,7 +131,8 @@ func (r *reading) profile() *profile.Profile {
 	p.Partial = r.Partial
 	p.Duration = time.Duration(r.last - r.first)
 	p.Sampling.CPU = strings.Join(strings.Fields(r.CPU), " ")
-	if p.Measured |= known; known&(profile.LastLevelMisses|profile.References) != 0 {
+	p.Measured |= known
+	if known&(profile.LastLevelMisses|profile.References) != 0 {
 		p.Cache.Source, p.Cache.CountedLevel = profile.Hardware, perf.LastLevel
 		if !r.has(perf.LastLevelMisses) || r.has(perf.CacheMisses) {
 			p.Cache.CountedLevel = perf.CacheLevel(r.Vendor + " " + r.CPU + " " + r.Arch)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pinspot/pinspot/locate/internal/profile"
 	"github.com/pinspot/pinspot/locate/internal/sample/perf"
+	"github.com/pinspot/pinspot/locate/internal/technique"
 	"github.com/pinspot/pinspot/locate/internal/words"
 	"github.com/pinspot/pinspot/locate/report"
 )
@@ -14,7 +15,8 @@ type tally struct{ samples, periods uint64 }
 
 func (t *tally) add(r *perf.Record) {
 	if r.Sample != nil {
-		t.samples, t.periods = t.samples+1, t.periods+r.Sample.Period
+		t.samples++
+		t.periods += r.Sample.Period
 	}
 }
 
@@ -35,6 +37,10 @@ var figures = map[perf.Role]profile.Figures{
 	perf.Instructions: profile.Instructions,
 }
 
+// maxUnjudgedShare of the samples may fall in code that is not at hand. Past it, to have found nothing
+// says little about the program.
+const maxUnjudgedShare = 50 * technique.Percent
+
 // sampledProfile returns the profile, with what every source of samples has to say about it.
 func (c *collector) sampledProfile(events []report.Event, lost uint64) *profile.Profile {
 	p := c.profile()
@@ -47,8 +53,9 @@ func (c *collector) sampledProfile(events []report.Event, lost uint64) *profile.
 	switch part, whole := c.heat.unjudged(); {
 	case whole == 0:
 		p.Blind = "no sample fell in user code, so no loop was judged"
-	case 2*part > whole:
-		p.Blind = fmt.Sprintf("%s of the samples in user code fell in binaries that are not at hand, so their loops were not judged",
+	case maxUnjudgedShare.IsExceeded(part, whole):
+		p.Blind = fmt.Sprintf("%s of the samples in user code fell in binaries that are not at hand, "+
+			"so their loops were not judged",
 			words.Percent(float64(part)/float64(whole)))
 	}
 	return p

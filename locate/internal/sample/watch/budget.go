@@ -12,16 +12,17 @@ const (
 	// is over maxDebt.
 	maxSaved = 100 * time.Millisecond
 	maxDebt  = 500 * time.Millisecond
-	// starvation is the longest wait, on a host so large that listing it costs the whole share.
-	starvation = 30 * time.Second
+	// These are the longest waits, on a host so large that listing it costs the whole share.
+	maxStrongWait = 2 * time.Second
+	maxWeakWait   = 30 * time.Second
 )
 
-// A budget rations close looks by the CPU time that the watcher has used.
+// A budget rations inspections by the CPU time that the watcher has used.
 type budget struct {
 	balance time.Duration
 	used    time.Duration
 	updated time.Time
-	spent   time.Time // when a look was last allowed
+	spent   time.Time // when an inspection last started
 }
 
 func newBudget() budget {
@@ -37,15 +38,19 @@ func (b *budget) update() {
 func (b *budget) account(used time.Duration, now time.Time) {
 	earned := time.Duration(cpuShare * float64(now.Sub(b.updated)))
 	b.balance = min(max(b.balance+earned-(used-b.used), -2*maxDebt), maxSaved)
-	b.used, b.updated = used, now
+	b.used = used
+	b.updated = now
 }
 
-// allow reports whether a look may start, and if so notes that one has.
-func (b *budget) allow(s suspicion, now time.Time) bool {
+// allows reports whether an inspection may start.
+func (b *budget) allows(s suspicion, now time.Time) bool {
 	waited := now.Sub(b.spent)
-	allowed := s == strong && (b.balance > -maxDebt || waited > starvation/15) || s == weak && (b.balance >= 0 || waited > starvation)
-	if allowed {
-		b.spent = now
+	switch s {
+	case strong:
+		return b.balance > -maxDebt || waited > maxStrongWait
+	case weak:
+		return b.balance >= 0 || waited > maxWeakWait
+	default:
+		return false
 	}
-	return allowed
 }

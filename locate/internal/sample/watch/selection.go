@@ -29,7 +29,7 @@ func (s *Selection) AddProcess(id int) error {
 	if err != nil {
 		return err
 	}
-	trial, err := newGlance(pid, 1)
+	trial, err := newScreening(pid, 1)
 	if err != nil {
 		return err
 	}

@@ -2,8 +2,8 @@
 // probes the cache. It never stops or alters a process.
 //
 // Three stages each cost more than the last, and pass on fewer processes. A process that uses no
-// CPU costs one system call a tick. A busy one gets a glance: a few samples of where it runs. One
-// that runs next to a flush or a timer gets a close look, which is the engine of locate -p.
+// CPU costs one system call a tick. A busy one is screened, by a few samples of where it runs. One
+// that runs next to a flush or a timer is inspected, by the engine of locate -p.
 package watch
 
 import (
@@ -23,15 +23,16 @@ import (
 const DefaultFrequency = 97
 
 const (
-	tick     = 200 * time.Millisecond
-	lookTick = 40 * time.Millisecond // while a close look is on
+	tick           = 200 * time.Millisecond
+	inspectionTick = 40 * time.Millisecond // while an inspection is on
 
-	// minBusyShare is the share of one core at which a process is glanced at.
+	// minBusyShare is the share of one core at which a process is screened: 400 µs a tick, in which it
+	// could make the thousand repeats of an attack.
 	minBusyShare = 0.002
-	// patience is how long a process keeps its events once it is no longer busy.
-	patience = 5 * time.Second
-	// shelfLife is how long binaries stay open for further looks.
-	shelfLife = 2 * time.Minute
+	// idleGrace is how long a process keeps its events once it is no longer busy.
+	idleGrace = 5 * time.Second
+	// binaryLifetime is how long binaries stay open for further inspections.
+	binaryLifetime = 2 * time.Minute
 
 	maxWarnings = 20
 )
@@ -39,7 +40,7 @@ const (
 // Config says what to watch.
 type Config struct {
 	Selection Selection
-	Frequency int // of glances, in samples a second of each busy process
+	Frequency int // of screenings, in samples a second of each busy process
 	Alert     func(*report.Alert) error
 	Warn      func(string)
 }
@@ -48,13 +49,14 @@ type Config struct {
 type Totals struct {
 	Processes int // that were busy enough to be sampled
 	Refused   int // that could not be
-	Looks     int
+	Looks     int // inspections
 	Alerts    int
 }
 
 // Run watches until the context is done, or until the selection has ended for good.
 func Run(ctx context.Context, config Config) (Totals, error) {
-	if err := (perf.Plan{Sampled: []perf.Sampled{{Event: perf.CPUClock, Frequency: config.Frequency}}}).Try(); err != nil {
+	plan := perf.Plan{Sampled: []perf.Sampled{{Event: perf.CPUClock, Frequency: config.Frequency}}}
+	if err := plan.Try(); err != nil {
 		return Totals{}, err
 	}
 	w := &watcher{Config: config, subjects: map[int]*subject{}, binaries: &space.Live{}, budget: newBudget()}
@@ -72,9 +74,9 @@ type watcher struct {
 	surveyed time.Time
 	budget   budget
 
-	looks    []*look
-	binaries *space.Live
-	shelved  time.Time // when the first of them was opened
+	inspections    []*inspection
+	binaries       *space.Live
+	binariesOpened time.Time // when the first of them was opened
 }
 
 // A subject is a selected process.
@@ -86,26 +88,30 @@ type subject struct {
 	lastBusy time.Time
 	isExempt bool // it cannot be sampled
 
-	glance  *glance
-	record  record
-	alerted map[loopKey]bool
+	screening *screening
+	signs     signCounts
+	alerted   map[loopKey]bool
 }
+
+func (s *subject) isBusy() bool { return s.share >= minBusyShare }
 
 func (w *watcher) run(ctx context.Context) error {
 	for {
 		if time.Since(w.surveyed) >= tick {
-			if err := w.survey(); errors.Is(err, errAllEnded) {
+			err := w.survey()
+			if errors.Is(err, errAllEnded) {
 				return nil
-			} else if err != nil {
+			}
+			if err != nil {
 				return err
 			}
 		}
-		if err := w.pollLooks(); err != nil {
+		if err := w.pollInspections(); err != nil {
 			return err
 		}
 		wait := tick - time.Since(w.surveyed)
-		if len(w.looks) > 0 {
-			wait = min(wait, lookTick)
+		if len(w.inspections) > 0 {
+			wait = min(wait, inspectionTick)
 		}
 		select {
 		case <-ctx.Done():
@@ -120,7 +126,8 @@ func (w *watcher) survey() error {
 	if err != nil {
 		return err
 	}
-	isFirst, elapsed := w.surveyed.IsZero(), time.Since(w.surveyed)
+	isFirst := w.surveyed.IsZero()
+	elapsed := time.Since(w.surveyed)
 	w.surveyed = time.Now()
 	w.budget.update()
 
@@ -137,42 +144,45 @@ func (w *watcher) survey() error {
 		} else {
 			s = &subject{pid: pid}
 		}
-		s.share, s.cpuTime = float64(cpuTime-s.cpuTime)/float64(elapsed), cpuTime
-		if w.subjects[pid] = s; !isFirst {
-			err = errors.Join(err, w.attend(s))
+		s.share = float64(cpuTime-s.cpuTime) / float64(elapsed)
+		s.cpuTime = cpuTime
+		w.subjects[pid] = s
+		if !isFirst {
+			err = errors.Join(err, w.screen(s))
 		}
 	}
 	for _, s := range gone {
 		err = errors.Join(err, w.forget(s))
 	}
-	if len(w.looks) == 0 && !w.shelved.IsZero() && time.Since(w.shelved) > shelfLife {
+	if len(w.inspections) == 0 && !w.binariesOpened.IsZero() && time.Since(w.binariesOpened) > binaryLifetime {
 		err = errors.Join(err, w.binaries.Close())
-		w.binaries, w.shelved = &space.Live{}, time.Time{}
+		w.binaries = &space.Live{}
+		w.binariesOpened = time.Time{}
 	}
 	return err
 }
 
-func (w *watcher) attend(s *subject) error {
-	if s.share >= minBusyShare {
+func (w *watcher) screen(s *subject) error {
+	if s.isBusy() {
 		s.lastBusy = time.Now()
-		if err := w.keepGlancing(s); err != nil {
+		if err := w.keepScreening(s); err != nil {
 			w.refuse(s, err)
 		}
 	}
-	if s.glance == nil {
+	if s.screening == nil {
 		return nil
 	}
-	if err := s.glance.poll(&s.record); err != nil {
+	if err := s.screening.poll(&s.signs); err != nil {
 		return err
 	}
-	w.considerLook(s)
-	if s.isExempt || time.Since(s.lastBusy) > patience {
-		return s.stopGlancing()
+	w.considerInspection(s)
+	if s.isExempt || time.Since(s.lastBusy) > idleGrace {
+		return s.stopScreening()
 	}
 	return nil
 }
 
-func (w *watcher) keepGlancing(s *subject) error {
+func (w *watcher) keepScreening(s *subject) error {
 	status, ok := procfs.Host.Status(s.pid)
 	if !ok || status.IsKernel {
 		return nil
@@ -188,26 +198,29 @@ func (w *watcher) keepGlancing(s *subject) error {
 		return nil
 	}
 	frequency := frequencyFor(w.Frequency, s.share)
-	if s.glance != nil && s.glance.isStale(frequency) {
-		if err := errors.Join(s.glance.poll(&s.record), s.stopGlancing()); err != nil {
+	if s.screening != nil && s.screening.isStale(frequency) {
+		if err := errors.Join(s.screening.poll(&s.signs), s.stopScreening()); err != nil {
 			return err
 		}
 	}
-	if s.glance == nil {
-		var err error
-		if s.glance, err = newGlance(s.pid, frequency); err != nil {
+	if s.screening == nil {
+		started, err := newScreening(s.pid, frequency)
+		if err != nil {
 			return err
 		}
+		s.screening = started
 	}
-	return s.glance.cover(status.Threads)
+	return s.screening.cover(status.Threads)
 }
 
 // refuse gives up on a process, unless it has only ended.
 func (w *watcher) refuse(s *subject, cause error) {
-	if s.isExempt = true; !procfs.Host.IsRunning(s.pid) {
+	s.isExempt = true
+	if !procfs.Host.IsRunning(s.pid) {
 		return
 	}
-	switch w.totals.Refused++; {
+	w.totals.Refused++
+	switch {
 	case w.totals.Refused <= maxWarnings:
 		w.Warn(fmt.Sprintf("process %d is not watched: %v", s.pid, cause))
 	case w.totals.Refused == maxWarnings+1:
@@ -215,18 +228,19 @@ func (w *watcher) refuse(s *subject, cause error) {
 	}
 }
 
-func (s *subject) stopGlancing() (err error) {
-	if s.glance != nil {
-		err, s.glance = s.glance.close(), nil
+func (s *subject) stopScreening() (err error) {
+	if s.screening != nil {
+		err = s.screening.close()
+		s.screening = nil
 	}
 	return err
 }
 
-// forget lets go of a process. If it was being looked at, what was seen still counts.
+// forget lets go of a process. If it was being inspected, what was seen still counts.
 func (w *watcher) forget(s *subject) error {
-	err := s.stopGlancing()
-	if l := w.lookAt(s); l != nil {
-		err = errors.Join(err, w.finish(l))
+	err := s.stopScreening()
+	if in := w.inspectionOf(s); in != nil {
+		err = errors.Join(err, w.finish(in))
 	}
 	return err
 }

@@ -26,7 +26,8 @@ func watchUntil(t *testing.T, selection Selection, wanted int, quiet time.Durati
 		Selection: selection, Frequency: DefaultFrequency,
 		Warn: func(warning string) { t.Error(warning) },
 		Alert: func(alert *report.Alert) error {
-			if alerts = append(alerts, alert); len(alerts) == wanted {
+			alerts = append(alerts, alert)
+			if len(alerts) == wanted {
 				time.AfterFunc(quiet, cancel)
 			}
 			return nil
@@ -106,36 +107,39 @@ func TestWatchEndsWithItsProcesses(t *testing.T) {
 	}
 }
 
-func TestLooksBackOffUntilThereIsSomethingNew(t *testing.T) {
-	var r record
+func TestInspectionsBackOffUntilThereIsSomethingNew(t *testing.T) {
+	var r signCounts
 	now := time.Now()
-	var looks []time.Duration
+	var inspections []time.Duration
 	for elapsed := time.Duration(0); elapsed < 20*time.Second; elapsed += tick {
-		if r.add(1, 0x1000, nearFlush); r.suspicion(now.Add(elapsed)) != noSuspicion {
-			looks = append(looks, elapsed/time.Second)
+		r.add(1, 0x1000, nearFlush)
+		if r.suspicion(now.Add(elapsed)) != noSuspicion {
+			inspections = append(inspections, elapsed/time.Second)
 			r.settle(now.Add(elapsed))
 		}
 	}
-	if want := []time.Duration{0, 2, 6, 14}; !slices.Equal(looks, want) {
-		t.Errorf("looked after %d seconds, want %d", looks, want)
+	if want := []time.Duration{0, 2, 6, 14}; !slices.Equal(inspections, want) {
+		t.Errorf("inspected after %d seconds, want %d", inspections, want)
 	}
-	if r.add(1, 0x9000, nearFlush); r.suspicion(now.Add(20*time.Second)) != strong {
-		t.Error("a flush in a new place is not looked at")
+	r.add(1, 0x9000, nearFlush)
+	if r.suspicion(now.Add(20*time.Second)) != strong {
+		t.Error("a flush in a new place is not inspected")
 	}
 }
 
 func TestRareTimerIsOnlyAWeakSign(t *testing.T) {
-	var r record
+	var r signCounts
 	for i := range uint64(200) {
 		r.add(1, i, map[bool]sign{true: nearTimer}[i%50 == 0])
 	}
 	now := time.Now()
 	b := budget{updated: now, spent: now}
 	b.account(50*time.Millisecond, now.Add(time.Second))
-	if s := r.suspicion(now); s != weak || b.allow(s, now.Add(time.Second)) || !b.allow(strong, now.Add(time.Second)) {
+	if s := r.suspicion(now); s != weak || b.allows(s, now.Add(time.Second)) || !b.allows(strong, now.Add(time.Second)) {
 		t.Errorf("in debt, the suspicion %d goes before a strong one", s)
 	}
-	if b.account(50*time.Millisecond, now.Add(6*time.Second)); !b.allow(weak, now.Add(6*time.Second)) {
+	b.account(50*time.Millisecond, now.Add(6*time.Second))
+	if !b.allows(weak, now.Add(6*time.Second)) {
 		t.Error("the debt is never paid off")
 	}
 }

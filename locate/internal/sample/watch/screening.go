@@ -31,8 +31,8 @@ func frequencyFor(wanted int, share float64) int {
 	return int(float64(wanted) / min(1, max(share, 1.0/maxBoost)))
 }
 
-// A glance samples where the threads of one process run, and no more.
-type glance struct {
+// A screening samples where the threads of one process run, and no more.
+type screening struct {
 	pid, frequency int
 	opened         time.Time
 	session        *perf.Session
@@ -48,56 +48,65 @@ type glance struct {
 	mapped time.Time
 }
 
-func newGlance(pid, frequency int) (*glance, error) {
+func newScreening(pid, frequency int) (*screening, error) {
 	clock := perf.Sampled{Event: perf.CPUClock, Frequency: sampling.AllowedFrequency(frequency)}
 	session, err := perf.Open(perf.Plan{Sampled: []perf.Sampled{clock}, Patience: 2 * tick})
 	if err != nil {
 		return nil, err
 	}
-	return &glance{pid: pid, frequency: frequency, opened: time.Now(), session: session, attached: map[int]bool{}, source: &space.Live{}}, nil
+	return &screening{
+		pid:       pid,
+		frequency: frequency,
+		opened:    time.Now(),
+		session:   session,
+		attached:  map[int]bool{},
+		source:    &space.Live{},
+	}, nil
 }
 
 // isStale reports whether to start afresh, with another frequency or other threads.
-func (g *glance) isStale(frequency int) bool {
+func (s *screening) isStale(frequency int) bool {
 	const tolerance = 4
-	isOff := frequency > tolerance*g.frequency || g.frequency > tolerance*frequency
-	return time.Since(g.opened) > recountInterval && isOff || time.Since(g.opened) > patience && len(g.attached) >= maxThreads
+	isOff := frequency > tolerance*s.frequency || s.frequency > tolerance*frequency
+	return time.Since(s.opened) > recountInterval && isOff || time.Since(s.opened) > idleGrace && len(s.attached) >= maxThreads
 }
 
 // cover attaches to the threads that have appeared or woken up.
-func (g *glance) cover(threadCount int) error {
-	if since := time.Since(g.counted); since < recountInterval && (threadCount == g.threadCount || threadCount > maxThreads) {
+func (s *screening) cover(threadCount int) error {
+	isSettled := threadCount == s.threadCount || threadCount > maxThreads
+	if isSettled && time.Since(s.counted) < recountInterval {
 		return nil
 	}
-	g.threadCount, g.counted = threadCount, time.Now()
-	threads := slices.DeleteFunc(procfs.Host.Threads(g.pid), func(tid int) bool { return g.attached[tid] })
+	s.threadCount = threadCount
+	s.counted = time.Now()
+	threads := slices.DeleteFunc(procfs.Host.Threads(s.pid), func(tid int) bool { return s.attached[tid] })
 	if threadCount > fewThreads {
-		threads = g.busiest(threads)
+		threads = s.busiest(threads)
 	}
-	for _, tid := range threads[:min(len(threads), maxThreads-len(g.attached))] {
-		if err := g.session.Attach(tid); err != nil && !errors.Is(err, syscall.ESRCH) {
+	for _, tid := range threads[:min(len(threads), maxThreads-len(s.attached))] {
+		if err := s.session.Attach(tid); err != nil && !errors.Is(err, syscall.ESRCH) {
 			return err
 		}
-		g.attached[tid] = true
+		s.attached[tid] = true
 	}
 	return nil
 }
 
-func (g *glance) busiest(threads []int) []int {
-	before := g.ticks
-	g.ticks = map[int]uint64{}
+func (s *screening) busiest(threads []int) []int {
+	before := s.ticks
+	s.ticks = map[int]uint64{}
 	for _, tid := range threads {
-		status, _ := procfs.Host.ThreadStatus(g.pid, tid) // one that has ended has no ticks
-		g.ticks[tid] = status.Ticks
+		status, _ := procfs.Host.ThreadStatus(s.pid, tid) // one that has ended has no ticks
+		s.ticks[tid] = status.Ticks
 	}
-	threads = slices.DeleteFunc(threads, func(tid int) bool { return g.ticks[tid] <= before[tid] })
-	slices.SortStableFunc(threads, func(a, b int) int { return cmp.Compare(g.ticks[b]-before[b], g.ticks[a]-before[a]) })
+	threads = slices.DeleteFunc(threads, func(tid int) bool { return s.ticks[tid] <= before[tid] })
+	slices.SortStableFunc(threads, func(a, b int) int { return cmp.Compare(s.ticks[b]-before[b], s.ticks[a]-before[a]) })
 	return threads
 }
 
-// poll adds the new samples to a record.
-func (g *glance) poll(to *record) error {
-	records, err := g.session.Drain()
+// poll counts the signs of the new samples.
+func (s *screening) poll(to *signCounts) error {
+	records, err := s.session.Drain()
 	seen := map[uint64]sign{}
 	for _, r := range records {
 		if r.Sample == nil {
@@ -105,7 +114,7 @@ func (g *glance) poll(to *record) error {
 		}
 		found, ok := seen[r.Sample.IP]
 		if !ok {
-			found = g.signAt(r.Sample.IP)
+			found = signNear(r.Sample.IP, s.read)
 			seen[r.Sample.IP] = found
 		}
 		to.add(r.TID, r.Sample.IP, found)
@@ -122,20 +131,26 @@ const (
 	nearFlush
 )
 
-// signAt looks at the instructions around a sample. Samples gather on and just after the slow ones,
+// signNear examines the instructions around a sample. Samples gather on and just after the slow ones,
 // which in an attack are the flush, the timer, their fences and the reload.
-func (g *glance) signAt(ip uint64) sign {
-	const before, after, page = 96, 64, 4096
+func signNear(ip uint64, read func(addr uint64, into []byte) int) sign {
+	const before, after = 96, 64 // bytes: about the body of a probe, of which more lies behind
+	const page = 4096
 	var code [before + after]byte
-	n := g.read(ip-before, code[:])
+	n := read(ip-before, code[:])
 	if n <= before { // what lies before the sample's page may not be mapped
-		n = g.read(max(ip-before, ip&^(page-1)), code[:])
+		n = read(max(ip-before, ip&^(page-1)), code[:])
 	}
 	return signIn(code[:n])
 }
 
 // opcodes begin every flush and timer instruction, and some others.
-var opcodes = [][]byte{{0x0f, 0xae}, {0x0f, 0x31}, {0x0f, 0x33}, {0x0f, 0x01}}
+var opcodes = [][]byte{
+	{0x0f, 0xae}, // clflush and clflushopt
+	{0x0f, 0x31}, // rdtsc
+	{0x0f, 0x33}, // rdpmc
+	{0x0f, 0x01}, // rdtscp and rdpru
+}
 
 // signIn may start in mid-instruction: decoding falls into step within a few.
 func signIn(code []byte) (found sign) {
@@ -157,18 +172,19 @@ func signIn(code []byte) (found sign) {
 	return found
 }
 
-func (g *glance) read(addr uint64, into []byte) int {
-	if n := g.source.ReadMemory(g.pid, addr, into); n > 0 {
+func (s *screening) read(addr uint64, into []byte) int {
+	if n := s.source.ReadMemory(s.pid, addr, into); n > 0 {
 		return n
 	}
-	if time.Since(g.mapped) > recountInterval {
-		g.files, g.mapped = space.New(g.pid, g.source, space.ProgramOnly), time.Now()
-		mappings, _ := space.ReadMappings(g.pid) // it may have ended
+	if time.Since(s.mapped) > recountInterval {
+		s.files = space.New(s.pid, s.source, space.ProgramOnly)
+		s.mapped = time.Now()
+		mappings, _ := space.ReadMappings(s.pid) // it may have ended
 		for _, m := range mappings {
-			g.files.Map(m)
+			s.files.Map(m)
 		}
 	}
-	return g.files.Read(addr, into)
+	return s.files.Read(addr, into)
 }
 
-func (g *glance) close() error { return errors.Join(g.session.Close(), g.source.Close()) }
+func (s *screening) close() error { return errors.Join(s.session.Close(), s.source.Close()) }
