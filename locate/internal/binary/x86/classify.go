@@ -17,7 +17,7 @@ func (in *Inst) classify() {
 }
 
 // IsTransactionBegin reports whether the instruction is xbegin, a Branch to its abort handler.
-func (in *Inst) IsTransactionBegin() bool { return in.Is(0, 0xc7) && !in.HasMem && in.Digit() == 7 }
+func (in *Inst) IsTransactionBegin() bool { return in.Is(MovImmToRM) && !in.HasMem && in.Digit() == 7 }
 
 // IsCountedBranch reports whether the instruction is loop, loope, loopne or jrcxz.
 func (in *Inst) IsCountedBranch() bool { return in.Flow == Branch && in.Opcode&0xfc == 0xe0 }
@@ -45,7 +45,7 @@ func (in *Inst) classifyOneByte() {
 	case op == 0xcc, op == 0x90 && in.RM == RAX && in.Prefix != 0xf3:
 		in.Class = Padding
 	case 0xa4 <= op && op <= 0xaf && op&^1 != 0xa8:
-		in.Class, in.Mem.Size = String, in.byteOrOperandSize()
+		in.Class, in.Mem.Size = String, in.ByteOrOperandSize()
 	case op == 0x8e && in.Digit() == 5:
 		in.Class = SetsGSBase
 	case op == 0xff:
@@ -94,20 +94,19 @@ func (in *Inst) classifyTwoByte() {
 }
 
 func (in *Inst) classifyGroup7() {
-	const rdtscp, rdpru, serialize = 0o71, 0o75, 0o50
-	switch in.Digit()<<3 | uint8(in.RM&7) {
-	case rdtscp, rdpru:
+	switch in.SystemForm() {
+	case Rdtscp, Rdpru:
 		in.Class = Timer
-	case serialize:
+	case Serialize:
 		in.Class = Fence
 	}
 }
 
 func (in *Inst) classifyGroup15() {
 	switch digit := in.Digit(); {
-	case in.HasMem && digit == 7:
+	case in.HasMem && digit == flushDigit:
 		in.Class = Flush
-	case in.HasMem && digit == 6 && in.Prefix == 0x66:
+	case in.HasMem && digit == writeBackDigit && in.Prefix == OperandSizePrefix:
 		in.Class = WriteBack
 	case !in.HasMem && digit >= 5 && in.Prefix == 0:
 		in.Class = Fence

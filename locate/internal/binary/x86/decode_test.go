@@ -33,6 +33,9 @@ var cases = []struct {
 	{code: "62f1fe487f4701", text: "(62 f1 fe 48 7f 47 01) [rdi+0x40]", access: x86.Write, size: 64},
 	{code: "c5fe6f0508000000", text: "(c5 fe 6f 05 08 00 00 00) [0x1010]", access: x86.Read, size: 32},
 	{code: "c4e26d90048f", text: "(c4 e2 6d 90 04 8f)", class: x86.Gather, access: x86.Read, size: 4},
+	{code: "c4e2794900", text: "(c4 e2 79 49 00) [rax]", access: x86.Write, size: 64},           // sttilecfg
+	{code: "c4e2f1e418", text: "(c4 e2 f1 e4 18) [rax]", access: x86.Read | x86.Write, size: 8}, // cmpzxadd
+	{code: "0f38fc18", text: "(0f 38 fc 18) [rax]", access: x86.Read | x86.Write, size: 4},      // aadd
 	{code: "f348ab", text: "rep stosq qword ptr [rdi]", class: x86.String, size: 8},
 	{code: "75fe", text: "jnz 0x1000", flow: x86.Branch},
 	{code: "e800010000", text: "call 0x1105", flow: x86.Call},

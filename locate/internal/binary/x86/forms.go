@@ -106,20 +106,21 @@ func (d *decoder) immediateSize(f form) int {
 	case imm32, modRMImm32:
 		return 4
 	case immOperand, modRMImmOperand:
-		return min(4, int(d.operandSize()))
+		return min(4, int(d.OperandSize()))
 	case immFull:
-		return int(d.operandSize())
+		return int(d.OperandSize())
 	case address:
 		return pick(d.Mem.Addr32, 4, 8)
 	case modRMTest:
-		return pick(d.Digit() < 2, min(4, int(d.byteOrOperandSize())), 0)
+		return pick(d.Digit() < 2, min(4, int(d.ByteOrOperandSize())), 0)
 	case modRMBitField:
 		return pick(d.Prefix != 0, 2, 0)
 	}
 	return 0
 }
 
-func (in *Inst) operandSize() uint16 {
+// OperandSize is the size in bytes that the prefixes select for an integer instruction.
+func (in *Inst) OperandSize() uint16 {
 	switch {
 	case in.Wide:
 		return 8
@@ -129,8 +130,8 @@ func (in *Inst) operandSize() uint16 {
 	return 4
 }
 
-// byteOrOperandSize is the size of the many instructions whose even opcode works on a byte.
-func (in *Inst) byteOrOperandSize() uint16 { return pick(in.Opcode&1 == 0, 1, in.operandSize()) }
+// ByteOrOperandSize is the size of the many instructions whose even opcode works on a byte.
+func (in *Inst) ByteOrOperandSize() uint16 { return pick(in.Opcode&1 == 0, 1, in.OperandSize()) }
 
 func pick[T int | uint16 | Access](condition bool, yes, no T) T {
 	if condition {

@@ -51,6 +51,14 @@ func (s RegSet) With(r Reg) RegSet { return s | 1<<r }
 // Has reports whether r is in the set.
 func (s RegSet) Has(r Reg) bool { return s>>r&1 != 0 }
 
+// The flags of arithmetic that the analyses follow, as bits of RFLAGS.
+const (
+	CarryFlag    = 1 << 0
+	ZeroFlag     = 1 << 6
+	SignFlag     = 1 << 7
+	OverflowFlag = 1 << 11
+)
+
 // Flow is what an instruction does to control.
 type Flow uint8
 
@@ -170,13 +178,20 @@ type Inst struct {
 // End returns the address of the following instruction.
 func (in *Inst) End() uint64 { return in.Addr + uint64(in.Len) }
 
-// Is reports whether the instruction has the given legacy opcode.
-func (in *Inst) Is(opcodeMap uint8, opcode byte) bool {
-	return in.Encoding == Legacy && in.Map == opcodeMap && in.Opcode == opcode
+// HasREX reports whether the instruction has a REX prefix, or one that takes its place.
+func (in *Inst) HasREX() bool { return in.extensionAt >= 0 }
+
+// IsMove reports whether the instruction is a plain mov with a ModRM byte.
+func (in *Inst) IsMove() bool {
+	switch in.Code() {
+	case MovToRM8, MovToRM, MovToReg8, MovToReg, MovImmToRM8, MovImmToRM:
+		return in.Encoding == Legacy
+	}
+	return false
 }
 
 // IsLEA reports whether the instruction puts the address of Mem in Reg.
-func (in *Inst) IsLEA() bool { return in.Is(0, 0x8d) && in.HasMem }
+func (in *Inst) IsLEA() bool { return in.Is(Lea) && in.HasMem }
 
 // Digit returns the three bits of ModRM that extend the opcode.
 func (in *Inst) Digit() uint8 { return uint8(in.Reg & 7) }
@@ -192,7 +207,7 @@ func (in *Inst) Mentions() RegSet {
 }
 
 // Repeats reports whether a String instruction has a rep prefix.
-func (in *Inst) Repeats() bool { return in.Class == String && in.Prefix >= 0xf2 }
+func (in *Inst) Repeats() bool { return in.Class == String && in.Prefix >= RepnePrefix }
 
 // StringAccess returns how a String instruction uses the Mem.Size bytes at RSI and at RDI.
 func (in *Inst) StringAccess() (source, destination Access) {

@@ -12,9 +12,17 @@ func (d *decoder) describeMemory() {
 	if !isScalar {
 		d.Mem.Size, d.Access = d.vectorSize(), pick(d.isVectorStore(), Write, Read)
 	}
+	if d.IsCompareAndAdd() {
+		d.Mem.Size, d.Access = d.elementSize(), Read|Write
+	}
 	if d.Encoding == EVEX && d.shortDisp {
 		d.Mem.Disp *= int64(d.displacementUnit())
 	}
+}
+
+// IsCompareAndAdd reports whether the instruction is of the cmpccxadd family.
+func (in *Inst) IsCompareAndAdd() bool {
+	return in.Encoding != Legacy && in.Map == 2 && in.Opcode&0xf0 == 0xe0
 }
 
 // scalarOperand describes the operand of a legacy instruction, unless it is one of MMX or SSE.
@@ -28,18 +36,20 @@ func (in *Inst) scalarOperand() (size uint16, access Access, ok bool) {
 	case in.Map != 2 || op < 0xf0:
 		return 0, 0, false
 	case op <= 0xf1 && in.Prefix == 0xf2: // crc32
-		return in.byteOrOperandSize(), Read, true
+		return in.ByteOrOperandSize(), Read, true
 	case op <= 0xf1: // movbe
-		return in.operandSize(), pick(op == 0xf0, Read, Write), true
+		return in.OperandSize(), pick(op == 0xf0, Read, Write), true
 	case op == 0xf8: // movdir64b
 		return 64, Read, true
+	case op == 0xfc: // aadd and its like
+		return in.elementSize(), Read | Write, true
 	default: // adcx, adox, movdiri
 		return in.elementSize(), pick(op == 0xf9, Write, Read), true
 	}
 }
 
 func (in *Inst) oneByteOperand() (uint16, Access) {
-	size, digit := in.byteOrOperandSize(), in.Digit()
+	size, digit := in.ByteOrOperandSize(), in.Digit()
 	switch op := in.Opcode; {
 	case op < 0x38:
 		return size, pick(op&2 == 0, Read|Write, Read)
@@ -86,7 +96,7 @@ func x87Operand(row, digit uint8) (uint16, Access) {
 }
 
 func (in *Inst) twoByteOperand() (size uint16, access Access, ok bool) {
-	size, access = in.operandSize(), Read
+	size, access = in.OperandSize(), Read
 	switch op := in.Opcode; {
 	case in.Class == Flush, in.Class == WriteBack, in.Class == Prefetch:
 		size, access = 1, 0
@@ -101,7 +111,7 @@ func (in *Inst) twoByteOperand() (size uint16, access Access, ok bool) {
 	case op == 0xb6, op == 0xb7, op == 0xbe, op == 0xbf: // movzx, movsx
 		size = 1 + uint16(op&1)
 	case op&0xfe == 0xb0, op&0xfe == 0xc0: // cmpxchg, xadd
-		size, access = in.byteOrOperandSize(), Read|Write
+		size, access = in.ByteOrOperandSize(), Read|Write
 	case op&0xf6 == 0xa4, op == 0xab, op == 0xb3, op == 0xbb, op == 0xba && in.Digit() > 4: // shld, bts
 		access = Read | Write
 	case op == 0xc3: // movnti

@@ -33,7 +33,7 @@ func (in *Inst) mnemonic(code []byte) string {
 		return "clflush " + in.Mem.String()
 	case in.Class == WriteBack:
 		return "clwb " + in.Mem.String()
-	case string(code) == "\xf3\x0f\x1e\xfa":
+	case string(code) == Endbr64:
 		return "endbr64"
 	case in.Encoding == VEX && in.Map == 1 && in.Opcode == 0x77 && in.VecLen == 16:
 		return "vzeroupper"

@@ -97,6 +97,8 @@ func (in *Inst) sizeIn0F38(full uint16) uint16 {
 		return full / [6]uint16{2, 4, 8, 2, 4, 2}[op&15]
 	case op < 0x20 && in.Encoding == Legacy:
 		return in.packedSize(full)
+	case op == 0x49: // ldtilecfg, sttilecfg
+		return 64
 	case op == 0x13: // vcvtph2ps
 		return full / 2
 	case op&0xbc == 0x18: // broadcasts
@@ -147,6 +149,8 @@ func (in *Inst) isVectorStore() bool {
 		switch op {
 		case 0x2e, 0x2f, 0x63, 0x8a, 0x8b, 0x8e, 0xa0, 0xa1, 0xa2, 0xa3:
 			return true
+		case 0x49: // sttilecfg
+			return in.Prefix == OperandSizePrefix
 		}
 		return in.changesWidth() && in.Prefix == 0xf3
 	case 3:

@@ -3,178 +3,151 @@ package replay
 import (
 	"math/bits"
 
-	"golang.org/x/arch/x86/x86asm"
-
-	"github.com/pinspot/pinspot/locate/internal/binary/x86"
+	"github.com/pinspot/pinspot/locate/internal/binary/lift"
 )
 
-func (m *machine) calculate() (done bool) {
-	switch m.in.op {
-	case x86asm.ADD, x86asm.ADC, x86asm.SUB, x86asm.SBB, x86asm.CMP:
-		m.addOrSubtract()
-	case x86asm.AND, x86asm.TEST, x86asm.OR, x86asm.XOR:
-		m.combineBits()
-	case x86asm.INC, x86asm.DEC:
-		before := m.flags
-		m.set(0, m.sum(m.get(0), exactly(1), 0, m.in.op == x86asm.DEC))
-		// A branch on the carry that these leave alone is rare, and its doubt is not worth keeping.
-		m.flags.carry = before.carry
-	case x86asm.NEG:
-		m.set(0, m.sum(exactly(0), m.get(0), 0, true))
-	case x86asm.NOT:
-		a := m.get(0)
-		m.set(0, value{^a.bits, a.doubt})
-	case x86asm.SHL, x86asm.SHR, x86asm.SAR, x86asm.ROL, x86asm.ROR:
-		m.shift()
-	case x86asm.IMUL, x86asm.MUL:
-		m.multiply()
-	case x86asm.DIV, x86asm.IDIV:
-		m.divide()
-	default:
-		return false
+// operands reads A and B. A register less itself is the same whatever it holds.
+func (m *machine) operands(op *lift.Op) (a, b value) {
+	cancels := op.Kind == lift.Subtract || op.Kind == lift.SubtractWithBorrow || op.Kind == lift.Xor
+	if cancels && op.A == op.B {
+		return exactly(0), exactly(0)
 	}
-	return true
+	return m.get(op.A), m.get(op.B)
 }
 
-func (m *machine) addOrSubtract() {
-	op, a, b := m.in.op, m.get(0), m.get(1)
-	if (op == x86asm.SUB || op == x86asm.SBB) && m.in.args[0] == m.in.args[1] {
-		a, b = exactly(0), exactly(0)
+func (m *machine) setFlags(op *lift.Op, f flags) {
+	switch op.Flags {
+	case lift.SetsFlags:
+		m.flags = f
+	case lift.SetsFlagsButCarry:
+		// A branch on the carry that is left alone is rare, and its doubt is not worth keeping.
+		f.carry = m.flags.carry
+		m.flags = f
 	}
+}
+
+func (m *machine) addOrSubtract(op *lift.Op) {
+	a, b := m.operands(op)
 	var carry uint64
-	if op == x86asm.ADC || op == x86asm.SBB {
-		carry, b.doubt = bit(m.flags.carry), max(b.doubt, m.flags.doubt)
+	if op.Kind == lift.AddWithCarry || op.Kind == lift.SubtractWithBorrow {
+		carry = bit(m.flags.carry)
+		b.doubt = max(b.doubt, m.flags.doubt)
 	}
-	if result := m.sum(a, b, carry, op != x86asm.ADD && op != x86asm.ADC); op != x86asm.CMP {
-		m.set(0, result)
-	}
+	m.set(op.To, m.sum(op, a, b, carry))
 }
 
 // sum works in the high bits of a word, where the carry and the sign are those of any size.
-func (m *machine) sum(a, b value, carry uint64, subtract bool) value {
-	size := m.size(0)
-	spare := 64 - 8*size
-	x, y := a.bits<<spare, b.bits<<spare
-	operate := bits.Add64
-	if subtract {
-		operate = bits.Sub64
-	}
-	partial, firstOut := operate(x, y, 0)
-	total, secondOut := operate(partial, carry<<spare, 0)
-	if subtract {
+func (m *machine) sum(op *lift.Op, a, b value, carry uint64) value {
+	spare := spareBits(op.A.Size)
+	x := a.bits << spare
+	y := b.bits << spare
+	var total, firstOut, secondOut uint64
+	if op.Kind == lift.Add || op.Kind == lift.AddWithCarry {
+		total, firstOut = bits.Add64(x, y, 0)
+		total, secondOut = bits.Add64(total, carry<<spare, 0)
+	} else {
+		total, firstOut = bits.Sub64(x, y, 0)
+		total, secondOut = bits.Sub64(total, carry<<spare, 0)
 		y = ^y
 	}
 	result := value{total >> spare, max(a.doubt, b.doubt)}
-	m.flags = flagsFrom(result, size)
-	m.flags.carry, m.flags.overflow = firstOut|secondOut != 0, int64((x^total)&(y^total)) < 0
+	f := flagsFrom(result, op.A.Size)
+	f.carry = firstOut|secondOut != 0
+	f.overflow = int64((x^total)&(y^total)) < 0
+	m.setFlags(op, f)
 	return result
 }
 
-func (m *machine) combineBits() {
-	a, b := m.get(0), m.get(1)
-	result := value{a.bits & b.bits, max(a.doubt, b.doubt)}
-	switch op := m.in.op; {
-	case op == x86asm.XOR && m.in.args[0] == m.in.args[1]:
-		result = exactly(0)
-	case op == x86asm.XOR:
-		result.bits = a.bits ^ b.bits
-	case op == x86asm.OR:
+func (m *machine) combineBits(op *lift.Op) {
+	a, b := m.operands(op)
+	result := value{doubt: max(a.doubt, b.doubt)}
+	switch op.Kind {
+	case lift.And:
+		result.bits = a.bits & b.bits
+	case lift.Or:
 		result.bits = a.bits | b.bits
+	default:
+		result.bits = a.bits ^ b.bits
 	}
-	if m.flags = flagsFrom(result, m.size(0)); m.in.op != x86asm.TEST {
-		m.set(0, result)
-	}
+	m.setFlags(op, flagsFrom(result, op.A.Size))
+	m.set(op.To, result)
 }
 
-func (m *machine) shift() {
-	size, a, count := m.size(0), m.get(0), m.get(1)
-	if m.in.Opcode&^1 == 0xd0 {
-		count = exactly(1)
-	}
-	width := uint64(8 * size)
-	by := count.bits % max(width, 32)
+func (m *machine) shift(op *lift.Op) {
+	a, count := m.operands(op)
+	size := op.A.Size
+	by := count.bits & uint64(op.ShiftModulus()-1)
 	result := value{doubt: max(a.doubt, count.doubt)}
-	var carry uint64
-	switch m.in.op {
-	case x86asm.SHL:
-		result.bits, carry = a.bits<<by, a.bits>>(width-by)
-	case x86asm.SHR:
-		result.bits, carry = a.bits>>by, a.bits>>(by-1)
-	case x86asm.SAR:
-		signed := int64(a.signed(size).bits)
-		result.bits, carry = uint64(signed>>by), uint64(signed>>(by-1))
-	case x86asm.ROL:
-		result.bits = a.bits<<(by%width) | a.bits>>(width-by%width)
+	var lastOut uint64
+	switch op.Kind {
+	case lift.ShiftLeft:
+		result.bits = a.bits << by
+		lastOut = a.bits >> (8*uint64(size) - by)
+	case lift.ShiftRight:
+		result.bits = a.bits >> by
+		lastOut = a.bits >> (by - 1)
 	default:
-		result.bits = a.bits>>(by%width) | a.bits<<(width-by%width)
+		signed := int64(a.signed(size).bits)
+		result.bits = uint64(signed >> by)
+		lastOut = uint64(signed >> (by - 1))
 	}
-	switch m.set(0, result); {
-	case m.in.op == x86asm.ROL, m.in.op == x86asm.ROR, count.doubt != none:
-		m.flags.doubt = unknown
-	case by > 0:
-		m.flags = flagsFrom(result, size)
-		m.flags.carry = carry&1 != 0
+	m.set(op.To, result)
+	if by > 0 || count.doubt != none {
+		f := flagsFrom(result, size)
+		f.carry = lastOut&1 != 0
+		f.overflow = by == 1 && f.sign != a.isNegative(size) // it is defined for no other count
+		m.setFlags(op, f)
 	}
 }
 
-func (m *machine) multiply() {
-	size := m.size(0)
-	var a, b value
-	switch {
-	case m.in.args[2] != nil:
-		a, b = m.get(1), m.get(2)
-	case m.in.args[1] != nil:
-		a, b = m.get(0), m.get(1)
-	default:
-		a, b = m.registers[x86.RAX].cut(size), m.get(0)
+func (m *machine) rotate(op *lift.Op) {
+	a, count := m.operands(op)
+	width := 8 * uint64(op.A.Size)
+	left := count.bits % width
+	if op.Kind == lift.RotateRight {
+		left = width - left
 	}
-	isSigned := m.in.op == x86asm.IMUL
-	if isSigned {
-		a, b = a.signed(size), b.signed(size)
+	m.set(op.To, value{a.bits<<left | a.bits>>(width-left), max(a.doubt, count.doubt)})
+}
+
+func (m *machine) multiply(op *lift.Op) {
+	a, b := m.operands(op)
+	size := op.A.Size
+	var correction uint64 // of the upper half, for each factor that is negative
+	if op.Kind == lift.MultiplyWideSigned {
+		a = a.signed(size)
+		b = b.signed(size)
+		correction = bit(a.isNegative(lift.WordSize))*b.bits + bit(b.isNegative(lift.WordSize))*a.bits
 	}
-	high, low := bits.Mul64(a.bits, b.bits)
-	if isSigned {
-		high -= bit(a.isNegative(8))*b.bits + bit(b.isNegative(8))*a.bits
-	}
-	if size < 8 {
-		high = low >> (8 * size)
+	upper, lower := bits.Mul64(a.bits, b.bits)
+	upper -= correction
+	if size < lift.WordSize {
+		upper = lower >> (8 * size)
 	}
 	doubt := max(a.doubt, b.doubt)
-	if m.flags.doubt = unknown; m.in.args[1] != nil {
-		m.set(0, value{low, doubt})
-	} else {
-		m.setPair(size, value{low, doubt}, value{high, doubt})
-	}
+	m.set(op.To, value{lower, doubt})
+	m.set(op.Upper, value{upper, doubt})
 }
 
-// divide knows only dividends that fit the low register, which are all that compilers produce.
-func (m *machine) divide() {
-	size := m.size(0)
-	low, high, divisor := m.registers[x86.RAX].cut(size), m.getSlot(highHalf(size)), m.get(0)
-	doubt := max(low.doubt, high.doubt, divisor.doubt)
+// divide knows only dividends that fit the lower half, which are all that compilers produce.
+func (m *machine) divide(op *lift.Op) {
+	lower, divisor := m.operands(op)
+	upper := m.get(op.Upper)
+	size := op.A.Size
+	x := int64(lower.signed(size).bits)
+	y := int64(divisor.signed(size).bits)
 	quotient, remainder := anything, anything
-	switch x, y := int64(low.signed(size).bits), int64(divisor.signed(size).bits); {
+	switch doubt := max(lower.doubt, upper.doubt, divisor.doubt); {
 	case doubt != none:
 		quotient.doubt, remainder.doubt = doubt, doubt
 	case y == 0:
-	case m.in.op == x86asm.DIV && high.bits == 0:
-		quotient, remainder = exactly(low.bits/divisor.bits), exactly(low.bits%divisor.bits)
-	case m.in.op == x86asm.IDIV && int64(high.signed(size).bits) == x>>63:
-		quotient, remainder = exactly(uint64(x/y)), exactly(uint64(x%y))
+	case op.Kind == lift.Divide && upper.bits == 0:
+		quotient = exactly(lower.bits / divisor.bits)
+		remainder = exactly(lower.bits % divisor.bits)
+	case op.Kind == lift.DivideSigned && int64(upper.signed(size).bits) == x>>63:
+		quotient = exactly(uint64(x / y))
+		remainder = exactly(uint64(x % y))
 	}
-	m.flags.doubt = unknown
-	m.setPair(size, quotient, remainder)
-}
-
-func (m *machine) setPair(size int, low, high value) {
-	m.setSlot(slot{int(x86.RAX), size, 0}, low)
-	m.setSlot(highHalf(size), high)
-}
-
-// highHalf is where a product continues, and where a remainder goes.
-func highHalf(size int) slot {
-	if size == 1 {
-		return slot{int(x86.RAX), 1, 8}
-	}
-	return slot{int(x86.RDX), size, 0}
+	m.set(op.To, quotient)
+	m.set(op.Upper, remainder)
 }

@@ -61,28 +61,42 @@ func (m *machine) record(kind Kind, addr value, size uint64) *Event {
 	if addr.doubt == none {
 		e.Addr, e.HasAddr = addr.bits, true
 	}
-	operand := &m.in.Mem
 	if kind <= Flush { // what a register was set for is done
-		m.written &^= x86.RegSet(0).With(operand.Base).With(operand.Index)
+		m.written &^= addressRegisters(&m.in.Mem)
 	}
 	switch kind {
 	case Load, Store:
-		const frameSize = 2 * redZone // which takes in a variable whose address is passed on
-		e.IsLocal = operand.Segment != 0 || e.Addr-m.registers[x86.RSP].bits+redZone < redZone+frameSize ||
-			operand.Index == x86.NoReg && (operand.Base == x86.RSP || operand.Base == x86.RBP && operand.Disp < 0)
+		e.IsLocal = m.isLocal(e.Addr)
 		if kind == Load && m.timers > 0 && m.flushes == 0 && !e.IsLocal {
 			m.loaded[e.Addr/lineSize] = true
 		}
 	case Flush:
-		m.lastProbe, m.timers, m.flushes, m.flushed[e.Addr/lineSize] = m.steps, 0, m.flushes+1, true
+		m.lastProbe = m.steps
+		m.timers = 0
+		m.flushes++
+		m.flushed[e.Addr/lineSize] = true
 	case Timer:
-		m.lastProbe, m.timers = m.steps, m.timers+1
+		m.lastProbe = m.steps
+		m.timers++
 	}
 	if len(m.events) == cap(m.events) { // append would grow it in many small steps
 		m.events = slices.Grow(m.events, max(1024, 3*len(m.events)))
 	}
 	m.events = append(m.events, e)
 	return &m.events[len(m.events)-1]
+}
+
+func addressRegisters(operand *x86.Memory) x86.RegSet {
+	return x86.RegSet(0).With(operand.Base).With(operand.Index)
+}
+
+// isLocal reports whether the current access is to a variable of the function or of the thread.
+func (m *machine) isLocal(addr uint64) bool {
+	const frameSize = 256 // which takes in a variable whose address is passed on
+	operand := &m.in.Mem
+	frameStart := m.registers[x86.RSP].bits - m.abi.RedZone
+	isByFrame := operand.Base == x86.RSP || operand.Base == x86.RBP && operand.Disp < 0
+	return operand.Segment != 0 || addr-frameStart < m.abi.RedZone+frameSize || isByFrame && operand.Index == x86.NoReg
 }
 
 // readClock returns the time.

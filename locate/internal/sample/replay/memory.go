@@ -11,8 +11,6 @@ const (
 	// A replay reads memory in pieces, since it often needs one word of a page.
 	pieceSize = 512
 	maxPieces = 4096
-	// redZone is what a function that calls no other may use below the stack pointer.
-	redZone = 128
 )
 
 // memory is a private copy of what a replay has read or written. The stack is as it was at the
@@ -27,7 +25,7 @@ type piece struct {
 	doubts [pieceSize]doubt
 }
 
-func newMemory(s *space.Space, stack *space.Stack) memory {
+func newMemory(s *space.Space, stack *space.Stack, redZone uint64) memory {
 	m := memory{s, map[uint64]*piece{}}
 	for addr, data := stack.Memory.Start, stack.Memory.Data; len(data) > 0; {
 		p, at := m.pieceAt(addr), addr%pieceSize
@@ -71,9 +69,10 @@ func (m *memory) load(addr uint64, size int) (v value) {
 	for i := range uint64(size) {
 		at := (addr + i) % pieceSize
 		if i == 0 || at == 0 {
-			if p = m.pieceAt(addr + i); p == nil {
-				return anything
-			}
+			p = m.pieceAt(addr + i)
+		}
+		if p == nil {
+			return anything
 		}
 		v = value{v.bits | uint64(p.bytes[at])<<(8*i), max(v.doubt, p.doubts[at])}
 	}

@@ -1,62 +1,58 @@
 package replay
 
 import (
-	"golang.org/x/arch/x86/x86asm"
-
+	"github.com/pinspot/pinspot/locate/internal/binary/lift"
 	"github.com/pinspot/pinspot/locate/internal/binary/x86"
-	"github.com/pinspot/pinspot/locate/internal/sample/space"
 )
 
-// An instruction is decoded twice: x86 is right about every length and memory operand, and x86asm
-// names the operation and the registers of the older instructions.
-type instruction struct {
-	x86.Inst
-	op    x86asm.Op // 0 where x86asm is not to be trusted
-	args  x86asm.Args
-	place *space.Place
-	bias  uint64 // the process's addresses less those in Inst
+const highByteShift = 8
 
-	successor *instruction // the latest, which spares most look-ups
+// get reads an operand, widened with zeros.
+func (m *machine) get(o lift.Operand) value {
+	switch o.Place {
+	case lift.Register:
+		return m.registers[o.Reg].cut(o.Size)
+	case lift.HighByte:
+		whole := m.registers[o.Reg]
+		return value{whole.bits >> highByteShift, whole.doubt}.cut(1)
+	case lift.Memory:
+		return m.load(m.recordAccess(Load), o.Size)
+	case lift.Address:
+		return m.address()
+	case lift.Constant:
+		return exactly(uint64(o.Value)).cut(o.Size)
+	case lift.Temporary:
+		return m.temporary
+	}
+	return anything
 }
 
-// fetch returns nil where there is no code to be had.
-func (m *machine) fetch(pc uint64) *instruction {
-	if last := m.in; last != nil && last.successor != nil && last.successor.Addr+last.successor.bias == pc {
-		return last.successor
+func (m *machine) set(o lift.Operand, v value) {
+	const leastThatClears = 4
+	switch {
+	case o.Place == lift.Register && o.Size >= leastThatClears:
+		m.setRegister(o.Reg, v.cut(o.Size))
+	case o.Place == lift.Register:
+		m.setPart(o, v, 0)
+	case o.Place == lift.HighByte:
+		m.setPart(o, v, highByteShift)
+	case o.Place == lift.Memory:
+		m.store(m.recordAccess(Store), o.Size, v)
+	case o.Place == lift.Temporary:
+		m.temporary = v
 	}
-	in, ok := m.code[pc]
-	if ok {
-		if m.in != nil {
-			m.in.successor = in
-		}
-		return in
-	}
-	place := m.space.At(pc)
-	var code []byte
-	if place.Block != nil {
-		code = place.Block.Code[place.Addr-place.Block.Start:]
-	} else if place.Binary != nil {
-		code = place.Binary.File.Read(place.Addr, x86.MaxLen)
-	}
-	if in = decode(code, place.Addr); in != nil {
-		in.place, in.bias = place, pc-place.Addr
-	}
-	m.code[pc] = in
-	return in
 }
 
-func decode(code []byte, addr uint64) *instruction {
-	decoded, err := x86.Decode(code, addr)
-	if err != nil {
-		return nil
-	}
-	in := &instruction{Inst: decoded}
-	if in.Encoding == x86.Legacy {
-		if named, err := x86asm.Decode(code[:in.Len], 64); err == nil && named.Len == int(in.Len) {
-			in.op, in.args = named.Op, named.Args
-		}
-	}
-	return in
+// setPart leaves the rest of a register as it is.
+func (m *machine) setPart(o lift.Operand, v value, shift int) {
+	whole := m.registers[o.Reg]
+	part := maskOf(o.Size) << shift
+	m.setRegister(o.Reg, value{whole.bits&^part | v.bits<<shift&part, max(whole.doubt, v.doubt)})
+}
+
+func (m *machine) setRegister(r x86.Reg, v value) {
+	m.registers[r] = v
+	m.written = m.written.With(r)
 }
 
 func (m *machine) address() value {
@@ -80,100 +76,35 @@ func (m *machine) address() value {
 	return addr
 }
 
-// size returns that of an operand in bytes.
-func (m *machine) size(arg int) int {
-	if s, ok := slotOf(m.in.args[arg]); ok {
-		return s.size
-	}
-	if m.in.HasMem {
-		return min(int(m.in.Mem.Size), 8)
-	}
-	return 8
+// recordAccess lists a use of the memory operand, and returns its address.
+func (m *machine) recordAccess(kind Kind) value {
+	addr := m.address()
+	m.record(kind, addr, uint64(m.in.Mem.Size))
+	return addr
 }
 
-func (m *machine) get(arg int) value {
-	switch operand := m.in.args[arg].(type) {
-	case x86asm.Imm:
-		return exactly(uint64(m.in.Imm))
-	case x86asm.Mem:
-		return m.loadOperand()
-	default:
-		if s, ok := slotOf(operand); ok {
-			return m.getSlot(s)
-		}
-	}
-	return anything
-}
-
-func (m *machine) set(arg int, v value) {
-	if s, ok := slotOf(m.in.args[arg]); ok {
-		m.setSlot(s, v)
-	} else if _, ok := m.in.args[arg].(x86asm.Mem); ok {
-		m.storeOperand(v)
-	}
-}
-
-func (m *machine) getSlot(s slot) value {
-	whole := m.registers[s.index]
-	return value{whole.bits >> s.shift, whole.doubt}.cut(s.size)
-}
-
-func (m *machine) setSlot(s slot, v value) {
-	if v = v.cut(s.size); s.size < 4 { // the rest of the register stays
-		old := m.registers[s.index]
-		v = value{old.bits&^((1<<(8*s.size)-1)<<s.shift) | v.bits<<s.shift, max(old.doubt, v.doubt)}
-	}
-	m.setRegister(x86.Reg(s.index), v)
-}
-
-func (m *machine) setRegister(r x86.Reg, v value) {
-	if int(r) < len(m.registers) {
-		m.registers[r], m.written = v, m.written.With(r)
-	}
-}
-
-func (m *machine) clobber(registers ...x86.Reg) {
-	for _, r := range registers {
-		m.setRegister(r, anything)
-	}
-}
-
-func (m *machine) loadOperand() value {
-	addr, size := m.address(), int(m.in.Mem.Size)
-	m.record(Load, addr, uint64(size))
-	if size > 8 {
-		return anything
-	}
-	return m.load(addr, size)
-}
-
-func (m *machine) load(addr value, size int) value {
+func (m *machine) load(addr value, size uint16) value {
 	if addr.doubt != none {
 		return anything
 	}
-	return m.memory.load(addr.bits, size)
-}
-
-func (m *machine) storeOperand(v value) {
-	addr, size := m.address(), int(m.in.Mem.Size)
-	m.record(Store, addr, uint64(size))
-	m.store(addr, size, v)
+	return m.memory.load(addr.bits, int(size))
 }
 
 // store takes a write to an unknown place to miss the counters and pointers that matter.
-func (m *machine) store(addr value, size int, v value) {
+func (m *machine) store(addr value, size uint16, v value) {
 	if addr.doubt == none {
-		m.memory.store(addr.bits, size, v)
+		m.memory.store(addr.bits, int(size), v)
 	}
 }
 
-func (m *machine) push(v value) {
-	m.setRegister(x86.RSP, m.registers[x86.RSP].plus(-8))
-	m.store(m.registers[x86.RSP], 8, v)
+func (m *machine) push(v value, size uint16) {
+	top := m.registers[x86.RSP].plus(-int64(size))
+	m.setRegister(x86.RSP, top)
+	m.store(top, size, v)
 }
 
-func (m *machine) pop() value {
+func (m *machine) pop(size uint16) value {
 	top := m.registers[x86.RSP]
-	m.setRegister(x86.RSP, top.plus(8))
-	return m.load(top, 8)
+	m.setRegister(x86.RSP, top.plus(int64(size)))
+	return m.load(top, size)
 }

@@ -5,11 +5,13 @@
 // follow. So a replay interprets the code forward from the sample, on its own copy of the state,
 // and lists the flushes, timer reads and accesses that it meets. The process is not touched.
 //
-// Only the integer instructions that compilers use for addresses and counters are modelled. The
-// rest, and whatever cannot be read, give unknown values, which never pass for addresses.
+// What package lift leaves undescribed, and whatever cannot be read, gives unknown values, which
+// never pass for addresses.
 package replay
 
 import (
+	"github.com/pinspot/pinspot/locate/internal/binary/abi"
+	"github.com/pinspot/pinspot/locate/internal/binary/lift"
 	"github.com/pinspot/pinspot/locate/internal/binary/x86"
 	"github.com/pinspot/pinspot/locate/internal/sample/space"
 )
@@ -43,12 +45,20 @@ func (r *Replay) Run(s *space.Space, stack *space.Stack, limits Limits) {
 	}
 	m.events = r.Events
 	m.recallFlushes(stack.Frames[0])
-	for end := limits.Total; m.steps < end && !m.hasSeenEnough(&limits) && (m.step() || m.abandonCall()); {
+	for end := limits.Total; m.steps < end && !m.hasSeenEnough(&limits); {
+		goesOn := m.step()
+		if !goesOn {
+			goesOn = m.abandonCall()
+		}
+		if !goesOn {
+			break
+		}
 		if m.assumed {
 			end = min(end, m.steps+limits.Assumed)
 		}
 	}
-	*r = Replay{m.events, m.steps, m.hasRepeated(&limits) && !m.assumed && !m.cutShort && !m.flushed[0], m.assumed}
+	knewAll := !m.assumed && !m.cutShort && !m.flushed[0]
+	*r = Replay{Events: m.events, Steps: m.steps, Repeated: knewAll && m.hasRepeated(&limits), Assumed: m.assumed}
 }
 
 func (m *machine) hasSeenEnough(limits *Limits) bool {
@@ -64,14 +74,17 @@ func (m *machine) hasRepeated(limits *Limits) bool {
 // A machine is a processor that may not know its values.
 type machine struct {
 	space   *space.Space
+	abi     *abi.ABI
 	memory  memory
 	code    map[uint64]*instruction
+	lifted  lift.Ops             // room in which to lift an instruction
 	callees map[[2]uint64]callee // by where a jump or call is, and where it led
 
 	pc        uint64
 	registers [16]value
 	written   x86.RegSet // since the last return, and not yet used as an address
 	flags     flags
+	temporary value
 
 	context *Context // of the innermost call
 	calls   []call   // those made since the sample
@@ -90,13 +103,6 @@ type machine struct {
 	cutShort bool // it left a loop that may have gone on
 }
 
-func blankMachine() *machine {
-	return &machine{
-		code: map[uint64]*instruction{}, callees: map[[2]uint64]callee{}, flags: flags{doubt: unknown},
-		loaded: map[uint64]bool{}, flushed: map[uint64]bool{}, turns: map[uint64]int{},
-	}
-}
-
 // newMachine starts from the first frame that is not in a runtime library, as if that had returned.
 func newMachine(s *space.Space, stack *space.Stack) *machine {
 	frames := stack.Frames
@@ -106,14 +112,27 @@ func newMachine(s *space.Space, stack *space.Stack) *machine {
 	if len(frames) == 0 || !frames[0].Registers.Known.Has(x86.RSP) {
 		return nil
 	}
-	m := blankMachine()
-	m.space, m.memory, m.pc = s, newMemory(s, stack), frames[0].Registers.PC
-	for r, bits := range frames[0].Registers.General {
-		if m.registers[r] = anything; frames[0].Registers.Known.Has(x86.Reg(r)) {
+	registers := &frames[0].Registers
+	conventions := frames[0].File().ABI()
+	m := &machine{
+		space:   s,
+		abi:     conventions,
+		memory:  newMemory(s, stack, conventions.RedZone),
+		code:    map[uint64]*instruction{},
+		callees: map[[2]uint64]callee{},
+		pc:      registers.PC,
+		flags:   flags{doubt: unknown},
+		flushed: map[uint64]bool{},
+		loaded:  map[uint64]bool{},
+		turns:   map[uint64]int{},
+	}
+	for r, bits := range registers.General {
+		m.registers[r] = anything
+		if registers.Known.Has(x86.Reg(r)) {
 			m.registers[r] = exactly(bits)
 		}
 	}
-	if registers := &frames[0].Registers; registers.Flags != 0 {
+	if registers.Flags != 0 {
 		m.flags = flagsOf(registers.Flags) // one of which is always set
 	}
 	for i := len(frames) - 1; i > 0; i-- {
@@ -135,16 +154,16 @@ func (m *machine) recallFlushes(sampled space.Frame) {
 		}
 	}
 	const maxLookBack = 32
-	scratch, dead := blankMachine(), x86.RegSet(0)
+	var overwritten x86.RegSet
 	for i := len(before) - 1; i >= max(0, len(before)-maxLookBack); i-- {
-		if m.in = m.fetch(before[i]); m.in == nil || m.in.Flow != x86.Next {
+		m.in = m.fetch(before[i])
+		if m.in == nil || m.in.Flow != x86.Next {
 			return
 		}
-		if operand := m.in.Mem; m.in.Class == x86.Flush && !dead.Has(operand.Base) && !dead.Has(operand.Index) {
-			m.record(Flush, m.address(), 1).Step = i - len(before)
+		if m.in.Flushes() && overwritten&addressRegisters(&m.in.Mem) == 0 {
+			e := m.record(Flush, m.address(), 1)
+			e.Step = i - len(before)
 		}
-		scratch.in = m.in
-		scratch.execute()
-		dead |= scratch.written
+		overwritten |= m.in.ops.Written()
 	}
 }

@@ -25,7 +25,10 @@ type Binary struct {
 }
 
 func newBinary(file *object.File) *Binary {
-	table := sync.OnceValue(func() unwind.Table { return unwind.ParseTable(file.UnwindTable()) })
+	table := sync.OnceValue(func() unwind.Table {
+		data, addr := file.UnwindTable()
+		return unwind.ParseTable(data, addr, file.ABI())
+	})
 	program := controlflow.NewProgram(file)
 	judge := shape.NewJudge(program)
 	return &Binary{

@@ -91,12 +91,17 @@ func (p *Place) within() uint64 {
 	return p.Addr
 }
 
+// File returns the file that holds the instruction, or nil.
+func (p *Place) File() *object.File {
+	if p.Binary == nil {
+		return nil
+	}
+	return p.Binary.File
+}
+
 // Instruction returns the place as a profile names it.
 func (p *Place) Instruction() profile.Place {
-	place := profile.Place{Addr: p.Addr}
-	if p.Binary != nil {
-		place.File = p.Binary.File
-	}
+	place := profile.Place{File: p.File(), Addr: p.Addr}
 	if p.isReturn && p.Call() != nil {
 		place.Addr = p.call.Addr
 	}
@@ -137,8 +142,9 @@ func (p *Place) epilogueRule() *unwind.Rule {
 
 func (p *Place) unwindRule() *unwind.Rule {
 	if p.rule == nil && p.Binary != nil {
-		if p.rule = p.Binary.tableRule(p.within()); p.rule == nil && p.Binary.File.IsStub(p.Addr) {
-			p.rule = unwind.AtEntry
+		p.rule = p.Binary.tableRule(p.within())
+		if p.rule == nil && p.Binary.File.IsStub(p.Addr) {
+			p.rule = unwind.AtEntry(p.Binary.File.ABI())
 		}
 	}
 	if p.rule == nil && p.Scope != nil {

@@ -9,15 +9,10 @@ import (
 	"github.com/go-delve/delve/pkg/dwarf/frame"
 	"github.com/go-delve/delve/pkg/dwarf/op"
 
+	"github.com/pinspot/pinspot/locate/internal/binary/abi"
 	"github.com/pinspot/pinspot/locate/internal/binary/x86"
 	"github.com/pinspot/pinspot/locate/internal/sample/perf"
 )
-
-// dwarfOrder is the numbering of the registers in the System V ABI. The return address follows.
-var dwarfOrder = [...]x86.Reg{
-	x86.RAX, x86.RDX, x86.RCX, x86.RBX, x86.RSI, x86.RDI, x86.RBP, x86.RSP,
-	x86.R8, x86.R9, x86.R10, x86.R11, x86.R12, x86.R13, x86.R14, x86.R15,
-}
 
 // maxRememberedBytes bounds an entry's length times the states that it remembers, each a copy.
 const maxRememberedBytes = 1 << 21
@@ -25,10 +20,11 @@ const maxRememberedBytes = 1 << 21
 // Table is a file's .eh_frame. The zero value is empty.
 type Table struct {
 	entries frame.FrameDescriptionEntries
+	abi     *abi.ABI
 }
 
 // ParseTable reads the table that is loaded at addr. A damaged one is empty.
-func ParseTable(data []byte, addr uint64) (t Table) {
+func ParseTable(data []byte, addr uint64, conventions *abi.ABI) (t Table) {
 	defer func() { _ = recover() }() // the parser panics on some damage
 	end := uint64(0)
 	for end+4 <= uint64(len(data)) {
@@ -39,7 +35,7 @@ func ParseTable(data []byte, addr uint64) (t Table) {
 		end += 4 + length
 	}
 	entries, _ := frame.Parse(data[:end], binary.LittleEndian, 0, 8, addr)
-	return Table{entries.Append(nil)} // which sorts them
+	return Table{entries.Append(nil), conventions} // Append sorts them
 }
 
 // RuleAt returns the rule for the instruction at addr, or nil.
@@ -57,46 +53,63 @@ func (t Table) RuleAt(addr uint64) (rule *Rule) {
 	if err != nil {
 		return nil
 	}
-	found := &Rule{Interrupted: strings.Contains(entry.CIE.Augmentation, "S"), returnAddress: placeOf(row.Regs[row.RetAddrReg])}
-	if found.frame = (place{expression: row.CFA.Expression, isValue: true}); row.CFA.Rule == frame.RuleCFA {
-		found.frame = place{base: dwarfOrder[row.CFA.Reg], offset: row.CFA.Offset, isValue: true}
+	found := &Rule{
+		Interrupted:   strings.Contains(entry.CIE.Augmentation, "S"),
+		kept:          t.abi.Preserved,
+		frame:         place{expression: t.expression(row.CFA.Expression), isValue: true},
+		returnAddress: t.placeOf(row.Regs[row.RetAddrReg]),
 	}
-	for number, register := range dwarfOrder {
-		if saved := placeOf(row.Regs[uint64(number)]); saved != nil {
+	if row.CFA.Rule == frame.RuleCFA {
+		found.frame = place{base: t.abi.DWARFRegisters[row.CFA.Reg], offset: row.CFA.Offset, isValue: true}
+	}
+	for number, register := range t.abi.DWARFRegisters {
+		if saved := t.placeOf(row.Regs[uint64(number)]); saved != nil {
 			found.saved = append(found.saved, savedRegister{register, *saved})
 		}
 	}
 	return found
 }
 
-func placeOf(rule frame.DWRule) *place {
+func (t Table) placeOf(rule frame.DWRule) *place {
 	switch rule.Rule {
 	case frame.RuleOffset, frame.RuleValOffset:
 		return &place{base: x86.NoReg, offset: rule.Offset, isValue: rule.Rule == frame.RuleValOffset}
 	case frame.RuleRegister:
-		return &place{base: dwarfOrder[rule.Reg], isValue: true}
+		return &place{base: t.abi.DWARFRegisters[rule.Reg], isValue: true}
 	case frame.RuleExpression, frame.RuleValExpression:
 		withFrame := append([]byte{byte(op.DW_OP_call_frame_cfa)}, rule.Expression...)
-		return &place{expression: withFrame, isValue: rule.Rule == frame.RuleValExpression}
+		return &place{expression: t.expression(withFrame), isValue: rule.Rule == frame.RuleValExpression}
 	}
 	return nil
 }
 
-// evaluate runs a DWARF expression, as signal frames and realigned stacks need.
-func evaluate(expression []byte, registers *perf.Registers, frame uint64, stack Stack) (value uint64, err error) {
+// An expression is a DWARF program, as signal frames and realigned stacks need.
+type expression struct {
+	program   []byte
+	numbering []x86.Reg
+}
+
+func (t Table) expression(program []byte) *expression {
+	if program == nil {
+		return nil
+	}
+	return &expression{program, t.abi.DWARFRegisters}
+}
+
+func (e *expression) evaluate(registers *perf.Registers, frame uint64, stack Stack) (value uint64, err error) {
 	defer func() {
 		if recover() != nil { // a division by zero, for one
 			err = ErrUnknown
 		}
 	}()
 	machine := op.DwarfRegisters{CFA: int64(frame), ByteOrder: binary.LittleEndian}
-	machine.AddReg(uint64(len(dwarfOrder)), op.DwarfRegisterFromUint64(registers.PC))
-	for number, register := range dwarfOrder {
+	machine.AddReg(uint64(len(e.numbering)), op.DwarfRegisterFromUint64(registers.PC))
+	for number, register := range e.numbering {
 		if registers.Known.Has(register) {
 			machine.AddReg(uint64(number), op.DwarfRegisterFromUint64(registers.General[register]))
 		}
 	}
-	result, _, err := op.ExecuteStackProgram(machine, expression, 8, func(into []byte, addr uint64) (int, error) {
+	result, _, err := op.ExecuteStackProgram(machine, e.program, 8, func(into []byte, addr uint64) (int, error) {
 		word, err := stack.word(addr)
 		return copy(into, binary.LittleEndian.AppendUint64(nil, word)), err
 	})

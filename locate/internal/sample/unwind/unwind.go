@@ -7,6 +7,8 @@ import (
 	"encoding/binary"
 	"errors"
 
+	"github.com/pinspot/pinspot/locate/internal/binary/abi"
+	"github.com/pinspot/pinspot/locate/internal/binary/lift"
 	"github.com/pinspot/pinspot/locate/internal/binary/x86"
 	"github.com/pinspot/pinspot/locate/internal/sample/perf"
 )
@@ -17,9 +19,6 @@ var (
 	ErrTruncated = errors.New("the frame lies beyond the copy of the stack")
 	ErrUnknown   = errors.New("the frame depends on what is not known")
 )
-
-// CalleeSaved are the registers that a call preserves.
-const CalleeSaved x86.RegSet = 1<<x86.RBX | 1<<x86.RBP | 1<<x86.R12 | 1<<x86.R13 | 1<<x86.R14 | 1<<x86.R15
 
 // Stack is a copy of the top of a stack.
 type Stack struct {
@@ -44,8 +43,8 @@ type Rule struct {
 	// Guessed means that no unwind table stands behind the rule, so its result needs checking.
 	Guessed bool
 
-	losesSaved    bool  // it does not know where the other registers went
-	frame         place // the caller's stack pointer
+	kept          x86.RegSet // the registers that the caller gets back as they are, unless they are saved
+	frame         place      // the caller's stack pointer
 	returnAddress *place
 	saved         []savedRegister
 }
@@ -54,7 +53,7 @@ type Rule struct {
 type place struct {
 	base       x86.Reg // NoReg for the frame
 	offset     int64
-	expression []byte
+	expression *expression
 	isValue    bool // nothing is stored there: the address is itself what is wanted
 }
 
@@ -63,13 +62,25 @@ type savedRegister struct {
 	place
 }
 
-// AtEntry is the rule of a function that has not touched the stack, such as a linker's stub.
-var AtEntry = &Rule{Guessed: true, frame: place{base: x86.RSP, offset: 8, isValue: true}, returnAddress: &place{base: x86.NoReg, offset: -8}}
+// belowFrame is where a call puts its return address.
+var belowFrame = &place{base: x86.NoReg, offset: -lift.WordSize}
 
-// FramePointer is the last resort.
+// AtEntry returns the rule of a function that has not touched the stack, such as a linker's stub.
+func AtEntry(conventions *abi.ABI) *Rule {
+	return &Rule{
+		Guessed:       true,
+		kept:          conventions.Preserved,
+		frame:         place{base: x86.RSP, offset: lift.WordSize, isValue: true},
+		returnAddress: belowFrame,
+	}
+}
+
+// FramePointer is the last resort. It does not know where the other registers went.
 var FramePointer = &Rule{
-	Guessed: true, losesSaved: true, frame: place{base: x86.RBP, offset: 16, isValue: true}, returnAddress: AtEntry.returnAddress,
-	saved: []savedRegister{{x86.RBP, place{base: x86.NoReg, offset: -16}}},
+	Guessed:       true,
+	frame:         place{base: x86.RBP, offset: 2 * lift.WordSize, isValue: true},
+	returnAddress: belowFrame,
+	saved:         []savedRegister{{x86.RBP, place{base: x86.NoReg, offset: -2 * lift.WordSize}}},
 }
 
 // Caller returns the registers as they will be once the function has returned.
@@ -81,10 +92,10 @@ func (r *Rule) Caller(callee *perf.Registers, stack Stack) (caller perf.Register
 	if err != nil {
 		return caller, err
 	}
-	if caller.General = callee.General; !r.losesSaved {
-		caller.Known = callee.Known & CalleeSaved
-	}
-	if caller.PC, err = r.returnAddress.read(callee, frame, stack); err != nil {
+	caller.General = callee.General
+	caller.Known = callee.Known & r.kept
+	caller.PC, err = r.returnAddress.read(callee, frame, stack)
+	if err != nil {
 		return caller, err
 	}
 	if !r.Interrupted && frame <= callee.General[x86.RSP] {
@@ -93,17 +104,19 @@ func (r *Rule) Caller(callee *perf.Registers, stack Stack) (caller perf.Register
 	for _, saved := range r.saved {
 		// A slot below the stack pointer has been popped already, which tables often fail to say.
 		if value, err := saved.read(callee, frame, stack); err == nil {
-			caller.General[saved.register], caller.Known = value, caller.Known.With(saved.register)
+			caller.General[saved.register] = value
+			caller.Known = caller.Known.With(saved.register)
 		}
 	}
-	caller.General[x86.RSP], caller.Known = frame, caller.Known.With(x86.RSP)
+	caller.General[x86.RSP] = frame
+	caller.Known = caller.Known.With(x86.RSP)
 	return caller, nil
 }
 
 func (p *place) read(registers *perf.Registers, frame uint64, stack Stack) (value uint64, err error) {
 	switch {
 	case p.expression != nil:
-		value, err = evaluate(p.expression, registers, frame, stack)
+		value, err = p.expression.evaluate(registers, frame, stack)
 	case p.base == x86.NoReg:
 		value = frame + uint64(p.offset)
 	case registers.Known.Has(p.base):

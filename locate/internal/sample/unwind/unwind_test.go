@@ -35,7 +35,9 @@ func open(t testing.TB, flags ...string) *object.File {
 // The C library is the largest body of varied code with tables that is at hand.
 func TestEpiloguesAgreeWithTheTables(t *testing.T) {
 	file := open(t, "-O2", "-static")
-	table, program := ParseTable(file.UnwindTable()), controlflow.NewProgram(file)
+	data, addr := file.UnwindTable()
+	table := ParseTable(data, addr, file.ABI())
+	program := controlflow.NewProgram(file)
 	registers, stack := numbered()
 	var compared, wrong int
 	for _, function := range file.Functions() {
@@ -66,7 +68,7 @@ func FuzzTable(f *testing.F) {
 	}
 	registers, stack := numbered()
 	f.Fuzz(func(t *testing.T, table []byte, pc uint64) {
-		rule := ParseTable(table, addr).RuleAt(pc)
+		rule := ParseTable(table, addr, file.ABI()).RuleAt(pc)
 		if rule == nil || rule.Interrupted {
 			return
 		}

@@ -1,126 +1,91 @@
 package shape
 
-import "github.com/pinspot/pinspot/locate/internal/binary/x86"
+import "github.com/pinspot/pinspot/locate/internal/binary/lift"
 
-// The operations of the first opcode group, in the order of their encoding.
-const (
-	aluAdd = iota
-	aluOr
-	aluAddWithCarry
-	aluSubtractWithBorrow
-	aluAnd
-	aluSubtract
-	aluXor
-	aluCompare
-)
-
-// calculate applies the integer arithmetic of the one-byte map.
-func (x *execution) calculate() (done bool) {
-	toReg := func(c cell) { x.setRegister(x.Reg, c) }
-	switch op := x.Opcode; {
-	case op < 0x40 && op&7 < 2:
-		x.combine(op>>3, x.operand(), x.register(x.Reg), x.setOperand)
-	case op < 0x40 && op&7 < 4:
-		x.combine(op>>3, x.register(x.Reg), x.operand(), toReg)
-	case op < 0x40:
-		x.combine(op>>3, x.register(x86.RAX), x.immediate(), func(c cell) { x.setRegister(x86.RAX, c) })
-	case op&0xfc == 0x80:
-		x.combine(x.Digit(), x.operand(), x.immediate(), x.setOperand)
-	case op&^1 == 0x84: // test
-		a, b := x.operand(), x.register(x.Reg)
-		if x.s.compared = a; a.value != b.value {
-			x.s.compared = x.opaque(a, b)
-		}
-	case op&^1 == 0xa8:
-		x.s.compared = x.opaque(x.register(x86.RAX), x.immediate())
-	case op == 0x69, op == 0x6b:
-		toReg(x.multiply(x.operand(), x.immediate()))
-	case op&^1 == 0xc0:
-		x.shift(x.immediate())
-	case op&^1 == 0xd0:
-		x.shift(cell{value: constant(1)})
-	case op&^1 == 0xd2:
-		x.shift(x.register(x86.RCX))
-	case op&^1 == 0xf6:
-		x.unary()
-	case op >= 0xfe && x.Digit() < 2: // inc, dec
-		x.combine(aluAdd, x.operand(), cell{value: constant(1 - 2*int64(x.Digit()))}, x.setOperand)
+// calculate applies arithmetic that has one result.
+func (x *execution) calculate(op *lift.Op) {
+	a := x.get(op.A)
+	var result cell
+	switch op.Kind {
+	case lift.Negate:
+		result = cell{a.times(-1), a.from}
+	case lift.Not:
+		result = cell{a.times(-1).plus(-1), a.from}
 	default:
-		return false
+		result = x.combine(op, a, x.get(op.B))
 	}
-	return true
+	if op.Flags != lift.KeepsFlags {
+		x.s.compared = result
+	}
+	x.set(op.To, result)
 }
 
-func (x *execution) combine(operation uint8, a, b cell, assign func(cell)) {
-	result := cell{from: origin(a, b)}
-	switch {
-	case operation == aluAdd:
-		result.value = x.add(a.value, b.value)
-	case operation == aluSubtract, operation == aluCompare:
+func (x *execution) combine(op *lift.Op, a, b cell) cell {
+	switch op.Kind {
+	case lift.Add:
+		return cell{x.add(a.value, b.value), origin(a, b)}
+	case lift.Subtract:
 		noteComparison(a, b)
-		var isRemainder bool
-		if result.value, isRemainder = x.remainder(a.value, b.value); !isRemainder {
-			result.value = x.subtract(a.value, b.value)
+		return cell{x.difference(a.value, b.value), origin(a, b)}
+	case lift.Xor:
+		if a.value == b.value {
+			return cell{}
 		}
-	case operation == aluXor && a.value == b.value:
-		result = cell{}
-	case operation == aluAnd && b.isConstant():
-		result.value = x.mask(a.value, b.offset)
-	default:
-		result = x.opaque(a, b)
-	}
-	if x.s.compared = result; operation != aluCompare {
-		assign(result)
-	}
-}
-
-func (x *execution) multiply(a, b cell) cell {
-	switch {
-	case b.isConstant():
-		return cell{a.times(b.offset), a.from}
-	case a.isConstant():
-		return cell{b.times(a.offset), b.from}
-	}
-	return x.opaque(a, b)
-}
-
-func (x *execution) shift(count cell) {
-	const left, right, rightSigned = 4, 5, 7
-	width := int64(32)
-	if x.Wide {
-		width = 64
-	}
-	a, by := x.operand(), count.offset&(width-1)
-	switch digit := x.Digit(); {
-	case !count.isConstant() || digit != left && digit != right && digit != rightSigned:
-		a = x.opaque(a, count)
-	case digit == left:
-		a.value = a.times(1 << by)
-	default:
-		a.value = x.shiftRight(a.value, by, width, digit == rightSigned)
-	}
-	x.s.compared = a
-	x.setOperand(a)
-}
-
-func (x *execution) unary() {
-	const not, negate, divide = 2, 3, 6
-	a, accumulator := x.operand(), x.register(x86.RAX)
-	switch digit := x.Digit(); {
-	case digit < not:
-		x.s.compared = x.opaque(a, x.immediate())
-	case digit == not:
-		x.setOperand(cell{a.times(-1).plus(-1), a.from})
-	case digit == negate:
-		x.setOperand(cell{a.times(-1), a.from})
-	default:
-		result := x.opaque(accumulator, a)
-		upper := x.apply(opRemainder, result.value, value{})
-		if digit >= divide && a.isConstant() {
-			upper.bound = max(0, a.offset-1)
+	case lift.And:
+		// A mask that aligns leaves a value as it is, which is too rough for a test of its bits.
+		if b.isConstant() && op.To.Place != lift.Nowhere {
+			return cell{x.mask(a.value, b.offset), origin(a, b)}
 		}
-		upper.isQuotient = digit < divide && (a.isConstant() || accumulator.isConstant())
-		x.setRegister(x86.RAX, result)
-		x.setRegister(x86.RDX, cell{upper.value(), result.from})
+		if a.value == b.value {
+			return a
+		}
+	case lift.Multiply:
+		if b.isConstant() {
+			return cell{a.times(b.offset), a.from}
+		}
+		if a.isConstant() {
+			return cell{b.times(a.offset), b.from}
+		}
+	case lift.ShiftLeft, lift.ShiftRight, lift.ShiftRightSigned:
+		if b.isConstant() {
+			return cell{x.shift(op, a.value, b.offset), a.from}
+		}
 	}
+	return x.opaque(op.Kind, a, b)
+}
+
+// opaque is the result of an operation that is not linear.
+func (x *execution) opaque(kind lift.Kind, a, b cell) cell {
+	return cell{x.apply(operator(kind), a.value, b.value).value(), origin(a, b)}
+}
+
+func (x *execution) difference(a, b value) value {
+	if rest, ok := x.remainder(a, b); ok {
+		return rest
+	}
+	return x.subtract(a, b)
+}
+
+func (x *execution) shift(op *lift.Op, a value, count int64) value {
+	width := int64(op.ShiftModulus())
+	by := count & (width - 1)
+	if op.Kind == lift.ShiftLeft {
+		return a.times(1 << by)
+	}
+	return x.shiftRight(a, by, width, op.Kind == lift.ShiftRightSigned)
+}
+
+// calculateHalves applies a wide product or a division.
+func (x *execution) calculateHalves(op *lift.Op) {
+	a := x.get(op.A)
+	b := x.get(op.B)
+	lower := x.opaque(op.Kind, a, b)
+	upper := x.apply(opRemainder, lower.value, value{})
+	if op.Kind == lift.MultiplyWide || op.Kind == lift.MultiplyWideSigned {
+		upper.isQuotient = a.isConstant() || b.isConstant()
+	} else if b.isConstant() {
+		upper.bound = max(0, b.offset-1)
+	}
+	x.set(op.To, lower)
+	x.set(op.Upper, cell{upper.value(), lower.from})
 }

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pinspot/pinspot/locate/internal/binary/abi"
 	"github.com/pinspot/pinspot/locate/internal/binary/controlflow"
+	"github.com/pinspot/pinspot/locate/internal/binary/lift"
 	"github.com/pinspot/pinspot/locate/internal/binary/x86"
 )
 
@@ -19,28 +21,27 @@ const (
 	maxCallDepth   = 16
 )
 
-var calleeSaved = []x86.Reg{x86.RSP, x86.RBX, x86.RBP, x86.R12, x86.R13, x86.R14, x86.R15}
-
-var callerSaved = []x86.Reg{x86.RAX, x86.RCX, x86.RDX, x86.RSI, x86.RDI, x86.R8, x86.R9, x86.R10, x86.R11}
-
 // call applies a call, or a jump that ends its function. It returns nil if control never returns.
 func (w *walker) call(in *x86.Inst, s *state) *state {
 	callee := w.calleeOf(in, s)
-	if callee.name == "syscall" {
-		if c, ok := clockOfSystemCall(s.registers[x86.RDI].value); ok {
-			s.registers[x86.RDI], s.registers[x86.RSI] = s.registers[x86.RSI], s.registers[x86.RDX]
-			callee.clock = &c
-		}
+	arguments := w.abi.Arguments
+	if callee.name != "" && callee.name == w.abi.System.Function {
+		callee.clock = clockOfSystemCall(&w.abi.System, w.argument(s, 0))
+		arguments = arguments[1:]
 	}
 	switch {
 	case callee.clock != nil:
-		w.readClock(in, s, *callee.clock)
-	case callee.graph != nil && !fillsMemory(callee.name) && w.shouldFollow(callee.graph):
+		w.callClock(in, s, callee.clock, arguments)
+	case callee.graph != nil && !abi.FillsMemory(callee.name) && w.shouldFollow(callee.graph):
 		return w.follow(in, s, callee.graph)
 	default:
 		w.skip(in, s, callee)
 	}
 	return s
+}
+
+func (w *walker) argument(s *state, index int) value {
+	return s.registers[w.abi.Arguments[index]].value
 }
 
 func (w *walker) shouldFollow(graph *controlflow.Graph) bool {
@@ -73,9 +74,10 @@ func (w *walker) follow(in *x86.Inst, s *state, graph *controlflow.Graph) *state
 		w.detourEnd = w.spent + maxDetourSteps
 		defer func() { w.detourEnd = 0 }()
 	}
-	before, stack := s.registers, s.registers[x86.RSP]
+	before := s.registers
+	stack := before[x86.RSP]
 	if in.Stack == x86.Write {
-		s.registers[x86.RSP].offset -= 8
+		s.registers[x86.RSP].offset -= lift.WordSize
 	}
 	w.followed[graph] = true
 	caller := w.frame
@@ -85,8 +87,10 @@ func (w *walker) follow(in *x86.Inst, s *state, graph *controlflow.Graph) *state
 	if s == nil {
 		return nil
 	}
-	for _, r := range calleeSaved {
-		s.registers[r] = before[r] // the walk may have lost track of where the callee kept it
+	for r := range x86.Reg(registerCount) {
+		if w.abi.Survives(r) {
+			s.registers[r] = before[r] // the walk may have lost track of where the callee kept it
+		}
 	}
 	s.memory = slices.DeleteFunc(s.memory, func(held slot) bool {
 		address := w.addressAt(held.at)
@@ -98,16 +102,16 @@ func (w *walker) follow(in *x86.Inst, s *state, graph *controlflow.Graph) *state
 // skip applies a call whose code is out of sight or not worth following.
 func (w *walker) skip(in *x86.Inst, s *state, callee callee) {
 	w.record(unseenWork, in, value{})
-	destination, size := s.registers[x86.RDI].value, s.registers[x86.RDX].value
+	fills := abi.FillsMemory(callee.name)
 	switch {
-	case callee.name == "read" || strings.HasPrefix(callee.name, "pread"):
-		w.recordFill(in, s.registers[x86.RSI].value, size)
-	case strings.HasPrefix(callee.name, "runtime.mem") && fillsMemory(callee.name):
-		w.recordFill(in, s.registers[x86.RAX].value, w.anything())
-	case fillsMemory(callee.name), callee.isNamelessStub:
-		w.recordFill(in, destination, size)
+	case abi.ReadsInput(callee.name):
+		w.recordFill(in, w.argument(s, 1), w.argument(s, 2))
+	case fills && strings.HasPrefix(callee.name, "runtime.mem"):
+		w.recordFill(in, s.registers[abi.GoFirstArgument].value, w.anything())
+	case fills, callee.isNamelessStub:
+		w.recordFill(in, w.argument(s, 0), w.argument(s, 2))
 	}
-	for _, r := range []x86.Reg{x86.RDI, x86.RSI, x86.RDX, x86.RCX} {
+	for _, r := range w.abi.Arguments[:abi.PointerArguments] {
 		if argument := s.registers[r].value; argument.isAt(stackBase) {
 			content := w.anything()
 			content.only().source = argument
@@ -115,26 +119,17 @@ func (w *walker) skip(in *x86.Inst, s *state, callee callee) {
 		}
 	}
 	// A compiler that sees the callee leaves values in the registers that it knows to be spared.
-	if w.clobber(s, x86.RAX); callee.graph == nil {
-		w.clobber(s, callerSaved...)
+	w.clobber(s, w.abi.Results[0])
+	if callee.graph == nil {
+		w.clobberAsCallee(s)
 	}
-}
-
-// fillsMemory knows the library functions that write where their first argument points.
-func fillsMemory(name string) bool {
-	name = strings.TrimPrefix(strings.TrimLeft(name, "_"), "runtime.")
-	for _, prefix := range []string{"memcpy", "mempcpy", "memmove", "memset", "memclr", "bzero", "explicit_bzero", "strcpy", "strncpy", "stpcpy", "sprintf", "snprintf", "fread"} {
-		if strings.HasPrefix(name, prefix) {
-			return true
-		}
-	}
-	return false
 }
 
 func (w *walker) recordFill(in *x86.Inst, address, size value) {
 	const assumedSize = 4 * lineSize
 	e := w.record(store, in, address)
-	if e.size = assumedSize; size.isConstant() && size.offset > 0 {
+	e.size = assumedSize
+	if size.isConstant() && size.offset > 0 {
 		e.size = size.offset
 	}
 }
@@ -143,7 +138,7 @@ func (w *walker) recordFill(in *x86.Inst, address, size value) {
 type callee struct {
 	name  string
 	graph *controlflow.Graph
-	clock *clock
+	clock *abi.Clock
 	// isNamelessStub marks a function that a static program picks for its processor at start-up,
 	// which is how the C library provides memcpy and its like.
 	isNamelessStub bool
@@ -153,9 +148,12 @@ func (w *walker) calleeOf(in *x86.Inst, s *state) callee {
 	if in.Flow != x86.IndirectCall && in.Flow != x86.IndirectJump {
 		return w.judge.calleeAt(in.Target)
 	}
-	target := s.registers[in.RM%registerCount].value
-	if in.HasMem {
+	var target value
+	if operand := lift.TargetOf(in); operand.Place == lift.Memory {
+		notePointers(in, s)
 		target = w.read(s, w.addressOf(in, s)).value
+	} else {
+		target = s.registers[operand.Reg].value
 	}
 	if addr, ok := target.inImage(); ok {
 		return w.judge.calleeAt(addr)
@@ -178,9 +176,10 @@ func (j *Judge) calleeAt(addr uint64) callee {
 		found.isNamelessStub = found.name == "" && found.graph == nil
 	} else {
 		found.name = j.program.File.Callee(&x86.Inst{Target: addr})
-		found.clock = clockNamed(found.name)
+		found.clock = j.program.File.Clock(found.name)
 		if graph := j.program.GraphAt(addr); found.clock == nil && graph != nil && graph.Root.Header == addr {
-			found.graph, found.clock = graph, clockIn(graph)
+			found.graph = graph
+			found.clock = clockIn(graph)
 		}
 	}
 	j.callees[addr] = found
@@ -200,10 +199,10 @@ func (j *Judge) isErrorPath(addr uint64) bool {
 
 // stubAt knows a linker's stub by its code, since a file need not have sections.
 func (j *Judge) stubAt(addr uint64) (slot uint64, ok bool) {
-	const endbr64 = "\xf3\x0f\x1e\xfa"
 	code := j.program.File.Read(addr, x86.MaxLen)
-	if rest, marked := bytes.CutPrefix(code, []byte(endbr64)); marked {
-		code, addr = rest, addr+uint64(len(endbr64))
+	if rest, marked := bytes.CutPrefix(code, []byte(x86.Endbr64)); marked {
+		code = rest
+		addr += uint64(len(x86.Endbr64))
 	}
 	in, err := x86.Decode(code, addr)
 	return uint64(in.Mem.Disp), err == nil && in.Flow == x86.IndirectJump && in.Mem.Base == x86.RIP
@@ -222,7 +221,7 @@ func (j *Judge) calleeThrough(slot uint64) callee {
 		slot = next // and no further, since stubs could lead to each other without end
 	}
 	name := j.program.File.Imports()[slot]
-	return callee{name: name, clock: clockNamed(name)}
+	return callee{name: name, clock: j.program.File.Clock(name)}
 }
 
 // linkedAddress resolves the load through which a library reaches one of its own exports.

@@ -9,13 +9,13 @@ import (
 	"github.com/pinspot/pinspot/match"
 )
 
+var timerOpcodes = x86.TimerBytes()
+
 // opcodes finds the bytes of every flush and timer instruction, and much that only looks like one.
 var opcodes = sync.OnceValue(func() *match.Matcher {
-	patterns := []match.Pattern{{Bytes: []byte{0x0f, 0x31}}, {Bytes: []byte{0x0f, 0x33}}, {Bytes: []byte{0x0f, 0x01, 0xf9}}, {Bytes: []byte{0x0f, 0x01, 0xfd}}}
-	for modRM := range byte(0xc0) {
-		if modRM>>3&7 == 7 {
-			patterns = append(patterns, match.Pattern{Bytes: []byte{0x0f, 0xae, modRM}})
-		}
+	var patterns []match.Pattern
+	for _, opcode := range slices.Concat(timerOpcodes, x86.FlushBytes()) {
+		patterns = append(patterns, match.Pattern{Bytes: opcode})
 	}
 	matcher, err := match.Compile(patterns)
 	if err != nil {
@@ -44,10 +44,11 @@ func newIndex(j *Judge) *index {
 		s := segment{code.Start, j.program.File.Read(code.Start, code.Size())}
 		x.segments, x.allowance = append(x.segments, s), x.allowance+len(s.code)
 		for m := range opcodes().All(s.code) {
-			if addr := s.start + uint64(m.Start); s.code[m.Start+1] == 0xae {
-				x.flushAt = append(x.flushAt, addr)
-			} else {
+			addr := s.start + uint64(m.Start)
+			if m.Pattern < len(timerOpcodes) {
 				x.timerAt = append(x.timerAt, addr)
+			} else {
+				x.flushAt = append(x.flushAt, addr)
 			}
 		}
 	}
@@ -60,7 +61,7 @@ func (x *index) flushers() (graphs []*controlflow.Graph) {
 		if len(graphs) > 0 && graphs[len(graphs)-1].BlockAt(addr) != nil {
 			continue
 		}
-		if graph, in := x.instructionAt(addr); graph != nil && in.Class == x86.Flush {
+		if graph, in := x.instructionAt(addr); graph != nil && in.Flushes() {
 			graphs = append(graphs, graph)
 		}
 	}

@@ -181,10 +181,18 @@ func origin(a, b cell) *event {
 // anything returns a value that may differ each time that the code runs.
 func (w *walker) anything() value { return w.fresh(unknown, w.loop.outward()).value() }
 
-func (w *walker) clobber(s *state, registers ...x86.Reg) {
-	for _, r := range registers {
-		if r < registerCount && r != x86.RSP {
-			s.registers[r] = cell{value: w.anything()}
+// clobber forgets a register. It trusts code to balance its stack, and so keeps that pointer.
+func (w *walker) clobber(s *state, r x86.Reg) {
+	if r != x86.RSP {
+		s.registers[r] = w.anything().cell()
+	}
+}
+
+// clobberAsCallee forgets the registers that a call may change.
+func (w *walker) clobberAsCallee(s *state) {
+	for r := range x86.Reg(registerCount) {
+		if !w.abi.Survives(r) {
+			w.clobber(s, r)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -147,13 +148,15 @@ type algebra struct {
 }
 
 type operation struct {
-	code uint32
+	code operator
 	a, b value
 }
 
-// Operations that are no single instruction. The rest are known by opcode.
+// An operator is a lift.Kind, or one of the following.
+type operator uint32
+
 const (
-	opSum uint32 = 1<<24 + iota
+	opSum operator = math.MaxUint8 + 1 + iota
 	opLoad
 	opMask
 	opShiftRight
@@ -165,7 +168,7 @@ func (g *algebra) fresh(kind atomKind, varies depths) *atom {
 	return &atom{id: g.atoms, kind: kind, varies: varies}
 }
 
-func (g *algebra) apply(code uint32, a, b value) *atom {
+func (g *algebra) apply(code operator, a, b value) *atom {
 	key := operation{code, a, b}
 	result := g.computed[key]
 	if result == nil {

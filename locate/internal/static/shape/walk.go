@@ -3,7 +3,9 @@ package shape
 import (
 	"slices"
 
+	"github.com/pinspot/pinspot/locate/internal/binary/abi"
 	"github.com/pinspot/pinspot/locate/internal/binary/controlflow"
+	"github.com/pinspot/pinspot/locate/internal/binary/lift"
 	"github.com/pinspot/pinspot/locate/internal/binary/x86"
 )
 
@@ -21,7 +23,9 @@ type walker struct {
 	algebra
 	judge         *Judge
 	isWorthDetour detourRule
+	abi           *abi.ABI
 	image         value
+	ops           lift.Ops // of the current instruction
 
 	locations map[value]location
 	addresses []value // by location
@@ -52,13 +56,25 @@ type edge struct {
 
 const returned = -1
 
-func (j *Judge) walk(root *controlflow.Graph, isWorthDetour detourRule) *walker {
-	w := &walker{judge: j, isWorthDetour: isWorthDetour, frame: &frame{graph: root}, followed: map[*controlflow.Graph]bool{}, changing: map[loopInstance][]location{}}
-	w.computed, w.locations = map[operation]*atom{}, map[value]location{}
+func (j *Judge) newWalker(root *controlflow.Graph, isWorthDetour detourRule) *walker {
+	w := &walker{
+		algebra:       algebra{computed: map[operation]*atom{}},
+		judge:         j,
+		isWorthDetour: isWorthDetour,
+		abi:           root.File.ABI(),
+		locations:     map[value]location{},
+		frame:         &frame{graph: root},
+		followed:      map[*controlflow.Graph]bool{},
+		changing:      map[loopInstance][]location{},
+	}
 	w.image = w.fresh(imageBase, 0).value()
 	w.whole = &loop{frame: w.frame}
 	w.loop = w.whole
+	return w
+}
 
+func (j *Judge) walk(root *controlflow.Graph, isWorthDetour detourRule) *walker {
+	w := j.newWalker(root, isWorthDetour)
 	entry := &state{}
 	for r := range x86.Reg(registerCount) {
 		w.clobber(entry, r)
@@ -132,7 +148,8 @@ func (w *walker) iterate(scope *controlflow.Scope, entry *state) (leaving []edge
 			start.set(at, cell{w.anything(), w.earlierTimer(w.content(entry, at))})
 		}
 		var again *state
-		if again, leaving = w.body(scope, start.clone()); again != nil {
+		again, leaving = w.body(scope, start.clone())
+		if again != nil {
 			if w.learnChanges(instance, start, again) && pass < maxPasses {
 				continue
 			}
@@ -200,7 +217,10 @@ func (w *walker) block(block *controlflow.Block, s *state) (onward []edge) {
 		w.position++
 		if in.Flow != x86.Call && in.Flow != x86.IndirectCall {
 			w.execute(in, s)
-		} else if s = w.call(in, s); s == nil {
+			continue
+		}
+		s = w.call(in, s)
+		if s == nil {
 			return nil
 		}
 	}
@@ -240,13 +260,11 @@ func (w *walker) block(block *controlflow.Block, s *state) (onward []edge) {
 // leaveLoop notes an exit test. If that found a counter equal to its limit, it puts the limit in
 // the counter's place: compilers work out the next limit from it.
 func (w *walker) leaveLoop(branch *x86.Inst, to uint64, s *state) {
-	const equal, notEqual = 4, 5
 	w.loop.exits = append(w.loop.exits, s.compared)
 	if s.compared.from != nil {
 		s.compared.from.endsLoop = true
 	}
-	condition, isTaken := branch.Opcode&15, branch.Target == to
-	if branch.Flow != x86.Branch || (condition != equal || !isTaken) && (condition != notEqual || isTaken) {
+	if !isWayOfEqual(branch, to) {
 		return
 	}
 	for r, held := range s.registers {
@@ -256,4 +274,15 @@ func (w *walker) leaveLoop(branch *x86.Inst, to uint64, s *state) {
 			}
 		}
 	}
+}
+
+// isWayOfEqual reports whether control goes from an instruction to an address only if it found two things equal.
+func isWayOfEqual(branch *x86.Inst, to uint64) bool {
+	if branch.Flow != x86.Branch {
+		return false
+	}
+	if branch.Target == to {
+		return lift.ConditionOf(branch) == lift.Equal
+	}
+	return lift.ConditionOf(branch) == lift.NotEqual
 }

@@ -1,23 +1,13 @@
 package model
 
 import (
+	"github.com/pinspot/pinspot/locate/internal/binary/abi"
 	"github.com/pinspot/pinspot/locate/internal/binary/object"
+	"github.com/pinspot/pinspot/locate/internal/binary/x86"
 	"github.com/pinspot/pinspot/locate/internal/judge/probe"
 	"github.com/pinspot/pinspot/locate/internal/process/cache"
 	"github.com/pinspot/pinspot/locate/internal/profile"
 	"github.com/pinspot/pinspot/locate/internal/trace/record"
-)
-
-// The system calls that fill a buffer or read a clock.
-const (
-	sysRead         = 0
-	sysIoctl        = 16
-	sysPread        = 17
-	sysReadv        = 19
-	sysRecvfrom     = 45
-	sysRecvmsg      = 47
-	sysGettimeofday = 96
-	sysClockGettime = 228
 )
 
 // operate does the operations of any block. For a plain one that is not watched, runPlain does the same.
@@ -67,29 +57,27 @@ func (t *thread) access(b *record.Block, op *record.Op, addr uint64) {
 }
 
 func (t *thread) timerInstruction(b *record.Block, op *record.Op) {
-	clock := record.Clock(op.Size)
+	clock := x86.Clock(op.Size)
 	if b.File != nil && b.File.Path == object.VDSO {
-		t.readTimer(b, op, "clock_gettime")
+		t.readTimer(b, op, abi.ClockGettime.Name)
 		return
 	}
-	if clock == record.RDTSCP {
+	if clock.Waits() {
 		t.probe.Fence()
 	}
 	t.readTimer(b, op, clock.String())
 }
 
 func (t *thread) syscall(b *record.Block, op *record.Op, number uint64) {
-	switch number {
-	case sysClockGettime:
-		t.readTimer(b, op, "clock_gettime")
-	case sysGettimeofday:
-		t.readTimer(b, op, "gettimeofday")
-	case sysRead, sysIoctl, sysPread, sysReadv, sysRecvfrom, sysRecvmsg:
-		t.probe.Input()
-		fallthrough
-	default:
-		t.probe.Syscall()
+	call := b.File.ABI().System.Calls[number]
+	if call.Clock != nil {
+		t.readTimer(b, op, call.Clock.Name)
+		return
 	}
+	if call.Inputs {
+		t.probe.Input()
+	}
+	t.probe.Syscall()
 }
 
 func (t *thread) readTimer(b *record.Block, op *record.Op, name string) {

@@ -64,7 +64,7 @@ const (
 	Prefetch              // an address
 	Flush                 // an address
 	WriteBack             // an address
-	Timer                 // nothing; Size is a Clock
+	Timer                 // nothing; Size is an x86.Clock
 	Fence                 // nothing
 	Syscall               // its number
 	Operand
@@ -81,19 +81,6 @@ const (
 	GatherIndexWords = 8
 	GatherMaskWords  = 4
 )
-
-// Clock tells apart the instructions that read a timer.
-type Clock uint16
-
-// The clocks.
-const (
-	RDTSC Clock = iota
-	RDTSCP
-	RDPMC
-	RDPRU
-)
-
-func (c Clock) String() string { return [...]string{"rdtsc", "rdtscp", "rdpmc", "rdpru"}[c] }
 
 // Table finds blocks by id.
 type Table struct {

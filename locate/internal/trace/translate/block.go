@@ -179,7 +179,7 @@ func (e blockEmitter) commit(id uint64, words int, after state) {
 
 // isTransfer reports whether an instruction cannot simply be copied, because it goes elsewhere.
 func isTransfer(in *x86.Inst) bool {
-	return in.Flow != x86.Next && in.Flow != x86.Halt && (in.Flow != x86.Syscall || in.Is(1, 0x05))
+	return in.Flow != x86.Next && in.Flow != x86.Halt && (in.Flow != x86.Syscall || in.Is(x86.SyscallCode))
 }
 
 func endingOf(in *x86.Inst) record.Ending {

@@ -66,10 +66,10 @@ func (e blockEmitter) logOperands(in *x86.Inst) {
 	case in.Class == x86.Prefetch:
 		e.log(in, record.Op{Kind: record.Prefetch, Size: 1}, in.Mem)
 	case in.Class == x86.Timer:
-		e.reserve(in, record.Op{Kind: record.Timer, Size: uint16(clockOf(in))})
+		e.reserve(in, record.Op{Kind: record.Timer, Size: uint16(in.Clock())})
 	case in.Class == x86.Fence:
 		e.reserve(in, record.Op{Kind: record.Fence})
-	case in.Is(1, 0x05):
+	case in.Is(x86.SyscallCode):
 		e.log(in, record.Op{Kind: record.Syscall}, offset(x86.RAX, 0))
 	case in.HasMem && in.Access != 0:
 		e.log(in, accessOf(in), in.Mem)
@@ -88,7 +88,7 @@ func (e blockEmitter) logStack(in *x86.Inst) {
 	switch {
 	case in.Flow == x86.IndirectJump:
 		e.log(in, record.Op{Kind: record.Operand}, offset(x86.RSP, 0))
-	case in.Is(0, 0xc9): // leave
+	case in.Is(x86.Leave):
 		e.log(in, op, offset(x86.RBP, 0))
 	case in.Stack == x86.Write:
 		e.log(in, op, offset(x86.RSP, -8))
@@ -102,22 +102,10 @@ func (e blockEmitter) logStack(in *x86.Inst) {
 func isAmidRun(insts []x86.Inst, i int) bool {
 	const wordsInLine = 8
 	continues := func(in *x86.Inst) bool {
-		isPushOrPop := in.Is(0, in.Opcode) && in.Opcode&0xf0 == 0x50
+		isPushOrPop := in.Is(x86.Push) || in.Is(x86.Pop)
 		return in.Stack == insts[i].Stack && (isPushOrPop || in.Flow == x86.Return || in.Flow == x86.Call)
 	}
 	return i%wordsInLine != 0 && i+1 < len(insts) && continues(&insts[i-1]) && continues(&insts[i]) && continues(&insts[i+1])
-}
-
-func clockOf(in *x86.Inst) record.Clock {
-	switch {
-	case in.Opcode == 0x31:
-		return record.RDTSC
-	case in.Opcode == 0x33:
-		return record.RDPMC
-	case in.RM&7 == 1:
-		return record.RDTSCP
-	}
-	return record.RDPRU
 }
 
 type stringSide struct {
