@@ -100,7 +100,7 @@ func isFixedUp(in *x86.Inst, piece object.Range, file *object.File) bool {
 	isAddress := func(n int64) bool { return file.IsFixed() && file.Extent().Contains(uint64(n)) }
 	// A thread's variables lie just below its pointer, and the linker writes how far in four bytes.
 	const maxThreadStorage, fullWidth = 1 << 20, 7
-	isThreadOffset := in.Wide && in.Len >= fullWidth && (in.Is(0, 0xc7) && !in.HasMem && -maxThreadStorage < in.Imm && in.Imm < -1 ||
+	isThreadOffset := in.Wide && in.Len >= fullWidth && (in.Is(x86.MovImmToRM) && !in.HasMem && -maxThreadStorage < in.Imm && in.Imm < -1 ||
 		in.IsLEA() && in.Mem.Base != x86.RBP && in.Mem.Base != x86.RSP && -maxThreadStorage < in.Mem.Disp && in.Mem.Disp < 0)
 	return isAddress(in.Imm) || in.HasMem && isAddress(in.Mem.Disp) || isThreadOffset
 }
@@ -140,13 +140,13 @@ func (r run) probes() bool { return r.has(x86.Flush) || r.has(x86.Timer) }
 func (r run) weight() (weight int) {
 	for i, in := range r {
 		size := len(in.code) - bytes.Count(in.code, []byte{0})
-		isSpill := in.Map == 0 && (in.Opcode&0xfc == 0x88 || in.Opcode&^1 == 0xc6) && in.HasMem && (in.Mem.Base == x86.RSP || in.Mem.Base == x86.RBP)
+		isSpill := in.IsMove() && in.HasMem && (in.Mem.Base == x86.RSP || in.Mem.Base == x86.RBP)
 		switch {
 		case in.Class == x86.Flush:
 			weight += size + flushWeight
 		case in.Class == x86.Timer:
 			weight += size + timerWeight
-		case in.Class == x86.Padding, in.Stack != 0, in.RM == x86.RSP, in.Is(1, 0x1e):
+		case in.Class == x86.Padding, in.Stack != 0, in.RM == x86.RSP, in.Is(x86.ControlHint):
 		case i > 0 && r[i-1].Opcode == in.Opcode && r[i-1].Map == in.Map:
 			weight++
 		case isSpill:

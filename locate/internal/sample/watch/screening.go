@@ -144,13 +144,7 @@ func signNear(ip uint64, read func(addr uint64, into []byte) int) sign {
 	return signIn(code[:n])
 }
 
-// opcodes begin every flush and timer instruction, and some others.
-var opcodes = [][]byte{
-	{0x0f, 0xae}, // clflush and clflushopt
-	{0x0f, 0x31}, // rdtsc
-	{0x0f, 0x33}, // rdpmc
-	{0x0f, 0x01}, // rdtscp and rdpru
-}
+var opcodes = x86.ProbeBytes()
 
 // signIn may start in mid-instruction: decoding falls into step within a few.
 func signIn(code []byte) (found sign) {

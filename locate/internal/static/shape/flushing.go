@@ -3,6 +3,7 @@ package shape
 import (
 	"slices"
 
+	"github.com/pinspot/pinspot/locate/internal/binary/x86"
 	"github.com/pinspot/pinspot/locate/internal/technique"
 )
 
@@ -87,10 +88,7 @@ func (w *walker) isReload(reload, f *event, wanted relation) bool {
 }
 
 // isRuntimeCheck recognises the comparison with which a Go function checks its stack.
-func isRuntimeCheck(e *event) bool {
-	const compareWithMemory = 0x3b
-	return e.inst.Is(0, compareWithMemory)
-}
+func isRuntimeCheck(e *event) bool { return e.inst.Is(x86.CmpRegWithRM) }
 
 func (w *walker) flushFlush(code *timedCode, flushes []*event) *Shape {
 	timed := ofKind(flush, code.inside)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pinspot/pinspot/locate/internal/binary/controlflow"
+	"github.com/pinspot/pinspot/locate/internal/binary/lift"
 	"github.com/pinspot/pinspot/locate/internal/binary/x86"
 	"github.com/pinspot/pinspot/locate/internal/technique"
 )
@@ -32,7 +33,7 @@ func (x *index) intervalTimers() (timers []*controlflow.Graph) {
 	}
 	clockSlots := map[uint64]*controlflow.Graph{}
 	for slot, name := range x.program.File.Imports() {
-		if _, ok := clocks[name]; ok {
+		if x.program.File.ABI().Clocks[name] != nil {
 			clockSlots[slot] = nil
 		}
 	}
@@ -134,12 +135,14 @@ func (j *Judge) stepsByPages(graph *controlflow.Graph, calls int) bool {
 		return steps || j.unrollsSet[graph]
 	}
 	loops := map[*controlflow.Scope]*loopTraits{}
+	var ops lift.Ops
 	for block := range graph.Root.Blocks() {
 		traits := either(loops[block.Scope], &loopTraits{})
 		loops[block.Scope] = traits
 		for in := range block.Instructions() {
 			j.spent++
-			traits.add(in)
+			ops.Lift(in)
+			traits.add(in, ops)
 			steps = steps || calls > 0 && in.Flow == x86.Call && j.calleeStepsByPages(in.Target, calls-1)
 		}
 	}
@@ -155,12 +158,15 @@ type loopTraits struct {
 	shifts, step       int // in bits
 }
 
-func (t *loopTraits) add(in *x86.Inst) {
+func (t *loopTraits) add(in *x86.Inst, ops lift.Ops) {
 	t.size += int(in.Len)
-	if in.Is(0, 0xc1) {
-		t.shifts += growth(in)
+	for i := range ops {
+		grown := growth(in, &ops[i])
+		t.step = max(t.step, grown)
+		if ops[i].Kind == lift.ShiftLeft {
+			t.shifts += grown
+		}
 	}
-	t.step = max(t.step, growth(in))
 	if in.Stack == x86.Write && in.Flow != x86.Next {
 		t.calls++
 	} else if in.Access == x86.Read && in.Mem.Base != x86.RSP && in.Mem.Base != x86.RIP || in.Class == x86.Prefetch {
@@ -186,18 +192,23 @@ func (j *Judge) calleeStepsByPages(addr uint64, calls int) bool {
 	return graph != nil && j.stepsByPages(graph, calls)
 }
 
-// growth returns by how many bits an instruction that scales or steps an address may move it.
-func growth(in *x86.Inst) int {
-	const shiftLeft = 4
-	switch {
-	case in.IsLEA() && in.Mem.Base != x86.RIP && in.Mem.Disp != 0:
+// growth returns by how many bits an operation that scales or steps an address may move it.
+func growth(in *x86.Inst, op *lift.Op) int {
+	const maxScaling = 31 // a longer shift puts two halves of a word together
+	if op.A.Place == lift.Address && in.Mem.Base != x86.RIP && in.Mem.Disp != 0 {
 		return bits.TrailingZeros64(uint64(in.Mem.Disp))
-	case in.Is(0, 0xc1) && in.Digit() == shiftLeft && in.Imm < 32:
-		return int(in.Imm)
-	case in.Is(0, 0x81) && (in.Digit() == aluAdd || in.Digit() == aluSubtract), in.Is(0, 0x05), in.Is(0, 0x2d), in.Is(0, 0x69):
-		if in.Imm != 0 && in.RM != x86.RSP {
-			return bits.TrailingZeros64(uint64(in.Imm))
+	}
+	movesStack := op.A.InRegister() && op.A.Reg == x86.RSP
+	if op.B.Place != lift.Constant || op.B.Value == 0 || op.To.Place == lift.Nowhere || movesStack {
+		return 0
+	}
+	switch op.Kind {
+	case lift.ShiftLeft:
+		if op.B.Value <= maxScaling {
+			return int(op.B.Value)
 		}
+	case lift.Add, lift.Subtract, lift.Multiply:
+		return bits.TrailingZeros64(uint64(op.B.Value))
 	}
 	return 0
 }
