@@ -1,12 +1,15 @@
 package object
 
 import (
+	"bytes"
 	"debug/elf"
 	"encoding/binary"
 	"fmt"
 	"io"
 	"strings"
 )
+
+func isELF(head []byte) bool { return bytes.HasPrefix(head, []byte(elf.ELFMAG)) }
 
 // CheckHeader returns ErrNotELF or ErrForeign unless r starts as an x86-64 ELF file does.
 func CheckHeader(r io.ReaderAt) error {
@@ -15,7 +18,7 @@ func CheckHeader(r io.ReaderAt) error {
 	if _, err := r.ReadAt(header[:], 0); err != nil && err != io.EOF {
 		return err
 	}
-	if string(header[:4]) != elf.ELFMAG {
+	if !isELF(header[:]) {
 		return ErrNotELF
 	}
 	var order binary.ByteOrder = binary.LittleEndian

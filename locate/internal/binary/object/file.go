@@ -69,6 +69,9 @@ func NewFile(r io.ReaderAt, name string) (*File, error) {
 	return Load(name, func(f *File) (Image, error) { return loadELF(f, r) })
 }
 
+// HasKnownFormat reports whether some loader takes a file that starts with these bytes for its own.
+func HasKnownFormat(head []byte) bool { return isELF(head) }
+
 // Load returns the file whose image a loader gives. The loader may keep the file, in order to warn
 // of damage and to open the files that belong with it.
 func Load(name string, loader func(*File) (Image, error)) (*File, error) {

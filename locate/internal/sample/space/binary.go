@@ -24,7 +24,8 @@ type Binary struct {
 	rules     map[uint64]*unwind.Rule
 }
 
-func newBinary(file *object.File) *Binary {
+// NewBinary returns a binary of which nothing has been worked out yet.
+func NewBinary(file *object.File) *Binary {
 	table := sync.OnceValue(func() unwind.Table {
 		data, addr := file.UnwindTable()
 		return unwind.ParseTable(data, addr, file.ABI())
@@ -95,7 +96,7 @@ func (s *shelf) open(path, name string) (*Binary, error) {
 	}
 	entry := shelved{info: info, err: err}
 	if err == nil {
-		entry.binary = newBinary(file)
+		entry.binary = NewBinary(file)
 	}
 	if s.byName == nil {
 		s.byName = map[string][]shelved{}

@@ -68,7 +68,7 @@ func ownVDSO() *Binary {
 		if m.Path == object.VDSO {
 			image := make([]byte, m.End-m.Start)
 			if file, err := object.NewFile(bytes.NewReader(image[:readMemory(os.Getpid(), m.Start, image)]), m.Path); err == nil {
-				return newBinary(file)
+				return NewBinary(file)
 			}
 		}
 	}

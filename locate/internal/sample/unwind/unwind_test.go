@@ -5,7 +5,9 @@ import (
 	"testing"
 
 	"github.com/pinspot/pinspot/internal/testkit/specimen"
+	"github.com/pinspot/pinspot/locate/internal/binary/abi"
 	"github.com/pinspot/pinspot/locate/internal/binary/controlflow"
+	"github.com/pinspot/pinspot/locate/internal/binary/imagetest"
 	"github.com/pinspot/pinspot/locate/internal/binary/object"
 	"github.com/pinspot/pinspot/locate/internal/binary/x86"
 	"github.com/pinspot/pinspot/locate/internal/sample/perf"
@@ -76,4 +78,23 @@ func FuzzTable(f *testing.F) {
 			t.Error("unwinding made no progress")
 		}
 	})
+}
+
+func TestEpilogueGoesByTheImagesConventions(t *testing.T) {
+	registers, stack := numbered()
+	callerBy := func(conventions *abi.ABI) perf.Registers {
+		program := controlflow.NewProgram(imagetest.Load(t, conventions, imagetest.LeavesClean))
+		caller, err := FromEpilogue(program.GraphAt(imagetest.Probe), imagetest.LoopStart).Caller(registers, stack)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return caller
+	}
+	own := callerBy(imagetest.ABI())
+	if !own.Known.Has(x86.RDI) || !own.Known.Has(x86.RSI) || own.General[x86.RSI] != stack.Start+imagetest.FrameSize {
+		t.Errorf("by its own conventions, got %+v", own)
+	}
+	if linux := callerBy(abi.Linux); linux.Known.Has(x86.RDI) || linux.Known.Has(x86.RSI) {
+		t.Errorf("by Linux's conventions, got %+v", linux)
+	}
 }
