@@ -24,6 +24,10 @@ func Inspect(content io.ReaderAt, name string) (*Report, error) {
 	return inspect(name, func() (*object.File, error) { return object.NewFile(content, name) })
 }
 
+// IsExecutable reports whether the first bytes of a file, 64 or all of a shorter one, are those of
+// a format that [Inspect] knows. It is quick, and does not mean that the file can be analysed.
+func IsExecutable(head []byte) bool { return object.HasKnownFormat(head) }
+
 // InspectFile is like [Inspect], and also takes names from the file's separate debug file.
 func InspectFile(path string) (*Report, error) {
 	return inspect(path, func() (*object.File, error) { return object.Open(path) })

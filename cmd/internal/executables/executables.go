@@ -5,7 +5,6 @@ package executables
 import (
 	"bytes"
 	"context"
-	"debug/elf"
 	"errors"
 	"fmt"
 	"strconv"
@@ -28,7 +27,7 @@ func Hook(maxMiB int, warn func(error)) (*ids.FileHook, error) {
 		return nil, err
 	}
 	return &ids.FileHook{
-		Wants:   func(head []byte) bool { return bytes.HasPrefix(head, []byte(elf.ELFMAG)) },
+		Wants:   locate.IsExecutable,
 		MaxSize: maxMiB << 20,
 		Inspect: func(_ context.Context, file *ids.File) []ids.Alert {
 			alerts, err := inspect(file.Data, file.Name)
