@@ -65,6 +65,22 @@ func TestMembers(t *testing.T) {
 	}
 }
 
+func TestATarThatIsCutShortNeverEndsCleanly(t *testing.T) {
+	data := sampleTar(t)
+	for size := range len(data) {
+		var last error
+		for file, err := range Members("t", data[:size], nil) {
+			if file.Name == "t" {
+				last = err
+			}
+		}
+		_, isOmission := errors.AsType[*Omission](last)
+		if last == nil || isOmission && size%512 != 0 {
+			t.Fatalf("cut to %d of %d bytes: %v", size, len(data), last)
+		}
+	}
+}
+
 func TestFormats(t *testing.T) {
 	for _, f := range formats {
 		if isArchive(&f) == isCompression(&f) || TrimFormats("a"+f.suffix) != "a" {
