@@ -7,8 +7,6 @@ import (
 	"iter"
 	"runtime"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/pinspot/pinspot/cmd/internal/ahead"
 	"github.com/pinspot/pinspot/internal/input"
 	"github.com/pinspot/pinspot/locate"
@@ -25,24 +23,11 @@ type inspection struct {
 }
 
 // inspectAll inspects files on every core, and yields the results in the order of the walk. Once ctx is
-// done, it ends with the files that were under way.
+// done, it ends with the file that it was waiting for.
 func inspectAll(ctx context.Context, paths []string) iter.Seq[inspection] {
 	return func(yield func(inspection) bool) {
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		cores := semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
-		inspectInTurn := func(listed inspection) *inspection {
-			if err := cores.Acquire(ctx, 1); err != nil {
-				return nil
-			}
-			defer cores.Release(1)
-			if listed.err == nil {
-				listed.report, listed.err = inspectFile(listed.file)
-			}
-			return &listed
-		}
-		for _, result := range ahead.Map(listFiles(ctx, paths), filesAhead, inspectInTurn) {
-			if result != nil && !yield(*result) {
+		for _, result := range ahead.MapOn(runtime.GOMAXPROCS(0), listFiles(ctx, paths), filesAhead, inspect) {
+			if !yield(result) || ctx.Err() != nil {
 				return
 			}
 		}
@@ -59,10 +44,14 @@ func listFiles(ctx context.Context, paths []string) iter.Seq[inspection] {
 	}
 }
 
-func inspectFile(file input.File) (*locate.Report, error) {
-	// Opening a pipe would wait for ever, and an ELF file cannot be read from start to end.
-	if file.IsStdin || file.Size() == input.UnknownSize {
-		return nil, &fs.PathError{Op: "inspect", Path: file.Name, Err: errors.New("not a regular file")}
+func inspect(listed inspection) inspection {
+	file := listed.file
+	switch {
+	case listed.err != nil:
+	case file.IsStdin || file.Size() == input.UnknownSize: // an ELF file cannot be read from start to end
+		listed.err = &fs.PathError{Op: "inspect", Path: file.Name, Err: errors.New("not a regular file")}
+	default:
+		listed.report, listed.err = locate.InspectFile(file.Name)
 	}
-	return locate.InspectFile(file.Name)
+	return listed
 }
