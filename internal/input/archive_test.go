@@ -67,7 +67,7 @@ func TestMembers(t *testing.T) {
 
 func TestATarThatIsCutShortNeverEndsCleanly(t *testing.T) {
 	data := sampleTar(t)
-	for size := range len(data) {
+	for size := range data {
 		var last error
 		for file, err := range Members("t", data[:size], nil) {
 			if file.Name == "t" {

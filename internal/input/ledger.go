@@ -58,11 +58,11 @@ func (t Tally) Line(remedies Remedies) string {
 	if more := t.Count - int64(len(t.Names)); more > 0 {
 		line += fmt.Sprintf(" and %d more", more)
 	}
-	line += ": " + t.Cause
+	var hint string
 	for cause, remedy := range remedies {
 		if cause.Error() == t.Cause { // a tally may have been stored
-			line += " (" + remedy + ")"
+			hint = " (" + remedy + ")"
 		}
 	}
-	return safetext.String(line)
+	return safetext.String(line + ": " + t.Cause + hint)
 }

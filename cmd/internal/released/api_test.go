@@ -140,8 +140,9 @@ func describeAPI(packages []*types.Package, release facts) facts {
 	for _, subject := range subjects {
 		a.describeObject(subject, objects[subject])
 	}
-	for i := 0; i < len(a.pending); i++ { // it grows meanwhile
-		a.describeType(a.pending[i])
+	for len(a.pending) > 0 {
+		a.describeType(a.pending[0])
+		a.pending = a.pending[1:]
 	}
 	return a.facts
 }
