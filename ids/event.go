@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"fmt"
 	"net/netip"
-	"strconv"
-	"strings"
 	"time"
 
+	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/eve"
 )
 
 // An Event is an alert, or another record of the log. Its text is safe to print: control codes and
-// bytes that are not UTF-8 are spelt \xNN.
+// bytes that are not UTF-8 are spelt \xNN. [Event.Field] has what its protocol adds.
+//
+// A caller may make one, to test a [Handler].
 type Event struct {
 	Type                string // "alert"; one of Options.Log; or "packet", for one that a rule has tagged
 	Time                time.Time
@@ -25,7 +26,8 @@ type Event struct {
 	Subject             string // the URL, the TLS server name or the DNS name, if there is one
 	Alert               *Alert // nil unless Type is "alert"
 
-	record *eve.Record
+	record *eve.Record // nil if a caller made the event
+	added  *addedField // the last
 }
 
 // An Alert says which rule fired, and where.
@@ -46,9 +48,9 @@ func newEvent(r *eve.Record) *Event {
 	e := &Event{
 		Type: r.Type, Time: time.Unix(0, int64(r.Timestamp)), Capture: r.Capture, Packet: r.PacketCount, FlowID: r.FlowID,
 		Source: netip.AddrPortFrom(r.SrcIP, r.Tuple.SrcPort), Destination: netip.AddrPortFrom(r.DestIP, r.Tuple.DstPort),
-		Protocol: r.Protocol, Subject: subjectOf(r), record: r,
+		Protocol: r.Protocol, Subject: r.Subject(), record: r,
 	}
-	if r.AppProtocol != "failed" {
+	if r.AppProtocol != app.Failed.Name {
 		e.AppProtocol = r.AppProtocol
 	}
 	if a := r.Alert; a != nil {
@@ -60,31 +62,22 @@ func newEvent(r *eve.Record) *Event {
 	return e
 }
 
-func subjectOf(r *eve.Record) string {
-	switch {
-	case r.HTTP != nil && strings.HasPrefix(r.HTTP.URL, "/"):
-		host := cmp.Or(r.HTTP.Hostname, r.ServerAddress().String())
-		if r.HTTP.Port != 0 {
-			host += ":" + strconv.Itoa(r.HTTP.Port)
-		}
-		return "http://" + host + r.HTTP.URL
-	case r.HTTP != nil:
-		return r.HTTP.URL
-	case r.TLS != nil:
-		return r.TLS.ServerName
-	case r.DNS != nil && len(r.DNS.Queries) > 0:
-		return r.DNS.Queries[0].Name
+// logRecord returns the record that the event came from, or else one with what its fields say.
+func (e *Event) logRecord() *eve.Record {
+	if e.record != nil {
+		return e.record
 	}
-	return ""
+	return e.madeRecord()
 }
 
-// AppendEVE appends the event as a line of Suricata's EVE JSON, with its line feed. The line holds more
-// than the Event's fields do, and does not follow changes to them.
-func (e *Event) AppendEVE(dst []byte) []byte { return append(dst, e.record.Line()...) }
+// AppendEVE appends the event as a line of Suricata's EVE JSON, with its line feed. For an event from an
+// [Engine], the line holds more than the Event's fields do, and does not follow changes to them.
+func (e *Event) AppendEVE(dst []byte) []byte { return append(dst, e.logRecord().Line()...) }
 
 // AppendFast appends an alert as a line of Suricata's fast.log, and nothing for other events.
 func (e *Event) AppendFast(dst []byte) []byte {
-	r, a := e.record, e.record.Alert
+	r := e.logRecord()
+	a := r.Alert
 	if a == nil {
 		return dst
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/detect"
+	"github.com/pinspot/pinspot/ids/internal/proto"
 	"github.com/pinspot/pinspot/ids/internal/rule"
 	"github.com/pinspot/pinspot/internal/safetext"
 )
@@ -115,7 +116,7 @@ func (x *Explanation) describe(r *rule.Rule, o *detect.Outcome) (outcome Outcome
 	return outcome
 }
 
-func bufferName(b app.Buffer) string {
+func bufferName(b *app.Buffer) string {
 	if b == app.Payload {
 		return "payload"
 	}
@@ -169,7 +170,7 @@ func unreached(trace *detect.Explanation) (outcomes []Outcome) {
 
 func protocolNames(set app.Protocols) string {
 	var names []string
-	for protocol := range app.NumProtocols {
+	for _, protocol := range proto.Table.Protocols {
 		if set.Has(protocol) && protocol.Known() {
 			names = append(names, protocol.String())
 		}

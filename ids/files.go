@@ -9,12 +9,11 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/engine"
 	"github.com/pinspot/pinspot/ids/internal/eve"
 	"github.com/pinspot/pinspot/ids/internal/limit"
-	"github.com/pinspot/pinspot/internal/safetext"
 )
 
-// A FileHook looks at whole files that HTTP carries: responses, request bodies and the parts of forms,
-// with chunking and compression undone. While there is one, HTTP connections are followed to their end,
-// and not just for their first MiB.
+// A FileHook looks at whole files, with their encodings undone: the bodies and the parts of forms in HTTP, the
+// parts of mail, and the files of FTP and SMB. While there is one, connections of those protocols are followed to
+// their end, and not just for their first MiB.
 //
 // Both functions are called from several goroutines at once.
 type FileHook struct {
@@ -33,9 +32,9 @@ type FileHook struct {
 // A File is a whole file from the wire.
 type File struct {
 	Data []byte
-	Name string // from Content-Disposition, or else the path of the URL
+	Name string // as the protocol gave it; in HTTP from Content-Disposition, or else the path of the URL
 
-	// Event has the time, the flow and, as Subject, the URL. It is the alert that would be raised, without Alert.
+	// Event has the time, the flow and, as Subject, any URL. It is the alert that would be raised, without Alert.
 	Event *Event
 }
 
@@ -55,21 +54,8 @@ func (h *FileHook) forEngine() (*engine.FileHook, error) {
 func (h *FileHook) inspect(ctx context.Context, data []byte, blank *eve.Record) (records []*eve.Record) {
 	shown := *blank
 	for _, a := range h.Inspect(ctx, &File{Data: data, Name: blank.Files[0].Name, Event: newEvent(&shown)}) {
-		const defaultPriority = 3
 		record := *blank
-		record.Alert = &eve.Alert{
-			Action: eve.Allowed, GID: cmp.Or(a.GID, 1), SID: a.SID, Rev: a.Rev, Signature: safetext.String(a.Message),
-			Category: safetext.String(a.Category), Severity: cmp.Or(a.Priority, defaultPriority),
-		}
-		metadata := map[string][]string{}
-		for key, values := range a.Metadata {
-			for _, value := range values {
-				metadata[key] = append(metadata[key], safetext.String(value))
-			}
-		}
-		if record.Alert.Metadata = eve.NewMetadata(metadata); a.Buffer != "" {
-			record.Match = &eve.Match{Buffer: a.Buffer, Offset: a.Offset, Length: a.Length, Excerpt: safetext.String(a.Excerpt)}
-		}
+		a.describeIn(&record)
 		records = append(records, &record)
 	}
 	return records

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -101,5 +102,23 @@ func TestPacketsDoNotWaitForTheFileHook(t *testing.T) {
 	})
 	if err != nil || fmt.Sprint(order) != "[1 7]" {
 		t.Errorf("got %v, %v", order, err)
+	}
+}
+
+func TestFileHookHearsEveryProtocol(t *testing.T) {
+	hook := &ids.FileHook{
+		Wants: func(head []byte) bool { return bytes.HasPrefix(head, []byte("MZ")) },
+		Inspect: func(_ context.Context, f *ids.File) []ids.Alert {
+			return []ids.Alert{{Message: fmt.Sprintf("%s %s: %s", f.Event.AppProtocol, f.Name, f.Data)}}
+		},
+	}
+	events, _ := read(t, newEngine(t, loadText(t, onWord(1, "absent", "")), ids.Options{Files: hook}), services())
+	var got []string
+	for _, e := range events {
+		got = append(got, e.Alert.Message)
+	}
+	slices.Sort(got)
+	if want := []string{"ftp-data b.exe: MZ by ftp", "http c.exe: MZ by form", "smb : MZ by smb", "smtp a.exe: MZ by mail"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
 	}
 }

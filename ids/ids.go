@@ -14,7 +14,6 @@ import (
 	"runtime"
 	"sync/atomic"
 
-	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/capture"
 	"github.com/pinspot/pinspot/ids/internal/engine"
 	"github.com/pinspot/pinspot/ids/internal/eve"
@@ -33,10 +32,10 @@ type Options struct {
 	// Midstream picks up TCP connections whose handshake was not captured.
 	Midstream bool
 
-	// Log adds events of these types to the alerts: "flow", "dns", "http" and "tls".
+	// Log adds events of these types to the alerts. [LogTypes] lists them.
 	Log []string
 
-	// Files, if it is set, is shown the files that HTTP carries.
+	// Files, if it is set, is shown the files that any protocol carries.
 	Files *FileHook
 
 	// Progress hears how many more bytes of input, as stored, have been dealt with. Warn gets an
@@ -89,17 +88,12 @@ func (o *Options) forEngine(rules *Rules) (inner engine.Options, err error) {
 	}
 	inner.Workers = cmp.Or(o.Workers, min(runtime.GOMAXPROCS(0), maxWorkers))
 	inner.Midstream, inner.Progress = o.Midstream || rules.set.Midstream, o.Progress
-	for _, name := range o.Log {
-		switch protocol, _ := app.ProtocolNamed(name); {
-		case name == "flow":
-			inner.LogFlows = true
-		case protocol == app.DNS || protocol == app.HTTP || protocol == app.TLS:
-			inner.Log |= protocol.Only()
-		case name != "alert":
-			return inner, fmt.Errorf("cannot log %q: the types are flow, dns, http and tls", name)
-		}
+	inner.Log, inner.LogFlows, err = parseLogTypes(o.Log)
+	if err != nil {
+		return inner, err
 	}
-	if inner.Files, err = o.Files.forEngine(); err != nil {
+	inner.Files, err = o.Files.forEngine()
+	if err != nil {
 		return inner, err
 	}
 	return inner, inner.Backend.Set(cmp.Or(o.Backend, "auto"))

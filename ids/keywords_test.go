@@ -1,23 +1,18 @@
 package ids_test
 
 import (
-	"flag"
-	"fmt"
 	"net/netip"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/pinspot/pinspot/ids"
 	"github.com/pinspot/pinspot/ids/internal/rule"
+	"github.com/pinspot/pinspot/internal/testkit/ruletest"
 	"github.com/pinspot/pinspot/internal/testkit/traffic"
 )
-
-var keep = flag.String("keep", "", "write the keyword test's rules and capture to this `directory`, to try on Suricata")
 
 // sample has a little of everything that a keyword can look at.
 func sample() *traffic.Capture {
@@ -28,6 +23,7 @@ func sample() *traffic.Capture {
 			"Referer: http://origin.example/", "Connection: keep-alive", "Content-Type: text/x-form", "X-Twice: 1", "X-Twice: 2"),
 		traffic.Chunked(traffic.Gzip("<html>secret page</html>"), 7, "Content-Encoding: gzip", "Server: toy", "Location: /next", "Set-Cookie: fresh=1"))
 	c.Add(traffic.Datagram(home, "192.0.2.53:53", traffic.Query("Mail.example.org")), traffic.Datagram("192.0.2.53:53", home, traffic.Answer("Mail.example.org")))
+	c.Add(traffic.Datagram(home, "192.0.2.54:53", strings.Replace(traffic.Query("z.example"), "\x01\x00", "\x01\x40", 1)))
 	c.Exchange("10.0.0.1:40001", "192.0.2.43:8443", traffic.ClientHello("secure.example"), traffic.ServerHello("secure.example"))
 	c.Exchange("10.0.0.1:40002", "192.0.2.22:2222", "SSH-2.0-ToyClient_1.0\r\n", "SSH-2.0-ToyServer_2.0\r\n")
 
@@ -45,49 +41,18 @@ func sample() *traffic.Capture {
 	return &c
 }
 
-var choice = regexp.MustCompile(`«(.*?)¦(.*?)»`)
+const keywordTable = "testdata/keywords.txt"
 
-// keywordCases returns the two rules of each line of keywords.txt. Those with odd sids must fire.
-func keywordCases(t testing.TB) (rules []string) {
-	table, err := os.ReadFile("testdata/keywords.txt")
+// keywordCases returns the rules of that table, and of those that protocols have for themselves.
+func keywordCases(t testing.TB) []string {
+	tables, err := filepath.Glob("internal/proto/*/" + keywordTable)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for line := range strings.Lines(string(table)) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
-			continue
-		}
-		for _, side := range []string{"$1", "$2"} {
-			header, options, _ := strings.Cut(choice.ReplaceAllString(line, side), ": ")
-			if !strings.Contains(header, " ") {
-				header += " any any -> any any"
-			}
-			rules = append(rules, fmt.Sprintf("alert %s (%s sid:%d;)", header, options, len(rules)+1))
-		}
-	}
-	return rules
+	return ruletest.Rules(t, append([]string{keywordTable}, tables...)...)
 }
 
-func TestKeywords(t *testing.T) {
-	rules, c := keywordCases(t), sample()
-	for i := 0; i < len(rules); i += 2 { // few at a time, for a packet raises only so many alerts
-		events, _ := read(t, newEngine(t, loadText(t, rules[i:i+2]...), ids.Options{Workers: 1}), c)
-		fired := countAlerts(events)
-		if fired[uint32(i+1)] == 0 {
-			t.Errorf("did not fire: %s", rules[i])
-		}
-		if fired[uint32(i+2)] > 0 {
-			t.Errorf("fired: %s", rules[i+1])
-		}
-	}
-	for name, data := range map[string][]byte{"keywords.rules": []byte(strings.Join(rules, "\n") + "\n"), "keywords.pcap": c.Pcap()} {
-		if *keep != "" {
-			if err := os.WriteFile(filepath.Join(*keep, name), data, 0o600); err != nil {
-				t.Fatal(err)
-			}
-		}
-	}
-}
+func TestKeywords(t *testing.T) { ruletest.Check(t, keywordTable, sample()) }
 
 func TestEveryKeywordIsTestedAndDocumented(t *testing.T) {
 	manual, err := os.ReadFile("../docs/rules.md")
@@ -97,7 +62,7 @@ func TestEveryKeywordIsTestedAndDocumented(t *testing.T) {
 	tested := strings.FieldsFunc(strings.Join(keywordCases(t), " "), func(r rune) bool { return strings.ContainsRune("(;: ", r) })
 	for _, keyword := range rule.Keywords() {
 		if !slices.Contains(tested, keyword) {
-			t.Errorf("keywords.txt lacks %s", keyword)
+			t.Errorf("no keywords.txt has %s", keyword)
 		}
 		if !strings.Contains(string(manual), "`"+keyword+"`") {
 			t.Errorf("docs/rules.md lacks %s", keyword)

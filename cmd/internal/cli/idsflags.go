@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -80,7 +81,7 @@ func (f *idsFlags) register(flags *pflag.FlagSet) {
 	f.rules.register(flags)
 	flags.StringVarP(&f.logDir, "log-dir", "l", "", "append to eve.json and fast.log in `DIR`")
 	flags.BoolVar(&f.json, "json", false, "write EVE JSON to standard output")
-	flags.StringSliceVar(&f.options.Log, "log", nil, "also log records of these `TYPES`: flow,dns,http,tls")
+	flags.StringSliceVar(&f.options.Log, "log", nil, "also log records of these `TYPES`: "+strings.Join(ids.LogTypes(), ","))
 	f.executables.Register(flags)
 	flags.StringVar(&f.metrics, "metrics", "", "serve Prometheus metrics at `ADDR`, such as 127.0.0.1:9917")
 	flags.IntVarP(&f.options.Workers, "threads", "j", 0, "use `N` workers (default: one a core)")

@@ -1,161 +1,112 @@
 package app
 
-// A Buffer names a part of the traffic that rules can inspect.
-type Buffer uint8
+import "github.com/pinspot/pinspot/ids/internal/transform"
 
-// The buffers. Those after Payload belong to transactions.
-const (
-	TCPHeader Buffer = iota
-	UDPHeader
-	IPv4Header
-	IPv6Header
-	Payload // of a packet, or reassembled
+// A Buffer is a part of the traffic that rules can inspect. It is known by its address.
+type Buffer struct {
+	Name string // its sticky keyword
+	Ways Ways
 
-	FileData
-	FileName
+	Aliases    []string        // other sticky keywords
+	Modifiers  []string        // keywords that move the content before them here; in Snort 3 they are sticky
+	RegexFlags string          // letters that move a regular expression here
+	Parts      map[string]Part // what Snort 3's sticky keywords can select, by their argument
 
-	HTTPMethod
-	HTTPURI
-	HTTPRawURI
-	HTTPRequestLine
-	HTTPProtocol
-	HTTPStart
-	HTTPHeader
-	HTTPRawHeader
-	HTTPHeaderNames
-	HTTPRequestHeader
-	HTTPResponseHeader
-	HTTPHost
-	HTTPRawHost
-	HTTPUserAgent
-	HTTPCookie
-	HTTPAccept
-	HTTPAcceptEncoding
-	HTTPAcceptLanguage
-	HTTPReferer
-	HTTPConnection
-	HTTPContentType
-	HTTPContentLength
-	HTTPRequestBody
-	HTTPResponseLine
-	HTTPStatusCode
-	HTTPStatusMessage
-	HTTPServer
-	HTTPLocation
+	// StandsFor makes this another name for a common buffer, in this protocol and these ways only.
+	StandsFor *Buffer
 
-	DNSQuery
-	DNSMessage
+	Repeats bool // a transaction may have several, each inspected by itself
+	Listed  bool // those values are a list, so a rule that names the buffer twice may mean two of them
+	Common  bool // its values differ little between transactions, so they make poor prefilter patterns
+	Long    bool // it may hold many kilobytes, in which a short literal hits all the time
+	Hidden  bool // it serves the record or a keyword of the protocol's own, and its name is no keyword
 
-	TLSServerName
-	TLSCertificates
-	TLSSubject
-	TLSIssuer
-	TLSSerial
-	TLSFingerprint
-	TLSVersion
-	TLSValidity
-	JA3Hash
-	JA3String
-	JA3SHash
-	JA3SString
-
-	SSHProtocol
-	SSHSoftware
-
-	NumBuffers
-)
-
-// BufferInfo describes a buffer.
-type BufferInfo struct {
-	Name      string // its keyword
-	Protocols Protocols
-	Ways      Ways
-	Repeats   bool // a transaction may have several, each inspected by itself
-	Listed    bool // those values are a list, so a rule that names the buffer twice may mean two of them
-	Common    bool // its values differ little between transactions, so they make poor prefilter patterns
-	Hidden    bool // it serves records or a keyword of its own, and is no sticky buffer
+	index    int
+	protocol *Protocol // nil for a common one
 }
 
-const (
-	onHTTP  = Protocols(1 << HTTP)
-	onDNS   = Protocols(1 << DNS)
-	onTLS   = Protocols(1 << TLS)
-	onSSH   = Protocols(1 << SSH)
-	onFiles = onHTTP | 1<<SMTP | 1<<SMB | 1<<FTPData
-)
-
-// Buffers describes each buffer.
-var Buffers = [NumBuffers]BufferInfo{
-	TCPHeader:  {Name: "tcp.hdr", Protocols: AnyProtocol, Ways: BothWays},
-	UDPHeader:  {Name: "udp.hdr", Protocols: AnyProtocol, Ways: BothWays},
-	IPv4Header: {Name: "ipv4.hdr", Protocols: AnyProtocol, Ways: BothWays},
-	IPv6Header: {Name: "ipv6.hdr", Protocols: AnyProtocol, Ways: BothWays},
-	Payload:    {Name: "pkt_data", Protocols: AnyProtocol, Ways: BothWays},
-
-	FileData: {Name: "file.data", Protocols: onFiles, Ways: BothWays, Repeats: true},
-	FileName: {Name: "file.name", Protocols: onFiles, Ways: BothWays, Repeats: true, Listed: true},
-
-	HTTPMethod:         {Name: "http.method", Protocols: onHTTP, Ways: Requests, Common: true},
-	HTTPURI:            {Name: "http.uri", Protocols: onHTTP, Ways: Requests},
-	HTTPRawURI:         {Name: "http.uri.raw", Protocols: onHTTP, Ways: Requests},
-	HTTPRequestLine:    {Name: "http.request_line", Protocols: onHTTP, Ways: Requests},
-	HTTPProtocol:       {Name: "http.protocol", Protocols: onHTTP, Ways: BothWays, Common: true},
-	HTTPStart:          {Name: "http.start", Protocols: onHTTP, Ways: BothWays},
-	HTTPHeader:         {Name: "http.header", Protocols: onHTTP, Ways: BothWays, Repeats: true},
-	HTTPRawHeader:      {Name: "http.header.raw", Protocols: onHTTP, Ways: BothWays, Repeats: true},
-	HTTPHeaderNames:    {Name: "http.header_names", Protocols: onHTTP, Ways: BothWays, Common: true},
-	HTTPRequestHeader:  {Name: "http.request_header", Protocols: onHTTP, Ways: Requests, Repeats: true, Listed: true},
-	HTTPResponseHeader: {Name: "http.response_header", Protocols: onHTTP, Ways: Replies, Repeats: true, Listed: true},
-	HTTPHost:           {Name: "http.host", Protocols: onHTTP, Ways: Requests},
-	HTTPRawHost:        {Name: "http.host.raw", Protocols: onHTTP, Ways: Requests},
-	HTTPUserAgent:      {Name: "http.user_agent", Protocols: onHTTP, Ways: Requests},
-	HTTPCookie:         {Name: "http.cookie", Protocols: onHTTP, Ways: BothWays},
-	HTTPAccept:         {Name: "http.accept", Protocols: onHTTP, Ways: Requests, Common: true},
-	HTTPAcceptEncoding: {Name: "http.accept_enc", Protocols: onHTTP, Ways: Requests, Common: true},
-	HTTPAcceptLanguage: {Name: "http.accept_lang", Protocols: onHTTP, Ways: Requests, Common: true},
-	HTTPReferer:        {Name: "http.referer", Protocols: onHTTP, Ways: Requests},
-	HTTPConnection:     {Name: "http.connection", Protocols: onHTTP, Ways: BothWays, Common: true},
-	HTTPContentType:    {Name: "http.content_type", Protocols: onHTTP, Ways: BothWays, Common: true},
-	HTTPContentLength:  {Name: "http.content_len", Protocols: onHTTP, Ways: BothWays, Common: true},
-	HTTPRequestBody:    {Name: "http.request_body", Protocols: onHTTP, Ways: Requests, Repeats: true},
-	HTTPResponseLine:   {Name: "http.response_line", Protocols: onHTTP, Ways: Replies, Repeats: true, Common: true},
-	HTTPStatusCode:     {Name: "http.stat_code", Protocols: onHTTP, Ways: Replies, Repeats: true, Common: true},
-	HTTPStatusMessage:  {Name: "http.stat_msg", Protocols: onHTTP, Ways: Replies, Repeats: true, Common: true},
-	HTTPServer:         {Name: "http.server", Protocols: onHTTP, Ways: Replies},
-	HTTPLocation:       {Name: "http.location", Protocols: onHTTP, Ways: Replies},
-
-	DNSQuery:   {Name: "dns.query", Protocols: onDNS, Ways: Requests, Repeats: true, Listed: true},
-	DNSMessage: {Name: "dns.message", Protocols: onDNS, Ways: BothWays, Hidden: true},
-
-	TLSServerName:   {Name: "tls.sni", Protocols: onTLS, Ways: Requests},
-	TLSCertificates: {Name: "tls.certs", Protocols: onTLS, Ways: BothWays, Repeats: true, Listed: true},
-	TLSSubject:      {Name: "tls.cert_subject", Protocols: onTLS, Ways: BothWays},
-	TLSIssuer:       {Name: "tls.cert_issuer", Protocols: onTLS, Ways: BothWays},
-	TLSSerial:       {Name: "tls.cert_serial", Protocols: onTLS, Ways: BothWays},
-	TLSFingerprint:  {Name: "tls.cert_fingerprint", Protocols: onTLS, Ways: BothWays},
-	TLSVersion:      {Name: "tls.version", Protocols: onTLS, Ways: BothWays, Common: true, Hidden: true},
-	TLSValidity:     {Name: "tls.validity", Protocols: onTLS, Ways: BothWays, Hidden: true},
-	JA3Hash:         {Name: "ja3.hash", Protocols: onTLS, Ways: Requests},
-	JA3String:       {Name: "ja3.string", Protocols: onTLS, Ways: Requests},
-	JA3SHash:        {Name: "ja3s.hash", Protocols: onTLS, Ways: Replies},
-	JA3SString:      {Name: "ja3s.string", Protocols: onTLS, Ways: Replies},
-
-	SSHProtocol: {Name: "ssh.proto", Protocols: onSSH, Ways: BothWays},
-	SSHSoftware: {Name: "ssh.software", Protocols: onSSH, Ways: BothWays},
+// A Part is a piece of a buffer.
+type Part struct {
+	Of        *Buffer // nil for the buffer that has the part
+	TakesName bool
+	Select    func(name string) transform.Transform
 }
 
-func (b Buffer) String() string { return Buffers[b].Name }
+// The common buffers. Those after Payload belong to transactions, as all of a protocol's do.
+var (
+	TCPHeader  = &Buffer{Name: "tcp.hdr", Ways: BothWays}
+	UDPHeader  = &Buffer{Name: "udp.hdr", Ways: BothWays}
+	IPv4Header = &Buffer{Name: "ipv4.hdr", Ways: BothWays}
+	IPv6Header = &Buffer{Name: "ipv6.hdr", Ways: BothWays}
 
-// InTransaction reports whether a protocol parser fills the buffer.
-func (b Buffer) InTransaction() bool { return b > Payload }
+	// Payload is that of a packet, or reassembled.
+	Payload = &Buffer{Name: "pkt_data", Aliases: []string{"raw_data"}, Ways: BothWays, Long: true}
 
-// BufferSet is a set of buffers.
-type BufferSet uint64
+	FileData = &Buffer{Name: "file.data", Aliases: []string{"file_data"}, Ways: BothWays, Repeats: true, Long: true}
+	FileName = &Buffer{Name: "file.name", Ways: BothWays, Repeats: true, Listed: true}
 
-var _ = BufferSet(1) << NumBuffers // a buffer too many fails here
+	// Raised has the code of each event that a transaction has raised.
+	Raised = &Number{Buffer{Name: "app-layer-event", Ways: BothWays, Repeats: true, Listed: true, Hidden: true}, 16}
+)
 
-// Only returns the set that holds just b.
-func (b Buffer) Only() BufferSet { return 1 << b }
+var commonBuffers = numbered(TCPHeader, UDPHeader, IPv4Header, IPv6Header, Payload, FileData, FileName, &Raised.Buffer)
+
+func numbered(buffers ...*Buffer) []*Buffer {
+	for i, b := range buffers {
+		b.index = i
+	}
+	return buffers
+}
+
+func (b *Buffer) String() string { return b.Name }
+
+// Index returns the buffer's place in its table.
+func (b *Buffer) Index() int { return b.index }
+
+// InTransaction reports whether a protocol's parser fills the buffer.
+func (b *Buffer) InTransaction() bool { return b.index > Payload.index }
+
+// A BufferSet is a set of buffers. The zero value is empty.
+type BufferSet []bool
+
+// Add puts buffers in the set.
+func (s *BufferSet) Add(buffers ...*Buffer) {
+	for _, b := range buffers {
+		for len(*s) <= b.index {
+			*s = append(*s, false)
+		}
+		(*s)[b.index] = true
+	}
+}
 
 // Has reports whether b is in the set.
-func (s BufferSet) Has(b Buffer) bool { return s&b.Only() != 0 }
+func (s BufferSet) Has(b *Buffer) bool { return b.index < len(s) && s[b.index] }
+
+// A Number is an integer field. Unless it is Hidden, its name is a keyword that takes a comparison.
+// Its value is held as the bytes of its buffer, highest first.
+type Number struct {
+	Buffer
+	Bits int // 8, 16, 32 or 64
+}
+
+// NumberIn returns the value that the bytes of a Number hold.
+func NumberIn(data []byte) (value uint64) {
+	for _, b := range data {
+		value = value<<8 | uint64(b)
+	}
+	return value
+}
+
+// An Event is something odd that a parser can meet. Rules ask for it with app-layer-event:protocol.name.
+type Event struct {
+	Name string
+
+	code     uint64
+	protocol *Protocol
+}
+
+// Code returns the value of Raised that stands for the event.
+func (e *Event) Code() uint64 { return e.code }
+
+// Protocol returns the protocol that raises the event.
+func (e *Event) Protocol() *Protocol { return e.protocol }

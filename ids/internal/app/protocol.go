@@ -1,87 +1,127 @@
-// Package app is the vocabulary that protocol parsers share with rules: protocols, the named
-// buffers that rules inspect, and the transactions that hold them.
+// Package app is the vocabulary that application protocols share with the rest of the detector: the
+// value that describes a protocol, the buffers that rules inspect, the transactions that hold them, and
+// the stream through which every file goes.
+//
+// It knows no protocol. Each is a folder of package proto, which lists them in a [Table].
 package app
 
-// A Direction says which way data travels.
-type Direction uint8
+import (
+	"math"
+	"net/netip"
 
-// The two directions.
-const (
-	ToServer Direction = iota
-	ToClient
+	"github.com/pinspot/pinspot/internal/safetext"
 )
 
-// Directions lists both.
-var Directions = [...]Direction{ToServer, ToClient}
+// A Protocol is all that the detector knows of one. Only the name is required.
+type Protocol struct {
+	Name    string   // in rules and in the log
+	Aliases []string // other names in rules
+	Service string   // another name in Snort 3's service keyword
 
-// Other returns the opposite direction.
-func (d Direction) Other() Direction { return d ^ 1 }
+	TCP, UDP Transport
 
-func (d Direction) String() string { return [...]string{"to_server", "to_client"}[d] }
+	// Nests lists the protocols that travel inside this one. Their rules apply to its flows too.
+	Nests []*Protocol
 
-// Ways is a set of directions.
-type Ways uint8
+	// Depth is how many bytes of a stream are parsed each way; 0 means limit.MaxStreamDepth.
+	Depth int64
 
-// The sets of directions that are not empty.
-const (
-	Requests Ways = 1 << ToServer
-	Replies  Ways = 1 << ToClient
-	BothWays      = Requests | Replies
-)
+	// CarriesFiles says that the parser opens a File. While there is a hook for files, that lifts the depth.
+	CarriesFiles bool
 
-// Has reports whether d is in the set.
-func (w Ways) Has(d Direction) bool { return w&(1<<d) != 0 }
+	Buffers  []*Buffer
+	Numbers  []*Number
+	Events   []*Event
+	Keywords []Keyword
 
-// A Protocol is an application protocol.
-type Protocol uint8
+	// Record describes a transaction for the log, or returns nil if it has nothing to say.
+	Record func(view *View, dir Direction) Record
 
-// The protocols.
-const (
-	Unknown Protocol = iota // too little has been seen
-	Failed                  // none of those below
-	HTTP
-	TLS
-	DNS
-	SMTP
-	FTP
-	FTPData
-	SSH
-	SMB
-	DCERPC
-	NumProtocols
-)
+	// RecordNeeds lists the buffers that Record reads and that the parser leaves out unless they are wanted.
+	RecordNeeds []*Buffer
 
-var protocolNames = [NumProtocols]string{"unknown", "failed", "http", "tls", "dns", "smtp", "ftp", "ftp-data", "ssh", "smb", "dcerpc"}
+	// BusyPorts is set for a protocol that makes up much of all traffic. The prefilter keeps the literals
+	// of rules for other ports and protocols out of its way.
+	BusyPorts []uint16
 
-func (p Protocol) String() string { return protocolNames[p] }
+	// These follow Suricata's timing, on which the number of alerts depends.
+	KeepsMessages       bool // the raw bytes of a message are held for rules that also inspect its buffers
+	DropsRestAtCipher   bool // what has not been inspected when encryption starts is ciphertext
+	InspectsEndOfCipher bool // rules without payload keywords are tried once more when an encrypted flow ends
 
-// Known reports whether p is a protocol that was recognised.
-func (p Protocol) Known() bool { return p > Failed }
-
-// ProtocolNamed returns the protocol that rules know by name.
-func ProtocolNamed(name string) (Protocol, bool) {
-	switch name {
-	case "http1":
-		return HTTP, true
-	case "ssl":
-		return TLS, true
-	}
-	for p, known := range protocolNames {
-		if known == name {
-			return Protocol(p), true
-		}
-	}
-	return Unknown, false
+	index       int
+	withNesting Protocols
 }
 
+// NoDepthLimit is the Depth of a protocol that is parsed to the end of its flow.
+const NoDepthLimit = math.MaxInt64
+
+// The protocols of flows that have none.
+var (
+	Unknown = &Protocol{Name: "unknown"}          // too little has been seen
+	Failed  = &Protocol{Name: "failed", index: 1} // none of the table's
+)
+
+// A Transport is how a protocol is recognised and read on TCP or on UDP.
+type Transport struct {
+	// Probe judges the first bytes of one side of a stream, or its first datagram.
+	Probe func(data []byte, ports Ports) Verdict
+
+	// Expected says that another flow announces those of this protocol, and brings their parser.
+	Expected bool
+
+	// NewParser is nil if the protocol is recognised and not read.
+	NewParser func() Parser
+
+	// Stateless says that each datagram stands alone and completes its transactions. A flow then costs no
+	// memory between its packets.
+	Stateless bool
+
+	// RelatedPorts are the privileged ports of flows that announce, or are announced by, another flow.
+	RelatedPorts []uint16
+
+	// Upgrades are what a client says, early in a stream of no known protocol, to ask for this one.
+	Upgrades []string
+}
+
+// Exists reports whether flows of the protocol are found on the transport.
+func (t *Transport) Exists() bool { return t.Probe != nil || t.Expected }
+
+func (p *Protocol) String() string { return p.Name }
+
+// Known reports whether p is a protocol that was recognised.
+func (p *Protocol) Known() bool { return p.index > 1 }
+
+// Index returns the protocol's place in its table.
+func (p *Protocol) Index() int { return p.index }
+
+// Only returns the set that holds just p.
+func (p *Protocol) Only() Protocols { return 1 << p.index }
+
+// WithNesting returns the set of p and the protocols that it travels inside.
+func (p *Protocol) WithNesting() Protocols { return p.withNesting }
+
 // Protocols is a set of protocols.
-type Protocols uint16
+type Protocols uint64
+
+// MaxProtocols is how many a set has room for. NewTable refuses more.
+const MaxProtocols = 64
 
 // AnyProtocol holds every protocol, known or not.
 const AnyProtocol = ^Protocols(0)
 
-// Only returns the set that holds just p.
-func (p Protocol) Only() Protocols { return 1 << p }
-
 // Has reports whether p is in the set.
-func (s Protocols) Has(p Protocol) bool { return s&p.Only() != 0 }
+func (s Protocols) Has(p *Protocol) bool { return s&p.Only() != 0 }
+
+// A Record is a transaction as the log has it, under its protocol's name. It is a pointer to a struct whose
+// fields all have tags for encoding/json. It copies all that it holds, and text from traffic goes through [Text].
+type Record interface {
+	// Subject returns the one name by which a person would know the transaction, or "".
+	Subject(server netip.Addr) string
+}
+
+// Text makes bytes from traffic harmless: control codes and bytes that are not UTF-8 become \xNN.
+func Text(data []byte) string {
+	var room [256]byte
+	return string(safetext.Append(room[:0], data))
+}

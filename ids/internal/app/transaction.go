@@ -1,62 +1,33 @@
 package app
 
 import (
-	"slices"
+	"encoding/binary"
 
 	"github.com/pinspot/pinspot/ids/internal/memory"
 )
 
-// A Field is one value of a buffer.
-type Field struct {
-	Data      []byte
-	Buffer    Buffer
-	Direction Direction
-}
-
-// Fields is a list of fields, in order of arrival.
-type Fields []Field
-
-// Get returns the first value of a buffer in a direction, or nil.
-func (fields Fields) Get(buffer Buffer, dir Direction) []byte {
-	for i := range fields {
-		if f := &fields[i]; f.Buffer == buffer && f.Direction == dir {
-			return f.Data
-		}
-	}
-	return nil
-}
-
-// Last is like Get, for the last value.
-func (fields Fields) Last(buffer Buffer, dir Direction) []byte {
-	for _, f := range slices.Backward(fields) {
-		if f.Buffer == buffer && f.Direction == dir {
-			return f.Data
-		}
-	}
-	return nil
-}
-
-// A Transaction is the unit on which a rule fires at most once in each direction: a request with
-// its response, a DNS message, a TLS handshake.
+// A Transaction is the unit on which a rule fires at most once in each direction: a request with its
+// reply, a message that stands alone, a handshake.
 //
 // Fields are only ever added, and their bytes never change. A prefix of Fields is thus a snapshot,
 // which lets detection run a whole batch behind the parsers.
 type Transaction struct {
 	ID       uint64
-	Protocol Protocol
+	Protocol *Protocol
 	Fields   Fields
-	Complete [2]bool // no more fields will come in that direction
-	BodySize int64   // of an HTTP response, so far
-
-	Shown     [2]int  // how many fields had been there when each direction was last inspected
-	Inspected [2]bool // that direction was inspected when complete
+	OneWay   bool  // it is a single message
+	BodySize int64 // of the reply, so far
 
 	// Detection's notes for each direction, as rule ids.
 	Waiting  [2][]uint64 // rules that may yet match
 	Fired    [2][]uint64
 	InStream [2][]uint64 // rules whose part on the raw stream has matched
 
-	Downloads [2][]Download // set just before a direction is complete
+	Gathered [2][]Gathered // files for the hook, all there by the time that a direction is complete
+
+	complete  [2]bool // no more fields will come in that direction
+	shown     [2]int  // how many fields had been there at each direction's last view
+	inspected [2]bool // that direction has had its last view
 
 	pool  *memory.Pool
 	owned [][]byte // borrowed from the pool
@@ -64,8 +35,25 @@ type Transaction struct {
 }
 
 // Add adds a field whose bytes belong to the transaction: they came from Keep, Reserve or Grow.
-func (tx *Transaction) Add(buffer Buffer, dir Direction, data []byte) {
+func (tx *Transaction) Add(buffer *Buffer, dir Direction, data []byte) {
 	tx.Fields = append(tx.Fields, Field{Data: data, Buffer: buffer, Direction: dir})
+}
+
+// AddNumber adds a value of an integer field.
+func (tx *Transaction) AddNumber(n *Number, dir Direction, value uint64) {
+	var whole [8]byte
+	binary.BigEndian.PutUint64(whole[:], value)
+	tx.Add(&n.Buffer, dir, tx.Keep(whole[len(whole)-n.Bits/8:]))
+}
+
+// Raise notes an event in a message. Once is enough, however often it is met.
+func (tx *Transaction) Raise(event *Event, dir Direction) {
+	for code := range tx.Fields.All(&Raised.Buffer, dir) {
+		if NumberIn(code) == event.code {
+			return
+		}
+	}
+	tx.AddNumber(Raised, dir, event.code)
 }
 
 // Keep returns a copy of data that lives as long as the transaction.
@@ -76,7 +64,8 @@ func (tx *Transaction) Reserve(size int) []byte {
 	const smallestChunk = 512
 	if size > len(tx.spare) || tx.spare == nil {
 		chunk := tx.pool.Get(max(size, smallestChunk))
-		tx.owned, tx.spare = append(tx.owned, chunk), chunk[:cap(chunk)]
+		tx.owned = append(tx.owned, chunk)
+		tx.spare = chunk[:cap(chunk)]
 	}
 	reserved := tx.spare[:0:size]
 	tx.spare = tx.spare[size:]

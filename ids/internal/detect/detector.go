@@ -14,8 +14,8 @@ import (
 // A Match is a rule that has matched, as far as one flow can tell.
 type Match struct {
 	Rule      *rule.Rule
-	Shared    *State     // still to be tested and applied
-	View      *flow.View // nil unless the rule is for transactions
+	Shared    *State    // still to be tested and applied
+	View      *app.View // nil unless the rule is for transactions
 	Location  Location
 	WholeFlow bool // if it is a pass rule, it exempts the rest of the flow
 
@@ -57,11 +57,14 @@ func (d *Detector) Run(inspections []flow.Inspection, report func(*flow.Inspecti
 	next := slot(0)
 	for i := range inspections {
 		in := &inspections[i]
-		first, count := next, 0
-		for next += 1 + slot(len(in.Views)); count < len(hits) && hits[count].slot() < next; {
+		first := next
+		next += 1 + slot(len(in.Views))
+		count := 0
+		for count < len(hits) && hits[count].slot() < next {
 			count++
 		}
-		if d.matches = d.matches[:0]; !in.Ended && (in.Flow == nil || !in.Flow.Marks.Passed) {
+		d.matches = d.matches[:0]
+		if !in.Ended && (in.Flow == nil || !in.Flow.Marks.Passed) {
 			d.detect(in, first, hits[:count])
 		}
 		hits = hits[count:]
@@ -119,7 +122,7 @@ func (d *Detector) detectInPacket(program *Program) {
 
 // detectInView lets each rule fire once on a transaction in each direction. A rule that may still match
 // waits for the next view, since its literal will not be scanned again.
-func (d *Detector) detectInView(program *Program, view *flow.View) {
+func (d *Detector) detectInView(program *Program, view *app.View) {
 	dir := d.subject.Direction
 	waiting, fired := &view.Tx.Waiting[dir], &view.Tx.Fired[dir]
 	for _, id := range *waiting {
@@ -129,7 +132,7 @@ func (d *Detector) detectInView(program *Program, view *flow.View) {
 	}
 	for _, field := range view.Fields[view.Fresh:] {
 		if field.Direction == dir {
-			d.candidates = append(d.candidates, program.byBuffer[field.Buffer][dir]...)
+			d.candidates = append(d.candidates, program.byBuffer[field.Buffer.Index()][dir]...)
 		}
 	}
 	d.candidates = append(d.candidates, program.everyView[dir]...)
@@ -143,7 +146,8 @@ func (d *Detector) detectInView(program *Program, view *flow.View) {
 		if len(*fired) > 0 && slices.Contains(*fired, idOf(r)) {
 			continue
 		}
-		if v := d.try(index, view); v.stage == Matched {
+		v := d.try(index, view)
+		if v.stage == Matched {
 			d.accept(index, view)
 			*fired = append(*fired, idOf(r))
 		} else if !v.final && !view.Complete {
@@ -152,7 +156,7 @@ func (d *Detector) detectInView(program *Program, view *flow.View) {
 	}
 }
 
-func (d *Detector) try(index int32, view *flow.View) verdict {
+func (d *Detector) try(index int32, view *app.View) verdict {
 	e := &d.prefilter.program.rules[index]
 	v := d.evaluate(e, view)
 	if d.Explanation != nil && d.Explanation.Rule == e.Rule {
@@ -161,7 +165,7 @@ func (d *Detector) try(index int32, view *flow.View) verdict {
 	return v
 }
 
-func (d *Detector) accept(index int32, view *flow.View) {
+func (d *Detector) accept(index int32, view *app.View) {
 	e, f := &d.prefilter.program.rules[index], d.subject.Flow
 	wholeFlow := e.Kind != rule.PerPacket || d.inStream || e.Protocols != app.AnyProtocol && len(e.Sections) == 0
 	if f != nil {

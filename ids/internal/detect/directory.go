@@ -3,6 +3,7 @@ package detect
 import (
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/packet"
+	"github.com/pinspot/pinspot/ids/internal/proto"
 	"github.com/pinspot/pinspot/ids/internal/rule"
 	"github.com/pinspot/pinspot/ids/internal/span"
 )
@@ -76,15 +77,16 @@ func transportOf(protocol packet.Protocol) int {
 }
 
 // A directory finds rules by their headers.
-type directory [numTransports][2]shelf
+type directory [numTransports][2]bucket
 
-type shelf struct {
+// A bucket has the rules of one transport in one direction.
+type bucket struct {
 	bySide [noSide]span.Index
-	rest   [app.NumProtocols][]int32
+	rest   [app.MaxProtocols][]int32
 }
 
-// shelves returns those that a rule belongs on.
-func (d *directory) shelves(r *rule.Rule) (list []*shelf) {
+// bucketsOf returns those that a rule belongs in.
+func (d *directory) bucketsOf(r *rule.Rule) (list []*bucket) {
 	protocol := r.Transport
 	for _, t := range r.Tests {
 		if t.Field == rule.IPProtocol && t.IsRange() && t.Low == t.High {
@@ -107,19 +109,19 @@ func (d *directory) add(r *rule.Rule, index int32) {
 		d.addUnindexed(r, index)
 		return
 	}
-	for _, s := range d.shelves(r) {
-		s.bySide[narrowest].Add(sidesOf(r)[narrowest], index)
+	for _, b := range d.bucketsOf(r) {
+		b.bySide[narrowest].Add(sidesOf(r)[narrowest], index)
 		if r.EitherWay && narrowest < payloadSize {
-			s.bySide[narrowest^1].Add(sidesOf(r)[narrowest], index)
+			b.bySide[narrowest^1].Add(sidesOf(r)[narrowest], index)
 		}
 	}
 }
 
 func (d *directory) addUnindexed(r *rule.Rule, index int32) {
-	for _, s := range d.shelves(r) {
-		for protocol := range app.NumProtocols {
+	for _, b := range d.bucketsOf(r) {
+		for _, protocol := range proto.Table.Protocols {
 			if r.Protocols.Has(protocol) {
-				s.rest[protocol] = append(s.rest[protocol], index)
+				b.rest[protocol.Index()] = append(b.rest[protocol.Index()], index)
 			}
 		}
 	}
@@ -137,7 +139,7 @@ func (d *directory) sort() {
 
 // appendFor appends every rule whose header may fit, in no order.
 func (d *directory) appendFor(rules []int32, s *subject) []int32 {
-	shelf := &d[transportOf(s.tuple.Protocol)][s.Direction]
+	bucket := &d[transportOf(s.tuple.Protocol)][s.Direction]
 	var size span.Point
 	if s.Packet != nil {
 		size.Lo = uint64(len(s.Packet.Payload))
@@ -147,9 +149,9 @@ func (d *directory) appendFor(rules []int32, s *subject) []int32 {
 		size, {Lo: uint64(s.StreamSize[app.ToServer])}, {Lo: uint64(s.StreamSize[app.ToClient])},
 	}
 	for side := range points {
-		if index := shelf.bySide[side]; index.MayContain(points[side]) {
+		if index := bucket.bySide[side]; index.MayContain(points[side]) {
 			rules = index.AppendContaining(rules, points[side])
 		}
 	}
-	return append(rules, shelf.rest[s.Protocol]...)
+	return append(rules, bucket.rest[s.Protocol.Index()]...)
 }

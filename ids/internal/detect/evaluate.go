@@ -25,7 +25,7 @@ const maxExcerpt = 64
 func (l *Location) Excerpt() []byte { return l.excerpt[:l.size] }
 
 // evaluate tries a rule on the inspection in hand, and on one of its views if the rule is for those.
-func (d *Detector) evaluate(e *entry, view *flow.View) verdict {
+func (d *Detector) evaluate(e *entry, view *app.View) verdict {
 	s := &d.subject
 	if v := s.screen(e.Rule); v.stage != Matched {
 		return v
@@ -60,7 +60,7 @@ func (d *Detector) evaluate(e *entry, view *flow.View) verdict {
 
 // rememberPayload reports whether the raw part of a rule for transactions has matched, now or in an
 // earlier chunk of the same message, which may be long gone when the body is whole.
-func (d *Detector) rememberPayload(e *entry, view *flow.View) bool {
+func (d *Detector) rememberPayload(e *entry, view *app.View) bool {
 	seen := &view.Tx.InStream[d.subject.Direction]
 	if slices.Contains(*seen, idOf(e.Rule)) {
 		return true
@@ -118,7 +118,7 @@ func (d *Detector) inspect(section *rule.Section, data []byte, name string, offs
 	return verdict{stage: Matched}
 }
 
-func (d *Detector) inspectFields(section *rule.Section, view *flow.View) verdict {
+func (d *Detector) inspectFields(section *rule.Section, view *app.View) verdict {
 	result := verdict{stage: AtBuffer, option: section.Option}
 	for i := range view.Fields {
 		field := &view.Fields[i]
@@ -132,10 +132,12 @@ func (d *Detector) inspectFields(section *rule.Section, view *flow.View) verdict
 		if data == nil {
 			data = []byte{}
 		}
-		if result = d.inspect(section, data, section.Buffer.String(), 0); result.stage == Matched {
+		result = d.inspect(section, data, section.Buffer.Name, 0)
+		if result.stage == Matched {
 			return result
 		}
-		if result.final = !app.Buffers[section.Buffer].Repeats; result.final {
+		result.final = !section.Buffer.Repeats
+		if result.final {
 			break
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
-	"github.com/pinspot/pinspot/ids/internal/flow"
 	"github.com/pinspot/pinspot/ids/internal/packet"
 	"github.com/pinspot/pinspot/ids/internal/rule"
 )
@@ -33,7 +32,7 @@ type Outcome struct {
 type Example struct {
 	Packet uint64 // 0 at the end of a flow
 	Tuple  packet.Tuple
-	Buffer app.Buffer
+	Buffer *app.Buffer
 	Data   []byte
 }
 
@@ -62,7 +61,7 @@ func (x *Explanation) appendTo(candidates []int32, program *Program) []int32 {
 	return candidates
 }
 
-func (x *Explanation) record(s *subject, view *flow.View, v verdict) {
+func (x *Explanation) record(s *subject, view *app.View, v verdict) {
 	const maxExamples, maxData = 3, 120
 	if v.stage < AtTests || v.stage == AtTests && v.option == 0 || view != nil && v.stage != Matched && !view.Complete {
 		return
@@ -72,7 +71,8 @@ func (x *Explanation) record(s *subject, view *flow.View, v verdict) {
 		at, x.Outcomes = len(x.Outcomes), append(x.Outcomes, &Outcome{Stage: v.stage, Option: v.option})
 	}
 	outcome := x.Outcomes[at]
-	if outcome.Count++; len(outcome.Examples) == maxExamples {
+	outcome.Count++
+	if len(outcome.Examples) == maxExamples {
 		return
 	}
 	example := Example{Tuple: s.tuple}
@@ -93,7 +93,7 @@ func (x *Explanation) record(s *subject, view *flow.View, v verdict) {
 }
 
 // BufferOf returns the buffer that an option opens or inspects.
-func BufferOf(r *rule.Rule, option rule.Option) app.Buffer {
+func BufferOf(r *rule.Rule, option rule.Option) *app.Buffer {
 	for _, section := range r.Sections {
 		isAbsence := len(section.Steps) == 0 && section.Option+1 == option
 		if section.Option == option || isAbsence || slices.ContainsFunc(section.Steps, func(s rule.Step) bool { return s.Option == option }) {

@@ -206,7 +206,7 @@ func ipField(p *packet.Packet, t *rule.Test) (value uint64, ok bool) {
 }
 
 // headerBuffer returns one of the buffers before app.Payload, or nil if the packet has no such header.
-func headerBuffer(p *packet.Packet, buffer app.Buffer) []byte {
+func headerBuffer(p *packet.Packet, buffer *app.Buffer) []byte {
 	switch {
 	case p == nil:
 	case buffer == app.TCPHeader && p.Protocol == packet.TCP, buffer == app.UDPHeader && p.Protocol == packet.UDP:

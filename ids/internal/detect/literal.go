@@ -22,10 +22,13 @@ type literal struct {
 // A choice is a literal that could stand for its rule in the prefilter.
 type choice struct {
 	literal
-	buffer app.Buffer
+	buffer *app.Buffer
 	option rule.Option
 	rarity int // roughly, in bits
 }
+
+// isInHead reports whether the literal must lie near the start of a long buffer.
+func (c *choice) isInHead() bool { return c.buffer.Long && c.end <= headSize }
 
 // Rarities.
 const (
@@ -39,7 +42,7 @@ func bestLiteral(r *rule.Rule) (best choice, ok bool) {
 	for i := range r.Sections {
 		section := &r.Sections[i]
 		// A body comes too late to call for a look at the raw bytes before it.
-		if section.IfAbsent || section.Buffer.InTransaction() && isLong(section.Buffer) && rawSection(r) != nil {
+		if section.IfAbsent || section.Buffer.InTransaction() && section.Buffer.Long && rawSection(r) != nil {
 			continue
 		}
 		w := window{size: sizeLimit(r, section)}
@@ -48,7 +51,8 @@ func bestLiteral(r *rule.Rule) (best choice, ok bool) {
 			if step.Kind == rule.Base64 {
 				break
 			}
-			if w.advance(step); step.Kind != rule.Content || step.Negated {
+			w.advance(step)
+			if step.Kind != rule.Content || step.Negated {
 				continue
 			}
 			if c, usable := newChoice(r, section, step, w); usable && (!ok || c.rarity > best.rarity) {
@@ -67,7 +71,8 @@ func newChoice(r *rule.Rule, section *rule.Section, step *rule.Step, w window) (
 	}
 	c = choice{literal{string(text), step.IgnoreCase, int32(w.start), int32(w.end)}, section.Buffer, step.Option, 0}
 	for _, t := range slices.Backward(section.Transforms) {
-		switch c.start, c.end = 0, unbounded; t.Keeps {
+		c.start, c.end = 0, unbounded
+		switch t.Keeps {
 		case transform.Nothing:
 			return c, false
 		case transform.AnyCase:
@@ -81,9 +86,9 @@ func newChoice(r *rule.Rule, section *rule.Section, step *rule.Step, w window) (
 	switch {
 	case isChosen && c.rarity >= weak:
 		c.rarity += plenty
-	case app.Buffers[c.buffer].Common:
+	case c.buffer.Common:
 		c.rarity /= 4
-	case c.end <= headSize && isLong(c.buffer) && len(c.text) > 1:
+	case c.isInHead() && len(c.text) > 1:
 		c.rarity += 10
 	}
 	return c, c.text != ""
@@ -96,7 +101,8 @@ func rarity(text string) (bits int) {
 	for _, b := range []byte(text) {
 		switch {
 		case b == 0 || b == '\r' || b == '\n' || b == ' ' || b == 0xff:
-			if fillers++; fillers <= 8 {
+			fillers++
+			if fillers <= 8 {
 				bits++
 			}
 		case seen[b]:
@@ -165,7 +171,7 @@ func sizeLimit(r *rule.Rule, section *rule.Section) int {
 // keywords suggest, or "".
 func Advice(r *rule.Rule) string {
 	searches := func(s rule.Section) bool {
-		return !app.Buffers[s.Buffer].Hidden && slices.ContainsFunc(s.Steps, func(step rule.Step) bool {
+		return !s.Buffer.Hidden && slices.ContainsFunc(s.Steps, func(step rule.Step) bool {
 			return step.Kind == rule.Regex || step.Kind == rule.Content
 		})
 	}

@@ -3,7 +3,6 @@ package detect
 import (
 	"slices"
 
-	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/flow"
 	"github.com/pinspot/pinspot/ids/internal/packet"
 	"github.com/pinspot/pinspot/match"
@@ -23,9 +22,9 @@ type hit uint64
 func (h hit) slot() slot  { return slot(h >> 32) }
 func (h hit) rule() int32 { return int32(h) }
 
-// A queue is what one lane has to scan.
+// A queue is what is to be scanned for one set of literals.
 type queue struct {
-	*lane
+	*literalSet
 	scanner Scanner
 	buffers [][]byte
 	slots   []slot
@@ -43,9 +42,11 @@ type prefilter struct {
 }
 
 func (f *prefilter) load(program *Program, scanners []Scanner) {
-	f.program, f.queues, f.handle = program, make([]queue, len(program.lanes)), f.record
-	for i, l := range program.lanes {
-		f.queues[i] = queue{lane: l, scanner: scanners[i], stamp: 1}
+	f.program = program
+	f.handle = f.record
+	f.queues = make([]queue, len(program.literalSets))
+	for i, set := range program.literalSets {
+		f.queues[i] = queue{literalSet: set, scanner: scanners[i], stamp: 1}
 	}
 }
 
@@ -59,7 +60,7 @@ func (f *prefilter) scan(inspections []flow.Inspection) ([]hit, error) {
 		for _, view := range in.Views {
 			for _, field := range view.Fields[view.Fresh:] {
 				if field.Direction == in.Direction {
-					f.queue(f.program.forks[field.Buffer][in.Direction].routes[commonRoute], field.Data, 0, next)
+					f.queue(f.program.bufferRoutes[field.Buffer.Index()][in.Direction], field.Data, 0, next)
 				}
 			}
 			next++
@@ -80,14 +81,16 @@ func (f *prefilter) queuePayload(in *flow.Inspection, at slot) {
 		return
 	}
 	tuple := in.Tuple()
-	route := func(s source) route { return f.program.forks[s][in.Direction].routeOf(&tuple, in.Protocol) }
+	route := func(form payloadForm) route {
+		return f.program.payloadRoutes[form][in.Direction].routeOf(&tuple, in.Protocol)
+	}
 	if chunk := &in.Chunk; chunk.Data != nil {
 		f.queue(route(tcpStream), chunk.Data[chunk.Seam:], int(chunk.Fresh-chunk.Seam), at)
 	}
 	switch {
 	case len(in.Payload) == 0:
 	case in.Packet.Protocol != packet.TCP:
-		f.queue(route(app.Payload), in.Payload, 0, at)
+		f.queue(route(notTCP), in.Payload, 0, at)
 	case !in.InStream:
 		f.queue(route(tcpStream), in.Payload, 0, at)
 		fallthrough
@@ -96,16 +99,21 @@ func (f *prefilter) queuePayload(in *flow.Inspection, at slot) {
 	}
 }
 
-// queue adds data, whose head begins at the given offset, to the lanes of a route.
+// queue adds data, whose head begins at the given offset, to the queues of a route.
 func (f *prefilter) queue(to route, data []byte, head int, at slot) {
 	if to.head != nil {
 		q := &f.queues[to.head.number]
-		q.buffers, q.slots = append(q.buffers, data[head:min(head+headSize, len(data))]), append(q.slots, at)
+		q.add(data[head:min(head+headSize, len(data))], at)
 	}
 	if to.whole != nil {
 		q := &f.queues[to.whole.number]
-		q.buffers, q.slots = append(q.buffers, data), append(q.slots, at)
+		q.add(data, at)
 	}
+}
+
+func (q *queue) add(data []byte, at slot) {
+	q.buffers = append(q.buffers, data)
+	q.slots = append(q.slots, at)
 }
 
 func (f *prefilter) drain(q *queue) error {

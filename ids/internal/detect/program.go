@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/proto"
 	"github.com/pinspot/pinspot/ids/internal/rule"
 	"github.com/pinspot/pinspot/match"
 )
@@ -20,12 +21,14 @@ type Program struct {
 
 	rules []entry // in the order in which they run
 	byID  map[uint64]int32
-	lanes []*lane
-	forks [numSources][2]fork
+
+	literalSets   []*literalSet
+	payloadRoutes [numPayloadForms][2]payloadRoutes
+	bufferRoutes  [][2]route // by the index of the buffer
 
 	// Rules that the prefilter does not know.
 	perFlow, perRecognition, perPacket, perPayload directory
-	byBuffer                                       [app.NumBuffers][2][]int32
+	byBuffer                                       [][2][]int32
 	everyView                                      [2][]int32
 }
 
@@ -46,18 +49,26 @@ func Compile(rules []*rule.Rule) (*Program, error) { return compile(rules, true)
 func CompilePlain(rules []*rule.Rule) (*Program, error) { return compile(rules, false) }
 
 func compile(rules []*rule.Rule, prefilter bool) (*Program, error) {
-	p := &Program{rules: make([]entry, len(rules)), byID: make(map[uint64]int32, len(rules))}
+	p := &Program{
+		rules:        make([]entry, len(rules)),
+		byID:         make(map[uint64]int32, len(rules)),
+		bufferRoutes: make([][2]route, len(proto.Table.Buffers)),
+		byBuffer:     make([][2][]int32, len(proto.Table.Buffers)),
+	}
 	shared := sharedVariables(rules)
 	for i, r := range inRunningOrder(rules) {
 		e, index := &p.rules[i], int32(i)
-		e.Rule, e.floating, p.byID[idOf(r)] = r, isFloating(r), index
+		p.byID[idOf(r)] = index
+		e.Rule = r
+		e.floating = isFloating(r)
 		e.raw = rawSection(r)
 		e.local, e.shared = splitState(r, shared)
 		for _, section := range r.Sections {
-			p.Wanted |= section.Buffer.Only()
+			p.Wanted.Add(section.Buffer)
 		}
 		best, ok := bestLiteral(r)
-		switch e.key = best.option; {
+		e.key = best.option
+		switch {
 		case !prefilter:
 			p.addEverywhere(index)
 		case ok && isWorthScanning(r, best):
@@ -69,14 +80,14 @@ func compile(rules []*rule.Rule, prefilter bool) (*Program, error) {
 	for _, d := range []*directory{&p.perFlow, &p.perRecognition, &p.perPacket, &p.perPayload} {
 		d.sort()
 	}
-	return p, p.compileLanes()
+	return p, p.compileLiteralSets()
 }
 
 // Matchers returns the prefilter's matchers, in the order in which a Detector wants their scanners.
 func (p *Program) Matchers() []*match.Matcher {
-	matchers := make([]*match.Matcher, len(p.lanes))
-	for i, l := range p.lanes {
-		matchers[i] = l.matcher
+	matchers := make([]*match.Matcher, len(p.literalSets))
+	for i, set := range p.literalSets {
+		matchers[i] = set.matcher
 	}
 	return matchers
 }
@@ -115,9 +126,9 @@ func inRunningOrder(rules []*rule.Rule) []*rule.Rule {
 // isWorthScanning reports whether a literal finds a rule's traffic more cheaply than its header does.
 func isWorthScanning(r *rule.Rule, best choice) bool {
 	switch {
-	case best.buffer < app.Payload:
+	case best.buffer != app.Payload && !best.buffer.InTransaction():
 		return false
-	case best.rarity >= weak || !isLong(best.buffer):
+	case best.rarity >= weak || !best.buffer.Long:
 		return true
 	case r.Kind == rule.PerTransaction:
 		return best.end <= headSize
@@ -134,7 +145,7 @@ func (p *Program) addDirectly(index int32) {
 			if (at < 0 || p.rules[index].raw != nil) && r.Ways.Has(dir) {
 				p.everyView[dir] = append(p.everyView[dir], index)
 			} else if r.Ways.Has(dir) {
-				list := &p.byBuffer[r.Sections[at].Buffer][dir]
+				list := &p.byBuffer[r.Sections[at].Buffer.Index()][dir]
 				*list = append(*list, index)
 			}
 		}

@@ -12,7 +12,7 @@ type Counts struct {
 	Flows, Midstream, Gaps          uint64
 	OpenFlows                       int64
 	Alerts, Suppressed              uint64
-	Files                           [app.NumFates]uint64
+	Files                           [app.NumOutcomes]uint64
 	Hits                            limit.Hits
 }
 
@@ -28,8 +28,8 @@ func (c *Counts) add(more *Counts) {
 	c.OpenFlows += more.OpenFlows
 	c.Alerts += more.Alerts
 	c.Suppressed += more.Suppressed
-	for fate, n := range more.Files {
-		c.Files[fate] += n
+	for outcome, n := range more.Files {
+		c.Files[outcome] += n
 	}
 	c.Hits.Add(&more.Hits)
 }

@@ -21,14 +21,14 @@ type FileHook struct {
 }
 
 type file struct {
-	app.Download
+	app.Gathered
 	blank *eve.Record
 }
 
 // A fileQueue runs the hook beside the packets, on as many goroutines as there are workers.
 type fileQueue struct {
 	*run
-	wish    app.FileWish
+	filter  app.FileFilter
 	room    *semaphore.Weighted // bytes of waiting files
 	running chan struct{}
 	pending sync.WaitGroup
@@ -37,46 +37,56 @@ type fileQueue struct {
 func newFileQueue(r *run) *fileQueue {
 	hook := r.options.Files
 	return &fileQueue{
-		run: r, wish: app.FileWish{Wants: hook.Wants, MaxSize: hook.MaxSize},
+		run: r, filter: app.FileFilter{Wants: hook.Wants, MaxSize: hook.MaxSize},
 		room: semaphore.NewWeighted(limit.MaxFileMemory), running: make(chan struct{}, r.options.Workers),
 	}
 }
 
-// add waits for room on a capture. Live traffic cannot wait, so there the file is counted and lost.
 func (q *fileQueue) add(f *file) {
 	const overhead = 16 << 10
-	cost := min(int64(f.Size+overhead), limit.MaxFileMemory)
-	switch {
-	case f.Fate != app.Whole:
-		q.note(f.Fate, 0)
-	case !q.room.TryAcquire(cost) && (q.iface != "" || q.room.Acquire(q.ctx, cost) != nil):
-		q.note(app.NoRoom, 0)
-	default:
-		q.pending.Go(func() {
-			q.running <- struct{}{}
-			q.inspect(f)
-			<-q.running
-			q.room.Release(cost)
-		})
+	if f.Outcome != app.Whole {
+		q.note(f.Outcome, 0)
+		return
 	}
+	cost := min(int64(f.Size()+overhead), limit.MaxFileMemory)
+	hasRoom := q.reserve(cost)
+	if !hasRoom {
+		q.note(app.NoRoom, 0)
+		return
+	}
+	q.pending.Go(func() {
+		q.running <- struct{}{}
+		for unpacked := range f.Unpack() {
+			q.inspect(unpacked, *f.blank)
+		}
+		<-q.running
+		q.room.Release(cost)
+	})
 }
 
-func (q *fileQueue) inspect(f *file) {
-	data, fate := f.Open()
+// reserve waits for room on a capture. Live traffic cannot wait, so there the file is counted and lost.
+func (q *fileQueue) reserve(cost int64) bool {
+	if q.room.TryAcquire(cost) {
+		return true
+	}
+	return q.iface == "" && q.room.Acquire(q.ctx, cost) == nil
+}
+
+func (q *fileQueue) inspect(f app.Unpacked, blank eve.Record) {
 	var alerts []*eve.Record
-	if fate == app.Whole && !q.failed.Load() {
-		f.blank.Files = []eve.File{eve.NewFile(f.Name, data)}
-		alerts = q.options.Files.Inspect(q.ctx, data, f.blank)
+	if f.Outcome == app.Whole && !q.failed.Load() {
+		blank.Files = []eve.File{eve.NewFile(f.Name, f.Data)}
+		alerts = q.options.Files.Inspect(q.ctx, f.Data, &blank)
 	}
 	for _, alert := range alerts {
 		q.deliver(alert)
 	}
-	q.note(fate, len(alerts))
+	q.note(f.Outcome, len(alerts))
 }
 
-func (q *fileQueue) note(fate app.Fate, alerts int) {
+func (q *fileQueue) note(outcome app.Outcome, alerts int) {
 	counts := Counts{Alerts: uint64(alerts)}
-	counts.Files[fate]++
+	counts.Files[outcome]++
 	q.count(&counts)
 }
 

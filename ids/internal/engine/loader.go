@@ -11,6 +11,7 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/eve"
 	"github.com/pinspot/pinspot/ids/internal/flow"
 	"github.com/pinspot/pinspot/ids/internal/packet"
+	"github.com/pinspot/pinspot/ids/internal/proto"
 )
 
 const (
@@ -102,7 +103,7 @@ func (l *loader) decode(b *batch) {
 		first := len(b.packets)
 		b.packets = decoder.Decode(b.packets, &b.Frames[i], b.First+uint64(i))
 		for at := first; at < len(b.packets); at++ {
-			key := flow.KeyOf(&b.packets[at], l.salt)
+			key := flow.KeyOf(&b.packets[at], proto.Table, l.salt)
 			s := &b.shares[int(key.Shard)%len(b.shares)]
 			s.packets = append(s.packets, routed{int32(at), key})
 			b.serials = append(b.serials, b.first+uint64(i*serialsPerFrame+1+at-first))

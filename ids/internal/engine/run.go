@@ -12,6 +12,7 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/eve"
 	"github.com/pinspot/pinspot/ids/internal/flow"
 	"github.com/pinspot/pinspot/ids/internal/policy"
+	"github.com/pinspot/pinspot/ids/internal/proto"
 )
 
 // A run is the work on one source.
@@ -40,10 +41,10 @@ func newRun(ctx context.Context, e *Engine, source capture.Source, iface string,
 		r.loader.salt = rand.Uint64()
 	}
 	r.merger = merger{run: r, policy: policy.New()}
-	options := flow.Options{Midstream: e.options.Midstream, StreamMemory: e.options.StreamMemory}
+	options := flow.Options{Protocols: proto.Table, Midstream: e.options.Midstream, StreamMemory: e.options.StreamMemory}
 	if e.options.Files != nil {
 		r.files = newFileQueue(r)
-		options.Files = &r.files.wish
+		options.Files = &r.files.filter
 	}
 	for number := range e.options.Workers {
 		r.workers = append(r.workers, &worker{run: r, number: number, tracker: flow.NewTracker(options)})

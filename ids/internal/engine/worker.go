@@ -1,12 +1,15 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/detect"
 	"github.com/pinspot/pinspot/ids/internal/eve"
 	"github.com/pinspot/pinspot/ids/internal/flow"
 	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/policy"
+	"github.com/pinspot/pinspot/ids/internal/proto"
 	"github.com/pinspot/pinspot/ids/internal/rule"
 )
 
@@ -27,15 +30,8 @@ type worker struct {
 func (w *worker) process(b *batch) {
 	w.batch, w.share = b, &b.shares[w.number]
 	if b.rules != w.rules {
-		w.rules, w.alerts = b.rules, eve.Alerts{}
-		w.detector.Use(b.rules.program, b.rules.scanners)
+		w.use(b.rules)
 	}
-	w.detector.Explanation = w.options.Explanation
-	wanted := b.rules.program.Wanted
-	if w.options.Log.Has(app.TLS) {
-		wanted |= eve.TLSBuffers
-	}
-	w.tracker.Want(wanted)
 
 	open, ticks := w.tracker.Open(), b.ticks
 	for _, p := range w.share.packets {
@@ -54,6 +50,21 @@ func (w *worker) process(b *batch) {
 	c.Hits.Add(&w.detector.Hits)
 	w.share.counts = Counts{Flows: c.Flows, Midstream: c.Midstream, Gaps: c.Gaps, Hits: c.Hits, OpenFlows: int64(w.tracker.Open() - open)}
 	*c, w.detector.Hits = flow.Counts{}, limit.Hits{}
+}
+
+func (w *worker) use(rules *loadedRules) {
+	w.rules = rules
+	w.alerts = eve.Alerts{}
+	w.detector.Use(rules.program, rules.scanners)
+	w.detector.Explanation = w.options.Explanation
+
+	wanted := slices.Clone(rules.program.Wanted)
+	for _, protocol := range proto.Table.Protocols {
+		if w.options.Log.Has(protocol) {
+			wanted.Add(protocol.RecordNeeds...)
+		}
+	}
+	w.tracker.Want(wanted)
 }
 
 func (w *worker) tick(t tick) {
@@ -87,15 +98,7 @@ func (w *worker) report(in *flow.Inspection, matches []detect.Match) {
 		w.reportMatch(in, &matches[i], i == 0)
 	}
 	for i := range in.Views {
-		view := &in.Views[i]
-		if view.Complete {
-			for _, download := range view.Tx.Downloads[in.Direction] {
-				w.add(in, finding{file: &file{download, eve.NewBlankAlert(w.batch.origin, in, view)}})
-			}
-		}
-		if view.Last && w.options.Log.Has(view.Tx.Protocol) && len(view.Fields) > 0 {
-			w.log(in, eve.NewTransaction(w.batch.origin, in, view))
-		}
+		w.reportView(in, &in.Views[i])
 	}
 	if in.Ended && w.options.LogFlows {
 		reason := "timeout"
@@ -109,6 +112,20 @@ func (w *worker) report(in *flow.Inspection, matches []detect.Match) {
 	}
 }
 
+func (w *worker) reportView(in *flow.Inspection, view *app.View) {
+	if view.Complete {
+		for _, gathered := range view.Tx.Gathered[in.Direction] {
+			w.add(in, finding{file: &file{gathered, eve.NewBlankAlert(w.batch.origin, in, view)}})
+		}
+	}
+	if !view.Last || !w.options.Log.Has(view.Tx.Protocol) || len(view.Fields) == 0 {
+		return
+	}
+	if record := eve.NewTransaction(w.batch.origin, in, view); record != nil {
+		w.log(in, record)
+	}
+}
+
 func (w *worker) reportMatch(in *flow.Inspection, m *detect.Match, first bool) {
 	f := finding{match: policy.Match{Rule: m.Rule, State: m.Shared, Tuple: in.Tuple(), Time: in.Time, WholeFlow: m.WholeFlow, First: first}}
 	alerts := !m.Rule.Silent && m.Rule.Action != rule.Pass
@@ -117,7 +134,8 @@ func (w *worker) reportMatch(in *flow.Inspection, m *detect.Match, first bool) {
 		in.Flow.Marks.Alerted = in.Flow.Marks.Alerted || alerts
 	}
 	if alerts {
-		if f.record = w.alerts.New(w.batch.origin, in, m); len(m.Rule.Thresholds)+len(m.Shared.Conditions) == 0 {
+		f.record = w.alerts.New(w.batch.origin, in, m)
+		if len(m.Rule.Thresholds)+len(m.Shared.Conditions) == 0 {
 			f.record.Line() // it is all but sure to be needed
 		}
 	}

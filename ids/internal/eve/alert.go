@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"strings"
 
+	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/detect"
 	"github.com/pinspot/pinspot/ids/internal/flow"
 	"github.com/pinspot/pinspot/ids/internal/rule"
@@ -77,7 +78,7 @@ func NewFile(name string, data []byte) File {
 }
 
 // NewBlankAlert returns an alert's record with all but the alert itself. The view may be nil.
-func NewBlankAlert(origin Origin, in *flow.Inspection, view *flow.View) *Record {
+func NewBlankAlert(origin Origin, in *flow.Inspection, view *app.View) *Record {
 	r := describe("alert", origin, in, in.Tuple())
 	if view != nil {
 		r.addContext(view, in.Direction)
@@ -117,7 +118,7 @@ func (known Alerts) New(origin Origin, in *flow.Inspection, m *detect.Match) *Re
 		r.Alert.Source, r.Alert.Target = r.Alert.Target, r.Alert.Source
 	}
 	if l := &m.Location; l.Buffer != "" {
-		r.Match = &Match{l.Buffer, l.Offset, l.Length, text(l.Excerpt())}
+		r.Match = &Match{l.Buffer, l.Offset, l.Length, app.Text(l.Excerpt())}
 	}
 	return r
 }

@@ -6,19 +6,26 @@ package eve
 
 import (
 	"bytes"
-	"encoding/base64"
 	"encoding/json"
 	"net/netip"
 	"time"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
-	"github.com/pinspot/pinspot/ids/internal/flow"
 	"github.com/pinspot/pinspot/ids/internal/packet"
-	"github.com/pinspot/pinspot/internal/safetext"
 )
 
 // A Record is one line of the log.
 type Record struct {
+	Head
+	Context Context
+	Tail
+
+	Tuple packet.Tuple
+	line  []byte
+}
+
+// Head has the fields that come before the context.
+type Head struct {
 	Timestamp   Time       `json:"timestamp"`
 	FlowID      uint64     `json:"flow_id,omitempty"`
 	Interface   string     `json:"in_iface,omitempty"`
@@ -38,11 +45,11 @@ type Record struct {
 
 	Alert *Alert `json:"alert,omitempty"`
 	Match *Match `json:"match,omitempty"`
-	HTTP  *HTTP  `json:"http,omitempty"`
-	DNS   *DNS   `json:"dns,omitempty"`
-	TLS   *TLS   `json:"tls,omitempty"`
-	Files []File `json:"files,omitempty"`
+}
 
+// Tail has those that come after it.
+type Tail struct {
+	Files       []File      `json:"files,omitempty"`
 	AppProtocol string      `json:"app_proto,omitempty"`
 	Direction   string      `json:"direction,omitempty"`
 	Flow        *Flow       `json:"flow,omitempty"`
@@ -50,9 +57,6 @@ type Record struct {
 	Packet      string      `json:"packet,omitempty"`
 	PacketInfo  *PacketInfo `json:"packet_info,omitempty"`
 	Capture     string      `json:"pcap_filename,omitempty"`
-
-	Tuple packet.Tuple `json:"-"`
-	line  []byte
 }
 
 // PacketInfo says how to read a logged packet.
@@ -75,102 +79,44 @@ func (t Time) MarshalText() ([]byte, error) {
 // Line returns the record as JSON, with its line feed. The record must not change afterwards.
 func (r *Record) Line() []byte {
 	if r.line == nil {
-		var out bytes.Buffer
-		encoder := json.NewEncoder(&out)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(r) // no field has a value that JSON lacks
-		r.line = out.Bytes()
+		r.line = r.encode()
 	}
 	return r.line
 }
 
-func text(data []byte) string {
-	var room [256]byte
-	return string(safetext.Append(room[:0], data))
+// encode joins the three parts into one object, since no struct can have a key that varies.
+func (r *Record) encode() []byte {
+	const usualSize = 1024
+	out := bytes.NewBuffer(make([]byte, 0, usualSize))
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+
+	_ = encoder.Encode(&r.Head) // no field has a value that JSON lacks
+	out.Truncate(out.Len() - len("}\n"))
+	if r.Context.Record != nil {
+		out.WriteString(`,"` + r.Context.Protocol + `":`)
+		_ = encoder.Encode(r.Context.Record)
+		out.Truncate(out.Len() - len("\n"))
+	}
+	tailStart := out.Len()
+	_ = encoder.Encode(&r.Tail)
+	line := out.Bytes()
+	if string(line[tailStart:]) == "{}\n" {
+		return append(line[:tailStart], "}\n"...)
+	}
+	line[tailStart] = ','
+	return line
 }
 
-func newRecord(kind string, origin Origin, when int64, t packet.Tuple) *Record {
-	r := &Record{
-		Timestamp: Time(when), Type: kind, Capture: safetext.String(origin.Capture), Interface: origin.Interface,
-		Tuple: t, SrcIP: t.Src.Addr(), DestIP: t.Dst.Addr(), Protocol: t.Protocol.String(), IPVersion: 6,
+// Subject returns the one name by which a person would know the transaction, or "".
+func (r *Record) Subject() string {
+	if r.Context.Record == nil {
+		return ""
 	}
-	if r.SrcIP.Is4() {
-		r.IPVersion = 4
-	}
-	if t.Protocol.HasPorts() {
-		r.SrcPort, r.DestPort = &r.Tuple.SrcPort, &r.Tuple.DstPort
-	}
-	for _, id := range t.VLAN {
-		if id != 0 {
-			r.VLAN = append(r.VLAN, id)
-		}
-	}
-	return r
+	return r.Context.Subject(r.serverAddress())
 }
 
-// describe starts a record about an inspection, as sent by the source of t.
-func describe(kind string, origin Origin, in *flow.Inspection, t packet.Tuple) *Record {
-	r := newRecord(kind, origin, in.Time, t)
-	if p := in.Packet; p != nil {
-		if origin.Interface == "" {
-			r.PacketCount = p.Number
-		}
-		if p.Protocol.IsICMP() && p.Transport != nil {
-			r.ICMPType, r.ICMPCode = new(p.Transport[0]), new(p.Transport[1])
-		}
-	}
-	if in.Flow != nil {
-		r.FlowID, r.CommunityID = flowID(in.Flow), communityID(in.Flow)
-	}
-	if in.Protocol != app.Unknown {
-		r.AppProtocol = in.Protocol.String()
-	}
-	return r
-}
-
-// addContext adds what is known of a transaction.
-func (r *Record) addContext(view *flow.View, dir app.Direction) {
-	r.TxID = new(view.Tx.ID)
-	switch view.Tx.Protocol {
-	case app.HTTP:
-		r.HTTP = newHTTP(view)
-	case app.DNS:
-		r.DNS = newDNS(view, dir)
-	case app.TLS:
-		r.TLS = newTLS(view.Fields)
-	default:
-		for _, field := range view.Fields {
-			if field.Buffer == app.FileName {
-				r.Files = append(r.Files, File{Name: text(field.Data)})
-			}
-		}
-	}
-}
-
-// NewTransaction returns the record of a transaction that is over.
-func NewTransaction(origin Origin, in *flow.Inspection, view *flow.View) *Record {
-	t := in.Flow.Tuple
-	if view.Tx.Protocol == app.DNS {
-		t = in.Tuple()
-	}
-	r := describe(view.Tx.Protocol.String(), origin, in, t)
-	r.AppProtocol = ""
-	r.addContext(view, in.Direction)
-	return r
-}
-
-// NewPacket returns the record of a tagged packet.
-func NewPacket(origin Origin, p *packet.Packet) *Record {
-	r := describe("packet", origin, &flow.Inspection{Packet: p, Time: p.Frame.Time}, p.Tuple)
-	r.Packet, r.PacketInfo = base64.StdEncoding.EncodeToString(p.Frame.Data), &PacketInfo{uint16(p.Frame.Link)}
-	if p.Protocol.HasPorts() {
-		r.CommunityID = communityID(&flow.Flow{Tuple: p.Tuple})
-	}
-	return r
-}
-
-// ServerAddress returns that of the flow's server.
-func (r *Record) ServerAddress() netip.Addr {
+func (r *Record) serverAddress() netip.Addr {
 	if r.Direction == app.ToClient.String() {
 		return r.SrcIP
 	}

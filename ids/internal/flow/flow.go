@@ -29,10 +29,11 @@ type Flow struct {
 
 	last     int64
 	counts   [2]Count
-	protocol app.Protocol
+	protocol *app.Protocol
 	tcp      connection
-	talk     *conversation // from the first byte of a TCP stream until nothing is left to inspect
-	messages uint64        // transactions so far, on UDP
+
+	conversation *conversation // from the first byte of a stream or a stateful datagram, until nothing is left to inspect
+	transactions uint64        // so far, of a stateless protocol
 
 	probed    [2]bool // the protocol has been judged from that side
 	announced [2]bool // an inspection in that direction has said so

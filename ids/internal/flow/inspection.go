@@ -38,12 +38,12 @@ type Inspection struct {
 
 	Payload []byte // the packet's, unless it is encrypted
 	Chunk   Chunk
-	Views   []View
+	Views   []app.View
 
 	Counts     [2]Count
 	StreamSize [2]uint32 // sequence numbers used; zero without a TCP session
 	Direction  app.Direction
-	Protocol   app.Protocol
+	Protocol   *app.Protocol
 	Cause      Cause
 
 	Established bool
@@ -71,14 +71,4 @@ type Chunk struct {
 	Offset int64  // of Data in the stream
 	Fresh  int32  // Data[Fresh:] has not been inspected before
 	Seam   int32  // Data[Seam:] also spans the last cut, if that fell within a message
-}
-
-// A View is a transaction as it stood at an inspection.
-type View struct {
-	Tx       *app.Transaction
-	Fields   app.Fields
-	Fresh    int // Fields[Fresh:] are new to this direction
-	BodySize int64
-	Complete bool // this direction will have no more views
-	Last     bool // nor will the other
 }

@@ -13,10 +13,10 @@ import (
 const Shards = 64
 
 type shard struct {
-	queue     expiryQueue
-	memory    int          // of its conversations
-	recent    conversation // heads the ring of them, from the last that had data to the first
-	transfers map[transferKey]*app.Transfer
+	queue    expiryQueue
+	memory   int          // of its conversations
+	recent   conversation // heads the ring of them, from the last that had data to the first
+	expected map[expectationKey]*app.Expectation
 }
 
 // enter makes a shard the one that is charged for memory.
@@ -55,7 +55,8 @@ func (t *Tracker) shedMemory() {
 		for dir := range f.tcp.peers {
 			f.tcp.peers[dir].shed = f.tcp.peers[dir].sent
 		}
-		t.hangUp(f, Leftover)
-		f.probed, f.foreign = [2]bool{}, [2]bool{}
+		t.endConversation(f, Leftover)
+		f.probed = [2]bool{}
+		f.foreign = [2]bool{}
 	}
 }

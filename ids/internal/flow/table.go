@@ -1,14 +1,12 @@
 package flow
 
 import (
-	"container/heap"
 	"math"
 	"math/bits"
 	"math/rand/v2"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/packet"
-	"github.com/pinspot/pinspot/ids/internal/proto"
 	"github.com/pinspot/pinspot/ids/internal/span"
 )
 
@@ -27,7 +25,7 @@ type Key struct {
 }
 
 // KeyOf returns a packet's key. Shards depend on the salt alone, so runs with the same one agree.
-func KeyOf(p *packet.Packet, salt uint64) Key {
+func KeyOf(p *packet.Packet, protocols *app.Table, salt uint64) Key {
 	t := &p.Tuple
 	if p.Protocol == packet.ICMP {
 		if quoted, ok := p.Quoted(); ok {
@@ -36,7 +34,7 @@ func KeyOf(p *packet.Packet, salt uint64) Key {
 	}
 	const golden, root2, root3 = 0x9e3779b97f4a7c15, 0x6a09e667f3bcc909, 0xbb67ae8584caa73b
 	portMask := uint16(math.MaxUint16)
-	if mayBeFTP(t) {
+	if mayBeRelated(t, protocols) {
 		portMask = 0
 	}
 	secret := func(host span.Point, port uint16) uint64 {
@@ -47,14 +45,6 @@ func KeyOf(p *packet.Packet, salt uint64) Key {
 	}
 	hash := mix(secret(t.Src, t.SrcPort)+secret(t.Dst, t.DstPort)+uint64(t.VLAN[0])<<16+uint64(t.VLAN[1]), golden)
 	return Key{uint32(hash), uint8(mix(public(t.Src, t.SrcPort)+public(t.Dst, t.DstPort), golden) >> 32 % Shards)}
-}
-
-// mayBeFTP reports whether a flow could be an FTP control or data connection. All such flows between
-// two hosts go to one shard, so that the one can tell it of the other.
-func mayBeFTP(t *packet.Tuple) bool {
-	const firstUnprivileged = 1024
-	low := min(t.SrcPort, t.DstPort)
-	return t.Protocol == packet.TCP && (low >= firstUnprivileged || low == proto.FTPPort || low == proto.FTPDataPort)
 }
 
 // A table finds flows by their packets.
@@ -87,7 +77,8 @@ func (f *Flow) answers(p *packet.Packet) bool {
 }
 
 func (t *table) add(f *Flow) {
-	if t.count++; t.count > len(t.buckets) {
+	t.count++
+	if t.count > len(t.buckets) {
 		old := t.buckets
 		t.buckets = make([]*Flow, 2*len(old))
 		for _, chain := range old {
@@ -113,47 +104,4 @@ func (t *table) remove(f *Flow) {
 	}
 	*link = f.next
 	t.count--
-}
-
-// requeue brings a flow's place in the queue up to date. Packets do not: it is enough to do so when
-// the flow comes due, or when its deadline moves forward.
-func (q *expiryQueue) requeue(f *Flow) {
-	f.due = f.deadline()
-	heap.Fix(q, int(f.position))
-}
-
-// nextToExpire returns the flow with the earliest deadline if that is before the given time.
-func (q *expiryQueue) nextToExpire(before int64) *Flow {
-	for len(*q) > 0 && (*q)[0].due < before {
-		f := (*q)[0]
-		if f.due == f.deadline() {
-			return f
-		}
-		q.requeue(f)
-	}
-	return nil
-}
-
-// An expiryQueue is a heap of flows, by the time at which they may expire.
-type expiryQueue []*Flow
-
-func (q expiryQueue) Len() int           { return len(q) }
-func (q expiryQueue) Less(i, j int) bool { return q[i].due < q[j].due }
-
-func (q expiryQueue) Swap(i, j int) {
-	q[i], q[j] = q[j], q[i]
-	q[i].position, q[j].position = int32(i), int32(j)
-}
-
-func (q *expiryQueue) Push(x any) {
-	f := x.(*Flow)
-	f.position = int32(len(*q))
-	*q = append(*q, f)
-}
-
-func (q *expiryQueue) Pop() any {
-	last := len(*q) - 1
-	f := (*q)[last]
-	(*q)[last], *q = nil, (*q)[:last]
-	return f
 }

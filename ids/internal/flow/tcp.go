@@ -149,7 +149,8 @@ func (c *connection) acknowledge(p *packet.Packet, dir app.Direction) {
 // send takes in a packet's place in its stream, and reports whether the receiver could accept it.
 func (c *connection) send(p *packet.Packet, dir app.Direction) (offset int64, ok bool) {
 	sender := &c.peers[dir]
-	if offset = sender.offset(p.Seq()); p.Flags()&packet.SYN != 0 {
+	offset = sender.offset(p.Seq())
+	if p.Flags()&packet.SYN != 0 {
 		offset++
 	}
 	if offset > max(sender.sent, sender.window) {
@@ -195,8 +196,9 @@ func (t *Tracker) trackSegment(f *Flow, dir app.Direction, p *packet.Packet) {
 		t.drain(f)
 	}
 	in := t.inspectPacket(f, dir, p)
-	in.InStream, in.Established = inStream, wasEstablished || in.Established && len(p.Payload) > 0
-	if f.talk == nil {
+	in.InStream = inStream
+	in.Established = wasEstablished || in.Established && len(p.Payload) > 0
+	if f.conversation == nil {
 		return
 	}
 	t.fill(in, c.clientClosed || c.isClosed())
@@ -204,10 +206,10 @@ func (t *Tracker) trackSegment(f *Flow, dir app.Direction, p *packet.Packet) {
 		in.Established = f.established()
 	}
 	switch {
-	case f.talk.session.Encrypted:
-		t.goDark(f)
+	case f.conversation.session.Encrypted:
+		t.stopAtCipher(f)
 	case c.state == closed:
-		t.hangUp(f, Ending)
+		t.endConversation(f, Ending)
 	case closing:
 		t.flush(f, dir.Other(), Ending)
 	}
@@ -221,7 +223,7 @@ func (t *Tracker) follow(f *Flow, dir app.Direction, p *packet.Packet) (inStream
 		return false
 	}
 	c.acknowledge(p, dir)
-	if f.talk != nil {
+	if f.conversation != nil {
 		t.deliver(f, dir.Other(), c.peers[dir.Other()].acked)
 	}
 	inStream = len(p.Payload) > 0 && t.store(f, dir, offset, p.Payload)

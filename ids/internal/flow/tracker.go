@@ -3,14 +3,11 @@ package flow
 import (
 	"cmp"
 	"container/heap"
-	"slices"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/memory"
 	"github.com/pinspot/pinspot/ids/internal/packet"
-	"github.com/pinspot/pinspot/ids/internal/proto"
-	"github.com/pinspot/pinspot/ids/internal/proto/dns"
 )
 
 // Counts says what a tracker has seen.
@@ -23,9 +20,10 @@ type Counts struct {
 
 // Options configure a Tracker.
 type Options struct {
-	Midstream    bool          // pick up TCP connections whose handshake was not seen
-	StreamMemory int           // for all trackers together; 0 means limit.MaxStreamMemory
-	Files        *app.FileWish // nil if no file is wanted
+	Protocols    *app.Table
+	Midstream    bool            // pick up TCP connections whose handshake was not seen
+	StreamMemory int             // for all trackers together; 0 means limit.MaxStreamMemory
+	Files        *app.FileFilter // nil if no file is wanted
 }
 
 // A Tracker follows the flows of one worker.
@@ -37,9 +35,9 @@ type Tracker struct {
 	table     table
 	pool      memory.Pool
 	shared    app.Shared
-	datagrams app.Session // serves every UDP flow in turn
+	stateless app.Session
 	shards    [Shards]shard
-	views     []View
+	views     []app.View
 	ended     []*Flow
 	idle      []*Flow
 
@@ -56,11 +54,13 @@ func NewTracker(options Options) *Tracker {
 	t.options.StreamMemory = cmp.Or(options.StreamMemory, limit.MaxStreamMemory)
 	for i := range t.shards {
 		s := &t.shards[i]
-		s.recent.newer, s.recent.older, s.transfers = &s.recent, &s.recent, map[transferKey]*app.Transfer{}
+		s.recent.newer = &s.recent
+		s.recent.older = &s.recent
+		s.expected = map[expectationKey]*app.Expectation{}
 	}
 	t.table.buckets = make([]*Flow, firstBuckets)
-	t.shared = app.Shared{Hits: &t.Counts.Hits, Pool: &t.pool, Wish: options.Files}
-	t.datagrams = app.Session{Shared: &t.shared, Protocol: app.DNS}
+	t.shared = app.Shared{Hits: &t.Counts.Hits, Pool: &t.pool, Hook: options.Files}
+	t.stateless = app.Session{Shared: &t.shared}
 	return t
 }
 
@@ -72,7 +72,8 @@ func (t *Tracker) Open() int { return t.table.count }
 
 // Track takes in a packet with its key and its serial number.
 func (t *Tracker) Track(p *packet.Packet, key Key, serial uint64) {
-	t.serial, t.now = serial, p.Frame.Time
+	t.serial = serial
+	t.now = p.Frame.Time
 	t.enter(key.Shard)
 	t.shedMemory()
 	if !hasFlow(p) {
@@ -80,7 +81,9 @@ func (t *Tracker) Track(p *packet.Packet, key Key, serial uint64) {
 			t.trackError(f, p)
 			return
 		}
-		t.Inspections = append(t.Inspections, Inspection{Packet: p, Order: Order{serial, serial}, Time: t.now, Payload: p.Payload, First: true})
+		t.Inspections = append(t.Inspections, Inspection{
+			Packet: p, Order: Order{serial, serial}, Time: t.now, Payload: p.Payload, Protocol: app.Unknown, First: true,
+		})
 		return
 	}
 	f, dir := t.flowOf(p, key)
@@ -114,8 +117,11 @@ func (t *Tracker) trackError(f *Flow, p *packet.Packet) {
 		dir = app.ToServer
 	}
 	in := t.inspect(f, dir)
-	in.Packet, in.Payload, in.Protocol = p, p.Payload, app.Unknown
-	in.First, f.refused[dir] = f.counts[dir].Packets == 0 && !f.refused[dir], true
+	in.Packet = p
+	in.Payload = p.Payload
+	in.Protocol = app.Unknown
+	in.First = f.counts[dir].Packets == 0 && !f.refused[dir]
+	f.refused[dir] = true
 }
 
 func (t *Tracker) flowOf(p *packet.Packet, key Key) (*Flow, app.Direction) {
@@ -129,14 +135,24 @@ func (t *Tracker) flowOf(p *packet.Packet, key Key) (*Flow, app.Direction) {
 	default:
 		return f, dir
 	}
+	return t.startFlow(p, key)
+}
 
-	if n := len(t.idle); n > 0 {
-		f, t.idle = t.idle[n-1], t.idle[:n-1]
-	} else {
-		f = new(Flow)
+func (t *Tracker) newFlow() *Flow {
+	last := len(t.idle) - 1
+	if last < 0 {
+		return new(Flow)
 	}
-	*f = Flow{Tuple: p.Tuple, Serial: t.serial, Start: t.now, last: t.now, key: key}
-	if dir = t.firstDirection(p); dir == app.ToClient {
+	f := t.idle[last]
+	t.idle = t.idle[:last]
+	return f
+}
+
+func (t *Tracker) startFlow(p *packet.Packet, key Key) (*Flow, app.Direction) {
+	f := t.newFlow()
+	*f = Flow{Tuple: p.Tuple, Serial: t.serial, Start: t.now, last: t.now, protocol: app.Unknown, key: key}
+	dir := t.firstDirection(p)
+	if dir == app.ToClient {
 		f.Tuple = p.Reversed()
 	}
 	if p.Protocol.IsICMP() {
@@ -149,118 +165,35 @@ func (t *Tracker) flowOf(p *packet.Packet, key Key) (*Flow, app.Direction) {
 	return f, dir
 }
 
-// firstDirection guesses whether a flow's first packet comes from its client.
-func (t *Tracker) firstDirection(p *packet.Packet) app.Direction {
-	const firstUnprivileged = 1024
-	var fromServer bool
-	switch {
-	case p.Protocol == packet.UDP:
-		fromServer = proto.InDatagram(p.Payload, p.SrcPort, p.DstPort).Sender == app.Replies
-	case p.Protocol != packet.TCP || !t.options.Midstream:
-	case p.Flags()&packet.SYN != 0:
-		fromServer = p.Flags()&packet.ACK != 0
-	default:
-		sender := proto.InStream(p.Payload, p.SrcPort, p.DstPort).Sender
-		fromServer = sender == app.Replies || sender != app.Requests && p.SrcPort < firstUnprivileged && p.DstPort >= firstUnprivileged
-	}
-	if fromServer {
-		return app.ToClient
-	}
-	return app.ToServer
-}
-
-func (t *Tracker) trackDatagram(f *Flow, dir app.Direction, p *packet.Packet) {
-	if !f.probed[dir] && len(p.Payload) > 0 {
-		if f.probed[dir] = true; !f.protocol.Known() {
-			f.protocol = proto.InDatagram(p.Payload, f.SrcPort, f.DstPort).Protocol
-		}
-	}
-	in := t.inspectPacket(f, dir, p)
-	if f.protocol == app.DNS {
-		t.datagrams.NextID = f.messages
-		dns.Datagrams{}.Parse(&t.datagrams, dir, p.Payload)
-		f.messages = t.datagrams.NextID
-		in.Views = t.takeViews(&t.datagrams, dir, false)
-	}
-}
-
 // inspect adds an inspection of the flow as it stands. The result is valid until the next one.
 func (t *Tracker) inspect(f *Flow, dir app.Direction) *Inspection {
 	t.Inspections = append(t.Inspections, Inspection{})
 	in := &t.Inspections[len(t.Inspections)-1]
-	in.Flow, in.Order, in.Time, in.Direction = f, Order{t.serial, f.Serial}, t.now, dir
-	in.Counts, in.StreamSize, in.Protocol, in.Established = f.counts, f.tcp.sizes(), f.protocol, f.established()
+	in.Flow = f
+	in.Order = Order{t.serial, f.Serial}
+	in.Time = t.now
+	in.Direction = dir
+	in.Counts = f.counts
+	in.StreamSize = f.tcp.sizes()
+	in.Protocol = f.protocol
+	in.Established = f.established()
 	in.Foreign = f.foreign[dir]
 	return in
 }
 
 func (t *Tracker) inspectPacket(f *Flow, dir app.Direction, p *packet.Packet) *Inspection {
 	in := t.inspect(f, dir)
-	in.Packet, in.First = p, f.counts[dir].Packets == 1
+	in.Packet = p
+	in.First = f.counts[dir].Packets == 1
 	if !f.encrypted {
 		in.Payload = p.Payload
 	}
-	if f.probed[dir] && (!f.announced[dir] || p.Protocol == packet.UDP && f.counts[dir].Packets == 2) && f.protocol != app.Unknown {
-		in.Recognised, f.announced[dir] = true, true
+	isNews := !f.announced[dir] || p.Protocol == packet.UDP && f.counts[dir].Packets == 2 // Suricata says it twice there
+	if isNews && f.probed[dir] && f.protocol != app.Unknown {
+		in.Recognised = true
+		f.announced[dir] = true
 	}
 	return in
-}
-
-// takeViews returns the transactions that have something new in a direction, or with all set every
-// one that is open in it. It retires those that are finished.
-func (t *Tracker) takeViews(s *app.Session, dir app.Direction, all bool) []View {
-	first, open := len(t.views), s.Open[:0]
-	for _, tx := range s.Open {
-		if !tx.Inspected[dir] && (all || tx.Complete[dir] || tx.Shown[dir] < len(tx.Fields)) {
-			tx.Inspected[dir] = tx.Complete[dir]
-			t.views = append(t.views, View{
-				Tx: tx, Fields: tx.Fields, Fresh: tx.Shown[dir], BodySize: tx.BodySize,
-				Complete: tx.Complete[dir], Last: tx.Inspected == [2]bool{true, true},
-			})
-			tx.Shown[dir] = len(tx.Fields)
-		}
-		if tx.Inspected == [2]bool{true, true} {
-			t.shared.Retire(tx)
-		} else {
-			open = append(open, tx)
-		}
-	}
-	s.Open = open
-	return t.views[first:]
-}
-
-// Expire ends the flows that have timed out by now. There may be a million, so it calls relieve, which
-// must Recycle, whenever many inspections have gathered.
-func (t *Tracker) Expire(now int64, serial uint64, relieve func()) {
-	const many = 2048
-	var expired []*Flow
-	for i := range t.shards {
-		for queue := &t.shards[i].queue; queue.nextToExpire(now) != nil; {
-			expired = append(expired, (*queue)[0])
-			t.remove((*queue)[0])
-		}
-	}
-	slices.SortFunc(expired, func(a, b *Flow) int { return cmp.Compare(a.Serial, b.Serial) })
-	t.serial = serial
-	for _, f := range expired {
-		t.now = f.last
-		t.enter(f.key.Shard)
-		if t.end(f); len(t.Inspections) >= many {
-			relieve()
-		}
-	}
-}
-
-func (t *Tracker) remove(f *Flow) {
-	t.table.remove(f)
-	heap.Remove(&t.shards[f.key.Shard].queue, int(f.position))
-}
-
-// end inspects what is left of a flow that is no longer in the table.
-func (t *Tracker) end(f *Flow) {
-	t.hangUp(f, Ending)
-	t.inspect(f, app.ToServer).Ended = true
-	t.ended = append(t.ended, f)
 }
 
 // Recycle ends the life of the inspections, and of all that they point to.
@@ -268,6 +201,8 @@ func (t *Tracker) Recycle() {
 	const maxIdle = 4096
 	t.idle = append(t.idle, t.ended[:min(len(t.ended), maxIdle-len(t.idle))]...)
 	clear(t.ended)
-	t.ended, t.Inspections, t.views = t.ended[:0], t.Inspections[:0], t.views[:0]
+	t.ended = t.ended[:0]
+	t.Inspections = t.Inspections[:0]
+	t.views = t.views[:0]
 	t.shared.Recycle()
 }

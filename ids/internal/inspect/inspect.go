@@ -5,6 +5,9 @@
 package inspect
 
 import (
+	"slices"
+
+	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/pcre"
 	"github.com/pinspot/pinspot/ids/internal/rule"
@@ -87,6 +90,8 @@ func (in *Inspector) run(steps []rule.Step, data []byte, cursor int) outcome {
 			ok = start == notFound
 		case rule.Size:
 			ok = step.Size.Holds(uint64(len(data) - from))
+		case rule.Integer:
+			ok = passesAny(step.Values, app.NumberIn(data)) != step.Negated
 		case rule.DataAt:
 			// Suricata counts a relative position from 1, and an absolute one from 0.
 			at := from + in.value(step.Offset)
@@ -103,6 +108,10 @@ func (in *Inspector) run(steps []rule.Step, data []byte, cursor int) outcome {
 		}
 	}
 	return passed
+}
+
+func passesAny(comparisons []rule.Comparison, value uint64) bool {
+	return slices.ContainsFunc(comparisons, func(c rule.Comparison) bool { return c.Holds(value) })
 }
 
 // search tries the remaining steps after each match of a content or a regular expression.

@@ -53,7 +53,7 @@ func plainRun(steps []rule.Step, data []byte, cursor int) bool {
 
 func TestShortCutsLoseNoMatch(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
-	variables, _ := rule.NewVariables(nil)
+	variables, _ := rule.NewVariables(nil, nil)
 	parser, inspector := rule.Parser{Variables: variables}, Inspector{Hits: new(limit.Hits)}
 	modifiers := []string{"", "", "distance:0;", "distance:-3;", "distance:2;", "within:3;", "distance:1;within:2;", "offset:2;", "depth:5;", "endswith;"}
 	for range 5000 {

@@ -16,10 +16,10 @@ const (
 	MaxLayers          = 16        // headers and tunnels around one packet
 	MaxMessage         = 128 << 10 // bytes of a header block, handshake message or line
 	MaxHeaders         = 1024
-	MaxQuestions       = 256       // in one DNS message
 	MaxTransactions    = 512       // unfinished in one flow
 	MaxBody            = 100 << 10 // bytes inspected of a body or file, after decompression
 	MaxFileMemory      = 256 << 20 // bytes of files that are being gathered for a hook, and again of those that wait for it
+	MaxFileLead        = 4 << 20   // how far ahead of its turn a piece of such a file may come
 	MaxEncodings       = 2         // layers of compression on one body
 	MaxRuleSteps       = 3000      // retries of one rule on one buffer
 	MaxRegexTime       = 250 * time.Millisecond

@@ -1,12 +1,14 @@
 package rule
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/proto"
 	"github.com/pinspot/pinspot/ids/internal/transform"
 )
 
@@ -20,48 +22,17 @@ type placedStep struct {
 	decoded  bool // it follows base64_data
 }
 
-// responseBody stands for file.data in an HTTP response.
-const responseBody = app.NumBuffers
-
-// modifiers apply to the content before them, except in Snort 3, where they are sticky.
-var modifiers = map[string]app.Buffer{
-	"http_uri": app.HTTPURI, "http_raw_uri": app.HTTPRawURI, "http_method": app.HTTPMethod,
-	"http_header": app.HTTPHeader, "http_raw_header": app.HTTPRawHeader, "http_cookie": app.HTTPCookie,
-	"http_raw_cookie": app.HTTPCookie, "http_user_agent": app.HTTPUserAgent, "http_host": app.HTTPHost,
-	"http_raw_host": app.HTTPRawHost, "http_client_body": app.HTTPRequestBody, "http_server_body": responseBody,
-	"http_stat_code": app.HTTPStatusCode, "http_stat_msg": app.HTTPStatusMessage,
-}
-
-// otherSpellings are the sticky buffers beyond each buffer's own name.
-var otherSpellings = map[string]app.Buffer{
-	"http.response_body": responseBody, "file_data": app.FileData, "raw_data": app.Payload,
-	"http_request_line": app.HTTPRequestLine, "http_raw_request": app.HTTPRequestLine,
-	"http_response_line": app.HTTPResponseLine, "http_raw_status": app.HTTPResponseLine,
-	"http_protocol": app.HTTPProtocol, "http_version": app.HTTPProtocol, "http_start": app.HTTPStart,
-	"http_header_names": app.HTTPHeaderNames, "http_accept": app.HTTPAccept, "http_accept_enc": app.HTTPAcceptEncoding,
-	"http_accept_lang": app.HTTPAcceptLanguage, "http_referer": app.HTTPReferer, "http_connection": app.HTTPConnection,
-	"http_content_type": app.HTTPContentType, "http_content_len": app.HTTPContentLength,
-	"dns_query": app.DNSQuery, "tls_sni": app.TLSServerName, "tls_cert_subject": app.TLSSubject,
-	"tls_cert_issuer": app.TLSIssuer, "tls_cert_serial": app.TLSSerial, "tls_cert_fingerprint": app.TLSFingerprint,
-	"ja3_hash": app.JA3Hash, "ja3_string": app.JA3String, "ja3s_hash": app.JA3SHash, "ja3s_string": app.JA3SString,
-	"ssh_proto": app.SSHProtocol, "ssh_software": app.SSHSoftware,
-}
-
 // newSection adds a section. Those that inspect the same bytes are joined in the end.
-func (p *parser) newSection(buffer app.Buffer) (int, error) {
-	if buffer == responseBody {
-		buffer = app.FileData
-		if err := p.restrict(app.HTTP.Only(), app.Replies, "a response body"); err != nil {
-			return 0, err
-		}
+func (p *parser) newSection(buffer *app.Buffer) (int, error) {
+	if err := p.restrict(proto.Table.ProtocolsOf(buffer), buffer.Ways, buffer.Name); err != nil {
+		return 0, err
 	}
-	p.Sections = append(p.Sections, Section{Buffer: buffer, Option: p.option})
-	info := &app.Buffers[buffer]
-	return len(p.Sections) - 1, p.restrict(info.Protocols, info.Ways, info.Name)
+	p.Sections = append(p.Sections, Section{Buffer: cmp.Or(buffer.StandsFor, buffer), Option: p.option})
+	return len(p.Sections) - 1, nil
 }
 
 // sectionFor returns the section of a keyword that names its buffer, and adds it if need be.
-func (p *parser) sectionFor(buffer app.Buffer) (int, error) {
+func (p *parser) sectionFor(buffer *app.Buffer) (int, error) {
 	if p.sticky != noSection && p.Sections[p.sticky].Buffer == buffer {
 		return p.sticky, nil
 	}
@@ -73,18 +44,25 @@ func (p *parser) sectionFor(buffer app.Buffer) (int, error) {
 	return p.newSection(buffer)
 }
 
-func (p *parser) stick(buffer app.Buffer) (err error) {
-	p.content.decoding, p.content.sinceSticky = false, len(p.steps)
-	if p.sticky = noSection; buffer != app.Payload {
+func (p *parser) stick(buffer *app.Buffer) (err error) {
+	p.content.decoding = false
+	p.content.sinceSticky = len(p.steps)
+	p.sticky = noSection
+	if buffer != app.Payload {
 		p.sticky, err = p.newSection(buffer)
 	}
 	return err
 }
 
-func (p *parser) modify(buffer app.Buffer, value string) error {
+func (p *parser) modify(buffer *app.Buffer, value string) error {
 	if p.snort3 {
 		return p.stickToPart(buffer, value)
 	}
+	return p.moveContent(buffer)
+}
+
+// moveContent puts the last content in a buffer.
+func (p *parser) moveContent(buffer *app.Buffer) error {
 	step, err := p.lastContent()
 	if err == nil {
 		step.section, err = p.sectionFor(buffer)
@@ -92,20 +70,16 @@ func (p *parser) modify(buffer app.Buffer, value string) error {
 	return err
 }
 
-// stickToPart opens one of Snort 3's HTTP buffers, which may name a part.
-func (p *parser) stickToPart(buffer app.Buffer, value string) error {
+// stickToPart opens a buffer as Snort 3 does, whose keyword may name a part.
+func (p *parser) stickToPart(buffer *app.Buffer, value string) error {
 	var parts []transform.Transform
 	for name, argument := range settings(arguments(value)) {
-		switch isURI := buffer == app.HTTPURI || buffer == app.HTTPRawURI; {
-		case name == "field" && argument != "" && (buffer == app.HTTPHeader || buffer == app.HTTPRawHeader):
-			buffer, parts = app.HTTPRawHeader, append(parts, transform.HeaderField(unquoted(argument)))
-		case name == "path" && isURI:
-			parts = append(parts, transform.URIPath)
-		case name == "query" && isURI:
-			parts = append(parts, transform.URIQuery)
-		default:
+		part, ok := buffer.Parts[name]
+		if !ok || part.TakesName && argument == "" {
 			return unknownArgument(name)
 		}
+		buffer = cmp.Or(part.Of, buffer)
+		parts = append(parts, part.Select(unquoted(argument)))
 	}
 	if err := p.stick(buffer); err != nil {
 		return err
@@ -162,7 +136,7 @@ func (p *parser) add(step Step) (err error) {
 // lastMover returns the last step that reads at a place, or nil if there is none since pkt_data.
 func (p *parser) lastMover() *placedStep {
 	for i := len(p.steps) - 1; i >= p.content.sinceSticky; i-- {
-		if p.steps[i].Kind != Size {
+		if p.steps[i].Kind != Size && p.steps[i].Kind != Integer {
 			return &p.steps[i]
 		}
 	}
@@ -175,7 +149,7 @@ func (p *parser) addTo(section int, step Step) {
 }
 
 // addToBuffer places a step whose keyword names its buffer.
-func (p *parser) addToBuffer(buffer app.Buffer, step Step) error {
+func (p *parser) addToBuffer(buffer *app.Buffer, step Step) error {
 	section, err := p.sectionFor(buffer)
 	p.addTo(section, step)
 	return err
@@ -216,7 +190,7 @@ func (p *parser) homeOf(section int) int {
 	isPlain := func(s *Section) bool { return s.Transforms == nil && !s.IfAbsent }
 	s := &p.Sections[section]
 	for i := range p.Sections[:section] {
-		if earlier := &p.Sections[i]; earlier.Buffer == s.Buffer && isPlain(s) && isPlain(earlier) && !app.Buffers[s.Buffer].Listed {
+		if earlier := &p.Sections[i]; earlier.Buffer == s.Buffer && isPlain(s) && isPlain(earlier) && !s.Buffer.Listed {
 			return i
 		}
 	}

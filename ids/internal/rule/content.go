@@ -103,13 +103,6 @@ func decodeContent(text string) ([]byte, error) {
 	return literal, nil
 }
 
-func (p *parser) uriContent(value string) error {
-	if err := p.addContent(value); err != nil {
-		return err
-	}
-	return p.modify(app.HTTPURI, "")
-}
-
 func (p *parser) noCase() error {
 	step, err := p.lastContent()
 	if err == nil {
@@ -189,14 +182,10 @@ func (p *parser) fastPattern(value string) error {
 	return nil
 }
 
-// regexBuffers are the letters after a regular expression that name its buffer.
-var regexBuffers = map[rune]app.Buffer{
-	'U': app.HTTPURI, 'I': app.HTTPRawURI, 'P': app.HTTPRequestBody, 'Q': responseBody, 'H': app.HTTPHeader,
-	'D': app.HTTPRawHeader, 'M': app.HTTPMethod, 'C': app.HTTPCookie, 'K': app.HTTPCookie, 'S': app.HTTPStatusCode,
-	'Y': app.HTTPStatusMessage, 'V': app.HTTPUserAgent, 'W': app.HTTPHost, 'Z': app.HTTPRawHost,
-}
+func (p *parser) addRegex(value string) error { return p.Regex(app.Payload, value) }
 
-func (p *parser) addRegex(value string) error {
+// Regex implements app.Rule. A flag may name another buffer, and app.Payload stands for the one that is open.
+func (p *parser) Regex(buffer *app.Buffer, value string) error {
 	value, negated := cutNegation(value)
 	text := unquoted(value)
 	end := strings.LastIndexByte(text, '/')
@@ -206,7 +195,7 @@ func (p *parser) addRegex(value string) error {
 	if strings.Contains(text, ":") && captures.MatchString(text) {
 		return errors.New("capturing into variables is not supported")
 	}
-	step, buffer := Step{Kind: Regex, Negated: negated}, app.Payload
+	step := Step{Kind: Regex, Negated: negated}
 	var flags pcre.Flags
 	switches := map[rune]*bool{
 		'i': &flags.IgnoreCase, 's': &flags.DotAll, 'm': &flags.Multiline, 'x': &flags.Extended,
@@ -222,7 +211,8 @@ func (p *parser) addRegex(value string) error {
 		}
 	}
 	var err error
-	if step.Regex, err = pcre.Compile(text[1:end], flags); err != nil {
+	step.Regex, err = pcre.Compile(text[1:end], flags)
+	if err != nil {
 		return err
 	}
 	if buffer == app.Payload {
@@ -241,21 +231,6 @@ func (p *parser) bufferSize(value string) error {
 		return err
 	}
 	return p.add(Step{Kind: Size, Size: &size, Relative: relative})
-}
-
-func (p *parser) uriLength(value string) error {
-	value, form, _ := strings.Cut(value, ",")
-	size, err := parseComparison(value, 16)
-	if err != nil {
-		return err
-	}
-	switch strings.ToLower(strings.TrimSpace(form)) {
-	case "", "norm":
-		return p.addToBuffer(app.HTTPURI, Step{Kind: Size, Size: &size})
-	case "raw":
-		return p.addToBuffer(app.HTTPRawURI, Step{Kind: Size, Size: &size})
-	}
-	return unknownArgument(form)
 }
 
 func (p *parser) isDataAt(value string) (err error) {

@@ -1,11 +1,8 @@
 package rule
 
-// The same text can mean two things. In
-//
-//	content:"a"; http_uri; content:"b";
-//
-// Suricata and Snort 2 look for "a" in the URI, and Snort 3 for "b". Most rules give their dialect
-// away; the others take that of their file.
+// The same text can mean two things. With a buffer's modifier between two contents, Suricata and Snort 2
+// look for the first in that buffer, and Snort 3 for the second. Most rules give their dialect away; the
+// others take that of their file.
 
 import "strings"
 
@@ -44,7 +41,7 @@ func dialectOf(options []option) Dialect {
 		switch o.name {
 		case "service", "bufferlen", "raw_data", "rem":
 			return Snort3
-		case "nocase", "depth", "offset", "distance", "within", "fast_pattern", "startswith", "endswith", "uricontent", "urilen":
+		case "nocase", "depth", "offset", "distance", "within", "fast_pattern", "startswith", "endswith":
 			return Classic
 		case "content":
 			if !strings.HasSuffix(o.value, `"`) {
@@ -54,12 +51,12 @@ func dialectOf(options []option) Dialect {
 		case "pcre", "byte_test", "byte_jump", "byte_extract", "isdataat", "base64_decode":
 			unused = false
 		}
-		if _, isModifier := modifiers[o.name]; isModifier {
+		if modifiers[o.name] {
 			if !modifiable || o.value != "" {
 				return Snort3
 			}
 			unused = true
-		} else if strings.Contains(o.name, ".") {
+		} else if strings.Contains(o.name, ".") || classicKeywords[o.name] {
 			return Classic
 		}
 	}

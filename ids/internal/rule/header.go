@@ -1,12 +1,14 @@
 package rule
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/packet"
+	"github.com/pinspot/pinspot/ids/internal/proto"
 	"github.com/pinspot/pinspot/ids/internal/span"
 )
 
@@ -42,13 +44,15 @@ func (p *parser) header(text string) (culprit string, err error) {
 		return text, errors.New("a header is: action, protocol, source, port, direction, destination, port")
 	}
 	var known bool
-	if p.Action, known = actions[strings.ToLower(words[0])]; !known {
+	p.Action, known = actions[strings.ToLower(words[0])]
+	if !known {
 		return words[0], fmt.Errorf("the action %q is not supported", words[0])
 	}
 	if err := p.protocol(strings.ToLower(words[1])); err != nil {
 		return words[1], err
 	}
-	if p.EitherWay = words[4] == "<>"; !p.EitherWay && words[4] != "->" {
+	p.EitherWay = words[4] == "<>"
+	if !p.EitherWay && words[4] != "->" {
 		return words[4], errors.New("the direction must be -> or <>")
 	}
 	for _, part := range [...]struct {
@@ -63,7 +67,8 @@ func (p *parser) header(text string) (culprit string, err error) {
 		if err != nil {
 			return part.text, err
 		}
-		*part.set, p.excludesHosts = s.set, p.excludesHosts || len(s.excluded) > 0 && part.domain == &p.variables.addresses
+		*part.set = s.set
+		p.excludesHosts = p.excludesHosts || len(s.excluded) > 0 && part.domain == &p.variables.addresses
 	}
 	return "", nil
 }
@@ -73,32 +78,51 @@ func (p *parser) protocol(name string) error {
 		p.Transport, p.Version, p.Scope = t.protocol, t.version, t.scope
 		return nil
 	}
-	protocol, ok := app.ProtocolNamed(name)
-	if !ok || !protocol.Known() {
-		return fmt.Errorf("the protocol %q is not supported", name)
+	protocol := proto.Table.Named(name)
+	if protocol == nil || !protocol.Known() {
+		return unknownProtocol(name)
 	}
-	if p.Protocols, p.Transport = protocol.Only(), packet.TCP; protocol == app.DNS {
-		p.Transport = AnyTransport
-	}
-	if protocol == app.DCERPC { // which SMB also carries
-		p.Protocols |= app.SMB.Only()
-	}
+	p.Protocols = protocol.WithNesting()
+	p.Transport = transportOf(p.Protocols)
 	return nil
+}
+
+func unknownProtocol(name string) error { return fmt.Errorf("the protocol %q is not supported", name) }
+
+// transportOf returns the one transport that some protocols have, or else AnyTransport.
+func transportOf(protocols app.Protocols) packet.Protocol {
+	var onTCP, onUDP bool
+	for _, protocol := range proto.Table.Protocols {
+		if protocols.Has(protocol) {
+			onTCP = onTCP || protocol.TCP.Exists()
+			onUDP = onUDP || protocol.UDP.Exists()
+		}
+	}
+	switch {
+	case onTCP == onUDP:
+		return AnyTransport
+	case onTCP:
+		return packet.TCP
+	}
+	return packet.UDP
 }
 
 // service is Snort 3's. A service that is not recognised here hides among the flows of no known protocol.
 func (p *parser) service(value string) error {
 	for _, name := range arguments(strings.ToLower(value)) {
-		protocol, ok := app.ProtocolNamed(unquoted(name))
-		switch {
-		case name == "":
+		if name == "" {
 			return errors.New("a service needs a name")
-		case name == "netbios-ssn":
-			protocol = app.SMB
-		case !ok:
-			protocol = app.Failed
 		}
-		p.Services |= protocol.Only()
+		p.Services |= protocolOfService(unquoted(name)).Only()
 	}
 	return nil
+}
+
+func protocolOfService(name string) *app.Protocol {
+	for _, protocol := range proto.Table.Protocols {
+		if protocol.Service == name {
+			return protocol
+		}
+	}
+	return cmp.Or(proto.Table.Named(name), app.Failed)
 }

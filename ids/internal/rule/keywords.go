@@ -5,9 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/pinspot/pinspot/ids/internal/app"
-	"github.com/pinspot/pinspot/ids/internal/transform"
 )
 
 // A keyword parses one kind of option.
@@ -34,15 +31,10 @@ func placement(name string) keyword {
 	return valued(func(p *parser, value string) error { return p.place(name, value) })
 }
 
-// contentIn returns a keyword that stands for a content in a buffer.
-func contentIn(buffer app.Buffer) keyword {
-	return valued(func(p *parser, value string) error { return p.within(buffer, (*parser).addContent, value) })
-}
-
 // remark is a keyword that has no bearing on what matches.
 var remark = keyword{optional, func(*parser, string) error { return nil }}
 
-var keywords = withBuffers(map[string]keyword{
+var keywords = withProtocols(keywordTable{
 	// What the rule is.
 	"msg":       valued((*parser).message),
 	"sid":       valued((*parser).sid),
@@ -59,7 +51,6 @@ var keywords = withBuffers(map[string]keyword{
 
 	// Payload.
 	"content":       valued((*parser).addContent),
-	"uricontent":    valued((*parser).uriContent),
 	"nocase":        bare((*parser).noCase),
 	"offset":        placement("offset"),
 	"depth":         placement("depth"),
@@ -71,7 +62,6 @@ var keywords = withBuffers(map[string]keyword{
 	"pcre":          valued((*parser).addRegex),
 	"bsize":         valued((*parser).bufferSize),
 	"bufferlen":     valued((*parser).bufferSize),
-	"urilen":        valued((*parser).uriLength),
 	"isdataat":      valued((*parser).isDataAt),
 	"absent":        {optional, (*parser).absent},
 	"byte_test":     valued((*parser).byteTest),
@@ -81,14 +71,10 @@ var keywords = withBuffers(map[string]keyword{
 	"base64_decode": {optional, (*parser).base64Decode},
 	"base64_data":   bare((*parser).base64Data),
 
-	// Application protocols.
+	// Application protocols. Each brings keywords of its own.
 	"service":            valued((*parser).service),
 	"app-layer-protocol": valued((*parser).appProtocol),
-	"tls.version":        valued((*parser).tlsVersion),
-	"ssl_version":        valued((*parser).tlsVersion),
-	"tls.subject":        contentIn(app.TLSSubject),
-	"tls.issuerdn":       contentIn(app.TLSIssuer),
-	"tls.fingerprint":    contentIn(app.TLSFingerprint),
+	"app-layer-event":    valued((*parser).appEvent),
 
 	// Packet headers.
 	"dsize":      compare(PayloadSize, 16),
@@ -130,26 +116,6 @@ var keywords = withBuffers(map[string]keyword{
 	"alert":            bare(func(p *parser) error { p.Silent = false; return nil }),
 })
 
-// withBuffers adds the keywords that choose a buffer or transform it.
-func withBuffers(table map[string]keyword) map[string]keyword {
-	sticky := maps.Clone(otherSpellings)
-	for buffer, info := range app.Buffers {
-		if !info.Hidden {
-			sticky[info.Name] = app.Buffer(buffer)
-		}
-	}
-	for name, buffer := range sticky {
-		table[name] = bare(func(p *parser) error { return p.stick(buffer) })
-	}
-	for name, buffer := range modifiers {
-		table[name] = keyword{optional, func(p *parser, value string) error { return p.modify(buffer, value) }}
-	}
-	for name, t := range transform.ByKeyword {
-		table[name] = bare(func(p *parser) error { return p.transform(t) })
-	}
-	return table
-}
-
 // Keywords returns every keyword that is accepted, sorted.
 func Keywords() []string { return slices.Sorted(maps.Keys(keywords)) }
 
@@ -160,7 +126,8 @@ func (p *parser) message(value string) error {
 	if err == nil && (rest != "" || strings.Contains(quoted, `" content:"`)) {
 		return errors.New("a semicolon is missing after the message")
 	}
-	if p.Message = quoted; strings.Contains(quoted, `\`) {
+	p.Message = quoted
+	if strings.Contains(quoted, `\`) {
 		p.Message = messageEscapes.Replace(quoted)
 	}
 	return err

@@ -57,7 +57,8 @@ func (ps *Parser) Parse(source Source) (*Rule, *Fault) {
 		return nil, &Fault{source, Extent{0, 1}, fmt.Sprintf("a rule may have %d bytes", maxRuleSize)}
 	}
 	options, err := splitOptions(ps.options[:0], source.Text)
-	if ps.options = options; err != nil {
+	ps.options = options
+	if err != nil {
 		return nil, &Fault{source, options[len(options)-1].Extent, err.Error()}
 	}
 	r := &Rule{Source: source, Ways: app.BothWays}
@@ -93,7 +94,8 @@ func (ps *Parser) header(p *parser, text string) (culprit string, err error) {
 	if ps.headers == nil {
 		ps.headers = map[string]parsedHeader{}
 	}
-	if culprit, err = p.header(text); err == nil {
+	culprit, err = p.header(text)
+	if err == nil {
 		ps.headers[text] = parsedHeader{p.Header, p.Action, p.Scope, p.excludesHosts}
 	}
 	return culprit, err
@@ -101,7 +103,7 @@ func (ps *Parser) header(p *parser, text string) (culprit string, err error) {
 
 func (ps *Parser) dialectOf(options []option) Dialect {
 	dialect := dialectOf(options)
-	matters := func(o option) bool { _, ok := modifiers[o.name]; return ok }
+	matters := func(o option) bool { return modifiers[o.name] }
 	if dialect == Undecided && slices.ContainsFunc(options, matters) {
 		return ps.Dialect()
 	}
@@ -182,10 +184,12 @@ func (p *parser) scope() Scope {
 
 // restrict narrows the traffic that the rule applies to.
 func (p *parser) restrict(protocols app.Protocols, ways app.Ways, what string) error {
-	if p.Protocols &= protocols; p.Protocols == 0 {
+	p.Protocols &= protocols
+	if p.Protocols == 0 {
 		return fmt.Errorf("%s belongs to another protocol than the rest of the rule", what)
 	}
-	if p.Ways &= ways; p.Ways == 0 {
+	p.Ways &= ways
+	if p.Ways == 0 {
 		return fmt.Errorf("%s belongs to the other direction than the rest of the rule", what)
 	}
 	return nil

@@ -4,12 +4,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/pinspot/pinspot/ids/internal/app"
 )
 
 func parse(t testing.TB, text string, dialect Dialect) (*Rule, *Fault) {
-	variables, err := NewVariables(map[string]string{"ALL": "any"})
+	variables, err := NewVariables(map[string]string{"HOME_NET": "10.0.0.0/8"}, map[string]string{"ALL": "any"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -94,7 +92,7 @@ func TestAnAmbiguousRuleTakesItsFilesDialect(t *testing.T) {
 	text := withHeader(`(content:"a"; http_uri; content:"b"; sid:1;)`)
 	for other, want := range map[string]string{`(content:"x"; nocase; sid:2;)`: "a", `(content:"x",nocase; sid:2;)`: "b", `(sid:2;)`: "a"} {
 		r, _ := parse(t, text, DialectOf([]Source{{Text: text}, {Text: withHeader(other)}}))
-		uri := r.Sections[slices.IndexFunc(r.Sections, func(s Section) bool { return s.Buffer == app.HTTPURI })]
+		uri := r.Sections[slices.IndexFunc(r.Sections, func(s Section) bool { return s.Buffer.Name == "http.uri" })]
 		if got := string(uri.Steps[0].Literal); got != want {
 			t.Errorf("beside %s, the URI must have %q, not %q", other, want, got)
 		}
@@ -129,7 +127,7 @@ func TestComparisons(t *testing.T) {
 
 func TestVariablesThatCannotBe(t *testing.T) {
 	for _, values := range []map[string]string{{"A": "$A"}, {"A": "[$B,$B]", "B": "[$A,$A]"}, {"HOME_NET": "10.0.0.0/8;"}, {"HTTP_PORTS": ""}} {
-		if _, err := NewVariables(values); err == nil {
+		if _, err := NewVariables(nil, values); err == nil {
 			t.Errorf("%v was accepted", values)
 		}
 	}

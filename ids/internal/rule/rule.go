@@ -1,7 +1,7 @@
 // Package rule parses rules in the dialects of Suricata, Snort 2 and Snort 3 into one form, which is
 // plain data. A rule that cannot be honoured in full is refused, with the place of the fault.
 //
-// To add a keyword, give it a row in keywords.go.
+// To add a keyword, give it a row in keywords.go, or name it in the value of its protocol.
 package rule
 
 import (

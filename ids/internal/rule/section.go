@@ -13,7 +13,7 @@ const MaxVariables = 32
 type Section struct {
 	Steps      []Step
 	Transforms []transform.Transform
-	Buffer     app.Buffer
+	Buffer     *app.Buffer
 	IfAbsent   bool // it passes if the buffer never comes; without steps, only then
 	Option     Option
 }
@@ -31,8 +31,9 @@ type StepKind uint8
 const (
 	Content StepKind = iota
 	Regex
-	Size   // of the buffer, or of what follows the cursor
-	DataAt // there is a byte at Offset
+	Size    // of the buffer, or of what follows the cursor
+	Integer // the value of an integer field
+	DataAt  // there is a byte at Offset
 	ByteTest
 	ByteJump
 	ByteExtract
@@ -55,12 +56,13 @@ type Step struct {
 	Literal []byte // in lower case with IgnoreCase
 	Regex   *pcre.Regex
 	Size    *Comparison
+	Values  []Comparison // of an integer, which must pass one of them or, if Negated, none
 	Read    *Read
 }
 
 // MovesCursor reports whether later relative steps count from this one.
 func (s *Step) MovesCursor() bool {
-	return !s.Negated && s.Kind != Size && s.Kind != DataAt && s.Kind != ByteTest
+	return !s.Negated && s.Kind != Size && s.Kind != Integer && s.Kind != DataAt && s.Kind != ByteTest
 }
 
 // A Number is a constant, or a value that an earlier step extracted.

@@ -16,20 +16,6 @@ import (
 
 const maxListDepth = 64
 
-// stockVariables are those of Suricata's own configuration, and a few more from Snort's.
-var stockVariables = map[string]string{
-	"HOME_NET": "[192.168.0.0/16,10.0.0.0/8,172.16.0.0/12]", "EXTERNAL_NET": "!$HOME_NET",
-	"HTTP_SERVERS": "$HOME_NET", "SMTP_SERVERS": "$HOME_NET", "SQL_SERVERS": "$HOME_NET", "DNS_SERVERS": "$HOME_NET",
-	"TELNET_SERVERS": "$HOME_NET", "AIM_SERVERS": "$EXTERNAL_NET", "DC_SERVERS": "$HOME_NET",
-	"DNP3_SERVER": "$HOME_NET", "DNP3_CLIENT": "$HOME_NET", "MODBUS_CLIENT": "$HOME_NET", "MODBUS_SERVER": "$HOME_NET",
-	"ENIP_CLIENT": "$HOME_NET", "ENIP_SERVER": "$HOME_NET",
-	"SIP_SERVERS": "$HOME_NET", "SSH_SERVERS": "$HOME_NET", "FTP_SERVERS": "$HOME_NET",
-
-	"HTTP_PORTS": "80", "SHELLCODE_PORTS": "!80", "ORACLE_PORTS": "1521", "SSH_PORTS": "22", "DNP3_PORTS": "20000",
-	"MODBUS_PORTS": "502", "FILE_DATA_PORTS": "[$HTTP_PORTS,110,143]", "FTP_PORTS": "21", "GENEVE_PORTS": "6081",
-	"VXLAN_PORTS": "4789", "TEREDO_PORTS": "3544", "SIP_PORTS": "[5060,5061]", "MAIL_PORTS": "[110,143]",
-}
-
 // Variables turn lists of addresses and ports into sets. They are safe for concurrent use.
 type Variables struct {
 	values           map[string]string
@@ -50,10 +36,11 @@ type selection struct {
 }
 
 // NewVariables returns the stock variables with some replaced or added.
-func NewVariables(values map[string]string) (*Variables, error) {
-	v := &Variables{values: maps.Clone(stockVariables)}
+func NewVariables(stock, values map[string]string) (*Variables, error) {
+	v := &Variables{values: map[string]string{}}
 	v.addresses.all, v.addresses.parse = span.AllAddresses, parseAddresses
 	v.ports.all, v.ports.parse = span.AllPorts, parsePorts
+	maps.Copy(v.values, stock)
 	maps.Copy(v.values, values)
 	for name, value := range values {
 		_, addressErr := v.selection(&v.addresses, value, 0)

@@ -95,7 +95,7 @@ func Load(options Options) (*Set, error) {
 }
 
 func (s sources) load(origin string) (*Set, error) {
-	variables, err := rule.NewVariables(s.variables)
+	variables, err := rule.NewVariables(stockVariables(), s.variables)
 	if err != nil {
 		return nil, err
 	}

@@ -41,38 +41,15 @@ var ByKeyword = map[string]Transform{
 	"to_sha256":           {func(dst, data []byte) []byte { sum := sha256.Sum256(data); return append(dst, sum[:]...) }, Nothing},
 }
 
-// The parts of a URI that Snort 3 rules can name.
-var (
-	URIPath = Transform{func(dst, uri []byte) []byte {
-		path, _, _ := bytes.Cut(uri, []byte("?"))
-		return append(dst, path...)
-	}, Substring}
-	URIQuery = Transform{func(dst, uri []byte) []byte {
-		if _, query, ok := bytes.Cut(uri, []byte("?")); ok {
-			return append(dst, query...)
+// Selection returns the transform that takes a part of the text, if the text has it.
+func Selection(partOf func(data []byte) (part []byte, ok bool)) Transform {
+	return Transform{func(dst, data []byte) []byte {
+		part, ok := partOf(data)
+		if !ok {
+			return nil
 		}
-		return nil
+		return append(dst, part...)
 	}, Substring}
-)
-
-// HeaderField returns the transform that takes the value of one header from a block of them.
-func HeaderField(name string) Transform {
-	return Transform{func(dst, block []byte) []byte {
-		if value := Header(block, name); value != nil {
-			return append(dst, value...)
-		}
-		return nil
-	}, Substring}
-}
-
-// Header returns the value of the first header of that name in a block, or nil.
-func Header(block []byte, name string) []byte {
-	for line := range bytes.Lines(block) {
-		if len(line) > len(name) && line[len(name)] == ':' && bytes.EqualFold(line[:len(name)], []byte(name)) {
-			return append(line[:0:0], bytes.TrimSpace(line[len(name)+1:])...)
-		}
-	}
-	return nil
 }
 
 // Lower returns an ASCII letter in lower case, and any other byte as it is.

@@ -3,6 +3,7 @@ package command
 import (
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -29,7 +30,7 @@ func newStartDetectCommand(a *access) *cobra.Command {
 	manifest.Follow = true
 	cmd.Flags().BoolVar(&skipBad, "skip-bad-rules", false, "go on without the rules that do not load")
 	cmd.Flags().BoolVar(&manifest.Midstream, "midstream", false, "pick up TCP connections whose handshake is not in their capture")
-	cmd.Flags().StringSliceVar(&manifest.Log, "log", nil, "also keep records of these `TYPES`: flow,dns,http,tls")
+	cmd.Flags().StringSliceVar(&manifest.Log, "log", nil, "also keep records of these `TYPES`: "+strings.Join(ids.LogTypes(), ","))
 	var inspection executables.Flags
 	inspection.Register(cmd.Flags())
 	flags.register(cmd.Flags())

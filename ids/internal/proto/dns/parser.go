@@ -1,4 +1,3 @@
-// Package dns reads DNS over UDP and TCP. Each message is a transaction of its own.
 package dns
 
 import (
@@ -6,98 +5,75 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/limit"
 )
 
-// Probe returns data as a message if it looks like one. Away from DNS's own port, be strict: then
-// it must be an ordinary query or response, with not a byte to spare.
-func Probe(data []byte, strict bool) (m Message, ok bool) {
-	if m = Message(data); len(m) < headerSize {
-		return nil, false
+// maxRecords is how many of one section are inspected or logged.
+const maxRecords = 256
+
+// lengthSize is that of the number before each message on TCP.
+const lengthSize = 2
+
+// unframe returns the message that stream data starts with, or nil if it is not whole yet.
+func unframe(data []byte) []byte {
+	if len(data) < lengthSize {
+		return nil
 	}
-	const internet, highestOpcode = 1, 6
-	if !strict {
-		return m, m.Opcode() <= highestOpcode && m.Walk(Questions, func(Record) {}) > 0 && m.fitsCounts()
+	end := lengthSize + int(be.Uint16(data))
+	if len(data) < end {
+		return nil
 	}
-	if m.Opcode() != 0 || m.count(Questions) != 1 {
-		return nil, false
-	}
-	var class uint16
-	m.Walk(Questions, func(r Record) { class = r.Class })
-	return m, class == internet && m.Walk(Additionals, func(Record) {}) == len(m)
+	return data[lengthSize:end]
 }
 
-func (m Message) fitsCounts() bool {
-	const smallestRecord = 5
-	records := m.count(Questions) + m.count(Answers) + m.count(Authorities) + m.count(Additionals)
-	return headerSize+records*smallestRecord <= len(m) && (records > 0 || len(m) == headerSize)
-}
-
-// Datagrams is the parser for UDP. It has no state.
-type Datagrams struct{}
-
-// Parse implements app.Parser.
-func (Datagrams) Parse(s *app.Session, dir app.Direction, data []byte) int {
-	read(s, dir, data)
-	return len(data)
-}
-
-// Gap implements app.Parser.
-func (Datagrams) Gap(*app.Session, app.Direction, int64) {}
-
-// End implements app.Parser.
-func (Datagrams) End(*app.Session, app.Direction, []byte) {}
-
-// Stream is the parser for TCP, where a length precedes each message.
-type Stream struct {
+// A streamParser reads one TCP connection.
+type streamParser struct {
 	lost [2]bool // after a gap, until data starts with a message again
 }
 
-// Unframe returns the message that stream data starts with, or nil if it is not whole yet.
-func Unframe(data []byte) []byte {
-	if len(data) < 2 || len(data) < 2+int(be.Uint16(data)) {
-		return nil
-	}
-	return data[2 : 2+int(be.Uint16(data))]
-}
-
 // Parse implements app.Parser.
-func (p *Stream) Parse(s *app.Session, dir app.Direction, data []byte) (used int) {
-	if p.lost[dir] {
-		if _, ok := Probe(Unframe(data), false); !ok {
-			return len(data)
-		}
-		p.lost[dir] = false
+func (p *streamParser) Parse(s *app.Session, dir app.Direction, data []byte) (used int) {
+	if p.lost[dir] && !isPlausible(unframe(data)) {
+		return len(data)
 	}
+	p.lost[dir] = false
 	for {
-		message := Unframe(data[used:])
-		if message == nil {
+		whole := unframe(data[used:])
+		if whole == nil {
 			return used
 		}
-		read(s, dir, message)
-		used += 2 + len(message)
+		read(s, dir, whole)
+		used += lengthSize + len(whole)
 	}
 }
 
 // Gap implements app.Parser.
-func (p *Stream) Gap(_ *app.Session, dir app.Direction, _ int64) { p.lost[dir] = true }
+func (p *streamParser) Gap(_ *app.Session, dir app.Direction, _ int64) { p.lost[dir] = true }
 
 // End implements app.Parser.
-func (*Stream) End(*app.Session, app.Direction, []byte) {}
+func (*streamParser) End(*app.Session, app.Direction, []byte) {}
 
-func read(s *app.Session, dir app.Direction, m Message) {
-	if len(m) < headerSize || m.Walk(Questions, func(Record) {}) == 0 {
+func read(s *app.Session, dir app.Direction, data []byte) {
+	m := message(data)
+	if !m.hasQuestions() {
 		return
 	}
-	tx := s.BeginOneWay(dir)
-	tx.Add(app.DNSMessage, dir, tx.Keep(m))
-	if dir != app.ToServer {
-		return
+	tx := s.BeginMessage(dir)
+	tx.Add(messageBuffer, dir, tx.Keep(m))
+	if dir == app.ToServer {
+		addQueries(s, tx, m)
 	}
-	if m.count(Questions) > limit.MaxQuestions {
+	if m.has(reservedZ) {
+		tx.Raise(zFlagSet, dir)
+	}
+	s.Finish(tx, dir)
+}
+
+func addQueries(s *app.Session, tx *app.Transaction, m message) {
+	if m.count(questions) > maxRecords {
 		s.Hits[limit.Message]++
 	}
-	m.Walk(Questions, func(r Record) {
-		if len(tx.Fields) <= limit.MaxQuestions {
+	m.walk(questions, func(e entry) {
+		if len(tx.Fields) <= maxRecords {
 			var name [256]byte
-			tx.Add(app.DNSQuery, dir, tx.Keep(m.AppendName(name[:0], r.Name)))
+			tx.Add(queryBuffer, app.ToServer, tx.Keep(m.appendName(name[:0], e.name)))
 		}
 	})
 }

@@ -1,5 +1,3 @@
-// Package ftp follows an FTP control connection far enough to know its data connections and its
-// switch to TLS, and gathers the file on a data connection.
 package ftp
 
 import (
@@ -9,18 +7,15 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/app"
 )
 
-// Control is the parser of a control connection.
-type Control struct {
+// A controlParser reads a control connection.
+type controlParser struct {
 	scanned [2]int
 	port    uint16 // of the next data connection
 	active  bool   // the server opens it
 }
 
-// New returns a parser for a control connection.
-func New() app.Parser { return &Control{} }
-
 // Parse implements app.Parser.
-func (c *Control) Parse(s *app.Session, dir app.Direction, data []byte) (used int) {
+func (c *controlParser) Parse(s *app.Session, dir app.Direction, data []byte) (used int) {
 	for !s.Switching {
 		line, size := s.Line(data[used:], &c.scanned[dir])
 		if size == 0 {
@@ -32,21 +27,30 @@ func (c *Control) Parse(s *app.Session, dir app.Direction, data []byte) (used in
 	return used
 }
 
-func (c *Control) readLine(s *app.Session, dir app.Direction, line []byte) {
+// Replies.
+const (
+	enteringPassiveMode         = "227"
+	enteringExtendedPassiveMode = "229"
+	securityAccepted            = "234"
+)
+
+func (c *controlParser) readLine(s *app.Session, dir app.Direction, line []byte) {
 	verb, argument, _ := bytes.Cut(line, []byte(" "))
-	is := func(name string) bool { return len(verb) == len(name) && app.HasPrefixFold(verb, name) }
-	switch fromClient := dir == app.ToServer; {
-	case fromClient && (is("PORT") || is("EPRT")):
-		c.port, c.active = portIn(argument), true
-	case !fromClient && (is("227") || is("229")):
-		c.port, c.active = portIn(argument), false
-	case !fromClient && is("234"):
+	is := func(name string) bool { return app.EqualFold(verb, name) }
+	fromClient := dir == app.ToServer
+	switch {
+	case fromClient && (is("PORT") || is("EPRT")),
+		!fromClient && (is(enteringPassiveMode) || is(enteringExtendedPassiveMode)):
+		c.port = portIn(argument)
+		c.active = fromClient
+	case !fromClient && is(securityAccepted):
 		s.Switching = true
 	case fromClient && (is("RETR") || is("STOR")) && c.port != 0:
-		s.Announced = &app.Transfer{Port: c.port, Name: bytes.Clone(argument), Direction: app.ToClient}
+		transfer := &dataParser{name: bytes.Clone(argument), dir: app.ToClient}
 		if is("STOR") != c.active { // the sender is the one who connects
-			s.Announced.Direction = app.ToServer
+			transfer.dir = app.ToServer
 		}
+		s.Expected = &app.Expectation{Port: c.port, Protocol: DataProtocol, Parser: transfer}
 	}
 }
 
@@ -67,7 +71,7 @@ func portIn(text []byte) uint16 {
 }
 
 // Gap implements app.Parser.
-func (c *Control) Gap(_ *app.Session, dir app.Direction, _ int64) { c.scanned[dir] = 0 }
+func (c *controlParser) Gap(_ *app.Session, dir app.Direction, _ int64) { c.scanned[dir] = 0 }
 
 // End implements app.Parser.
-func (*Control) End(*app.Session, app.Direction, []byte) {}
+func (*controlParser) End(*app.Session, app.Direction, []byte) {}

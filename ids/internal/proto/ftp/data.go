@@ -2,37 +2,46 @@ package ftp
 
 import "github.com/pinspot/pinspot/ids/internal/app"
 
-// Data is the parser of a data connection, whose session has a Transfer.
-type Data struct {
-	tx   *app.Transaction
+// A dataParser reads a data connection.
+type dataParser struct {
+	name []byte
+	dir  app.Direction // in which the file travels
 	file app.File
 }
 
-// NewData returns a parser for a data connection.
-func NewData() app.Parser { return &Data{} }
-
 // Parse implements app.Parser.
-func (d *Data) Parse(s *app.Session, dir app.Direction, data []byte) int {
-	if dir != s.Transfer.Direction {
+func (d *dataParser) Parse(s *app.Session, dir app.Direction, data []byte) int {
+	if dir != d.dir {
 		return len(data)
 	}
-	if d.tx == nil {
-		d.tx = s.Begin()
-		d.tx.Add(app.FileName, dir, d.tx.Keep(s.Transfer.Name))
-	}
-	if d.file.Write(s, d.tx, data); d.file.Full() {
+	d.open(s)
+	d.file.Write(s, data)
+	if d.file.Satisfied() {
 		d.End(s, dir, nil)
 	}
 	return len(data)
 }
 
+func (d *dataParser) open(s *app.Session) {
+	if !d.file.IsOpen() {
+		tx := s.Begin()
+		s.OpenFile(&d.file, tx, d.dir, app.FileInfo{Name: tx.Keep(d.name)})
+		d.file.ShowName()
+	}
+}
+
 // Gap implements app.Parser.
-func (*Data) Gap(*app.Session, app.Direction, int64) {}
+func (d *dataParser) Gap(s *app.Session, dir app.Direction, size int64) {
+	if dir == d.dir {
+		d.open(s)
+		d.file.Gap(size)
+	}
+}
 
 // End implements app.Parser.
-func (d *Data) End(s *app.Session, dir app.Direction, _ []byte) {
-	if d.tx != nil && dir == s.Transfer.Direction {
-		d.tx.Add(app.FileData, dir, d.file.Data)
-		d.tx, s.Stopped = nil, true
+func (d *dataParser) End(s *app.Session, dir app.Direction, _ []byte) {
+	if dir == d.dir && d.file.IsOpen() {
+		d.file.Close(s)
+		s.Stopped = true
 	}
 }

@@ -2,6 +2,8 @@ package http
 
 import (
 	"bytes"
+	"io"
+	"iter"
 	"mime"
 	"mime/multipart"
 
@@ -9,84 +11,61 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/limit"
 )
 
-// A body gathers a message's body. It is published once, when it ends or reaches limit.MaxBody, so
-// what rules see does not depend on how it was cut into packets or chunks.
-type body struct {
-	app.File
-	encodings, contentType, disposition []byte
-	published                           bool
-	download                            download
-}
-
-func newBody(list headers) body {
-	return body{encodings: list.get("content-encoding"), contentType: list.get("content-type"), disposition: list.get("content-disposition")}
-}
-
-// write is the one way in for the bytes of a body, with the chunking already taken off.
-func (b *body) write(s *app.Session, m *side, piece []byte) {
-	if s.Wish != nil {
-		b.download.write(s, m, piece)
+// openBody starts the file that the message's body is, or the form that holds its files.
+func (m *side) openBody(s *app.Session, list headers, size int64) {
+	info := app.FileInfo{
+		Name:   bodyName(m.tx, list.get("content-disposition")),
+		Size:   size,
+		Decode: decoderFor(list.get("content-encoding")),
 	}
-	b.Write(s, m.tx, piece)
-	if m.dir == app.ToClient {
-		m.tx.BodySize = b.Size
-	}
-	if b.Full() {
-		b.publish(s, m)
-	}
-}
-
-func (b *body) publish(s *app.Session, m *side) {
-	if b.published || len(b.Data) == 0 {
-		return
-	}
-	b.published = true
-	data := decode(s, m.tx, b.Data, b.encodings)
 	if m.dir == app.ToServer {
-		m.tx.Add(app.HTTPRequestBody, m.dir, data)
-		if boundary := b.boundary(m); boundary != "" {
-			addUploads(s, m.tx, data, boundary)
-			return
-		}
+		info.Also = requestBodyBuffer
+		info.Split = formSplitter(list.get("content-type"))
 	}
-	m.tx.Add(app.FileData, m.dir, data)
-	if s.Wanted.Has(app.FileName) {
-		m.tx.Add(app.FileName, m.dir, b.name(m.tx))
+	s.OpenFile(&m.body, m.tx, m.dir, info)
+}
+
+// writeBody takes the bytes of a body, with the chunking already taken off.
+func (m *side) writeBody(s *app.Session, piece []byte) {
+	m.body.Write(s, piece)
+	if m.dir == app.ToClient {
+		m.tx.BodySize = m.body.Received()
 	}
 }
 
-// boundary returns what separates the parts of a form, if the body is one.
-func (b *body) boundary(m *side) string {
-	if m.dir != app.ToServer || !app.HasPrefixFold(b.contentType, "multipart/") {
-		return ""
-	}
-	return parameter(b.contentType, "boundary")
-}
-
-func (b *body) name(tx *app.Transaction) []byte {
-	if name := parameter(b.disposition, "filename"); name != "" {
+func bodyName(tx *app.Transaction, disposition []byte) []byte {
+	if name := parameter(string(disposition), "filename"); name != "" {
 		return tx.Keep([]byte(name))
 	}
-	path, _, _ := bytes.Cut(tx.Fields.Get(app.HTTPURI, app.ToServer), []byte("?"))
+	path, _, _ := bytes.Cut(tx.Fields.Get(uriBuffer, app.ToServer), []byte("?"))
 	return path
 }
 
-func parameter(value []byte, name string) string {
-	_, parameters, _ := mime.ParseMediaType(string(value)) // a malformed value has none
+func parameter(value, name string) string {
+	_, parameters, _ := mime.ParseMediaType(value) // a malformed value has none
 	return parameters[name]
 }
 
-// addUploads adds the files of a form.
-func addUploads(s *app.Session, tx *app.Transaction, form []byte, boundary string) {
-	parts := multipart.NewReader(bytes.NewReader(form), boundary)
-	for {
-		part, err := parts.NextRawPart()
-		if err != nil {
-			return
-		}
-		if name := parameter([]byte(part.Header.Get("Content-Disposition")), "filename"); name != "" {
-			tx.Add(app.FileName, app.ToServer, tx.Keep([]byte(name)))
-			tx.Add(app.FileData, app.ToServer, s.KeepAll(tx, part, limit.Body))
+// formSplitter returns nil unless the content type is that of a form in parts.
+func formSplitter(contentType []byte) app.Splitter {
+	if !app.HasPrefixFold(contentType, "multipart/") {
+		return nil
+	}
+	boundary := parameter(string(contentType), "boundary")
+	if boundary == "" {
+		return nil
+	}
+	return func(form []byte, _ *limit.Hits) iter.Seq2[string, io.Reader] { return formParts(form, boundary) }
+}
+
+func formParts(form []byte, boundary string) iter.Seq2[string, io.Reader] {
+	return func(yield func(string, io.Reader) bool) {
+		parts := multipart.NewReader(bytes.NewReader(form), boundary)
+		for {
+			part, err := parts.NextRawPart()
+			if err != nil || !yield(parameter(part.Header.Get("Content-Disposition"), "filename"), part) {
+				return
+			}
 		}
 	}
 }

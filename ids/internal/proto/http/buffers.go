@@ -1,118 +1,130 @@
 package http
 
-import (
-	"bytes"
+import "github.com/pinspot/pinspot/ids/internal/app"
 
-	"github.com/pinspot/pinspot/ids/internal/app"
-)
-
-const crlf = "\r\n"
-
-// valueBuffers lists, for each direction, the headers whose value is a buffer.
-var valueBuffers = [2][]struct {
-	name   string
-	buffer app.Buffer
-}{
-	app.ToServer: {
-		{"user-agent", app.HTTPUserAgent}, {"cookie", app.HTTPCookie}, {"accept", app.HTTPAccept},
-		{"accept-encoding", app.HTTPAcceptEncoding}, {"accept-language", app.HTTPAcceptLanguage},
-		{"referer", app.HTTPReferer}, {"connection", app.HTTPConnection},
-		{"content-type", app.HTTPContentType}, {"content-length", app.HTTPContentLength},
-	},
-	app.ToClient: {
-		{"server", app.HTTPServer}, {"set-cookie", app.HTTPCookie}, {"location", app.HTTPLocation},
-		{"connection", app.HTTPConnection}, {"content-type", app.HTTPContentType}, {"content-length", app.HTTPContentLength},
-	},
-}
-
+// The buffers of a request.
 var (
-	cookieHeader = [2]string{"cookie", "set-cookie"}
-	lineBuffer   = [2]app.Buffer{app.HTTPRequestHeader, app.HTTPResponseHeader}
+	methodBuffer = &app.Buffer{
+		Name: "http.method", Ways: app.Requests, Common: true,
+		Modifiers: []string{"http_method"}, RegexFlags: "M",
+	}
+	uriBuffer = &app.Buffer{
+		Name: "http.uri", Ways: app.Requests, Parts: uriParts,
+		Modifiers: []string{"http_uri"}, RegexFlags: "U",
+	}
+	rawURIBuffer = &app.Buffer{
+		Name: "http.uri.raw", Ways: app.Requests, Parts: uriParts,
+		Modifiers: []string{"http_raw_uri"}, RegexFlags: "I",
+	}
+	requestLineBuffer = &app.Buffer{
+		Name: "http.request_line", Ways: app.Requests,
+		Aliases: []string{"http_request_line", "http_raw_request"},
+	}
+	requestHeaderBuffer = &app.Buffer{Name: "http.request_header", Ways: app.Requests, Repeats: true, Listed: true}
+	hostBuffer          = &app.Buffer{
+		Name: "http.host", Ways: app.Requests,
+		Modifiers: []string{"http_host"}, RegexFlags: "W",
+	}
+	rawHostBuffer = &app.Buffer{
+		Name: "http.host.raw", Ways: app.Requests,
+		Modifiers: []string{"http_raw_host"}, RegexFlags: "Z",
+	}
+	userAgentBuffer = &app.Buffer{
+		Name: "http.user_agent", Ways: app.Requests,
+		Modifiers: []string{"http_user_agent"}, RegexFlags: "V",
+	}
+	acceptBuffer = &app.Buffer{
+		Name: "http.accept", Ways: app.Requests, Common: true,
+		Aliases: []string{"http_accept"},
+	}
+	acceptEncodingBuffer = &app.Buffer{
+		Name: "http.accept_enc", Ways: app.Requests, Common: true,
+		Aliases: []string{"http_accept_enc"},
+	}
+	acceptLanguageBuffer = &app.Buffer{
+		Name: "http.accept_lang", Ways: app.Requests, Common: true,
+		Aliases: []string{"http_accept_lang"},
+	}
+	refererBuffer = &app.Buffer{
+		Name: "http.referer", Ways: app.Requests,
+		Aliases: []string{"http_referer"},
+	}
+	requestBodyBuffer = &app.Buffer{
+		Name: "http.request_body", Ways: app.Requests, Repeats: true, Long: true,
+		Modifiers: []string{"http_client_body"}, RegexFlags: "P",
+	}
 )
 
-// addHeaderBuffers adds the buffers that a block of headers or trailers gives.
-func (m *side) addHeaderBuffers(s *app.Session, list headers, raw []byte) {
-	tx, size := m.tx, 0
-	for _, h := range list {
-		size += len(h.name) + len(": ") + len(h.value) + len(crlf)
+// The buffers of a response.
+var (
+	responseLineBuffer = &app.Buffer{
+		Name: "http.response_line", Ways: app.Replies, Repeats: true, Common: true,
+		Aliases: []string{"http_response_line", "http_raw_status"},
 	}
-	text := tx.Reserve(size)
-	for _, h := range list {
-		if !h.is(cookieHeader[m.dir]) {
-			text = append(h.appendTo(text), crlf...)
-		}
-		if s.Wanted.Has(lineBuffer[m.dir]) {
-			tx.Add(lineBuffer[m.dir], m.dir, h.appendTo(tx.Reserve(len(h.name)+len(": ")+len(h.value))))
-		}
+	statusCodeBuffer = &app.Buffer{
+		Name: "http.stat_code", Ways: app.Replies, Repeats: true, Common: true,
+		Modifiers: []string{"http_stat_code"}, RegexFlags: "S",
 	}
-	tx.Add(app.HTTPRawHeader, m.dir, raw)
-	if len(text) > 0 {
-		tx.Add(app.HTTPHeader, m.dir, text)
+	statusMessageBuffer = &app.Buffer{
+		Name: "http.stat_msg", Ways: app.Replies, Repeats: true, Common: true,
+		Modifiers: []string{"http_stat_msg"}, RegexFlags: "Y",
 	}
-	if m.state == inTrailers {
-		return
+	responseHeaderBuffer = &app.Buffer{Name: "http.response_header", Ways: app.Replies, Repeats: true, Listed: true}
+	serverBuffer         = &app.Buffer{Name: "http.server", Ways: app.Replies}
+	locationBuffer       = &app.Buffer{Name: "http.location", Ways: app.Replies}
+	responseBodyBuffer   = &app.Buffer{
+		Name: "http.response_body", Ways: app.Replies, StandsFor: app.FileData,
+		Modifiers: []string{"http_server_body"}, RegexFlags: "Q",
 	}
-	for _, known := range valueBuffers[m.dir] {
-		if value := list.get(known.name); value != nil {
-			tx.Add(known.buffer, m.dir, value)
-		}
-	}
-	m.addStart(list, size)
-	m.addNames(list)
-}
+)
 
-func (m *side) addStart(list headers, size int) {
-	text := append(append(m.tx.Reserve(len(m.line)+size+2*len(crlf)), m.line...), crlf...)
-	for _, h := range list {
-		text = append(h.appendTo(text), crlf...)
+// The buffers of either message.
+var (
+	versionBuffer = &app.Buffer{
+		Name: "http.protocol", Ways: app.BothWays, Common: true,
+		Aliases: []string{"http_protocol", "http_version"},
 	}
-	m.tx.Add(app.HTTPStart, m.dir, append(text, crlf...))
-}
+	startBuffer = &app.Buffer{
+		Name: "http.start", Ways: app.BothWays,
+		Aliases: []string{"http_start"},
+	}
+	headerBuffer = &app.Buffer{
+		Name: "http.header", Ways: app.BothWays, Repeats: true, Parts: fieldPart(rawHeaderBuffer),
+		Modifiers: []string{"http_header"}, RegexFlags: "H",
+	}
+	rawHeaderBuffer = &app.Buffer{
+		Name: "http.header.raw", Ways: app.BothWays, Repeats: true, Parts: fieldPart(nil),
+		Modifiers: []string{"http_raw_header"}, RegexFlags: "D",
+	}
+	headerNamesBuffer = &app.Buffer{
+		Name: "http.header_names", Ways: app.BothWays, Common: true,
+		Aliases: []string{"http_header_names"},
+	}
+	cookieBuffer = &app.Buffer{
+		Name: "http.cookie", Ways: app.BothWays,
+		Modifiers: []string{"http_cookie", "http_raw_cookie"}, RegexFlags: "CK",
+	}
+	connectionBuffer = &app.Buffer{
+		Name: "http.connection", Ways: app.BothWays, Common: true,
+		Aliases: []string{"http_connection"},
+	}
+	contentTypeBuffer = &app.Buffer{
+		Name: "http.content_type", Ways: app.BothWays, Common: true,
+		Aliases: []string{"http_content_type"},
+	}
+	contentLengthBuffer = &app.Buffer{
+		Name: "http.content_len", Ways: app.BothWays, Common: true,
+		Aliases: []string{"http_content_len"},
+	}
+)
 
-func (m *side) addNames(list headers) {
-	if len(list) == 0 {
-		return
-	}
-	size := 2 * len(crlf)
-	for _, h := range list {
-		size += len(h.name) + len(crlf)
-	}
-	text := append(m.tx.Reserve(size), crlf...)
-	for _, h := range list {
-		text = append(append(text, h.name...), crlf...)
-	}
-	m.tx.Add(app.HTTPHeaderNames, m.dir, append(text, crlf...))
-}
+var buffers = []*app.Buffer{
+	methodBuffer, uriBuffer, rawURIBuffer, requestLineBuffer, requestHeaderBuffer, hostBuffer, rawHostBuffer,
+	userAgentBuffer, acceptBuffer, acceptEncodingBuffer, acceptLanguageBuffer, refererBuffer, requestBodyBuffer,
 
-// addHost adds the host, for which an absolute URI overrides the header.
-func (m *side) addHost(header []byte) {
-	authority, _ := splitTarget(m.tx.Fields.Get(app.HTTPRawURI, m.dir), m.connect)
-	if len(authority) == 0 && header == nil {
-		return
-	}
-	inURI := len(authority) > 0
-	if !inURI {
-		authority = header
-	}
-	host := m.tx.Keep(withoutPort(authority))
-	for i, c := range host {
-		if c-'A' < 26 {
-			host[i] = c | 0x20
-		}
-	}
-	if inURI {
-		authority = host
-	}
-	m.tx.Add(app.HTTPRawHost, m.dir, authority)
-	if len(host) > 0 {
-		m.tx.Add(app.HTTPHost, m.dir, host)
-	}
-}
+	responseLineBuffer, statusCodeBuffer, statusMessageBuffer, responseHeaderBuffer, serverBuffer, locationBuffer,
+	responseBodyBuffer,
 
-func withoutPort(authority []byte) []byte {
-	if end := bytes.IndexByte(authority, ']'); end > 0 && authority[0] == '[' {
-		return authority[:end+1]
-	}
-	host, _, _ := bytes.Cut(authority, []byte(":"))
-	return trimEnd(host)
+	versionBuffer, startBuffer, headerBuffer, rawHeaderBuffer, headerNamesBuffer, cookieBuffer, connectionBuffer,
+	contentTypeBuffer, contentLengthBuffer,
 }

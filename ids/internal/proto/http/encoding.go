@@ -2,8 +2,10 @@ package http
 
 import (
 	"bytes"
+	"encoding/binary"
 	"io"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/andybalholm/brotli"
@@ -24,27 +26,30 @@ type decoders struct {
 
 var idleDecoders = sync.Pool{New: func() any { return &decoders{flate: flate.NewReader(nil)} }}
 
-// decode undoes the content encodings, last first. Data that is not what its header claims is
-// inspected as it is.
-func decode(s *app.Session, tx *app.Transaction, data, encodings []byte) []byte {
-	if len(encodings) == 0 {
-		return data
+// decoderFor returns what undoes the encodings that a header lists, or nil if it lists none.
+func decoderFor(header []byte) app.Decoder {
+	if len(header) == 0 {
+		return nil
 	}
-	return peel(data, encodings, s.Hits, func(r io.Reader) []byte { return s.KeepAll(tx, r, limit.Decompression) })
+	encodings := strings.ToLower(string(header))
+	return func(data []byte, hits *limit.Hits, read func(io.Reader) []byte) []byte {
+		return decode(data, encodings, hits, read)
+	}
 }
 
-// peel calls read for each layer of encoding.
-func peel(data, encodings []byte, hits *limit.Hits, read func(io.Reader) []byte) []byte {
+// decode undoes the encodings, last first. Data that is not what its header claims is inspected as it is.
+func decode(data []byte, encodings string, hits *limit.Hits, read func(io.Reader) []byte) []byte {
 	d := idleDecoders.Get().(*decoders)
 	defer idleDecoders.Put(d)
 
 	layers := 0
-	for _, encoding := range slices.Backward(bytes.Split(bytes.ToLower(encodings), []byte(","))) {
-		r := d.open(string(bytes.TrimSpace(encoding)), data)
+	for _, encoding := range slices.Backward(strings.Split(encodings, ",")) {
+		r := d.open(strings.TrimSpace(encoding), data)
 		if r == nil {
 			continue
 		}
-		if layers++; layers > limit.MaxEncodings {
+		layers++
+		if layers > limit.MaxEncodings {
 			hits[limit.Decompression]++
 			break
 		}
@@ -81,5 +86,6 @@ func (d *decoders) open(encoding string, data []byte) io.Reader {
 }
 
 func hasZlibHeader(data []byte) bool {
-	return len(data) >= 2 && data[0]&0x0f == 8 && (int(data[0])<<8|int(data[1]))%31 == 0
+	const methodBits, deflate, checkDivisor = 0x0f, 8, 31
+	return len(data) >= 2 && data[0]&methodBits == deflate && binary.BigEndian.Uint16(data)%checkDivisor == 0
 }

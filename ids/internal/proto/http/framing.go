@@ -1,19 +1,26 @@
 package http
 
 import (
-	"math"
+	"bytes"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
+)
+
+// The hundreds of a status.
+const (
+	informationalClass = 1
+	successClass       = 2
 )
 
 const (
 	statusSwitching   = 101
 	statusNoContent   = 204
+	statusPartial     = 206
 	statusNotModified = 304
 )
 
 // readHeaders takes in a block of headers or trailers, and decides what follows it.
-func (p *Parser) readHeaders(s *app.Session, m *side, block []byte) {
+func (p *parser) readHeaders(s *app.Session, m *side, block []byte) {
 	if m.isInterim() {
 		m.state = atStartLine
 		return
@@ -37,8 +44,9 @@ func (p *Parser) readHeaders(s *app.Session, m *side, block []byte) {
 		m.finish(s)
 		s.Switching = list.has("upgrade", "tls") || list.has("upgrade", "websocket") || list.has("upgrade", "h2c")
 		p.sides[app.ToServer].finish(s)
-		m.state, p.sides[app.ToServer].state = ignoring, ignoring
-	case m.connect && m.status/100 == 2:
+		m.state = ignoring
+		p.sides[app.ToServer].state = ignoring
+	case m.connect && m.status/100 == successClass:
 		m.finish(s)
 		s.Switching = true
 	case m.head:
@@ -49,18 +57,31 @@ func (p *Parser) readHeaders(s *app.Session, m *side, block []byte) {
 }
 
 func (m *side) startBody(s *app.Session, list headers) {
-	m.body = newBody(list)
 	size, sized := leadingNumber(list.get("content-length"), 10)
-	m.body.download.partial = m.status == statusPartial && isPartOfFile(list.get("content-range"), size)
 	switch {
-	case list.has("transfer-encoding", "chunked") && m.status != statusNotModified:
-		m.state = atChunkSize
-	case size > 0 && m.status != statusNotModified:
-		m.state, m.remaining = inBody, size
-		m.body.Expected = int(min(size, math.MaxInt32))
-	case sized || m.dir == app.ToServer || m.status == statusNoContent || m.status == statusNotModified:
+	case m.status == statusNotModified:
 		m.finish(s)
+		return
+	case list.has("transfer-encoding", "chunked"):
+		m.state = atChunkSize
+	case size > 0:
+		m.state = inBody
+		m.remaining = size
+	case sized || m.dir == app.ToServer || m.status == statusNoContent:
+		m.finish(s)
+		return
 	default:
 		m.state = inBodyToEnd
 	}
+	m.openBody(s, list, m.remaining)
+	if m.status == statusPartial && isPartOfFile(list.get("content-range"), size) {
+		m.body.CutShort()
+	}
+}
+
+// isPartOfFile reports whether a Content-Range header leaves out some of the file.
+func isPartOfFile(contentRange []byte, size int64) bool {
+	_, total, _ := bytes.Cut(contentRange, []byte("/"))
+	whole, ok := leadingNumber(total, 10)
+	return !ok || whole != size
 }

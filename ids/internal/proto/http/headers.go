@@ -12,29 +12,12 @@ type header struct{ name, value []byte }
 // headers holds each name once: the values of repeated headers are joined.
 type headers []header
 
-// findBlockEnd returns the size of the header block with its empty line, or 0 if that has not come.
-func (m *side) findBlockEnd(s *app.Session, data []byte) int {
-	for at := m.scanned; ; {
-		end := bytes.IndexByte(data[at:], '\n')
-		if end < 0 {
-			if m.scanned = len(data); len(data) > limit.MaxMessage {
-				s.GiveUp(limit.Message)
-			}
-			return 0
-		}
-		at += end + 1
-		if before := bytes.TrimSuffix(data[:at-1], []byte("\r")); len(before) == 0 || before[len(before)-1] == '\n' {
-			m.scanned = 0
-			return at
-		}
-	}
-}
-
 // parse appends the headers of a block that tx owns.
 func (list headers) parse(s *app.Session, tx *app.Transaction, block []byte) headers {
 	last := -1
 	for line := range bytes.Lines(block) {
-		switch line = trimEnd(line); {
+		line = trimEnd(line)
+		switch {
 		case len(line) == 0:
 		case last >= 0 && (line[0] == ' ' || line[0] == '\t'):
 			list[last].value = tx.Grow(list[last].value, line)
@@ -78,9 +61,7 @@ func (list headers) add(tx *app.Transaction, h header) (_ headers, at int) {
 	return append(list, h), len(list)
 }
 
-func (h header) is(name string) bool {
-	return len(h.name) == len(name) && app.HasPrefixFold(h.name, name)
-}
+func (h header) is(name string) bool { return app.EqualFold(h.name, name) }
 
 // get returns a header's value, or nil if there is no such header.
 func (list headers) get(name string) []byte {

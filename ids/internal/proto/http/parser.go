@@ -1,7 +1,3 @@
-// Package http turns HTTP/1 conversations into the buffers that rules inspect.
-//
-// It is as lenient as servers are, since a strict parser would be a way round the rules: bare line
-// feeds, spaces in a URI, folded headers and stray bytes between messages are all taken in stride.
 package http
 
 import (
@@ -38,21 +34,20 @@ type side struct {
 	request         // of the message in hand
 	line      []byte
 	status    int
-	body      body
+	body      app.File
 	seenAny   bool
 }
 
-// A Parser reads one connection.
-type Parser struct {
+// A parser reads one connection.
+type parser struct {
 	sides      [2]side
 	unanswered []request
 }
 
-// New returns a parser for a connection.
-func New() app.Parser { return &Parser{sides: [2]side{{dir: app.ToServer}, {dir: app.ToClient}}} }
+func newParser() app.Parser { return &parser{sides: [2]side{{dir: app.ToServer}, {dir: app.ToClient}}} }
 
 // Parse implements app.Parser.
-func (p *Parser) Parse(s *app.Session, dir app.Direction, data []byte) (used int) {
+func (p *parser) Parse(s *app.Session, dir app.Direction, data []byte) (used int) {
 	for used < len(data) && !s.Stopped && !s.Boundary[dir] {
 		n := p.step(s, &p.sides[dir], data[used:])
 		if n == 0 {
@@ -64,12 +59,12 @@ func (p *Parser) Parse(s *app.Session, dir app.Direction, data []byte) (used int
 }
 
 // step reads one line, header block or piece of a body, and returns its size.
-func (p *Parser) step(s *app.Session, m *side, data []byte) int {
+func (p *parser) step(s *app.Session, m *side, data []byte) int {
 	switch m.state {
 	case atStartLine:
 		return p.readStartLine(s, m, data)
 	case inHeaders, inTrailers:
-		size := m.findBlockEnd(s, data)
+		size := s.Block(data, &m.scanned)
 		if size > 0 {
 			p.readHeaders(s, m, data[:size])
 		}
@@ -80,17 +75,18 @@ func (p *Parser) step(s *app.Session, m *side, data []byte) int {
 		return size
 	case inBody, inChunk:
 		data = data[:min(int64(len(data)), m.remaining)]
-		m.body.write(s, m, data)
+		m.writeBody(s, data)
 		m.advance(s, int64(len(data)))
 	case inBodyToEnd:
-		m.body.write(s, m, data)
+		m.writeBody(s, data)
 	case ignoring:
 	}
 	return len(data)
 }
 
 func (m *side) advance(s *app.Session, size int64) {
-	switch m.remaining -= size; {
+	m.remaining -= size
+	switch {
 	case m.remaining > 0:
 	case m.state == inChunk:
 		m.state = atChunkSize
@@ -100,25 +96,29 @@ func (m *side) advance(s *app.Session, size int64) {
 }
 
 func (m *side) readChunkSize(s *app.Session, line, raw []byte) {
-	if line = bytes.TrimSpace(line); len(line) == 0 { // the end of the chunk before
+	line = bytes.TrimSpace(line)
+	if len(line) == 0 { // the end of the chunk before
 		return
 	}
 	switch size, ok := leadingNumber(line, 16); {
 	case !ok: // a client would show the rest as it is
 		m.state = inBodyToEnd
-		m.body.write(s, m, raw)
+		m.writeBody(s, raw)
 	case size == 0:
 		m.state = inTrailers
 	default:
-		m.state, m.remaining = inChunk, size
+		m.state = inChunk
+		m.remaining = size
 	}
 }
 
 // finish ends the message in hand.
 func (m *side) finish(s *app.Session) {
 	if m.tx != nil {
-		m.body.publish(s, m)
-		m.body.download.finish(s, m)
+		if m.remaining > 0 || m.state == atChunkSize {
+			m.body.CutShort()
+		}
+		m.body.Close(s)
 		s.Finish(m.tx, m.dir)
 	}
 	*m = side{dir: m.dir, seenAny: true}
@@ -126,9 +126,9 @@ func (m *side) finish(s *app.Session) {
 
 // Gap implements app.Parser. A hole in a body is passed over; any other ends the message, and the
 // parser looks for the next one.
-func (p *Parser) Gap(s *app.Session, dir app.Direction, size int64) {
+func (p *parser) Gap(s *app.Session, dir app.Direction, size int64) {
 	m := &p.sides[dir]
-	m.body.download.holed = true
+	m.body.Gap(size)
 	switch {
 	case m.state == inBodyToEnd || m.state == ignoring:
 	case (m.state == inBody || m.state == inChunk) && size <= m.remaining:
@@ -139,7 +139,7 @@ func (p *Parser) Gap(s *app.Session, dir app.Direction, size int64) {
 }
 
 // End implements app.Parser.
-func (p *Parser) End(s *app.Session, dir app.Direction, rest []byte) {
+func (p *parser) End(s *app.Session, dir app.Direction, rest []byte) {
 	m := &p.sides[dir]
 	switch {
 	case m.state == atStartLine && len(rest) > 0:
@@ -158,9 +158,11 @@ func leadingNumber(text []byte, base int64) (n int64, ok bool) {
 		if digit >= base {
 			break
 		}
-		if n, ok = n*base+digit, true; n > tooLarge {
+		n = n*base + digit
+		if n > tooLarge {
 			return 0, false
 		}
+		ok = true
 	}
 	return n, ok
 }

@@ -9,16 +9,11 @@ import (
 
 const blanks = " \t\v\f\r"
 
-// Methods lists the methods by which a request is recognised.
-var Methods = []string{
-	"GET", "POST", "HEAD", "PUT", "DELETE", "OPTIONS", "CONNECT", "TRACE", "PATCH", "PROPFIND", "PROPPATCH", "MKCOL",
-	"COPY", "MOVE", "LOCK", "UNLOCK", "CHECKOUT", "UNCHECKOUT", "CHECKIN", "UPDATE", "LABEL", "REPORT", "MKWORKSPACE",
-	"MKACTIVITY", "MERGE", "INVALID", "VERSION-CONTROL", "BASELINE-CONTROL",
-}
-
-func (p *Parser) readStartLine(s *app.Session, m *side, data []byte) int {
-	if m.dir == app.ToClient && len(p.unanswered) > 0 && p.unanswered[0].simple && !app.HasPrefixFold([]byte("HTTP"), string(data[:min(len(data), 4)])) {
+func (p *parser) readStartLine(s *app.Session, m *side, data []byte) int {
+	answersSimple := m.dir == app.ToClient && len(p.unanswered) > 0 && p.unanswered[0].simple
+	if answersSimple && app.Opens(data, app.IsReply, "HTTP") == app.NotThis {
 		p.answer(s, m)
+		m.openBody(s, nil, 0)
 		m.state = inBodyToEnd
 		return p.step(s, m, data)
 	}
@@ -28,7 +23,7 @@ func (p *Parser) readStartLine(s *app.Session, m *side, data []byte) int {
 }
 
 // startMessage starts a message if line opens one, and otherwise passes over it.
-func (p *Parser) startMessage(s *app.Session, m *side, line []byte) {
+func (p *parser) startMessage(s *app.Session, m *side, line []byte) {
 	switch text := bytes.TrimLeft(line, blanks+"\x00\n"); {
 	case len(text) == 0:
 	case m.dir == app.ToClient:
@@ -44,7 +39,7 @@ func withoutLineEnd(line []byte) []byte { return bytes.TrimRight(line, "\r\n") }
 
 func looksLikeRequest(line []byte) bool {
 	method, _, protocol := splitRequestLine(line)
-	return app.HasPrefixFold(protocol, "HTTP/") || slices.Contains(Methods, string(method))
+	return app.HasPrefixFold(protocol, "HTTP/") || slices.Contains(methods, string(method))
 }
 
 // splitRequestLine takes the first word and the last, so that the URI may hold spaces.
@@ -64,7 +59,7 @@ func firstWord(text []byte) (word, rest []byte) {
 	return text[:at], bytes.TrimLeft(text[at:], blanks)
 }
 
-func (p *Parser) startRequest(s *app.Session, m *side, line []byte) {
+func (p *parser) startRequest(s *app.Session, m *side, line []byte) {
 	tx := s.Begin()
 	m.line = tx.Keep(line)
 	method, uri, protocol := splitRequestLine(m.line)
@@ -72,47 +67,50 @@ func (p *Parser) startRequest(s *app.Session, m *side, line []byte) {
 	m.state = inHeaders
 	p.unanswered = append(p.unanswered, m.request)
 
-	tx.Add(app.HTTPRequestLine, m.dir, m.line)
-	tx.Add(app.HTTPMethod, m.dir, method)
+	tx.Add(requestLineBuffer, m.dir, m.line)
+	tx.Add(methodBuffer, m.dir, method)
 	if _, target := splitTarget(uri, m.connect); uri != nil {
-		tx.Add(app.HTTPRawURI, m.dir, uri)
-		tx.Add(app.HTTPURI, m.dir, appendNormalURI(tx.Reserve(len(target)), target))
+		tx.Add(rawURIBuffer, m.dir, uri)
+		tx.Add(uriBuffer, m.dir, appendNormalURI(tx.Reserve(len(target)), target))
 	}
 	if protocol != nil {
-		tx.Add(app.HTTPProtocol, m.dir, protocol)
+		tx.Add(versionBuffer, m.dir, protocol)
 	}
 }
 
 // answer pairs the response in hand with the oldest request that has none.
-func (p *Parser) answer(s *app.Session, m *side) {
+func (p *parser) answer(s *app.Session, m *side) {
 	if m.tx != nil { // it follows an interim response
 		return
 	}
 	if len(p.unanswered) == 0 {
-		m.tx = s.Begin()
-		m.tx.Complete[app.ToServer] = true
+		m.tx = s.BeginIn(app.ToClient)
 		return
 	}
 	m.request = p.unanswered[0]
 	p.unanswered = slices.Delete(p.unanswered, 0, 1)
 }
 
-func (p *Parser) startResponse(s *app.Session, m *side, line []byte) {
+func (p *parser) startResponse(s *app.Session, m *side, line []byte) {
 	p.answer(s, m)
 	line = m.tx.Keep(line)
-	m.line, m.state = withoutLineEnd(line), inHeaders
+	m.line = withoutLineEnd(line)
+	m.state = inHeaders
 	protocol, rest := firstWord(m.line)
 	code, message := firstWord(rest)
 	status, _ := leadingNumber(code, 10)
-	m.tx.Add(app.HTTPResponseLine, m.dir, line) // Suricata 8 keeps the end of this line, and not that of a request's
-	if m.status = int(status); !m.isInterim() {
-		m.tx.Add(app.HTTPProtocol, m.dir, protocol)
+	m.tx.Add(responseLineBuffer, m.dir, line) // Suricata 8 keeps the end of this line, and not that of a request's
+	m.status = int(status)
+	if !m.isInterim() {
+		m.tx.Add(versionBuffer, m.dir, protocol)
 	}
-	m.tx.Add(app.HTTPStatusCode, m.dir, code)
+	m.tx.Add(statusCodeBuffer, m.dir, code)
 	if len(message) > 0 {
-		m.tx.Add(app.HTTPStatusMessage, m.dir, message)
+		m.tx.Add(statusMessageBuffer, m.dir, message)
 	}
 }
 
 // isInterim reports whether another response to the same request follows.
-func (m *side) isInterim() bool { return m.status/100 == 1 && m.status != statusSwitching }
+func (m *side) isInterim() bool {
+	return m.status/100 == informationalClass && m.status != statusSwitching
+}

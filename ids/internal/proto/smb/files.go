@@ -1,46 +1,39 @@
 package smb
 
 import (
-	"encoding/binary"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
 )
 
-const (
-	headerSize = 64
-	maxTracked = 64 // open files, pipes and unanswered requests of one connection
-)
+// maxTracked bounds each of the open files, pipes and unanswered requests of one connection.
+const maxTracked = 64
 
-// Commands.
-const (
-	treeConnect = 3
-	create      = 5
-	closeFile   = 6
-	read        = 8
-	write       = 9
-)
-
-var le = binary.LittleEndian
-
-type fileID [16]byte
-
+// A file is an open handle. Its bytes are a transaction, in the direction in which the first of them went.
 type file struct {
-	id   fileID
-	name []byte
-	dir  app.Direction
-	tx   *app.Transaction // from the first byte until it is published
-	app.File
+	id         fileID
+	name       []byte
+	sizeAtOpen int64
+
+	started bool
+	dir     app.Direction
+	tx      *app.Transaction // until the stream is closed
+	stream  app.File
 }
 
-// A request is a CREATE or READ that waits for its response.
+// A request is a CREATE or READ that waits for its response. Responses come in any order.
 type request struct {
 	message uint64
 	name    []byte
 	id      fileID
-	offset  uint64
+	offset  int64
+}
+
+// A transfer is the part of one read or write that is still to come.
+type transfer struct {
+	file         *file
+	offset, size int64
 }
 
 type files struct {
@@ -49,61 +42,64 @@ type files struct {
 	pipes    []uint32 // trees whose "files" are remote procedure calls
 }
 
-// readChain reads the SMB 2 commands of one message.
-func (fs *files) readChain(s *app.Session, dir app.Direction, data []byte) {
-	for len(data) >= headerSize && string(data[:4]) == "\xfeSMB" {
-		switch status := le.Uint32(data[8:]); {
-		case slices.Contains(fs.pipes, le.Uint32(data[36:])):
+// readChain reads the commands at the start of a message, and returns what the last of them has yet to bring.
+func (fs *files) readChain(s *app.Session, dir app.Direction, c command) (rest transfer) {
+	for ; c.isWhole(); c = c.next() {
+		switch {
+		case slices.Contains(fs.pipes, c.tree()):
 		case dir == app.ToServer:
-			fs.readRequest(s, data)
-		case status == 0:
-			fs.readResponse(s, data)
+			rest = fs.readRequest(s, c)
+		case c.succeeded():
+			rest = fs.readResponse(s, c)
 		}
-		next := le.Uint32(data[20:])
-		if next < headerSize || next > uint32(len(data)) {
-			return
-		}
-		data = data[next:]
 	}
+	return rest
 }
 
-// part returns what there is of a part of a command.
-func part(command []byte, offset uint16, size uint32) []byte {
-	rest := command[min(int(offset), len(command)):]
-	return rest[:min(size, uint32(len(rest)))]
-}
-
-func (fs *files) readRequest(s *app.Session, command []byte) {
-	message, body := le.Uint64(command[24:]), command[headerSize:]
-	switch kind := le.Uint16(command[12:]); {
-	case kind == create && len(body) >= 48:
-		name := fromUTF16(part(command, le.Uint16(body[44:]), uint32(le.Uint16(body[46:]))))
-		fs.requests = remember(fs.requests, request{message: message, name: name})
-	case kind == read && len(body) >= 32:
-		fs.requests = remember(fs.requests, request{message: message, id: fileID(body[16:]), offset: le.Uint64(body[8:])})
-	case kind == write && len(body) >= 32:
-		fs.transfer(s, app.ToServer, fileID(body[16:]), le.Uint64(body[8:]), part(command, le.Uint16(body[2:]), le.Uint32(body[4:])))
-	case kind == closeFile && len(body) >= 24:
-		fs.finish(s, func(f *file) bool { return f.id == fileID(body[8:]) })
-	}
-}
-
-func (fs *files) readResponse(s *app.Session, command []byte) {
-	const pipeShare = 2
-	kind, body := le.Uint16(command[12:]), command[headerSize:]
-	at := slices.IndexFunc(fs.requests, func(r request) bool { return r.message == le.Uint64(command[24:]) })
+func (fs *files) readRequest(s *app.Session, c command) transfer {
+	kind, size := c.kind(), len(c.body())
 	switch {
-	case kind == treeConnect && len(body) > 2 && body[2] == pipeShare:
-		fs.pipes = remember(fs.pipes, le.Uint32(command[36:]))
-	case at < 0:
-	case kind == create && len(body) >= 80:
-		fs.track(s, fileID(body[64:])).name = fs.requests[at].name
-	case kind == read && len(body) >= 8:
-		fs.transfer(s, app.ToClient, fs.requests[at].id, fs.requests[at].offset, part(command, uint16(body[2]), le.Uint32(body[4:])))
+	case kind == create && size >= createRequestSize:
+		fs.requests = remember(fs.requests, request{message: c.message(), name: c.nameToCreate()})
+	case kind == read && size >= transferRequestSize:
+		fs.requests = remember(fs.requests, request{message: c.message(), id: c.transferFile(), offset: c.transferOffset()})
+	case kind == write && size >= transferRequestSize:
+		t := transfer{fs.track(s, c.transferFile()), c.transferOffset(), int64(c.transferSize())}
+		t.start(s, app.ToServer, c.dataWritten())
+		return t
+	case kind == closeFile && size >= closeRequestSize:
+		fs.close(s, func(f *file) bool { return f.id == c.fileToClose() })
 	}
-	if at >= 0 {
-		fs.requests = slices.Delete(fs.requests, at, at+1)
+	return transfer{}
+}
+
+func (fs *files) readResponse(s *app.Session, c command) transfer {
+	kind, size := c.kind(), len(c.body())
+	asked, wasAsked := fs.takeRequest(c.message())
+	switch {
+	case kind == treeConnect && size >= treeResponseSize && c.connectsPipes():
+		fs.pipes = remember(fs.pipes, c.tree())
+	case !wasAsked:
+	case kind == create && size >= createResponseSize:
+		f := fs.track(s, c.createdFile())
+		f.name = asked.name
+		f.sizeAtOpen = c.createdSize()
+	case kind == read && size >= readResponseSize:
+		t := transfer{fs.track(s, asked.id), asked.offset, int64(c.transferSize())}
+		t.start(s, app.ToClient, c.dataRead())
+		return t
 	}
+	return transfer{}
+}
+
+func (fs *files) takeRequest(message uint64) (asked request, ok bool) {
+	at := slices.IndexFunc(fs.requests, func(r request) bool { return r.message == message })
+	if at < 0 {
+		return request{}, false
+	}
+	asked = fs.requests[at]
+	fs.requests = slices.Delete(fs.requests, at, at+1)
+	return asked, true
 }
 
 // remember appends to a list that forgets its oldest entry when it is full.
@@ -120,51 +116,92 @@ func (fs *files) track(s *app.Session, id fileID) *file {
 	}
 	if len(fs.open) == maxTracked {
 		s.Hits[limit.Transactions]++
-		oldest := fs.open[0]
-		fs.finish(s, func(f *file) bool { return f == oldest })
+		fs.open[0].abandon(s)
+		fs.open = slices.Delete(fs.open, 0, 1)
 	}
 	fs.open = append(fs.open, &file{id: id})
 	return fs.open[len(fs.open)-1]
 }
 
-// transfer takes in the pieces of a file that come in order, from its start.
-func (fs *files) transfer(s *app.Session, dir app.Direction, id fileID, offset uint64, data []byte) {
-	f := fs.track(s, id)
-	if offset != uint64(f.Size) || len(data) == 0 || f.Full() {
-		return
-	}
-	if f.tx == nil {
-		f.tx, f.dir = s.Begin(), dir
-		f.tx.Complete[dir.Other()] = true
-		f.tx.Add(app.FileName, dir, f.tx.Keep(f.name))
-	}
-	if f.Write(s, f.tx, data); f.Full() {
-		f.publish(s)
-	}
-}
-
-func (f *file) publish(s *app.Session) {
-	if f.tx != nil {
-		f.tx.Add(app.FileData, f.dir, f.Data)
-		s.Finish(f.tx, f.dir)
-		f.tx = nil
-	}
-}
-
-// finish publishes and forgets the chosen files.
-func (fs *files) finish(s *app.Session, chosen func(*file) bool) {
+// close ends and forgets the chosen files.
+func (fs *files) close(s *app.Session, chosen func(*file) bool) {
 	for _, f := range fs.open {
 		if chosen(f) {
-			f.publish(s)
+			f.end(s)
 		}
 	}
 	fs.open = slices.DeleteFunc(fs.open, chosen)
 }
 
-func fromUTF16(text []byte) (name []byte) {
-	const maxName = 1024
-	for ; len(text) >= 2 && len(name) < maxName; text = text[2:] {
-		name = utf8.AppendRune(name, rune(le.Uint16(text)))
+// abandon ends the files of a direction that has ended.
+func (fs *files) abandon(s *app.Session, dir app.Direction) {
+	for _, f := range fs.open {
+		if f.dir == dir {
+			f.abandon(s)
+		}
 	}
-	return name
+}
+
+// abandon ends a file that the client has not closed. Only the size of one that is read tells if it is whole.
+func (f *file) abandon(s *app.Session) {
+	if f.dir == app.ToServer || f.sizeAtOpen == 0 {
+		f.stream.CutShort()
+	}
+	f.end(s)
+}
+
+func (f *file) begin(s *app.Session, dir app.Direction) {
+	f.started = true
+	f.dir = dir
+	f.tx = s.BeginIn(dir)
+	info := app.FileInfo{Name: f.tx.Keep(f.name)}
+	if dir == app.ToClient {
+		info.Size = max(f.sizeAtOpen, 0)
+	}
+	s.OpenFile(&f.stream, f.tx, dir, info)
+	f.stream.ShowName()
+}
+
+func (f *file) end(s *app.Session) {
+	if f.tx != nil {
+		f.stream.Close(s)
+		s.Finish(f.tx, f.dir)
+		f.tx = nil
+	}
+}
+
+// start takes the bytes that came with the command.
+func (t *transfer) start(s *app.Session, dir app.Direction, data []byte) {
+	if !t.file.started && len(data) > 0 {
+		t.file.begin(s, dir)
+	}
+	t.write(s, data)
+}
+
+// write takes as much of data as belongs to the transfer.
+func (t *transfer) write(s *app.Session, data []byte) {
+	data = data[:min(t.size, int64(len(data)))]
+	if len(data) == 0 {
+		return
+	}
+	t.file.stream.WriteAt(s, t.offset, data)
+	t.advance(s, int64(len(data)))
+}
+
+// lose passes over bytes that are missing from the stream.
+func (t *transfer) lose(s *app.Session, size int64) {
+	size = min(size, t.size)
+	if size == 0 {
+		return
+	}
+	t.file.stream.GapAt(s, t.offset, size)
+	t.advance(s, size)
+}
+
+func (t *transfer) advance(s *app.Session, size int64) {
+	t.offset += size
+	t.size -= size
+	if t.file.stream.Satisfied() {
+		t.file.end(s)
+	}
 }

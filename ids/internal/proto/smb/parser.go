@@ -1,4 +1,3 @@
-// Package smb gathers the files that SMB 2 and 3 read and write.
 package smb
 
 import (
@@ -8,55 +7,70 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/limit"
 )
 
-const framingSize = 4
+const (
+	framingSize = 4
+	sizeBits    = 0xffffff // of the framing
+)
 
-// A Parser reads one connection. Each file is a transaction.
-type Parser struct {
-	skip  [2]int64 // the rest of a message whose start was read
-	lost  [2]bool  // after a gap, until data starts with a message again
+// A side reads the messages of one direction.
+type side struct {
+	unread   int64    // the rest of a message whose start was read
+	transfer transfer // the part of that rest that belongs to a file
+	lost     bool     // after a gap, until data starts with a message again
+}
+
+// A parser reads one connection.
+type parser struct {
+	sides [2]side
 	files files
 }
 
-// New returns a parser for a connection.
-func New() app.Parser { return &Parser{} }
-
-// StartsMessage reports whether data starts with the framing and the magic of any version.
-func StartsMessage(data []byte) bool {
-	return len(data) >= 8 && data[4] >= 0xfd && string(data[5:8]) == "SMB"
-}
-
 // Parse implements app.Parser.
-func (p *Parser) Parse(s *app.Session, dir app.Direction, data []byte) (used int) {
-	if p.lost[dir] = p.lost[dir] && !StartsMessage(data); p.lost[dir] {
+func (p *parser) Parse(s *app.Session, dir app.Direction, data []byte) (used int) {
+	m := &p.sides[dir]
+	if m.lost && !startsMessage(data) {
 		return len(data)
 	}
+	m.lost = false
 	for {
-		if p.skip[dir] > 0 {
-			n := min(p.skip[dir], int64(len(data)-used))
-			p.skip[dir], used = p.skip[dir]-n, used+int(n)
-		}
+		used += m.readRest(s, data[used:])
 		rest := data[used:]
 		if len(rest) < framingSize {
 			return used
 		}
-		size := framingSize + int(binary.BigEndian.Uint32(rest)&0xffffff)
-		needed := min(size, limit.MaxMessage)
-		if len(rest) < needed {
+		size := framingSize + int(binary.BigEndian.Uint32(rest)&sizeBits)
+		start := min(size, limit.MaxMessage)
+		if len(rest) < start {
 			return used
 		}
-		p.files.readChain(s, dir, rest[framingSize:needed])
-		p.skip[dir] = int64(size)
+		m.transfer = p.files.readChain(s, dir, rest[framingSize:start])
+		m.unread = int64(size - start)
+		used += start
 	}
+}
+
+// readRest takes what data has of a message that was too long to wait for.
+func (m *side) readRest(s *app.Session, data []byte) int {
+	size := min(m.unread, int64(len(data)))
+	if size > 0 {
+		m.unread -= size
+		m.transfer.write(s, data[:size])
+	}
+	return int(size)
 }
 
 // Gap implements app.Parser.
-func (p *Parser) Gap(_ *app.Session, dir app.Direction, size int64) {
-	if p.skip[dir] -= size; p.skip[dir] < 0 {
-		p.skip[dir], p.lost[dir] = 0, true
+func (p *parser) Gap(s *app.Session, dir app.Direction, size int64) {
+	m := &p.sides[dir]
+	if size > m.unread {
+		*m = side{lost: true}
+		return
 	}
+	m.unread -= size
+	m.transfer.lose(s, size)
 }
 
 // End implements app.Parser.
-func (p *Parser) End(s *app.Session, dir app.Direction, _ []byte) {
-	p.files.finish(s, func(f *file) bool { return f.dir == dir })
+func (p *parser) End(s *app.Session, dir app.Direction, _ []byte) {
+	p.files.abandon(s, dir)
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"io"
+	"iter"
 	"mime"
 	"mime/multipart"
 	"mime/quotedprintable"
@@ -12,42 +13,55 @@ import (
 	"net/textproto"
 	"strings"
 
-	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
 )
 
-type unpacker struct {
-	session *app.Session
-	tx      *app.Transaction
-}
-
-// addAttachments adds each named part of a message, decoded, as a file.
-func addAttachments(s *app.Session, tx *app.Transaction, message []byte) {
-	unpacker{s, tx}.message(bytes.NewReader(message), 0)
-}
-
-func (u unpacker) message(r io.Reader, depth int) {
-	if m, err := mail.ReadMessage(r); err == nil {
-		u.entity(textproto.MIMEHeader(m.Header), m.Body, depth)
+// messageParts returns each part of a message that holds no others, decoded.
+func messageParts(message []byte, hits *limit.Hits) iter.Seq2[string, io.Reader] {
+	return func(yield func(string, io.Reader) bool) {
+		partWalker{hits, yield}.message(bytes.NewReader(message), 0)
 	}
 }
 
-func (u unpacker) entity(header textproto.MIMEHeader, body io.Reader, depth int) {
+// A partWalker's methods report whether to go on.
+type partWalker struct {
+	hits  *limit.Hits
+	yield func(name string, body io.Reader) bool
+}
+
+func (w partWalker) message(r io.Reader, depth int) bool {
+	m, err := mail.ReadMessage(r)
+	if err != nil {
+		return true
+	}
+	return w.entity(textproto.MIMEHeader(m.Header), m.Body, depth)
+}
+
+func (w partWalker) entity(header textproto.MIMEHeader, body io.Reader, depth int) bool {
 	kind, parameters, _ := mime.ParseMediaType(header.Get("Content-Type")) // malformed values name nothing
 	_, disposition, _ := mime.ParseMediaType(header.Get("Content-Disposition"))
-	switch name := cmp.Or(disposition["filename"], parameters["name"]); {
+	name := cmp.Or(disposition["filename"], parameters["name"])
+	switch {
 	case depth > limit.MaxLayers:
-		u.session.Hits[limit.Layers]++
+		w.hits[limit.Layers]++
+		return true
 	case strings.HasPrefix(kind, "multipart/"):
-		parts := multipart.NewReader(body, parameters["boundary"])
-		for part, err := parts.NextRawPart(); err == nil; part, err = parts.NextRawPart() {
-			u.entity(part.Header, part, depth+1)
+		return w.parts(multipart.NewReader(body, parameters["boundary"]), depth+1)
+	case kind == "message/rfc822" && name == "":
+		return w.message(body, depth+1)
+	}
+	return w.yield(name, decoded(header, body))
+}
+
+func (w partWalker) parts(parts *multipart.Reader, depth int) bool {
+	for {
+		part, err := parts.NextRawPart()
+		if err != nil {
+			return true
 		}
-	case name != "":
-		u.tx.Add(app.FileName, app.ToServer, u.tx.Keep([]byte(name)))
-		u.tx.Add(app.FileData, app.ToServer, u.session.KeepAll(u.tx, decoded(header, body), limit.Body))
-	case kind == "message/rfc822":
-		u.message(body, depth+1)
+		if !w.entity(part.Header, part, depth) {
+			return false
+		}
 	}
 }
 

@@ -1,5 +1,3 @@
-// Package smtp follows an SMTP conversation to its switch to TLS, and takes the attachments out of
-// each message.
 package smtp
 
 import (
@@ -7,24 +5,22 @@ import (
 	"strconv"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/limit"
 )
 
-// A Parser reads one connection. Each message is a transaction.
-type Parser struct {
+// A parser reads one connection.
+type parser struct {
 	scanned   [2]int
 	tx        *app.Transaction
-	message   []byte // bounded by the stream's depth
+	message   app.File
 	inData    bool
 	chunk     int // bytes left of a BDAT chunk
 	lastChunk bool
 	wantsTLS  bool
 }
 
-// New returns a parser for a connection.
-func New() app.Parser { return &Parser{} }
-
 // Parse implements app.Parser.
-func (p *Parser) Parse(s *app.Session, dir app.Direction, data []byte) (used int) {
+func (p *parser) Parse(s *app.Session, dir app.Direction, data []byte) (used int) {
 	for used < len(data) && !s.Switching {
 		if dir == app.ToServer && p.chunk > 0 {
 			used += p.readChunk(s, data[used:])
@@ -41,27 +37,28 @@ func (p *Parser) Parse(s *app.Session, dir app.Direction, data []byte) (used int
 		case string(line) == ".":
 			p.finishMessage(s)
 		default:
-			p.gather(s, bytes.TrimPrefix(data[used:used+size], []byte(".")))
+			p.write(s, bytes.TrimPrefix(data[used:used+size], []byte(".")))
 		}
 		used += size
 	}
 	return used
 }
 
-func (p *Parser) readCommand(s *app.Session, line []byte) {
+func (p *parser) readCommand(s *app.Session, line []byte) {
 	s.Boundary[app.ToServer] = true
 	p.wantsTLS = app.HasPrefixFold(line, "STARTTLS")
 	p.inData = app.HasPrefixFold(line, "DATA")
 	if app.HasPrefixFold(line, "BDAT ") {
 		size, last, _ := bytes.Cut(bytes.TrimSpace(line[len("BDAT "):]), []byte(" "))
 		p.chunk, _ = strconv.Atoi(string(size))
-		if p.lastChunk = app.HasPrefixFold(last, "LAST"); p.lastChunk && p.chunk == 0 {
+		p.lastChunk = app.HasPrefixFold(last, "LAST")
+		if p.lastChunk && p.chunk == 0 {
 			p.finishMessage(s)
 		}
 	}
 }
 
-func (p *Parser) readReply(s *app.Session, line []byte) {
+func (p *parser) readReply(s *app.Session, line []byte) {
 	s.Boundary[app.ToClient] = true
 	s.Switching = p.wantsTLS && bytes.HasPrefix(line, []byte("220"))
 	if refused := bytes.HasPrefix(line, []byte("5")); refused && p.tx == nil {
@@ -69,37 +66,46 @@ func (p *Parser) readReply(s *app.Session, line []byte) {
 	}
 }
 
-func (p *Parser) readChunk(s *app.Session, data []byte) int {
+func (p *parser) readChunk(s *app.Session, data []byte) int {
 	size := min(p.chunk, len(data))
-	p.gather(s, data[:size])
-	if p.chunk -= size; p.chunk == 0 && p.lastChunk {
+	p.write(s, data[:size])
+	p.chunk -= size
+	if p.chunk == 0 && p.lastChunk {
 		p.finishMessage(s)
 	}
 	return size
 }
 
-func (p *Parser) gather(s *app.Session, piece []byte) {
+func (p *parser) write(s *app.Session, piece []byte) {
 	if p.tx == nil {
-		p.tx = s.Begin()
-		p.tx.Complete[app.ToClient] = true
+		p.tx = s.BeginIn(app.ToServer)
+		// Each attachment has its own limit, so rules get all of a message that is in the usual depth.
+		s.OpenFile(&p.message, p.tx, app.ToServer, app.FileInfo{Split: messageParts, Window: limit.MaxStreamDepth})
 	}
-	p.message = p.tx.Grow(p.message, piece)
+	p.message.Write(s, piece)
 }
 
-func (p *Parser) finishMessage(s *app.Session) {
+func (p *parser) finishMessage(s *app.Session) {
 	if p.tx != nil {
-		addAttachments(s, p.tx, p.message)
+		p.message.Close(s)
 		s.Finish(p.tx, app.ToServer)
 	}
-	p.tx, p.message, p.inData = nil, nil, false
+	p.tx = nil
+	p.inData = false
 }
 
 // Gap implements app.Parser.
-func (p *Parser) Gap(_ *app.Session, dir app.Direction, _ int64) { p.scanned[dir] = 0 }
+func (p *parser) Gap(_ *app.Session, dir app.Direction, size int64) {
+	p.scanned[dir] = 0
+	if dir == app.ToServer {
+		p.message.Gap(size)
+	}
+}
 
 // End implements app.Parser.
-func (p *Parser) End(s *app.Session, dir app.Direction, _ []byte) {
+func (p *parser) End(s *app.Session, dir app.Direction, _ []byte) {
 	if dir == app.ToServer {
+		p.message.CutShort()
 		p.finishMessage(s)
 	}
 }

@@ -1,4 +1,3 @@
-// Package ssh reads the banners of an SSH connection, and follows it until it is encrypted.
 package ssh
 
 import (
@@ -14,20 +13,17 @@ type side struct {
 	greeted, hasKeys bool
 }
 
-// A Parser reads one connection, which is one transaction.
-type Parser struct {
+// A parser reads one connection.
+type parser struct {
 	tx    *app.Transaction
 	sides [2]side
 }
 
-// New returns a parser for a connection.
-func New() app.Parser { return &Parser{} }
-
 // Parse implements app.Parser.
-func (p *Parser) Parse(s *app.Session, dir app.Direction, data []byte) (used int) {
-	const headerSize, newKeys = 6, 21
+func (p *parser) Parse(s *app.Session, dir app.Direction, data []byte) (used int) {
 	for m := &p.sides[dir]; used < len(data); {
-		switch rest := data[used:]; {
+		rest := data[used:]
+		switch {
 		case m.hasKeys:
 			return len(data)
 		case !m.greeted:
@@ -38,22 +34,34 @@ func (p *Parser) Parse(s *app.Session, dir app.Direction, data []byte) (used int
 			p.readBanner(s, dir, line)
 			used += size
 		case m.skip > 0:
-			n := min(m.skip, int64(len(rest)))
-			m.skip, used = m.skip-n, used+int(n)
-		case len(rest) < headerSize:
+			skipped := min(m.skip, int64(len(rest)))
+			m.skip -= skipped
+			used += int(skipped)
+		case len(rest) < packetHeaderSize:
 			return used
 		default:
-			m.skip, m.hasKeys = 4+int64(binary.BigEndian.Uint32(rest)), rest[5] == newKeys
-			if m.hasKeys && p.sides[dir.Other()].hasKeys {
-				s.Encrypted, s.Stopped = true, true
-			}
+			p.startPacket(s, dir, rest)
 		}
 	}
 	return used
 }
 
+// packetHeaderSize counts a packet's length, that of its padding, and its type.
+const packetHeaderSize = 6
+
+func (p *parser) startPacket(s *app.Session, dir app.Direction, header []byte) {
+	const lengthSize, newKeys = 4, 21
+	m := &p.sides[dir]
+	m.skip = lengthSize + int64(binary.BigEndian.Uint32(header))
+	m.hasKeys = header[packetHeaderSize-1] == newKeys
+	if m.hasKeys && p.sides[dir.Other()].hasKeys {
+		s.Encrypted = true
+		s.Stopped = true
+	}
+}
+
 // readBanner passes over the other lines that a server may send first.
-func (p *Parser) readBanner(s *app.Session, dir app.Direction, line []byte) {
+func (p *parser) readBanner(s *app.Session, dir app.Direction, line []byte) {
 	banner, ok := bytes.CutPrefix(line, []byte("SSH-"))
 	if !ok {
 		return
@@ -62,13 +70,14 @@ func (p *Parser) readBanner(s *app.Session, dir app.Direction, line []byte) {
 		p.tx = s.Begin()
 	}
 	protocol, software, _ := bytes.Cut(p.tx.Keep(banner), []byte("-"))
-	p.tx.Add(app.SSHProtocol, dir, protocol)
-	p.tx.Add(app.SSHSoftware, dir, software)
-	p.sides[dir].greeted, s.Boundary[dir] = true, true
+	p.tx.Add(versionBuffer, dir, protocol)
+	p.tx.Add(softwareBuffer, dir, software)
+	p.sides[dir].greeted = true
+	s.Boundary[dir] = true
 }
 
 // Gap implements app.Parser.
-func (*Parser) Gap(s *app.Session, _ app.Direction, _ int64) { s.Stopped = true }
+func (*parser) Gap(s *app.Session, _ app.Direction, _ int64) { s.Stopped = true }
 
 // End implements app.Parser.
-func (*Parser) End(*app.Session, app.Direction, []byte) {}
+func (*parser) End(*app.Session, app.Direction, []byte) {}

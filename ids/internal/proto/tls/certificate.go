@@ -32,7 +32,7 @@ func addCertificates(tx *app.Transaction, dir app.Direction, message cryptobyte.
 	var chain, der cryptobyte.String
 	message.ReadUint24LengthPrefixed(&chain)
 	for first := true; chain.ReadUint24LengthPrefixed(&der) && !der.Empty(); first = false {
-		tx.Add(app.TLSCertificates, dir, der)
+		tx.Add(certificatesBuffer, dir, der)
 		if first {
 			addDetails(tx, dir, der)
 		}
@@ -51,11 +51,11 @@ func addDetails(tx *app.Transaction, dir app.Direction, der cryptobyte.String) {
 		return
 	}
 	var room [256]byte
-	tx.Add(app.TLSSubject, dir, tx.Keep(appendName(room[:0], subject)))
-	tx.Add(app.TLSIssuer, dir, tx.Keep(appendName(room[:0], issuer)))
-	tx.Add(app.TLSSerial, dir, tx.Keep(appendHexPairs(room[:0], serial, "0123456789ABCDEF")))
-	tx.Add(app.TLSFingerprint, dir, tx.Keep(appendHexPairs(room[:0], sum[:], "0123456789abcdef")))
-	tx.Add(app.TLSValidity, dir, validity)
+	tx.Add(subjectBuffer, dir, tx.Keep(appendName(room[:0], subject)))
+	tx.Add(issuerBuffer, dir, tx.Keep(appendName(room[:0], issuer)))
+	tx.Add(serialBuffer, dir, tx.Keep(appendHexPairs(room[:0], serial, "0123456789ABCDEF")))
+	tx.Add(fingerprintBuffer, dir, tx.Keep(appendHexPairs(room[:0], sum[:], "0123456789abcdef")))
+	tx.Add(validityBuffer, dir, validity)
 }
 
 func appendHexPairs(text, data []byte, digits string) []byte {
@@ -104,9 +104,8 @@ func appendAttribute(text []byte, attribute cryptobyte.String) []byte {
 	return text
 }
 
-// Validity returns the two times in the value of an app.TLSValidity buffer. One that cannot be read
-// is zero.
-func Validity(value cryptobyte.String) (times [2]time.Time) {
+// validityTimes returns the two times in a value of validityBuffer. One that cannot be read is zero.
+func validityTimes(value cryptobyte.String) (times [2]time.Time) {
 	for i := range times {
 		if value.PeekASN1Tag(tag.UTCTime) {
 			value.ReadASN1UTCTime(&times[i])

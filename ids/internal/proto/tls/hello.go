@@ -31,13 +31,13 @@ func addHello(s *app.Session, tx *app.Transaction, dir app.Direction, kind byte,
 	if !h.parse(kind, body) {
 		return
 	}
-	tx.Add(app.TLSVersion, dir, tx.Keep(h.bestVersion))
+	tx.AddNumber(versionNumber, dir, uint64(be.Uint16(h.bestVersion)))
 	if h.name != nil {
-		tx.Add(app.TLSServerName, dir, tx.Keep(h.name))
+		tx.Add(serverNameBuffer, dir, tx.Keep(h.name))
 	}
-	hashBuffer, textBuffer := app.JA3Hash, app.JA3String
+	hashBuffer, textBuffer := ja3HashBuffer, ja3StringBuffer
 	if kind == serverHello {
-		hashBuffer, textBuffer = app.JA3SHash, app.JA3SString
+		hashBuffer, textBuffer = ja3sHashBuffer, ja3sStringBuffer
 	}
 	if s.Wanted.Has(hashBuffer) || s.Wanted.Has(textBuffer) {
 		var room [512]byte

@@ -1,5 +1,3 @@
-// Package tls reads a TLS handshake as far as it is in the clear: hellos and certificates. The
-// handshake is one transaction.
 package tls
 
 import (
@@ -9,7 +7,11 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/limit"
 )
 
-const recordHeaderSize = 5
+const (
+	recordHeaderSize = 5
+	majorVersion     = 3    // of SSL 3 and all TLS
+	ssl2Mark         = 0x80 // in the first byte of a record of SSL 2, which is otherwise its size
+)
 
 // Record types.
 const (
@@ -28,19 +30,16 @@ const (
 
 var be = binary.BigEndian
 
-// A Parser reads one connection.
-type Parser struct {
+// A parser reads one connection.
+type parser struct {
 	tx        *app.Transaction
 	pending   [2][]byte // the start of a handshake message that goes on in the next record
 	encrypted [2]bool
 	greeted   [2]bool
 }
 
-// New returns a parser for a connection.
-func New() app.Parser { return &Parser{} }
-
 // Parse implements app.Parser.
-func (p *Parser) Parse(s *app.Session, dir app.Direction, data []byte) (used int) {
+func (p *parser) Parse(s *app.Session, dir app.Direction, data []byte) (used int) {
 	if p.tx == nil {
 		p.tx = s.Begin()
 	}
@@ -56,19 +55,21 @@ func (p *Parser) Parse(s *app.Session, dir app.Direction, data []byte) (used int
 }
 
 // readRecord returns the record's size, or 0 if it cannot be read yet.
-func (p *Parser) readRecord(s *app.Session, dir app.Direction, data []byte) int {
-	if data[0]&0x80 != 0 {
+func (p *parser) readRecord(s *app.Session, dir app.Direction, data []byte) int {
+	if data[0]&ssl2Mark != 0 {
 		return p.readSSL2Record(dir, data)
 	}
-	kind, size := data[0], recordHeaderSize+int(be.Uint16(data[3:]))
+	kind := data[0]
+	size := recordHeaderSize + int(be.Uint16(data[3:]))
 	// Early data precedes the server's hello, which is still to be read.
 	isEarlyData := p.greeted[app.ToServer] && !p.greeted[app.ToClient] && dir == app.ToServer
 	switch {
-	case kind < changeCipherSpec || kind > heartbeat || data[1] != 3:
+	case kind < changeCipherSpec || kind > heartbeat || data[1] != majorVersion:
 		s.Stopped = true
 		return 0
 	case kind == applicationData && !isEarlyData:
-		s.Encrypted, s.Stopped = true, true
+		s.Encrypted = true
+		s.Stopped = true
 		return 0
 	case size > len(data):
 		return 0
@@ -81,19 +82,19 @@ func (p *Parser) readRecord(s *app.Session, dir app.Direction, data []byte) int 
 }
 
 // readSSL2Record reads the old framing, in which clients long sent their first hello.
-func (p *Parser) readSSL2Record(dir app.Direction, data []byte) int {
-	size := 2 + int(be.Uint16(data)&0x7fff)
+func (p *parser) readSSL2Record(dir app.Direction, data []byte) int {
+	size := 2 + int(be.Uint16(data)&^(ssl2Mark<<8))
 	if size > len(data) {
 		return 0
 	}
 	if data[2] == clientHello && !p.greeted[dir] {
 		p.greeted[dir] = true
-		p.tx.Add(app.TLSVersion, dir, p.tx.Keep(data[3:5]))
+		p.tx.AddNumber(versionNumber, dir, uint64(be.Uint16(data[3:])))
 	}
 	return size
 }
 
-func (p *Parser) readHandshake(s *app.Session, dir app.Direction, data []byte) {
+func (p *parser) readHandshake(s *app.Session, dir app.Direction, data []byte) {
 	const headerSize = 4
 	continued := len(p.pending[dir]) > 0
 	if continued {
@@ -110,23 +111,24 @@ func (p *Parser) readHandshake(s *app.Session, dir app.Direction, data []byte) {
 		p.readMessage(s, dir, data[0], data[headerSize:size])
 		data = data[size:]
 	}
-	if p.pending[dir] = data; !continued {
-		p.pending[dir] = p.tx.Keep(data)
+	if !continued {
+		data = p.tx.Keep(data)
 	}
+	p.pending[dir] = data
 }
 
-func (p *Parser) readMessage(s *app.Session, dir app.Direction, kind byte, body []byte) {
+func (p *parser) readMessage(s *app.Session, dir app.Direction, kind byte, body []byte) {
 	switch {
 	case (kind == clientHello || kind == serverHello) && !p.greeted[dir]:
 		p.greeted[dir] = true
 		addHello(s, p.tx, dir, kind, body)
-	case kind == certificate && p.tx.Fields.Get(app.TLSCertificates, dir) == nil:
+	case kind == certificate && p.tx.Fields.Get(certificatesBuffer, dir) == nil:
 		addCertificates(p.tx, dir, p.tx.Keep(body))
 	}
 }
 
 // Gap implements app.Parser. Records cannot be found again after one.
-func (*Parser) Gap(s *app.Session, _ app.Direction, _ int64) { s.Stopped = true }
+func (*parser) Gap(s *app.Session, _ app.Direction, _ int64) { s.Stopped = true }
 
 // End implements app.Parser.
-func (*Parser) End(*app.Session, app.Direction, []byte) {}
+func (*parser) End(*app.Session, app.Direction, []byte) {}

@@ -1,0 +1,56 @@
+package app
+
+import (
+	"iter"
+	"slices"
+)
+
+// A Field is one value of a buffer.
+type Field struct {
+	Data      []byte
+	Buffer    *Buffer
+	Direction Direction
+}
+
+// Fields is a list of fields, in order of arrival.
+type Fields []Field
+
+// Get returns the first value of a buffer in a direction, or nil.
+func (fields Fields) Get(buffer *Buffer, dir Direction) []byte {
+	for i := range fields {
+		if f := &fields[i]; f.Buffer == buffer && f.Direction == dir {
+			return f.Data
+		}
+	}
+	return nil
+}
+
+// Last is like Get, for the last value.
+func (fields Fields) Last(buffer *Buffer, dir Direction) []byte {
+	for _, f := range slices.Backward(fields) {
+		if f.Buffer == buffer && f.Direction == dir {
+			return f.Data
+		}
+	}
+	return nil
+}
+
+// All returns each value of a buffer in a direction.
+func (fields Fields) All(buffer *Buffer, dir Direction) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for _, f := range fields {
+			if f.Buffer == buffer && f.Direction == dir && !yield(f.Data) {
+				return
+			}
+		}
+	}
+}
+
+// Text is Get for a Record.
+func (fields Fields) Text(buffer *Buffer, dir Direction) string { return Text(fields.Get(buffer, dir)) }
+
+// Number returns the first value of an integer field in a direction, if it has one.
+func (fields Fields) Number(n *Number, dir Direction) (value uint64, ok bool) {
+	data := fields.Get(&n.Buffer, dir)
+	return NumberIn(data), data != nil
+}

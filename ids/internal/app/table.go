@@ -1,0 +1,105 @@
+package app
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A Table lists protocols, and numbers them with their buffers and events.
+type Table struct {
+	Protocols []*Protocol // Unknown, Failed and then the others, in the order in which they are probed
+	Buffers   []*Buffer   // the common ones and then those of each protocol, numbers included
+
+	// The RelatedPorts of all protocols.
+	RelatedTCPPorts, RelatedUDPPorts []uint16
+
+	carryFiles Protocols
+	byName     map[string]*Protocol
+	events     map[string]*Event
+}
+
+// NewTable numbers the protocols, each of which can be in one table only. A mistake here would make rules
+// load and never fire, so it panics, and with that fails every test.
+func NewTable(protocols ...*Protocol) *Table {
+	t := &Table{
+		Protocols: []*Protocol{Unknown, Failed},
+		Buffers:   slices.Clone(commonBuffers),
+		byName:    map[string]*Protocol{Unknown.Name: Unknown, Failed.Name: Failed},
+		events:    map[string]*Event{},
+	}
+	for _, p := range protocols {
+		t.addProtocol(p)
+	}
+	for _, p := range protocols {
+		for _, inner := range p.Nests {
+			if !slices.Contains(protocols, inner) {
+				panic(fmt.Sprintf("%s nests %s, which is not in the table", p, inner))
+			}
+			inner.withNesting |= p.Only()
+		}
+	}
+	for _, p := range protocols {
+		t.addFields(p)
+	}
+	return t
+}
+
+func (t *Table) addProtocol(p *Protocol) {
+	if len(t.Protocols) == MaxProtocols {
+		panic(fmt.Sprintf("a set of protocols has no room for %s: widen app.Protocols", p))
+	}
+	if p.index != 0 {
+		panic(fmt.Sprintf("%s is in a table already", p))
+	}
+	p.index = len(t.Protocols)
+	p.withNesting = p.Only()
+	t.Protocols = append(t.Protocols, p)
+	for _, name := range append([]string{p.Name}, p.Aliases...) {
+		if t.byName[name] != nil {
+			panic(fmt.Sprintf("two protocols are named %s", name))
+		}
+		t.byName[name] = p
+	}
+	if p.CarriesFiles {
+		t.carryFiles |= p.Only()
+	}
+	t.RelatedTCPPorts = append(t.RelatedTCPPorts, p.TCP.RelatedPorts...)
+	t.RelatedUDPPorts = append(t.RelatedUDPPorts, p.UDP.RelatedPorts...)
+}
+
+func (t *Table) addFields(p *Protocol) {
+	buffers := slices.Clone(p.Buffers)
+	for _, number := range p.Numbers {
+		buffers = append(buffers, &number.Buffer)
+	}
+	for _, b := range buffers {
+		if b.index != 0 || b.Ways == 0 {
+			panic(fmt.Sprintf("the buffer %s is listed twice, or has no direction", b))
+		}
+		b.index = len(t.Buffers)
+		b.protocol = p
+		t.Buffers = append(t.Buffers, b)
+	}
+	for _, event := range p.Events {
+		event.protocol = p
+		t.events[p.Name+"."+event.Name] = event
+		event.code = uint64(len(t.events))
+	}
+}
+
+// Named returns the protocol that rules know by a name, or nil.
+func (t *Table) Named(name string) *Protocol { return t.byName[name] }
+
+// Event returns the event that rules know as "protocol.name", or nil.
+func (t *Table) Event(name string) *Event { return t.events[name] }
+
+// ProtocolsOf returns the protocols of the flows in which a buffer can have a value.
+func (t *Table) ProtocolsOf(b *Buffer) Protocols {
+	switch {
+	case b.protocol != nil:
+		return b.protocol.withNesting
+	case b == FileData || b == FileName:
+		return t.carryFiles
+	}
+	return AnyProtocol
+}

@@ -1,0 +1,57 @@
+package detect
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/pinspot/pinspot/match"
+)
+
+// A literalSet is literals that are scanned for together, by one matcher.
+type literalSet struct {
+	number   int
+	matcher  *match.Matcher
+	patterns []pattern
+	known    map[literal]int // while it is being built
+}
+
+type pattern struct {
+	start, end int32
+	rules      []int32
+}
+
+func (p *Program) newLiteralSet() *literalSet {
+	set := &literalSet{number: len(p.literalSets), known: map[literal]int{}}
+	p.literalSets = append(p.literalSets, set)
+	return set
+}
+
+func (set *literalSet) add(l literal, index int32) {
+	at, ok := set.known[l]
+	if !ok {
+		at = len(set.patterns)
+		set.known[l] = at
+		set.patterns = append(set.patterns, pattern{start: l.start, end: l.end})
+	}
+	set.patterns[at].rules = append(set.patterns[at].rules, index)
+}
+
+func (set *literalSet) compile() (err error) {
+	patterns := make([]match.Pattern, len(set.patterns))
+	for l, at := range set.known {
+		patterns[at] = match.Pattern{Bytes: []byte(l.text), IgnoreCase: l.ignoreCase}
+	}
+	set.known = nil
+	set.matcher, err = match.Compile(patterns)
+	return err
+}
+
+func (p *Program) compileLiteralSets() error {
+	errs := make([]error, len(p.literalSets))
+	var running sync.WaitGroup
+	for i, set := range p.literalSets {
+		running.Go(func() { errs[i] = set.compile() })
+	}
+	running.Wait()
+	return errors.Join(errs...)
+}

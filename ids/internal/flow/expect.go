@@ -1,0 +1,65 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/limit"
+	"github.com/pinspot/pinspot/ids/internal/packet"
+	"github.com/pinspot/pinspot/ids/internal/span"
+)
+
+const firstUnprivilegedPort = 1024
+
+// mayBeRelated reports whether a flow could announce another, or be announced. All such flows between two
+// hosts go to one shard, so that the one can tell it of the other.
+func mayBeRelated(t *packet.Tuple, protocols *app.Table) bool {
+	var ports []uint16
+	switch t.Protocol {
+	case packet.TCP:
+		ports = protocols.RelatedTCPPorts
+	case packet.UDP:
+		ports = protocols.RelatedUDPPorts
+	}
+	lower := min(t.SrcPort, t.DstPort)
+	return len(ports) > 0 && (lower >= firstUnprivilegedPort || slices.Contains(ports, lower))
+}
+
+// An expectationKey names a flow that is yet to come, whichever host opens it.
+type expectationKey struct {
+	low, high span.Point
+	transport packet.Protocol
+	port      uint16
+}
+
+func expectationKeyOf(f *Flow, port uint16) expectationKey {
+	if f.Src.Less(f.Dst) {
+		return expectationKey{f.Src, f.Dst, f.Protocol, port}
+	}
+	return expectationKey{f.Dst, f.Src, f.Protocol, port}
+}
+
+// noteExpectation takes over the flow that a session has announced, if there is one.
+func (t *Tracker) noteExpectation(f *Flow, s *app.Session) {
+	const maxExpected = 1024
+	expected := s.Expected
+	s.Expected = nil
+	if expected == nil || !mayBeRelated(&f.Tuple, t.options.Protocols) {
+		return
+	}
+	if len(t.shard.expected) == maxExpected {
+		t.Counts.Hits[limit.TrackedEntries]++
+		clear(t.shard.expected)
+	}
+	t.shard.expected[expectationKeyOf(f, expected.Port)] = expected
+}
+
+// claimExpectation returns nil unless the flow was announced.
+func (t *Tracker) claimExpectation(f *Flow) *app.Expectation {
+	if len(t.shard.expected) == 0 || !mayBeRelated(&f.Tuple, t.options.Protocols) {
+		return nil
+	}
+	key := expectationKeyOf(f, f.DstPort)
+	defer delete(t.shard.expected, key)
+	return t.shard.expected[key]
+}

@@ -1,0 +1,72 @@
+package flow
+
+import (
+	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/packet"
+)
+
+func (t *Tracker) trackDatagram(f *Flow, dir app.Direction, p *packet.Packet) {
+	isReadable := len(p.Payload) > 0 && !f.encrypted
+	if isReadable && !f.probed[dir] {
+		t.recogniseDatagram(f, dir, p.Payload)
+	}
+	in := t.inspectPacket(f, dir, p)
+	transport := &f.protocol.UDP
+	switch {
+	case !isReadable:
+	case transport.Stateless:
+		t.readAlone(in)
+	case transport.NewParser != nil || f.conversation != nil:
+		t.readInConversation(in)
+	}
+}
+
+// recogniseDatagram gives each side one chance to show the protocol.
+func (t *Tracker) recogniseDatagram(f *Flow, dir app.Direction, data []byte) {
+	if f.protocol.Known() {
+		f.probed[dir] = true
+		return
+	}
+	if expected := t.claimExpectation(f); expected != nil {
+		f.probed[dir] = true
+		t.activeConversation(f).settle(expected.Protocol, expected.Parser)
+		return
+	}
+	if protocol := t.options.Protocols.ProbeDatagram(data, portsOf(&f.Tuple)).Protocol; protocol != app.Unknown {
+		f.probed[dir] = true
+		f.protocol = protocol
+	}
+}
+
+// readAlone reads a datagram of a stateless protocol, for which one session serves every flow in turn.
+func (t *Tracker) readAlone(in *Inspection) {
+	f := in.Flow
+	s := &t.stateless
+	s.Protocol = f.protocol
+	s.NextID = f.transactions
+	f.protocol.UDP.NewParser().Parse(s, in.Direction, in.Payload)
+	f.transactions = s.NextID
+	t.noteExpectation(f, s)
+	in.Views = t.takeViews(s, in.Direction, false)
+}
+
+// readInConversation reads a datagram with the flow's own parser. If that gave way to others for want of
+// memory, a new one starts.
+func (t *Tracker) readInConversation(in *Inspection) {
+	f := in.Flow
+	c := t.activeConversation(f)
+	if !c.settled {
+		c.settle(f.protocol, newParser(&f.protocol.UDP))
+	}
+	if c.parser == nil {
+		t.fill(in, false)
+		return
+	}
+	c.parser.Parse(&c.session, in.Direction, in.Payload)
+	c.unseen = bothSides
+	t.fill(in, false)
+	t.obeyParser(f)
+	if c.session.Encrypted {
+		t.stopAtCipher(f)
+	}
+}

@@ -1,0 +1,68 @@
+package http
+
+import (
+	"bytes"
+	"cmp"
+	"net/netip"
+	"strconv"
+	"strings"
+
+	"github.com/pinspot/pinspot/ids/internal/app"
+)
+
+// A record is a request with its response, as far as that has come.
+type record struct {
+	Hostname    string `json:"hostname,omitempty"`
+	Port        int    `json:"http_port,omitempty"`
+	URL         string `json:"url,omitempty"`
+	UserAgent   string `json:"http_user_agent,omitempty"`
+	ContentType string `json:"http_content_type,omitempty"`
+	Referer     string `json:"http_refer,omitempty"`
+	Method      string `json:"http_method,omitempty"`
+	Protocol    string `json:"protocol,omitempty"`
+	Status      int    `json:"status,omitempty"`
+	Redirect    string `json:"redirect,omitempty"`
+	Length      int64  `json:"length"`
+}
+
+func newRecord(view *app.View, _ app.Direction) app.Record {
+	request := func(b *app.Buffer) string { return view.Fields.Text(b, app.ToServer) }
+	response := func(b *app.Buffer) []byte { return view.Fields.Last(b, app.ToClient) }
+	contentType, _, _ := bytes.Cut(response(contentTypeBuffer), []byte(";"))
+	status, _ := strconv.Atoi(string(response(statusCodeBuffer))) // 0 leaves it out
+	return &record{
+		Hostname:    request(hostBuffer),
+		Port:        portOf(view.Fields.Get(rawHostBuffer, app.ToServer)),
+		URL:         request(rawURIBuffer),
+		UserAgent:   request(userAgentBuffer),
+		ContentType: app.Text(contentType),
+		Referer:     request(refererBuffer),
+		Method:      request(methodBuffer),
+		Protocol:    request(versionBuffer),
+		Status:      status,
+		Redirect:    app.Text(response(locationBuffer)),
+		Length:      view.BodySize,
+	}
+}
+
+// portOf returns 0 if the host names none.
+func portOf(host []byte) int {
+	colon := bytes.LastIndexByte(host, ':')
+	if colon < 0 {
+		return 0
+	}
+	port, _ := strconv.ParseUint(string(host[colon+1:]), 10, 16)
+	return int(port)
+}
+
+// Subject returns the whole URL.
+func (r *record) Subject(server netip.Addr) string {
+	if !strings.HasPrefix(r.URL, "/") {
+		return r.URL
+	}
+	host := cmp.Or(r.Hostname, server.String())
+	if r.Port != 0 {
+		host += ":" + strconv.Itoa(r.Port)
+	}
+	return "http://" + host + r.URL
+}
