@@ -1,5 +1,5 @@
-// Flush+Reload through a table of functions that is filled in at run time, until a deadline. The
-// instructions alone do not show where its calls lead.
+// Flush+Reload through a table of functions that is filled in at run time, until a deadline and for
+// at least a thousand rounds. The instructions alone do not show where its calls lead.
 #include <sched.h>
 
 #include "../specimen.h"
@@ -19,7 +19,7 @@ static uint64_t stamp(void) { return now(); }
 static void load(const char *line) { touch(line); }
 
 NOINLINE void probe(const struct backend *backend, uint64_t deadline) {
-    while (clock_now() < deadline) {
+    for (long round = 0; clock_now() < deadline || round < 1000; round++) {
         for (size_t i = 0; i < backend->count; i++) { // the loop
             uint64_t start = backend->stamp();
             backend->load(backend->lines[i]);

@@ -1,4 +1,4 @@
-// A loop in which the linker has a hand in nearly every instruction. It is only ever inspected.
+// A loop in which the linker has a hand in nearly every instruction. It never runs.
 static volatile char watched[4096] __attribute__((aligned(4096)));
 static volatile int enabled;
 

@@ -1,15 +1,16 @@
-// Many ways to write a probe, and to look like one. This program is only ever inspected: main
-// returns before it calls anything. A function's name begins with what its loop must be judged.
+// Many ways to write a probe, and to look like one. A function's name begins with what it is.
 #include <sched.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <unistd.h>
 
+#include "../cases.h"
 #include "../specimen.h"
 
 #define CASE __attribute__((noipa)) void
 #define HELPER __attribute__((noipa)) static
 #define REPEAT for (int round = 0; round < 1000; round++)
+#define REPEAT_A_LITTLE for (int round = 0; round < 10; round++)
 
 char watched[PAGE] PAGE_ALIGNED;
 char large[1 << 22] PAGE_ALIGNED;
@@ -176,11 +177,13 @@ CASE hammer_from_table(void) {
 }
 
 CASE hammer_until_a_deadline(void) {
-    for (uint64_t deadline = clock_now() + 1000; clock_now() < deadline;)
+    uint64_t deadline = clock_now() + 1000;
+    do
         REPEAT {
             touch(&watched[round % 3 * 1024]);
             flush(&watched[round % 3 * 1024]);
         }
+    while (clock_now() < deadline);
 }
 
 CASE prime_unrolled(void) {
@@ -237,7 +240,7 @@ CASE benign_write_to_an_earlier_field(void) {
 }
 
 CASE benign_flush_behind_a_scan(void) {
-    REPEAT for (size_t i = 0; i < sizeof large; i += LINE) {
+    REPEAT_A_LITTLE for (size_t i = 0; i < sizeof large; i += LINE) {
         touch(&large[i]);
         flush(&large[i]);
     }
@@ -267,7 +270,7 @@ CASE benign_polling(volatile int *flag) {
 }
 
 CASE benign_cold_look_ups(uint32_t *table, int size) {
-    REPEAT {
+    REPEAT_A_LITTLE {
         for (int i = 0; i < size; i += 16)
             flush(&table[i]);
         for (int i = 0; i < 100; i++)
@@ -276,7 +279,7 @@ CASE benign_cold_look_ups(uint32_t *table, int size) {
 }
 
 CASE benign_cold_chase(void **node, size_t size) {
-    REPEAT {
+    REPEAT_A_LITTLE {
         for (size_t i = 0; i < size; i += LINE)
             flush(&large[i]);
         for (int hop = 0; hop < 1000; hop++) {
@@ -298,8 +301,39 @@ CASE benign_timed_flush_of_a_buffer(void) {
     }
 }
 
-int main(void) {
-    if (lines > 0)
-        return 0;
-    reload_through_pointers(&operations);
+struct arguments {
+    void *pointer;
+    long first, second;
+};
+
+// arguments_for also sets up the memory that a case is to work on.
+HELPER struct arguments arguments_for(const char *name) {
+    static struct monitor monitors[8];
+    static int is_ready = 1;
+    target = watched;
+    if (strstr(name, "reload_from_")) {
+        for (int i = 0; i < 8; i++)
+            monitors[i] = (struct monitor){i < 7 ? &monitors[i + 1] : NULL, watched + i * LINE};
+        return (struct arguments){monitors};
+    }
+    if (strstr(name, "through_pointers"))
+        return (struct arguments){&operations};
+    if (strstr(name, "variable_stride"))
+        return (struct arguments){watched, 8, 8 * LINE};
+    if (strstr(name, "timed_reads"))
+        return (struct arguments){large};
+    if (strstr(name, "polling"))
+        return (struct arguments){&is_ready};
+    if (strstr(name, "look_ups"))
+        return (struct arguments){large, sizeof large / sizeof(uint32_t)};
+    if (strstr(name, "chase"))
+        return (struct arguments){link_ring(large, sizeof large / LINE, LINE), sizeof large};
+    return (struct arguments){watched};
+}
+
+int main(int argc, char **argv) {
+    if (lines == 0) // never: it only shows the code where the pointers lead
+        reload_through_pointers(&operations);
+    struct arguments with = arguments_for(argv[1]);
+    RUN_CASE(argc, argv, with.pointer, with.first, with.second);
 }

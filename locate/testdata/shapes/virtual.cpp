@@ -1,4 +1,4 @@
-// Flush+Reload behind virtual functions. This program is only ever inspected.
+// Flush+Reload behind virtual functions.
 #include <chrono>
 
 #include "../specimen.h"
@@ -19,14 +19,14 @@ struct Flushing : Channel {
     }
 };
 
-__attribute__((noipa)) void reload_virtually(Channel &channel) {
-    for (int round = 0; round < 1000; round++) {
+__attribute__((noipa)) void reload_virtually(Channel &channel, long count) {
+    for (long round = 0; round < count; round++) { // the loop
         channel.reset(watched);
         discarded = channel.measure(watched);
     }
 }
 
-int main() {
+int main(int argc, char **argv) {
     Flushing channel;
-    reload_virtually(channel);
+    reload_virtually(channel, rounds(argc, argv, 1000));
 }

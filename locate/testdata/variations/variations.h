@@ -1,15 +1,13 @@
-// Many small specimens in one program, which runs the function that its argument names.
-// A function's name begins with what it must be found to be.
+// What the variations share. A function's name begins with what it is.
 #pragma once
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
-#include <sys/time.h>
 #include <unistd.h>
 
+#include "../cases.h"
 #include "../specimen.h"
 
 enum { ROUNDS = 1000, FIRST = 10 * LINE };
@@ -43,4 +41,4 @@ INLINE void wait_a_slot(void) {
         _mm_pause();
 }
 
-int main(int argc, char **argv) { ((void (*)(void))dlsym(NULL, argv[1]))(); }
+int main(int argc, char **argv) { RUN_CASE(argc, argv, NULL, 0, 0); }

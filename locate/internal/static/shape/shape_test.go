@@ -2,7 +2,6 @@ package shape_test
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/pinspot/pinspot/internal/testkit/specimen"
@@ -30,52 +29,6 @@ func describe(shapes []*shape.Shape) (descriptions []string) {
 		descriptions = append(descriptions, string(s.Technique)+" in "+object.UserFrame(s.Loop.Source()).Function)
 	}
 	return descriptions
-}
-
-// eachBuild runs a check on a specimen at two levels of optimisation.
-func eachBuild(t *testing.T, s specimen.Specimen, check func(*testing.T, *controlflow.Program)) {
-	for _, flags := range [][]string{specimen.Optimised, specimen.Unoptimised} {
-		t.Run(s.Name()+flags[1], func(t *testing.T) {
-			if flags[1] == "-O0" && (s.IsGo() || testing.Short()) {
-				t.Skip("one build is enough")
-			}
-			t.Parallel()
-			check(t, open(t, s.Build(t, flags...)))
-		})
-	}
-}
-
-func TestAttacksAreFoundInTheirLoop(t *testing.T) {
-	for _, s := range specimen.Attacks {
-		if strings.Contains(s.Defines, "LINKED") || strings.Contains(s.Defines, "STRIDE=64 ") {
-			continue // the code does not show that these lines collide
-		}
-		eachBuild(t, s, func(t *testing.T, program *controlflow.Program) {
-			shapes := shape.NewJudge(program).All()
-			if len(shapes) != 1 || string(shapes[0].Technique) != s.Kind {
-				t.Fatalf("got %q, want one %s", describe(shapes), s.Kind)
-			}
-			frames := shapes[0].Loop.Source()
-			if got := frames[len(frames)-1]; got.Line != s.Line(t) || got.Function != s.Function {
-				t.Errorf("got the loop at line %d of %s, want line %d of %s", got.Line, got.Function, s.Line(t), s.Function)
-			}
-			for _, line := range shapes[0].Lines {
-				if symbol, _ := program.File.SymbolAt(line); object.Readable(symbol.Name) != s.Target {
-					t.Errorf("it is said to watch %#x in %q, want %q", line, symbol.Name, s.Target)
-				}
-			}
-		})
-	}
-}
-
-func TestLookalikesHaveNoShape(t *testing.T) {
-	for _, s := range specimen.Lookalikes {
-		eachBuild(t, s, func(t *testing.T, program *controlflow.Program) {
-			if shapes := shape.NewJudge(program).All(); len(shapes) > 0 {
-				t.Errorf("got %q", describe(shapes))
-			}
-		})
-	}
 }
 
 func TestSiblingLoopsTakePart(t *testing.T) {

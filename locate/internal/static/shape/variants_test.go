@@ -1,12 +1,12 @@
 package shape_test
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/pinspot/pinspot/internal/testkit/specimen"
-	"github.com/pinspot/pinspot/locate/internal/binary/object"
 	"github.com/pinspot/pinspot/locate/internal/static/shape"
 )
 
@@ -24,32 +24,28 @@ func TestStrippingLosesNoShape(t *testing.T) {
 	}
 }
 
-func TestWaysToWriteAProbe(t *testing.T) {
-	techniques := map[string]string{"reload": "flush+reload", "timedflush": "flush+flush", "hammer": "hammer", "prime": "prime+probe"}
+// The catalogue's own builds are checked in package locate, with every engine.
+func TestOtherBuildsGiveTheSameShapes(t *testing.T) {
 	for _, build := range []string{
-		"variants.c -O0",
-		"variants.c -O2",
 		"variants.c -O3 -mavx2 -static",
 		"variants.c -Os -fno-pie -no-pie -fno-plt -fcf-protection -fstack-protector-all",
 		"variants.c -O2 -fPIC -shared",
-		"virtual.cpp -O0",
 		"virtual.cpp -O2 -fno-pie -no-pie",
 	} {
 		t.Run(build, func(t *testing.T) {
 			t.Parallel()
 			words := strings.Fields(build)
-			program := open(t, specimen.Build(t, "shapes/"+words[0], words[1:]...))
+			source := "shapes/" + words[0]
 			var want []string
-			for _, function := range program.File.Functions() {
-				name := object.Readable(function.Name)
-				if prefix, _, _ := strings.Cut(name, "_"); techniques[prefix] != "" {
-					want = append(want, techniques[prefix]+" in "+name)
+			for _, s := range specimen.Catalogue {
+				if s.Source == source && s.Attack() != "" {
+					want = append(want, s.Attack()+" in "+cmp.Or(s.Case, s.Function))
 				}
 			}
-			got := describe(shape.NewJudge(program).All())
 			if len(want) == 0 {
 				t.Fatal("the program has no case")
 			}
+			got := describe(shape.NewJudge(open(t, specimen.Build(t, source, words[1:]...))).All())
 			for _, description := range slices.Concat(got, want) {
 				if found := slices.Contains(got, description); found != slices.Contains(want, description) {
 					t.Errorf("%s: found is %v", description, found)
