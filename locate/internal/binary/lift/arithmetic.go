@@ -98,9 +98,11 @@ func (ops *Ops) shift(digit uint8, a, count Operand) {
 	case sar:
 		op.Kind = ShiftRightSigned
 	case rol:
-		op.Kind, op.Flags = RotateLeft, KeepsFlags
+		op.Kind = RotateLeft
+		op.Flags = KeepsFlags
 	case ror:
-		op.Kind, op.Flags = RotateRight, KeepsFlags
+		op.Kind = RotateRight
+		op.Flags = KeepsFlags
 	case rcl, rcr:
 		if a.Place == Memory {
 			ops.add(Op{Kind: Touch})

@@ -1,6 +1,7 @@
 package lift_test
 
 import (
+	"encoding/binary"
 	"encoding/hex"
 	"slices"
 	"testing"
@@ -81,30 +82,47 @@ func TestLiftingAllocatesNothing(t *testing.T) {
 	}
 }
 
-// FuzzLift checks what the interpreters rely on without a test of their own.
 func FuzzLift(f *testing.F) {
 	for _, c := range cases {
 		code, _ := hex.DecodeString(c.code)
 		f.Add(code)
 	}
-	f.Fuzz(func(t *testing.T, code []byte) {
-		in, err := x86.Decode(code, 0)
-		if err != nil {
-			return
+	f.Fuzz(checkForm)
+}
+
+func TestEveryOpcodeIsWellFormed(t *testing.T) {
+	introductions := []string{
+		"", "0f", "0f38", "0f3a", "66", "660f", "660f38", "660f3a", "f3", "f30f", "f20f", "f20f38", "4f", "4f0f", "67",
+		"c5f8", "c4e279", "c4e37b", "62f17f08", "62f27d00", "62f57e08", "8fe978", "8fea78",
+	}
+	for _, introduction := range introductions {
+		start, _ := hex.DecodeString(introduction)
+		code := slices.Concat(start, make([]byte, x86.MaxLen))
+		for opcodeAndModRM := range 1 << 16 {
+			binary.BigEndian.PutUint16(code[len(start):], uint16(opcodeAndModRM))
+			checkForm(t, code)
 		}
-		var ops lift.Ops
-		ops.Lift(&in)
-		if in.Flow == x86.IndirectJump || in.Flow == x86.IndirectCall {
-			ops = append(ops, lift.Op{A: lift.TargetOf(&in)})
+	}
+}
+
+// checkForm checks what the interpreters rely on without a test of their own.
+func checkForm(t *testing.T, code []byte) {
+	in, err := x86.Decode(code, 0)
+	if err != nil {
+		return
+	}
+	var ops lift.Ops
+	ops.Lift(&in)
+	if in.Flow == x86.IndirectJump || in.Flow == x86.IndirectCall {
+		ops = append(ops, lift.Op{A: lift.TargetOf(&in)})
+	}
+	hasTemporary := false
+	for _, op := range ops {
+		if !isWellFormed(&in, op, hasTemporary) {
+			t.Fatalf("% x gives %+v", code, op)
 		}
-		hasTemporary := false
-		for _, op := range ops {
-			if !isWellFormed(&in, op, hasTemporary) {
-				t.Fatalf("% x gives %+v", code, op)
-			}
-			hasTemporary = hasTemporary || op.To.Place == lift.Temporary
-		}
-	})
+		hasTemporary = hasTemporary || op.To.Place == lift.Temporary
+	}
 }
 
 func isWellFormed(in *x86.Inst, op lift.Op, hasTemporary bool) bool {

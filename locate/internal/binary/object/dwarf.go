@@ -66,7 +66,8 @@ func (f *File) readDWARF() (*dwarfIndex, error) {
 		if entry == nil || entry.Tag == 0 {
 			return index, err
 		}
-		if index.units, err = appendSpans(index.units, data, entry, &unit{entry: entry}); err != nil {
+		index.units, err = appendSpans(index.units, data, entry, &unit{entry: entry})
+		if err != nil {
 			return index, err
 		}
 	}
@@ -97,7 +98,8 @@ func (x *dwarfIndex) frames(addr uint64) (frames []Frame, err error) {
 
 	frame := Frame{}
 	for outer, ok := lookUp(u.functions, addr); ok; {
-		if outer, ok = lookUp(outer.inlined, addr); ok {
+		outer, ok = lookUp(outer.inlined, addr)
+		if ok {
 			frame.File, frame.Line = outer.calledAt.file, outer.calledAt.line
 			frames = append(frames, frame)
 			frame = Frame{Function: x.name(outer.offset), Instance: uint64(outer.offset)}
@@ -116,7 +118,8 @@ func (u *unit) readLines(data *dwarf.Data) error {
 	var row, previous dwarf.LineEntry
 	for err = reader.Next(&row); err == nil; err = reader.Next(&row) {
 		if previous.File != nil && !previous.EndSequence && previous.Address < row.Address {
-			u.lines = append(u.lines, span[sourceLine]{Range{previous.Address, row.Address}, sourceLine{previous.File.Name, previous.Line}})
+			line := sourceLine{previous.File.Name, previous.Line}
+			u.lines = append(u.lines, span[sourceLine]{Range{previous.Address, row.Address}, line})
 		}
 		previous = row
 	}
@@ -153,7 +156,8 @@ func (u *unit) readFunctions(data *dwarf.Data) error {
 			}
 			current = &instance{offset: entry.Offset, calledAt: u.callSite(entry)}
 			all = append(all, current)
-			if parent.inlined, err = appendSpans(parent.inlined, data, entry, current); err != nil {
+			parent.inlined, err = appendSpans(parent.inlined, data, entry, current)
+			if err != nil {
 				return err
 			}
 		}
@@ -191,13 +195,14 @@ func (x *dwarfIndex) name(offset dwarf.Offset) (name string) {
 		}
 		plain, _ := entry.Val(dwarf.AttrName).(string)
 		name = cmp.Or(name, plain)
-		var ok bool
-		if offset, ok = entry.Val(dwarf.AttrAbstractOrigin).(dwarf.Offset); ok {
-			continue
+		next, ok := entry.Val(dwarf.AttrAbstractOrigin).(dwarf.Offset)
+		if !ok {
+			next, ok = entry.Val(dwarf.AttrSpecification).(dwarf.Offset)
 		}
-		if offset, ok = entry.Val(dwarf.AttrSpecification).(dwarf.Offset); !ok {
+		if !ok {
 			break
 		}
+		offset = next
 	}
 	return name
 }

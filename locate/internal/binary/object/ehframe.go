@@ -50,11 +50,13 @@ type cursor struct {
 
 func (c *cursor) take(n int) []byte {
 	if n > len(c.data) {
-		c.failed, c.data = true, nil
+		c.failed = true
+		c.data = nil
 		return make([]byte, n)
 	}
 	taken := c.data[:n]
-	c.data, c.addr = c.data[n:], c.addr+uint64(n)
+	c.data = c.data[n:]
+	c.addr += uint64(n)
 	return taken
 }
 

@@ -44,11 +44,14 @@ func buildID(file *elf.File) string {
 	for _, source := range sources {
 		data, _ := io.ReadAll(io.LimitReader(source, maxNotes))
 		for notes := (cursor{data: data}); len(notes.data) > 0; {
-			nameSize, size, kind := notes.unsigned(4), notes.unsigned(4), notes.unsigned(4)
+			nameSize := notes.unsigned(4)
+			size := notes.unsigned(4)
+			kind := notes.unsigned(4)
 			if nameSize+size > uint64(len(notes.data)) {
 				break
 			}
-			name, content := notes.take(int(nameSize+3)&^3), notes.take(int(size+3)&^3)
+			name := notes.take(int(nameSize+3) &^ 3)
+			content := notes.take(int(size+3) &^ 3)
 			if kind == buildIDNote && string(name) == "GNU\x00" {
 				return hex.EncodeToString(content[:size])
 			}

@@ -56,5 +56,9 @@ func unpackedSize(r io.ReaderAt, section elf.Section64) uint64 {
 }
 
 func readAt[T any](r io.ReaderAt, offset uint64, into *T) bool {
-	return int64(offset) >= 0 && binary.Read(io.NewSectionReader(r, int64(offset), int64(binary.Size(into))), binary.LittleEndian, into) == nil
+	if int64(offset) < 0 {
+		return false
+	}
+	err := binary.Read(io.NewSectionReader(r, int64(offset), int64(binary.Size(into))), binary.LittleEndian, into)
+	return err == nil
 }

@@ -36,7 +36,8 @@ func (f *File) GapAt(addr uint64) (gap Range) {
 			gap = code
 		}
 	}
-	functions, next := f.functions(), f.functionsUpTo(addr)
+	functions := f.functions()
+	next := f.functionsUpTo(addr)
 	if next > 0 {
 		gap.Start = max(gap.Start, functions[next-1].End)
 	}

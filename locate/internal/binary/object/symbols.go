@@ -67,7 +67,8 @@ func (f *File) Callee(in *x86.Inst) string {
 		if step.Flow == x86.IndirectJump {
 			return f.imports()[uint64(step.Mem.Disp)]
 		}
-		code, addr = code[step.Len:], step.End()
+		code = code[step.Len:]
+		addr = step.End()
 	}
 }
 

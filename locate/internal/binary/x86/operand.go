@@ -13,7 +13,8 @@ func (d *decoder) describeMemory() {
 		d.Mem.Size, d.Access = d.vectorSize(), pick(d.isVectorStore(), Write, Read)
 	}
 	if d.IsCompareAndAdd() {
-		d.Mem.Size, d.Access = d.elementSize(), Read|Write
+		d.Mem.Size = d.elementSize()
+		d.Access = Read | Write
 	}
 	if d.Encoding == EVEX && d.shortDisp {
 		d.Mem.Disp *= int64(d.displacementUnit())

@@ -12,7 +12,8 @@ import (
 func (in *Inst) Text(code []byte, symbol func(addr uint64) string) string {
 	text := in.mnemonic(code[:in.Len])
 	referent, refers := in.Mem.Fixed()
-	if refers = refers && in.HasMem; in.Target != 0 {
+	refers = refers && in.HasMem
+	if in.Target != 0 {
 		referent, refers = in.Target, true
 	}
 	if refers {

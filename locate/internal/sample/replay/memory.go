@@ -28,10 +28,12 @@ type piece struct {
 func newMemory(s *space.Space, stack *space.Stack, redZone uint64) memory {
 	m := memory{s, map[uint64]*piece{}}
 	for addr, data := stack.Memory.Start, stack.Memory.Data; len(data) > 0; {
-		p, at := m.pieceAt(addr), addr%pieceSize
+		p := m.pieceAt(addr)
+		at := addr % pieceSize
 		n := copy(p.bytes[at:], data)
 		clear(p.doubts[at:][:n])
-		addr, data = addr+uint64(n), data[n:]
+		addr += uint64(n)
+		data = data[n:]
 	}
 	if !isStillActive(s, stack) {
 		m.forget(stack.Memory.Start-redZone, redZone)
@@ -87,7 +89,8 @@ func (m *memory) store(addr uint64, size int, v value) {
 			p = m.pieceAt(addr + i)
 		}
 		if p != nil {
-			p.bytes[at], p.doubts[at] = byte(v.bits>>(8*i)), v.doubt
+			p.bytes[at] = byte(v.bits >> (8 * i))
+			p.doubts[at] = v.doubt
 		}
 	}
 }

@@ -53,11 +53,14 @@ func (s *Space) place(key placeKey) *Place {
 	if m == nil || !m.Executable {
 		return p
 	}
-	p.Mapping, p.IsSystem, p.IsRuntime = m, object.IsSystemLibrary(m.Name()), runtimeLibrary.MatchString(filepath.Base(m.Name()))
+	p.Mapping = m
+	p.IsSystem = object.IsSystemLibrary(m.Name())
+	p.IsRuntime = runtimeLibrary.MatchString(filepath.Base(m.Name()))
 
 	var graph *controlflow.Graph
 	p.Binary = s.binaryOf(m)
-	switch p.Addr -= m.bias; {
+	p.Addr -= m.bias
+	switch {
 	case p.Binary == nil:
 		graph = s.generated.GraphAround(key.addr, object.Range{Start: m.Start, End: m.End}, s.readRange)
 	case p.IsRuntime && s.detail == ProgramOnly && p.Binary.tableRule(p.within()) != nil:
@@ -67,7 +70,8 @@ func (s *Space) place(key placeKey) *Place {
 		graph = p.Binary.GraphAround(p.Addr) // which needs the start of an instruction
 	}
 	if graph != nil {
-		if p.Block, p.Scope = graph.BlockAt(p.within()), graph.ScopeAt(p.within()); p.Block == nil {
+		p.Block, p.Scope = graph.BlockAt(p.within()), graph.ScopeAt(p.within())
+		if p.Block == nil {
 			p.Block, p.Scope = graph.BlockAt(p.Addr), graph.ScopeAt(p.Addr)
 		}
 	}

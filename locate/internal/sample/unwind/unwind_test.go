@@ -52,7 +52,8 @@ func TestEpiloguesAgreeWithTheTables(t *testing.T) {
 			}
 			want, wantErr := listed.Caller(registers, stack)
 			got, _ := derived.Caller(registers, stack)
-			if compared++; wantErr == nil && got.PC != want.PC {
+			compared++
+			if wantErr == nil && got.PC != want.PC {
 				wrong++
 			}
 		}

@@ -98,11 +98,13 @@ func noteComparison(a, b cell) {
 	if earlier.position > later.position {
 		earlier, later = later, earlier
 	}
-	if earlier.kind == load && later.kind == load && a.value == b.value && earlier.address == later.address && earlier.loop == later.loop {
+	isOneVariable := earlier.address == later.address && earlier.loop == later.loop
+	if earlier.kind == load && later.kind == load && a.value == b.value && isOneVariable {
 		earlier.kind, earlier.clock = timerRead, counterClock
 		later.kind, later.clock = timerRead, counterClock
 	}
 	if earlier.kind == timerRead && later.kind == timerRead {
-		earlier.subtractedFrom, later.endsInterval = later, true
+		earlier.subtractedFrom = later
+		later.endsInterval = true
 	}
 }

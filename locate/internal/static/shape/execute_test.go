@@ -22,7 +22,8 @@ func shapesIn(body string) []*shape.Shape {
 func TestEveryFlushMakesAProbe(t *testing.T) {
 	const timedLoad = "\x0f\x31\x89\xc6\x8a\x07\x0f\x31\x29\xf0" // rdtsc; mov esi, eax; mov al, [rdi]; rdtsc; sub eax, esi
 	const store = "\x88\x07"                                     // mov [rdi], al
-	for name, flush := range map[string]string{"clflush": "\x0f\xae\x3f", "clflushopt": "\x66\x0f\xae\x3f", "clwb": "\x66\x0f\xae\x37"} {
+	flushes := map[string]string{"clflush": "\x0f\xae\x3f", "clflushopt": "\x66\x0f\xae\x3f", "clwb": "\x66\x0f\xae\x37"}
+	for name, flush := range flushes {
 		if got := shapesIn(timedLoad + flush); len(got) != 1 || got[0].Timer != "rdtsc" {
 			t.Errorf("%s of a clean line: got %d shapes", name, len(got))
 		}

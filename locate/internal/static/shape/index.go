@@ -42,7 +42,8 @@ func newIndex(j *Judge) *index {
 	x := &index{Judge: j, entries: map[uint64][]uint64{}}
 	for _, code := range j.program.File.Code() {
 		s := segment{code.Start, j.program.File.Read(code.Start, code.Size())}
-		x.segments, x.allowance = append(x.segments, s), x.allowance+len(s.code)
+		x.segments = append(x.segments, s)
+		x.allowance += len(s.code)
 		for m := range opcodes().All(s.code) {
 			addr := s.start + uint64(m.Start)
 			if m.Pattern < len(timerOpcodes) {
@@ -76,7 +77,8 @@ func (x *index) instructionAt(addr uint64) (*controlflow.Graph, x86.Inst) {
 	}
 	if block := graph.BlockAt(addr); block != nil && block.Scope != nil {
 		for in := range block.Instructions() {
-			if x.spent++; addr < in.End() {
+			x.spent++
+			if addr < in.End() {
 				return graph, *in
 			}
 		}
@@ -94,7 +96,8 @@ func (x *index) graphAround(addr uint64) *controlflow.Graph {
 	}
 	// The earliest guess goes first, since a later one may be the body of a loop that is jumped into.
 	const maxTries = 6
-	gap, chunk := file.GapAt(addr), addr&^(entryChunk-1)
+	gap := file.GapAt(addr)
+	chunk := addr &^ (entryChunk - 1)
 	entries := slices.Concat(x.entriesIn(chunk-entryChunk), x.entriesIn(chunk))
 	next, _ := slices.BinarySearch(entries, addr+1)
 	for _, entry := range entries[max(0, next-maxTries):next] {
@@ -131,11 +134,13 @@ func (x *index) entriesIn(chunk uint64) []uint64 {
 // branch leads further.
 func (x *index) guessEntries(s segment, chunk uint64) (entries []uint64) {
 	const runUp = 1 << 10 // in which decoding falls into step
-	offset, branchesTo := max(chunk-min(chunk, runUp), s.start)-s.start, uint64(0)
+	offset := max(chunk-min(chunk, runUp), s.start) - s.start
+	branchesTo := uint64(0)
 	for atEntry := offset == 0; offset < uint64(len(s.code)) && s.start+offset < chunk+entryChunk; x.spent++ {
 		addr := s.start + offset
 		if function := x.program.File.FunctionAt(addr); function != nil {
-			offset, atEntry = function.End-s.start, true
+			offset = function.End - s.start
+			atEntry = true
 			continue
 		}
 		in, err := x86.Decode(s.code[offset:], addr)

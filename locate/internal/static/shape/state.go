@@ -40,7 +40,8 @@ func (w *walker) locate(address value) location {
 		if address.varies() != 0 {
 			return nowhere
 		}
-		at, w.addresses = location(registerCount+len(w.addresses)), append(w.addresses, address)
+		at = location(registerCount + len(w.addresses))
+		w.addresses = append(w.addresses, address)
 		w.locations[address] = at
 	}
 	return at
@@ -101,9 +102,11 @@ func (w *walker) differences(a, b *state) (differing []location) {
 	for left, right := a.memory, b.memory; len(left)+len(right) > 0; {
 		switch {
 		case len(right) == 0 || len(left) > 0 && left[0].at < right[0].at:
-			differing, left = append(differing, left[0].at), left[1:]
+			differing = append(differing, left[0].at)
+			left = left[1:]
 		case len(left) == 0 || left[0].at != right[0].at:
-			differing, right = append(differing, right[0].at), right[1:]
+			differing = append(differing, right[0].at)
+			right = right[1:]
 		default:
 			if left[0].cell != right[0].cell && left[0].value != right[0].value {
 				differing = append(differing, left[0].at)

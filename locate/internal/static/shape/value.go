@@ -173,14 +173,17 @@ func (g *algebra) apply(code operator, a, b value) *atom {
 	result := g.computed[key]
 	if result == nil {
 		result = g.fresh(unknown, a.varies()|b.varies())
-		result.operands, g.computed[key] = &key, result
+		result.operands = &key
+		g.computed[key] = result
 	}
 	return result
 }
 
 func (g *algebra) contentOf(address value) *atom {
 	content := g.apply(opLoad, address, value{})
-	content.kind, content.source, content.loads = loaded, address, 1
+	content.kind = loaded
+	content.source = address
+	content.loads = 1
 	for _, t := range address.used() {
 		content.loads = max(content.loads, t.atom.loads+1)
 	}
@@ -188,16 +191,21 @@ func (g *algebra) contentOf(address value) *atom {
 }
 
 func (g *algebra) add(a, b value) value {
-	sum, n := constant(a.offset+b.offset), 0
+	sum := constant(a.offset + b.offset)
+	n := 0
 	for left, right := a.used(), b.used(); len(left)+len(right) > 0; {
 		var next term
 		switch {
 		case len(right) == 0 || len(left) > 0 && left[0].atom.id < right[0].atom.id:
-			next, left = left[0], left[1:]
+			next = left[0]
+			left = left[1:]
 		case len(left) == 0 || left[0].atom != right[0].atom:
-			next, right = right[0], right[1:]
+			next = right[0]
+			right = right[1:]
 		default:
-			next, left, right = term{left[0].atom, left[0].factor + right[0].factor}, left[1:], right[1:]
+			next = term{left[0].atom, left[0].factor + right[0].factor}
+			left = left[1:]
+			right = right[1:]
 		}
 		if next.factor == 0 {
 			continue

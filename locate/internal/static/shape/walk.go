@@ -138,19 +138,24 @@ func (w *walker) iterate(scope *controlflow.Scope, entry *state) (leaving []edge
 		return nil
 	}
 	instance := loopInstance{scope, entry.registers[x86.RSP].offset}
-	outer, firstEvent, position := w.loop, len(w.events), w.position
+	outer := w.loop
+	firstEvent := len(w.events)
+	position := w.position
 	defer func() { w.loop = outer }()
 	for pass := 1; ; pass++ {
-		w.events, w.position = w.events[:firstEvent], position
+		w.events = w.events[:firstEvent]
+		w.position = position
 		w.loop = &loop{scope: scope, parent: outer, depth: outer.depth + 1, frame: w.frame}
-		changing, start := w.changing[instance], entry.clone()
+		changing := w.changing[instance]
+		start := entry.clone()
 		for _, at := range changing {
 			start.set(at, cell{w.anything(), w.earlierTimer(w.content(entry, at))})
 		}
 		var again *state
 		again, leaving = w.body(scope, start.clone())
 		if again != nil {
-			if w.learnChanges(instance, start, again) && pass < maxPasses {
+			changedMore := w.learnChanges(instance, start, again)
+			if changedMore && pass < maxPasses {
 				continue
 			}
 			for _, at := range changing {
@@ -158,7 +163,8 @@ func (w *walker) iterate(scope *controlflow.Scope, entry *state) (leaving []edge
 				w.recogniseInterval(w.content(start, at).from, w.content(again, at).from)
 			}
 		}
-		w.loop.events, w.loops = slices.Clone(w.events[firstEvent:]), append(w.loops, w.loop)
+		w.loop.events = slices.Clone(w.events[firstEvent:])
+		w.loops = append(w.loops, w.loop)
 		w.loop.instructions = w.position - position
 		return leaving
 	}
@@ -172,14 +178,16 @@ func (w *walker) learnChanges(instance loopInstance, start, again *state) (more 
 	}
 	for _, at := range w.differences(start, again) {
 		if !known[at] {
-			w.changing[instance], more = append(w.changing[instance], at), true
+			w.changing[instance] = append(w.changing[instance], at)
+			more = true
 		}
 	}
 	return more
 }
 
 func (w *walker) recogniseCounter(initial, start, next value) {
-	a, step := start.only(), w.subtract(next, start)
+	a := start.only()
+	step := w.subtract(next, start)
 	if a == nil || a.kind != unknown {
 		return
 	}
@@ -187,7 +195,9 @@ func (w *walker) recogniseCounter(initial, start, next value) {
 		a.choices = []value{initial, next}
 		return
 	}
-	a.kind, a.source, a.loop = counter, initial, w.loop
+	a.kind = counter
+	a.source = initial
+	a.loop = w.loop
 	if step.isConstant() {
 		a.step = step.offset
 	}
@@ -249,7 +259,8 @@ func (w *walker) block(block *controlflow.Block, s *state) (onward []edge) {
 		if block.Scope.IsLoop() && !block.Scope.Encloses(graph.Blocks[to].Scope) {
 			w.leaveLoop(&last, graph.Blocks[to].Start, taken)
 		}
-		if last.Flow == x86.Branch && taken.compared.from != nil && block.Scope.IsLoop() && graph.Blocks[to].Start == block.Scope.Header {
+		goesAround := block.Scope.IsLoop() && graph.Blocks[to].Start == block.Scope.Header
+		if last.Flow == x86.Branch && taken.compared.from != nil && goesAround {
 			taken.compared.from.endsLoop = true
 		}
 		onward = append(onward, edge{to, taken})
