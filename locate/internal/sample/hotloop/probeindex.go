@@ -39,7 +39,7 @@ func (index probeIndex) of(graph *controlflow.Graph) probeParts {
 	}
 	for block := range graph.Root.Blocks() {
 		for in := range block.Instructions() {
-			found.flushes = found.flushes || in.Class == x86.Flush
+			found.flushes = found.flushes || in.Flushes()
 			found.readsTimer = found.readsTimer || in.Class == x86.Timer
 		}
 	}

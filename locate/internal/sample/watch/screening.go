@@ -156,7 +156,7 @@ func signIn(code []byte) (found sign) {
 		switch {
 		case err != nil:
 			in.Len = 1
-		case in.Class == x86.Flush:
+		case in.Flushes():
 			return nearFlush
 		case in.Class == x86.Timer:
 			found = nearTimer
