@@ -69,17 +69,22 @@ func Check(t *testing.T, path string, capture *traffic.Capture) {
 }
 
 // Events runs one rule, which must load, on a capture.
-func Events(t *testing.T, capture *traffic.Capture, options ids.Options, rule string) (events []*ids.Event) {
+func Events(t *testing.T, capture *traffic.Capture, options ids.Options, rule string) []*ids.Event {
 	t.Helper()
-	rules, err := ids.LoadRules(ids.RuleOptions{Files: []ids.RuleFile{{Name: "test.rules", Data: []byte(rule)}}})
+	return run(t, ids.RuleOptions{Files: []ids.RuleFile{{Name: rule, Data: []byte(rule)}}}, options, capture.Pcap())
+}
+
+func run(t *testing.T, source ids.RuleOptions, options ids.Options, capture []byte) (events []*ids.Event) {
+	t.Helper()
+	rules, err := ids.LoadRules(source)
 	if err != nil {
-		t.Fatalf("%s: %v", rule, err)
+		t.Fatal(err)
 	}
 	engine, err := ids.NewEngine(rules, options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, err = engine.Read(t.Context(), bytes.NewReader(capture.Pcap()), func(e *ids.Event) error {
+	_, err = engine.Read(t.Context(), bytes.NewReader(capture), func(e *ids.Event) error {
 		events = append(events, e)
 		return nil
 	})
