@@ -7,6 +7,7 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/proto/dns"
 	"github.com/pinspot/pinspot/ids/internal/proto/ftp"
 	"github.com/pinspot/pinspot/ids/internal/proto/http"
+	"github.com/pinspot/pinspot/ids/internal/proto/sip"
 	"github.com/pinspot/pinspot/ids/internal/proto/smb"
 	"github.com/pinspot/pinspot/ids/internal/proto/smtp"
 	"github.com/pinspot/pinspot/ids/internal/proto/ssh"
@@ -16,6 +17,7 @@ import (
 // Table has every protocol. The first whose probe does not rule a flow out decides, so those that open
 // with a word come before those that only have plausible numbers.
 var Table = app.NewTable(
+	sip.Protocol, // before HTTP, with which it shares methods
 	http.Protocol,
 	tls.Protocol,
 	ftp.Protocol,
