@@ -69,7 +69,8 @@ type Options struct {
 }
 
 // Run observes a program and reports on it. A program that fails, crashes or is cut short still
-// gets a report: an error means that nothing could be observed.
+// gets a report. An error means that nothing could be observed, unless it comes with a report: then
+// it is from closing the program's files afterwards.
 func Run(ctx context.Context, options Options) (*Report, error) {
 	if options.Engine == "" {
 		options.Engine = Trace

@@ -46,7 +46,8 @@ func observeBySampling(ctx context.Context, options Options) (*profile.Profile, 
 		return sampling.Attach(ctx, options.PID, options.Duration, how)
 	}
 	return sampling.Run(ctx, launch.Command{
-		Args: options.Command, Dir: options.Dir, Env: options.Env, Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr,
+		Args: options.Command, Dir: options.Dir, Env: options.Env,
+		Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr,
 	}, how)
 }
 
@@ -69,8 +70,10 @@ func observeTwice(ctx context.Context, options Options) (*profile.Profile, func(
 		return nil, nil, errors.Join(err, releaseNative())
 	}
 	sampling.Overlay(traced, native)
-	if info, err := options.Stdin.Stat(); inputErr != nil && err == nil && info.Mode()&os.ModeNamedPipe != 0 {
-		traced.Warnings = append(traced.Warnings, "standard input is a pipe, so the traced run got only what the native run left of it")
+	info, err := options.Stdin.Stat()
+	if inputErr != nil && err == nil && info.Mode()&os.ModeNamedPipe != 0 {
+		traced.Warnings = append(traced.Warnings,
+			"standard input is a pipe, so the traced run got only what the native run left of it")
 	}
 	return traced, releaseTraced, releaseNative()
 }

@@ -32,7 +32,8 @@ func observeByTracing(ctx context.Context, options Options) (*profile.Profile, f
 	go func() {
 		defer close(batches)
 		run, err = tracer.Run(ctx, tracer.Config{
-			Command: options.Command, Dir: options.Dir, Env: options.Env, Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr,
+			Command: options.Command, Dir: options.Dir, Env: options.Env,
+			Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr,
 			Libraries: options.Libraries, Files: files, Batches: batches,
 		})
 	}()
@@ -40,7 +41,8 @@ func observeByTracing(ctx context.Context, options Options) (*profile.Profile, f
 	for batch := range batches {
 		m.Read(batch)
 	}
-	run.Engine, run.Warnings = string(Trace), append(warnings, run.Warnings...)
+	run.Engine = string(Trace)
+	run.Warnings = append(warnings, run.Warnings...)
 	traced := m.Profile(run, files)
 	if err != nil {
 		return nil, nil, errors.Join(err, files.Close())
@@ -50,12 +52,14 @@ func observeByTracing(ctx context.Context, options Options) (*profile.Profile, f
 
 func chooseGeometry(text string) (geometry cache.Geometry, warnings []string, err error) {
 	if text != "" {
-		if geometry, err = cache.ParseGeometry(text); err != nil {
+		geometry, err = cache.ParseGeometry(text)
+		if err != nil {
 			err = fmt.Errorf("the cache to simulate: %w", err)
 		}
 		return geometry, nil, err
 	}
-	if geometry, err = cache.ReadGeometry(os.DirFS("/sys/devices/system/cpu/cpu0/cache")); err != nil {
+	geometry, err = cache.ReadGeometry(os.DirFS("/sys/devices/system/cpu/cpu0/cache"))
+	if err != nil {
 		return cache.Typical, []string{"/sys does not describe this machine's cache, so a typical one is simulated"}, nil
 	}
 	return geometry, nil, nil

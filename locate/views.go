@@ -34,11 +34,14 @@ func (o ViewOptions) Check() (err error) {
 func WriteHTML(w io.Writer, r *Report, options ViewOptions) (err error) {
 	var change *diff.Diff
 	if options.Baseline != nil {
-		if change, err = diff.Compare(options.Baseline, r, options.Metric); err != nil {
+		change, err = diff.Compare(options.Baseline, r, options.Metric)
+		if err != nil {
 			return err
 		}
 	}
-	return weighed(w, r, options, func(w io.Writer, r *Report, metric *report.Metric) error { return htmlview.Write(w, r, metric, change) })
+	return weighed(w, r, options, func(w io.Writer, r *Report, metric *report.Metric) error {
+		return htmlview.Write(w, r, metric, change)
+	})
 }
 
 // WritePprof writes a profile for pprof, with loops as frames and every count as a sample type.

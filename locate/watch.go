@@ -26,7 +26,7 @@ type Alert = report.Alert
 type WatchTotals struct {
 	Processes int // that were busy enough to be sampled
 	Refused   int // that could not be
-	Looks     int // the times that a suspect was sampled in full
+	Looks     int // close looks: the times that a suspect was sampled in full
 	Alerts    int // that were raised
 }
 

@@ -35,7 +35,8 @@ func Line(t testing.TB, source, comment string) int {
 	if err != nil {
 		t.Fatal(err)
 	}
-	index := slices.IndexFunc(strings.Split(string(text), "\n"), func(line string) bool { return strings.HasSuffix(line, "// "+comment) })
+	isMarked := func(line string) bool { return strings.HasSuffix(line, "// "+comment) }
+	index := slices.IndexFunc(strings.Split(string(text), "\n"), isMarked)
 	if index < 0 {
 		t.Fatalf("%s has no comment %q", source, comment)
 	}

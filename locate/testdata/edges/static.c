@@ -60,4 +60,50 @@ CALLER(timer_2, timer_1) CALLER(timer_3, timer_2)
 FUNCTION inside_prime_maxCallsAboveTimer(void) { REPEAT timer_2(); }
 FUNCTION outside_prime_maxCallsAboveTimer(void) { REPEAT timer_3(); }
 
+// The bounds on the search, in bytes of code. SKIP fills a function up to a size with code that it jumps over.
+#define PROBE "rdtsc; mov %eax, %esi; movzbl (%rdi), %eax; rdtsc; sub %esi, %eax; clflush (%rdi)\n"
+#define WALK "movzbl (%rdi), %eax; movzbl 4096(%rdi), %eax; movzbl 8192(%rdi), %eax; movzbl 12288(%rdi), %eax\n"
+#define SKIP(size) "{disp32} jmp 9f\n.org " size ", 0xcc\n9:\n"
+#define AGAIN "dec %ecx; {disp32} jnz 1b\n"
+#define ASSEMBLY(name, code) __asm__(".text\n.type " name ", @function\n" name ":\n1:\n" code "ret\n.size " name ", . - " name);
+#define ASSEMBLY_EDGE(name, inside, outside, code) ASSEMBLY("inside_" name, code(inside)) ASSEMBLY("outside_" name, code(outside))
+
+#define OF_SIZE(n) "rdtsc\n" WALK "rdtsc\n" AGAIN SKIP("1b + " #n " - 1")
+ASSEMBLY_EDGE("prime_maxTimingFunction", 16384, 16385, OF_SIZE)
+
+#define TIMERS_APART(n) "rdtsc\n" WALK SKIP("1b + " #n) "rdtsc\n" AGAIN
+ASSEMBLY_EDGE("prime_maxTimerDistance", 1023, 1024, TIMERS_APART)
+
+#define LOOP_OF_SIZE(n) "rdtsc; mov %rdi, %r8; xor %r9d, %r9d\n2: movzbl (%r8), %eax; add $4096, %r8; inc %r9d; cmp $8, %r9d\n" \
+                        ".rept 22\nmovabs $0, %r11\n.endr\n.org 2b + " #n " - 6, 0x90\n{disp32} jne 2b\nrdtsc\n" AGAIN
+ASSEMBLY_EDGE("prime_maxWalkLoop", 256, 257, LOOP_OF_SIZE)
+
+// The load is timed from one iteration into the next, in a loop of n instructions.
+#define WRAPPED(n) "rdtsc; mov %eax, %esi\n2: movzbl (%rdi), %eax; rdtsc; sub %esi, %eax; clflush (%rdi)\n" \
+                   ".fill " #n " - 8, 1, 0x90\nrdtsc; mov %eax, %esi; dec %ecx; jnz 2b\n"
+ASSEMBLY_EDGE("reload_maxWrappedLoop", 500, 501, WRAPPED)
+
+// The timer is read through a wrapper: of n bytes, or n calls deep.
+#define CLOCK_OF_SIZE(n) "rdtsc\n.nops " #n " - 3\n"
+ASSEMBLY("clock_512", CLOCK_OF_SIZE(512))
+ASSEMBLY("clock_513", CLOCK_OF_SIZE(513))
+ASSEMBLY("clock_1", "rdtsc\n")
+ASSEMBLY("clock_2", "call clock_1\n")
+ASSEMBLY("clock_3", "call clock_2\n")
+#define BY_CLOCK(n) "call clock_" #n "\n" WALK "call clock_" #n "\n" AGAIN
+ASSEMBLY_EDGE("prime_maxWrapper", 512, 513, BY_CLOCK)
+ASSEMBLY_EDGE("prime_maxWrapperDepth", 2, 3, BY_CLOCK)
+
+// The walk that evicts is a function of n bytes.
+#define EVICTOR(n) "mov %rdi, %r8; xor %r9d, %r9d\n2: movzbl (%r8), %eax; add $4096, %r8; inc %r9d; cmp $8, %r9d; jne 2b\n" \
+                   SKIP("1b + " #n " - 1")
+ASSEMBLY("evictor_2048", EVICTOR(2048))
+ASSEMBLY("evictor_2049", EVICTOR(2049))
+#define EVICTED_BY(n) "call evictor_" #n "\nrdtsc; mov %eax, %r10d; movzbl (%rsi), %eax; rdtsc; sub %r10d, %eax\n" AGAIN
+ASSEMBLY_EDGE("evict_maxWalkFunction", 2048, 2049, EVICTED_BY)
+
+// The flush of the probe is the nth of its walk.
+#define NTH_FLUSH(n) ".rept " #n " - 1\nclflush other(%rip)\n.endr\n2:\n" PROBE "dec %ecx; jnz 2b\n"
+ASSEMBLY_EDGE("reload_maxFlushes", 512, 513, NTH_FLUSH)
+
 int main(void) {}

@@ -15,6 +15,9 @@ import (
 // Rules are numbered in the range that Snort and Suricata leave for local ones.
 const firstSID, sidCount = 1_000_000, 900_000
 
+const ruleFormat = `alert tcp any any -> any any (msg:"%s"; flow:established; file.data; content:"|% X|"; ` +
+	`classtype:misc-attack; sid:%d; rev:1;)`
+
 // WritePatterns writes a line of hex for each attack loop, in the form that scan --hex reads.
 func WritePatterns(w io.Writer, r *report.Report) error {
 	return write(w, r, func(f *report.Finding) string { return fmt.Sprintf("%x", []byte(f.Signature)) })
@@ -30,8 +33,7 @@ func WriteRules(w io.Writer, r *report.Report) error {
 			sid = (sid + 1) % sidCount
 		}
 		taken[sid] = true
-		return fmt.Sprintf(`alert tcp any any -> any any (msg:"%s"; flow:established; file.data; content:"|% X|"; classtype:misc-attack; sid:%d; rev:1;)`,
-			message(f), []byte(f.Signature), firstSID+sid)
+		return fmt.Sprintf(ruleFormat, message(f), []byte(f.Signature), firstSID+sid)
 	})
 }
 

@@ -17,8 +17,8 @@ import (
 
 // Attach observes a running process and its descendants, and never stops or alters them. It ends
 // with them, with the context, or after a duration that is not 0. The profile's files stay open
-// until release is called.
-func Attach(ctx context.Context, pid int, duration time.Duration, options Options) (p *profile.Profile, release func() error, err error) {
+// until the function that it returns is called.
+func Attach(ctx context.Context, pid int, duration time.Duration, options Options) (*profile.Profile, func() error, error) {
 	source := &space.Live{}
 	o, err := newObservation(options, source, "process "+strconv.Itoa(pid))
 	if err != nil {
@@ -55,11 +55,13 @@ func Attach(ctx context.Context, pid int, duration time.Duration, options Option
 			return true
 		}
 	})
-	if p, err = o.finish(err); err != nil {
+	p, err := o.finish(err)
+	if err != nil {
 		return nil, nil, errors.Join(err, source.Close())
 	}
 	p.Warnings = append(p.Warnings, source.Warnings()...)
-	if p.Command = command; duration > 0 { // without one, any end is the intended one
+	p.Command = command
+	if duration > 0 { // without one, any end is the intended one
 		p.Partial = partial
 	}
 	return p, source.Close, nil
@@ -76,7 +78,8 @@ func CheckProcess(id int) (pid int, err error) {
 	case status.IsKernel:
 		return 0, fmt.Errorf("process %d is a thread of the kernel, which is never sampled", id)
 	}
-	if pid, err = strconv.Atoi(procfs.Host.Field(id, "Tgid")); err != nil {
+	pid, err = strconv.Atoi(procfs.Host.Field(id, "Tgid"))
+	if err != nil {
 		return id, nil // it has just ended
 	}
 	return pid, nil
@@ -94,7 +97,8 @@ func (o *observation) joinFamily(root int) error {
 			if len(threads) == 0 || refused[pid] || pid == os.Getpid() && pid != root { // its shell may be the root
 				continue
 			}
-			if err = errors.Join(err, o.join(pid, threads)); err != nil {
+			err = errors.Join(err, o.join(pid, threads))
+			if err != nil {
 				if pid == root {
 					return err
 				}

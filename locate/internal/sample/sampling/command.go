@@ -31,7 +31,8 @@ func Run(ctx context.Context, command launch.Command, options Options) (p *profi
 	runtime.LockOSThread() // the command inherits its events from this thread
 	defer runtime.UnlockOSThread()
 	var cmd *exec.Cmd
-	if err = o.session.Bequeath(); err == nil {
+	err = o.session.Bequeath()
+	if err == nil {
 		cmd, err = command.Start(diesWithParent())
 	}
 	if err != nil {
@@ -62,11 +63,13 @@ func Run(ctx context.Context, command launch.Command, options Options) (p *profi
 			return false
 		}
 	})
-	if p, err = o.finish(err); err != nil {
+	p, err = o.finish(err)
+	if err != nil {
 		return nil, nil, errors.Join(err, source.Close())
 	}
 	p.Warnings = append(p.Warnings, source.Warnings()...)
-	p.Command, p.Exit = cmd.Args, exitOf(cmd.ProcessState)
+	p.Command = cmd.Args
+	p.Exit = exitOf(cmd.ProcessState)
 	if killed {
 		p.Partial = context.Cause(ctx).Error()
 	} else if p.Exit.Signal != "" {

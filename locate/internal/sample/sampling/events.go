@@ -69,11 +69,13 @@ func (o *Options) plan() (plan perf.Plan, warnings []string, err error) {
 
 	frequency := AllowedFrequency(o.Frequency)
 	if frequency < o.Frequency {
-		warnings = append(warnings, fmt.Sprintf("sampled at %d Hz, not %d: kernel.perf_event_max_sample_rate allows no more", frequency, o.Frequency))
+		warnings = append(warnings, fmt.Sprintf("sampled at %d Hz, not %d: kernel.perf_event_max_sample_rate allows no more",
+			frequency, o.Frequency))
 	}
 	plan.StackSize, plan.Sampled = stackSize, []perf.Sampled{{Event: perf.CPUClock, Frequency: frequency}}
 	if len(plan.Counted) == 0 {
-		return plan, append(warnings, "no hardware cache counters here, so the CPU clock was sampled and there is no miss rate"), nil
+		warnings = append(warnings, "no hardware cache counters here, so the CPU clock was sampled and there is no miss rate")
+		return plan, warnings, nil
 	}
 	misses := perf.Plan{Sampled: []perf.Sampled{{Event: o.Counters.Sampled, Frequency: frequency}}}
 	if err := misses.Try(); err != nil {
@@ -97,7 +99,8 @@ func Capabilities() (found, advice string) {
 		return "none: " + err.Error(), ""
 	case len(counters.Counted) == 0:
 		return "the CPU clock only: no hardware cache counters",
-			"--engine sample finds attacks but gives no miss rate, and --engine count cannot run.\nIn a virtual machine, enable the virtual PMU."
+			"--engine sample finds attacks but gives no miss rate, and --engine count cannot run.\n" +
+				"In a virtual machine, enable the virtual PMU."
 	}
 	found = fmt.Sprintf("hardware; the cache events count %s references and misses", counters.Level)
 	for _, core := range machine.CoreTypes() {

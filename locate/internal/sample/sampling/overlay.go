@@ -52,14 +52,16 @@ func Overlay(traced, native *profile.Profile) {
 	}
 	if len(traced.Probes) == 0 && len(native.Probes) > 0 {
 		traced.Warnings = append(traced.Warnings, fmt.Sprintf(
-			"the native run showed %s, and the traced run did not: the program may evade tracing, so see --engine sample", native.Probes[0].Technique))
+			"the native run showed %s, and the traced run did not: the program may evade tracing, so see --engine sample",
+			native.Probes[0].Technique))
 	}
 	if traced.Partial == "" && native.Partial != "" {
 		traced.Partial = "in the native run, " + native.Partial
 	}
 	if traced.Exit != nil && native.Exit != nil && traced.Exit.Status != native.Exit.Status {
 		traced.Warnings = append(traced.Warnings, fmt.Sprintf(
-			"the traced run ended with status %d and the native run with %d, so they may not have done the same", traced.Exit.Status, native.Exit.Status))
+			"the traced run ended with status %d and the native run with %d, so they may not have done the same",
+			traced.Exit.Status, native.Exit.Status))
 	}
 }
 
@@ -83,7 +85,8 @@ func (o *overlay) lay(sampled, fallback *profile.Node) {
 // closest picks among the contexts of a scope. A sampled stack lacks tail calls and may lack its
 // outermost frames, so the best is one beneath the parent's twin, then the nearest, then the busiest.
 func closest(sampled, parent *profile.Node, candidates []*profile.Node) *profile.Node {
-	if i := slices.IndexFunc(parent.Children, func(n *profile.Node) bool { return nameOfScope(n.Scope) == nameOfScope(sampled.Scope) }); i >= 0 {
+	isSame := func(n *profile.Node) bool { return nameOfScope(n.Scope) == nameOfScope(sampled.Scope) }
+	if i := slices.IndexFunc(parent.Children, isSame); i >= 0 {
 		return parent.Children[i]
 	}
 	distance := func(node *profile.Node) (steps int) {
@@ -119,7 +122,8 @@ func (o *overlay) laySites(traced *profile.Profile, sampled []profile.Site) {
 		if i, ok := indices[key]; ok {
 			traced.Sites[i].Samples += site.Samples
 		} else {
-			traced.Sites = append(traced.Sites, profile.Site{Charged: key.charged, Instruction: key.instruction, Samples: site.Samples})
+			added := profile.Site{Charged: key.charged, Instruction: key.instruction, Samples: site.Samples}
+			traced.Sites = append(traced.Sites, added)
 		}
 	}
 }

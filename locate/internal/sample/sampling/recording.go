@@ -63,7 +63,8 @@ func missingBinaries(objects []report.HotObject) (warnings []string) {
 	if len(names) == 0 {
 		return nil
 	}
-	return []string{"no matching x86-64 binary was found for " + strings.Join(names, ", ") + ": --symfs names a folder that holds them"}
+	const remedy = "--symfs names a folder that holds them"
+	return []string{"no matching x86-64 binary was found for " + strings.Join(names, ", ") + ": " + remedy}
 }
 
 // A reading is the state of one call of Read.

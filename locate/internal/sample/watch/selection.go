@@ -33,7 +33,8 @@ func (s *Selection) AddProcess(id int) error {
 	if err != nil {
 		return err
 	}
-	if err = trial.session.Attach(id); errors.Is(err, syscall.ESRCH) { // only its main thread has ended
+	err = trial.session.Attach(id)
+	if errors.Is(err, syscall.ESRCH) { // only its main thread has ended
 		err = nil
 	}
 	s.family = append(s.family, pid)

@@ -49,7 +49,7 @@ type Config struct {
 type Totals struct {
 	Processes int // that were busy enough to be sampled
 	Refused   int // that could not be
-	Looks     int // inspections
+	Looks     int // inspections, which users know as close looks
 	Alerts    int
 }
 

@@ -96,7 +96,8 @@ func withoutParts(distinct []*Shape) []*Shape {
 func withSites(sites []Site, more ...Site) []Site {
 	const maxSites = 256
 	for _, site := range more {
-		if len(sites) < maxSites && !slices.ContainsFunc(sites, func(known Site) bool { return known.Inst.Addr == site.Inst.Addr }) {
+		isSame := func(known Site) bool { return known.Inst.Addr == site.Inst.Addr }
+		if len(sites) < maxSites && !slices.ContainsFunc(sites, isSame) {
 			sites = append(sites, site)
 		}
 	}

@@ -95,9 +95,12 @@ func (w *walker) mayBeTimed(graph *controlflow.Graph) bool {
 }
 
 func (w *walker) mayEvict(graph *controlflow.Graph) bool {
-	const maxAccessor = 64
+	const maxAccessor = 64 // bytes of a function that only loads or returns an address
 	size := w.judge.orderOf(graph).size
-	return w.loop.depth > 0 && (size <= maxAccessor || w.mayBeTimed(graph) || size <= maxWalkFunction && w.judge.stepsByPages(graph, 1))
+	if w.loop.depth == 0 {
+		return false
+	}
+	return size <= maxAccessor || w.mayBeTimed(graph) || size <= maxWalkFunction && w.judge.stepsByPages(graph, 1)
 }
 
 // timesLoads reports whether some timed code of the walk, in a loop or not, holds loads alone.

@@ -72,7 +72,8 @@ func (g *graph) choose() (kept map[*report.Node]bool, total int) {
 	kept = map[*report.Node]bool{}
 	g.report.Walk(func(path []*report.Node) {
 		node := path[len(path)-1]
-		if nodes = append(nodes, node); len(path) > 1 {
+		nodes = append(nodes, node)
+		if len(path) > 1 {
 			parents[node] = path[len(path)-2]
 		}
 		if len(node.Findings) > 0 {

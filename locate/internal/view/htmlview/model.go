@@ -99,7 +99,10 @@ func newModel(r *report.Report, lead *report.Metric) *model {
 		index := m.place(stepOf(loop))
 		p := m.Places[index]
 		p.Values, p.Iterations = values(&loop.Counts), cmp.Or(optional(loop.Iterations), p.Iterations)
-		if p.Data, p.Source, p.Disassembly = loop.Data, loop.Source, loop.Disassembly; loop.Pattern != nil {
+		p.Data = loop.Data
+		p.Source = loop.Source
+		p.Disassembly = loop.Disassembly
+		if loop.Pattern != nil {
 			p.Pattern = loop.Pattern.String()
 		}
 		return index

@@ -68,12 +68,13 @@ func resultOf(f *report.Finding, ruleIndex int, verdict report.Verdict, root str
 	}
 	sentences := slices.Concat([]string{f.Title() + " in " + f.Where() + "."}, f.Evidence, []string{f.Advice})
 	binary := physical{Artifact: artifactOf(f.Object, root), Address: &address{Absolute: uint64(f.Address)}}
+	// Lines and addresses shift from build to build, so they are no part of a finding's identity.
+	identity := fmt.Appendf(nil, "%q%q%q", f.Kind, filepath.Base(f.Object), f.Function)
 	found := result{
 		RuleID: f.Kind, RuleIndex: ruleIndex, Level: level,
-		Message:   plain(strings.TrimSpace(strings.Join(sentences, " "))),
-		Locations: []location{{Physical: binary, Logical: []logical{{Name: f.Function, Kind: "function"}}}},
-		// Lines and addresses shift from build to build, so they are no part of a finding's identity.
-		Fingerprints: map[string]string{"pinspotLoop/v1": fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q%q%q", f.Kind, filepath.Base(f.Object), f.Function)))},
+		Message:      plain(strings.TrimSpace(strings.Join(sentences, " "))),
+		Locations:    []location{{Physical: binary, Logical: []logical{{Name: f.Function, Kind: "function"}}}},
+		Fingerprints: map[string]string{"pinspotLoop/v1": fmt.Sprintf("%x", sha256.Sum256(identity))},
 	}
 	if f.Line > 0 {
 		found.Locations[0].Physical = physical{Artifact: artifactOf(f.Path, root), Region: &region{StartLine: f.Line}}

@@ -43,7 +43,7 @@ func (p *page) finding(number int, f *report.Finding) {
 		label = ""
 	}
 	if f.Iterations.Value > 0 {
-		p.field("ran", fmt.Sprintf("%s, entered %s", words.Plural(f.Iterations.Value, "iteration"), words.Plural(f.Entries.Value, "time")))
+		p.field("ran", words.Plural(f.Iterations.Value, "iteration")+", entered "+words.Plural(f.Entries.Value, "time"))
 	}
 	if f.Object != "" {
 		p.field("code", f.Object+"+"+f.Address.String())
