@@ -55,7 +55,7 @@ func (c cache) get(key string, build func(output string) error) ([]byte, error) 
 	if err != nil {
 		return nil, err
 	}
-	defer lock.Close()
+	defer lock.Close() //nolint:errcheck // it is empty
 	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
 		return nil, err
 	}
