@@ -43,7 +43,8 @@ func Line(t testing.TB, source, comment string) int {
 	return index + 1
 }
 
-// NeedsCPU ends the test unless the processor has a feature, named as in /proc/cpuinfo.
+// NeedsCPU skips the test unless the processor has a feature, named as in /proc/cpuinfo. It skips in CI
+// too, which can install programs but not choose its processor.
 func NeedsCPU(t testing.TB, feature string) {
 	t.Helper()
 	info, err := os.ReadFile("/proc/cpuinfo")
@@ -51,6 +52,6 @@ func NeedsCPU(t testing.TB, feature string) {
 		t.Skip("specimens are for x86-64 Linux")
 	}
 	if !slices.Contains(strings.Fields(string(info)), feature) {
-		testenv.Missing(t, "this processor lacks "+feature)
+		t.Skip("this processor lacks " + feature)
 	}
 }
