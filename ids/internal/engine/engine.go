@@ -54,7 +54,8 @@ func New(program *detect.Program, options Options) (*Engine, error) {
 	options.Workers = min(options.Workers, flow.Shards)
 	e := &Engine{options: options, backend: backend.Open(backend.Options{Kind: options.Backend, ExpectedBytes: -1})}
 	var err error
-	if e.rules, err = load(program, e.backend); err != nil {
+	e.rules, err = load(program, e.backend)
+	if err != nil {
 		return nil, errors.Join(err, e.backend.Close())
 	}
 	return e, nil
@@ -99,7 +100,8 @@ func (e *Engine) Close() error {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	rules := e.rules
-	if e.rules = nil; rules == nil {
+	e.rules = nil
+	if rules == nil {
 		return nil
 	}
 	return errors.Join(rules.release(), e.backend.Close())
@@ -114,7 +116,8 @@ func (e *Engine) Run(ctx context.Context, source capture.Source, iface string, e
 	}
 	r := newRun(ctx, e, source, iface, emit)
 	size := r.batchSize(rules.chunk)
-	if r.fail(rules.release()); len(r.workers) == 1 {
+	r.fail(rules.release())
+	if len(r.workers) == 1 {
 		r.runAlone(size)
 	} else {
 		r.runTogether(size)

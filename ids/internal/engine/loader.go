@@ -45,7 +45,8 @@ func (l *loader) load(b *batch, dispatch func()) bool {
 	if more {
 		l.fill(b)
 	}
-	if l.filling.pass(); !more {
+	l.filling.pass()
+	if !more {
 		return false
 	}
 
@@ -67,7 +68,8 @@ func (l *loader) fill(b *batch) {
 	case l.ctx.Err() != nil && l.iface == "": // a live source first gives up what it has captured
 		l.end = l.ctx.Err()
 	default:
-		if l.end = l.source.Fill(&b.Batch); l.end != nil {
+		l.end = l.source.Fill(&b.Batch)
+		if l.end != nil {
 			l.end = cmp.Or(l.ctx.Err(), l.end) // which is what broke the read
 		}
 	}

@@ -66,7 +66,8 @@ func (m *merger) take(b *batch, f *finding) {
 func (m *merger) logTagged(b *batch, before uint64) {
 	count, _ := slices.BinarySearch(b.serials[m.next:], before)
 	packets := b.packets[m.next:][:count]
-	if m.next += count; count == 0 || !m.policy.IsTagging(packets[0].Frame.Time) {
+	m.next += count
+	if count == 0 || !m.policy.IsTagging(packets[0].Frame.Time) {
 		return
 	}
 	for i := range packets {

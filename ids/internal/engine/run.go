@@ -97,7 +97,11 @@ func (r *run) runTogether(size int) {
 		loading.Go(func() {
 			for more := true; more; {
 				b := <-free
-				if more = r.loader.load(b, func() { b.dispatch(queues); loaded <- b }); !more {
+				more = r.loader.load(b, func() {
+					b.dispatch(queues)
+					loaded <- b
+				})
+				if !more {
 					free <- b
 				}
 			}

@@ -93,7 +93,8 @@ func communityID(f *flow.Flow) string {
 	t, twoWay := f.Tuple, true
 	if t.Protocol.IsICMP() {
 		var answer uint8
-		if answer, twoWay = flow.ICMPCounterpart(t.Protocol, f.ICMP[0]); !twoWay {
+		answer, twoWay = flow.ICMPCounterpart(t.Protocol, f.ICMP[0])
+		if !twoWay {
 			answer = f.ICMP[1]
 		}
 		t.SrcPort, t.DstPort = uint16(f.ICMP[0]), uint16(answer)

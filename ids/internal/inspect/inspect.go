@@ -56,7 +56,8 @@ func (in *Inspector) Run(section *rule.Section, data []byte) bool {
 		if in.scratch[0] == nil {
 			in.scratch[0] = []byte{}
 		}
-		if data = t.Append(in.scratch[0][:0], data); data == nil {
+		data = t.Append(in.scratch[0][:0], data)
+		if data == nil {
 			in.Failed = section.Option
 			return false
 		}
@@ -119,7 +120,8 @@ func (in *Inspector) search(step *rule.Step, rest []rule.Step, data []byte, from
 	for resume := 0; ; {
 		start, end := in.find(step, data, from, resume)
 		if start < 0 {
-			if in.Failed = max(in.Failed, step.Option); !step.Relative {
+			in.Failed = max(in.Failed, step.Option)
+			if !step.Relative {
 				return hopeless
 			}
 			return failed
@@ -183,7 +185,8 @@ func (in *Inspector) find(step *rule.Step, data []byte, from, resume int) (start
 		return in.findRegex(step.Regex, data, from, resume)
 	}
 	start, end = in.bounds(step, len(data), from)
-	if start = max(start, resume); step.AtEnd {
+	start = max(start, resume)
+	if step.AtEnd {
 		start = max(start, len(data)-len(step.Literal))
 	}
 	if end-start < len(step.Literal) {

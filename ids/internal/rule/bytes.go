@@ -36,8 +36,10 @@ func (p *parser) declare(name string) (uint8, error) {
 
 // operand sets what a number is compared or combined with. A leading 0 means octal, as in C.
 func (p *parser) operand(read *Read, text string) (err error) {
-	if read.Variable = uint8(slices.Index(p.extracted, text) + 1); read.Variable == 0 {
-		if read.Operand, err = strconv.ParseUint(text, 0, 64); err != nil {
+	read.Variable = uint8(slices.Index(p.extracted, text) + 1)
+	if read.Variable == 0 {
+		read.Operand, err = strconv.ParseUint(text, 0, 64)
+		if err != nil {
 			return fmt.Errorf("%q is neither a number nor a variable of this rule", text)
 		}
 	}
@@ -113,13 +115,15 @@ func (p *parser) byteTest(value string) error {
 		return err
 	}
 	var symbol string
-	switch symbol, step.Negated = cutNegation(list[1]); symbol {
+	symbol, step.Negated = cutNegation(list[1])
+	switch symbol {
 	case "&":
 		step.Read.Operator = And
 	case "^":
 		step.Read.Operator = Xor
 	default:
-		if step.Read.Operator = comparisons[cmp.Or(symbol, "=")]; step.Read.Operator == 0 {
+		step.Read.Operator = comparisons[cmp.Or(symbol, "=")]
+		if step.Read.Operator == 0 {
 			return fmt.Errorf("%q is not an operator", list[1])
 		}
 	}
@@ -160,7 +164,8 @@ func (p *parser) byteMath(value string) error {
 		}
 	}
 	step, err := p.newRead(ByteMath, given["bytes"], given["offset"], optional)
-	if step.Read.Operator = arithmetic[given["oper"]]; step.Read.Operator == 0 {
+	step.Read.Operator = arithmetic[given["oper"]]
+	if step.Read.Operator == 0 {
 		return errors.New("byte_math takes bytes, offset, oper (one of + - * / << >>), rvalue and result")
 	}
 	if err := cmp.Or(err, p.operand(step.Read, given["rvalue"])); err != nil {

@@ -82,12 +82,14 @@ func decodeContent(text string) ([]byte, error) {
 		case '|':
 			digits, _, closed := strings.Cut(text[i+1:], "|")
 			var err error
-			if literal, err = hex.AppendDecode(literal, []byte(strings.ReplaceAll(digits, " ", ""))); err != nil || !closed {
+			literal, err = hex.AppendDecode(literal, []byte(strings.ReplaceAll(digits, " ", "")))
+			if err != nil || !closed {
 				return nil, errors.New("between two | there must be pairs of hexadecimal digits")
 			}
 			i += len(digits) + 1
 		case '\\':
-			if i++; i == len(text) || strings.IndexByte(`\";:|`, text[i]) < 0 {
+			i++
+			if i == len(text) || strings.IndexByte(`\";:|`, text[i]) < 0 {
 				return nil, errors.New(`a backslash escapes only \ " ; : and |`)
 			}
 			literal = append(literal, text[i])
@@ -236,11 +238,13 @@ func (p *parser) bufferSize(value string) error {
 func (p *parser) isDataAt(value string) (err error) {
 	step, list := Step{Kind: DataAt}, arguments(value)
 	list[0], step.Negated = cutNegation(list[0])
-	if step.Offset, err = p.number(list[0]); err != nil {
+	step.Offset, err = p.number(list[0])
+	if err != nil {
 		return err
 	}
 	for name := range settings(list[1:]) {
-		if step.Relative = step.Relative || name == "relative"; name != "relative" && name != "rawbytes" {
+		step.Relative = step.Relative || name == "relative"
+		if name != "relative" && name != "rawbytes" {
 			return unknownArgument(name)
 		}
 	}

@@ -22,7 +22,8 @@ func DialectOf(sources []Source) Dialect {
 	votes := 0
 	for _, source := range sources {
 		var err error
-		if options, err = splitOptions(options[:0], source.Text); err == nil {
+		options, err = splitOptions(options[:0], source.Text)
+		if err == nil {
 			votes += int(dialectOf(options))
 		}
 	}

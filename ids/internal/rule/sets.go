@@ -80,7 +80,8 @@ func (v *Variables) selection(d *domain, text string, depth int) (selection, err
 	if err != nil {
 		return s, err
 	}
-	if s.set = s.included; s.included == nil {
+	s.set = s.included
+	if s.included == nil {
 		s.set = d.all
 	}
 	if len(s.excluded) > 0 {
@@ -104,7 +105,8 @@ func (v *Variables) parse(d *domain, text string, depth int) (selection, error) 
 	case len(items) > 1:
 		return v.join(d, items, depth)
 	}
-	switch text = items[0]; {
+	text = items[0]
+	switch {
 	case text[0] == '!':
 		inner, err := v.selection(d, text[1:], depth+1)
 		return selection{excluded: inner.set}, err

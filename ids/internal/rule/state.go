@@ -22,7 +22,8 @@ func numberName(name string) Name { return unique.Make("flowint " + name) }
 func (p *parser) addBit(operator Operator, owner Side, lifetime time.Duration, names ...string) error {
 	var variables []Variable
 	for _, name := range names {
-		if name = strings.TrimSpace(name); name == "" {
+		name = strings.TrimSpace(name)
+		if name == "" {
 			return errNoName
 		}
 		variables = append(variables, Variable{bitName(name), owner})
@@ -79,7 +80,10 @@ func (p *parser) xbits(value string) (err error) {
 	for name, argument := range settings(list[2:]) {
 		if name == "expire" {
 			seconds, err = unsigned32(argument)
-		} else if owner = hostOwners[strings.TrimPrefix(name+strings.ToLower(argument), "track")]; owner == NoSide {
+		} else {
+			owner = hostOwners[strings.TrimPrefix(name+strings.ToLower(argument), "track")]
+		}
+		if owner == NoSide {
 			err = unknownArgument(strings.TrimSpace(name + " " + argument))
 		}
 		if err != nil {
@@ -97,14 +101,16 @@ func (p *parser) flowint(value string) error {
 	variable, symbol := Variable{numberName(list[0]), ByFlow}, strings.ToLower(list[1])
 	condition := Condition{Variables: []Variable{variable}, Option: p.option}
 	if len(list) == 2 {
-		if condition.Operator = map[string]Operator{"isset": IsSet, "notset": IsNotSet, "isnotset": IsNotSet}[symbol]; condition.Operator == 0 {
+		condition.Operator = map[string]Operator{"isset": IsSet, "notset": IsNotSet, "isnotset": IsNotSet}[symbol]
+		if condition.Operator == 0 {
 			return fmt.Errorf("%q is not isset or notset, and has no value", list[1])
 		}
 		p.Conditions = append(p.Conditions, condition)
 		return nil
 	}
 	var err error
-	if condition.Operand.Value, err = unsigned32(list[2]); err != nil {
+	condition.Operand.Value, err = unsigned32(list[2])
+	if err != nil {
 		if list[2] == "" || list[2][0] <= '9' {
 			return err
 		}
@@ -114,7 +120,8 @@ func (p *parser) flowint(value string) error {
 		p.Effects = append(p.Effects, Effect{Variable: variable, Operator: operator, Operand: condition.Operand})
 		return nil
 	}
-	if condition.Operator = comparisons[symbol]; condition.Operator == 0 {
+	condition.Operator = comparisons[symbol]
+	if condition.Operator == 0 {
 		return fmt.Errorf("%q is not an operator", list[1])
 	}
 	p.Conditions = append(p.Conditions, condition)
@@ -139,7 +146,8 @@ func (p *parser) tag(value string) (err error) {
 				tag.Owner = hostOwners[word]
 			}
 		default:
-			if tag.Count, err = unsigned32(word); err != nil {
+			tag.Count, err = unsigned32(word)
+			if err != nil {
 				return unknownArgument(word)
 			}
 		}

@@ -77,7 +77,8 @@ func codeLines(text string) iter.Seq2[int, string] {
 			}
 			if closer != "" {
 				var closed bool
-				if _, line, closed = strings.Cut(line, closer); closed {
+				_, line, closed = strings.Cut(line, closer)
+				if closed {
 					closer, line = "", strings.TrimSpace(line)
 				}
 			}
@@ -131,7 +132,8 @@ func splitOptions(options []option, text string) ([]option, error) {
 		size, err := optionSize(rest)
 		name, value, _ := strings.Cut(rest[:size], ":")
 		options = append(options, option{Extent{at, at + size}, strings.ToLower(strings.TrimSpace(name)), strings.TrimSpace(value)})
-		if at += size; err != nil {
+		at += size
+		if err != nil {
 			return options, err
 		}
 	}

@@ -59,7 +59,8 @@ func Of(loop *controlflow.Scope, helpers ...profile.Place) []byte {
 		slices.DeleteFunc(runsOf(own), func(r run) bool { return !touchesLoop(r) }),
 		slices.DeleteFunc(runsOf(called), func(r run) bool { return !r.probes() }),
 	} {
-		if candidates = slices.DeleteFunc(candidates, func(r run) bool { return !r.isDistinctive() }); len(candidates) > 0 {
+		candidates = slices.DeleteFunc(candidates, func(r run) bool { return !r.isDistinctive() })
+		if len(candidates) > 0 {
 			return slices.MaxFunc(candidates, func(a, b run) int { return cmp.Compare(a.rank(), b.rank()) }).bytes()
 		}
 	}

@@ -64,8 +64,8 @@ func (b *Binary) Data(addr uint64) profile.Data {
 	return profile.Data{Mapping: b.File.Path, File: b.File, Offset: addr, Shared: b.File.IsConstant(addr)}
 }
 
-// A shelf opens each file once, and keeps the warnings about those that it could not use.
-type shelf struct {
+// openBinaries opens each file once, and keeps the warnings about those that it could not use.
+type openBinaries struct {
 	byName   map[string][]shelved
 	warnings []string
 }
@@ -77,7 +77,7 @@ type shelved struct {
 }
 
 // open returns the binary at a path, to be known by a name.
-func (s *shelf) open(path, name string) (*Binary, error) {
+func (s *openBinaries) open(path, name string) (*Binary, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -105,7 +105,7 @@ func (s *shelf) open(path, name string) (*Binary, error) {
 	return entry.binary, err
 }
 
-func (s *shelf) warn(format string, args ...any) {
+func (s *openBinaries) warn(format string, args ...any) {
 	const maxWarnings = 20
 	switch warning := fmt.Sprintf(format, args...); {
 	case len(s.warnings) == maxWarnings:
@@ -116,10 +116,10 @@ func (s *shelf) warn(format string, args ...any) {
 }
 
 // Warnings lists the binaries that were found and could not be used.
-func (s *shelf) Warnings() []string { return s.warnings }
+func (s *openBinaries) Warnings() []string { return s.warnings }
 
 // Close closes the binaries.
-func (s *shelf) Close() error {
+func (s *openBinaries) Close() error {
 	var errs []error
 	for _, versions := range s.byName {
 		for _, known := range versions {

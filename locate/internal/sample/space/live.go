@@ -14,7 +14,7 @@ import (
 
 // Live is the Source for running processes. It only ever reads. The zero value is ready to use.
 type Live struct {
-	shelf
+	openBinaries
 	vdso *Binary
 }
 

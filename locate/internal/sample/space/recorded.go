@@ -15,7 +15,7 @@ import (
 // Recorded is the Source for a recording, whose processes are gone. It looks for a binary under
 // Root, in the stores that keep binaries by build id, and at its recorded path.
 type Recorded struct {
-	shelf
+	openBinaries
 	Root     string            // may be empty
 	BuildIDs map[string]string // by path
 
