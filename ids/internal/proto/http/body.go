@@ -42,6 +42,9 @@ func bodyName(tx *app.Transaction, disposition []byte) []byte {
 }
 
 func parameter(value, name string) string {
+	if value == "" { // as in most messages
+		return ""
+	}
 	_, parameters, _ := mime.ParseMediaType(value) // a malformed value has none
 	return parameters[name]
 }
