@@ -35,9 +35,9 @@ type scan struct {
 	*Matcher
 	cursor
 	outbox
-	pack             [packSize]byte
-	filterScratch    filter.Scratch
 	automatonScratch *automaton.Scratch // made when first needed
+	filterScratch    filter.Scratch     // after all other pointers, so that the collector skips its arrays
+	pack             [packSize]byte
 }
 
 var idleScans = sync.Pool{New: func() any { return new(scan) }}

@@ -66,8 +66,14 @@ type pass struct {
 	tiers    []tier
 }
 
-// Scratch is the working memory of one scan at a time.
+// Scratch is the working memory of one scan at a time. The slices come first, because the collector
+// stops at a value's last pointer.
 type Scratch struct {
+	suspects []suspect
+	found    []Found
+	inRuns   []Found
+	links    []link
+
 	window     [margin + MaxBlock + margin]byte
 	selected   [maxPositions]uint32
 	candidates [maxPositions]uint32
@@ -75,10 +81,6 @@ type Scratch struct {
 	verdicts   [maxPositions]uint32
 	indexes    [maxPositions]uint32
 	marks      simd.Bitmap
-	suspects   []suspect
-	found      []Found
-	inRuns     []Found
-	links      []link
 	firstLink  [MaxBlock + 1]uint32 // by end, valid where marks says so
 }
 
