@@ -22,11 +22,10 @@ var schemes = []string{"sip:", "sips:", "tel:", "urn:"}
 // probeStream asks for a whole start line, since HTTP's differs only in its last word.
 func probeStream(data []byte, ports app.Ports) app.Verdict {
 	start := withoutKeepAlive(data[:min(len(data), longestProbedLine)])
-	if !mayBeThis(start, ports) {
-		return app.NotThis
-	}
 	line, _, isWhole := bytes.Cut(start, []byte("\n"))
 	switch {
+	case len(start) == 0 && !ports.Has(port):
+		return app.NotThis
 	case isWhole:
 		return verdictOn(line)
 	case len(data) >= longestProbedLine && opensOwnRequest(start):
@@ -40,29 +39,13 @@ func probeStream(data []byte, ports app.Ports) app.Verdict {
 func probeDatagram(data []byte, ports app.Ports) app.Verdict {
 	start := withoutKeepAlive(data)
 	switch {
-	case !mayBeThis(start, ports):
-		return app.NotThis
-	case len(start) == 0:
+	case len(start) == 0 && ports.Has(port):
 		return app.NeedsMore
 	case opensOwnRequest(start):
 		return app.IsRequest
 	}
 	line, _, _ := bytes.Cut(start, []byte("\n"))
 	return verdictOn(line)
-}
-
-// mayBeThis rules out most traffic by a byte or two, since every flow is probed. A message opens with a word,
-// and only the protocol's own port is given time after a keep-alive.
-func mayBeThis(start []byte, ports app.Ports) bool {
-	if len(start) == 0 {
-		return ports.Has(port)
-	}
-	for _, b := range start {
-		if !isInToken(b) {
-			return b == ' ' || b == '\t'
-		}
-	}
-	return true
 }
 
 func verdictOn(line []byte) app.Verdict {

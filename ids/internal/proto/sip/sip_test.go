@@ -50,6 +50,7 @@ func TestProbe(t *testing.T) {
 		"OPTIONS ": "unknown", "OPTIONS si": "unknown", "OPTIONS sip:a SIP/2": "unknown", "SUBSCRIBE": "unknown", "SIP/2.0 20": "unknown",
 		"OPTIONS *": "http", "OPTIONS sip:a HTTP/1.1\r\n": "http", "OPTIONS sip:" + long: "http", "GET ": "http", "SSH-": "ssh",
 		"INFO server\r\n": "failed", "NOTIFY * HTTP/1.1\r\n": "failed", "SIP/2.0 is a protocol\r\n": "failed",
+		"INVITE\rsip:a SIP/2.0\r\n": "sip", "SIP/2.0\xff 200 OK\r\n": "sip", // as the parser reads them
 		strings.Repeat("\x00", 8): "failed",
 	})
 	prototest.Probes(t, proto.Table.ProbeDatagram, 9999, map[string]string{

@@ -2,9 +2,7 @@ package sip
 
 import (
 	"bytes"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 )
@@ -15,12 +13,7 @@ const (
 )
 
 // withoutKeepAlive drops the line ends, blanks and zeros that phones send between messages to hold a path open.
-func withoutKeepAlive(data []byte) []byte {
-	for len(data) > 0 && (data[0] == 0 || strings.IndexByte(blanks, data[0]) >= 0) {
-		data = data[1:]
-	}
-	return data
-}
+func withoutKeepAlive(data []byte) []byte { return bytes.TrimLeft(data, blanks+"\x00") }
 
 // A startLine is that of a request, with a method and a URI, or of a response, with a status and a reason.
 type startLine struct {
@@ -61,10 +54,8 @@ func cutWord(text []byte) (word, rest []byte) {
 
 // isToken reports whether a word is printable and not empty.
 func isToken(word []byte) bool {
-	return len(word) > 0 && !slices.ContainsFunc(word, func(b byte) bool { return !isInToken(b) })
+	return len(word) > 0 && !bytes.ContainsFunc(word, func(r rune) bool { return r <= ' ' || r > '~' })
 }
-
-func isInToken(b byte) bool { return b > ' ' && b <= '~' }
 
 // addTo adds the buffers of a line that the transaction owns.
 func (l *startLine) addTo(tx *app.Transaction, dir app.Direction) {
