@@ -66,11 +66,11 @@ func (b *Binary) Data(addr uint64) profile.Data {
 
 // openBinaries opens each file once, and keeps the warnings about those that it could not use.
 type openBinaries struct {
-	byName   map[string][]shelved
+	byName   map[string][]openedFile
 	warnings []string
 }
 
-type shelved struct {
+type openedFile struct {
 	info   os.FileInfo
 	binary *Binary
 	err    error
@@ -94,12 +94,12 @@ func (s *openBinaries) open(path, name string) (*Binary, error) {
 	if err != nil && !errors.Is(err, object.ErrNotELF) && !errors.Is(err, object.ErrForeign) {
 		return nil, err // another path may reach the same file
 	}
-	entry := shelved{info: info, err: err}
+	entry := openedFile{info: info, err: err}
 	if err == nil {
 		entry.binary = NewBinary(file)
 	}
 	if s.byName == nil {
-		s.byName = map[string][]shelved{}
+		s.byName = map[string][]openedFile{}
 	}
 	s.byName[name] = append(s.byName[name], entry)
 	return entry.binary, err
