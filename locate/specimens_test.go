@@ -119,15 +119,15 @@ func (b *build) checkStatic(t *testing.T, inspected *sync.Map) {
 	}
 }
 
-func (b *build) trace(t *testing.T) *locate.Report {
-	return traceWhole(t, append([]string{b.program}, b.Args()...)...)
+func (b *build) trace(t *testing.T, program string) *locate.Report {
+	return traceWhole(t, append([]string{program}, b.Args()...)...)
 }
 
 func (b *build) checkTrace(t *testing.T) {
 	if !b.mayRun(t, specimen.Trace) {
 		return
 	}
-	r := b.trace(t)
+	r := b.trace(t, b.program)
 	b.traced = r
 	isAttack := b.checkKinds(t, specimen.Trace, r)
 	if !isAttack && b.Kind != locate.MissHotspot {
@@ -193,10 +193,11 @@ func (b *build) checkStrippedTrace(t *testing.T) {
 	if b.traced == nil {
 		return
 	}
-	if output, err := exec.Command(testenv.Program(t, "strip"), b.program).CombinedOutput(); err != nil {
+	stripped := b.program + ".stripped" // a sampled child that is still exiting keeps the original busy
+	if output, err := exec.Command(testenv.Program(t, "strip"), "-o", stripped, b.program).CombinedOutput(); err != nil {
 		t.Fatalf("strip: %v: %s", err, output)
 	}
-	r := b.trace(t)
+	r := b.trace(t, stripped)
 	b.checkKinds(t, specimen.Trace, r)
 	if b.Function == "" {
 		return
