@@ -3,9 +3,9 @@ module github.com/pinspot/pinspot
 go 1.26.0
 
 require (
+	github.com/agnivade/levenshtein v1.2.2
 	github.com/andybalholm/brotli v1.3.0
 	github.com/bmatcuk/doublestar/v4 v4.10.7
-	github.com/dlclark/regexp2/v2 v2.15.0
 	github.com/dustin/go-humanize v1.0.1
 	github.com/ebitengine/purego v0.10.2
 	github.com/go-delve/delve v1.27.2

@@ -21,6 +21,7 @@ type Explanation struct {
 	Text     string // of the rule
 	Alerts   uint64
 	Outcomes []Outcome // those that got furthest first
+	Stats    Stats     // of the run, which say what no rule got to see
 }
 
 // An Outcome is one way in which the rule ended. The words are for people, and may change.
@@ -48,7 +49,7 @@ func Explain(rules *Rules, sid uint32, options Options, read func(*Engine, Handl
 		return nil, err
 	}
 	x := &Explanation{File: r.File, Line: r.Line, Text: r.Text}
-	_, err = read(e, func(event *Event) error {
+	x.Stats, err = read(e, func(event *Event) error {
 		if a := event.Alert; a != nil && a.SID == r.SID && a.GID == r.GID {
 			x.Alerts++
 		}
@@ -61,7 +62,7 @@ func Explain(rules *Rules, sid uint32, options Options, read func(*Engine, Handl
 		x.Outcomes = append(x.Outcomes, x.describe(r, outcome))
 	}
 	if !slices.ContainsFunc(trace.Outcomes, func(o *detect.Outcome) bool { return o.Stage >= detect.AtSteps }) {
-		x.Outcomes = append(x.Outcomes, unreached(trace)...)
+		x.Outcomes = append(x.Outcomes, unreached(trace, inner.Midstream)...)
 	}
 	return x, cmp.Or(err, e.Close())
 }
@@ -86,13 +87,15 @@ func times(n uint64) string {
 }
 
 func (x *Explanation) describe(r *rule.Rule, o *detect.Outcome) (outcome Outcome) {
-	if o.Stage != detect.Matched {
+	if o.Stage != detect.Matched && o.Stage != detect.OutOfWork {
 		at := r.Extent(o.Option)
 		outcome.Start, outcome.End = at.Start, at.End
 	}
 	switch buffer := detect.BufferOf(r, o.Option); o.Stage {
 	case detect.Matched:
 		outcome.Reason = "the rule matched " + times(o.Count) + heldBack(r, o.Count > x.Alerts)
+	case detect.OutOfWork:
+		outcome.Reason = "the rule was given up " + times(o.Count) + ", for more work than the flow had paid for in bytes"
 	case detect.AtBuffer:
 		outcome.Reason = fmt.Sprintf("there was no %s to inspect %s", bufferName(buffer), times(o.Count))
 	case detect.AtConditions:
@@ -127,7 +130,7 @@ func heldBack(r *rule.Rule, some bool) string {
 	switch {
 	case !some:
 		return ""
-	case r.Action == rule.Pass:
+	case r.Action == rule.Pass && r.Silent:
 		return "; a pass rule raises no alert"
 	case r.Silent:
 		return "; it has noalert"
@@ -140,7 +143,7 @@ func heldBack(r *rule.Rule, some bool) string {
 }
 
 // unreached says why no traffic got as far as the rule's payload keywords.
-func unreached(trace *detect.Explanation) (outcomes []Outcome) {
+func unreached(trace *detect.Explanation, midstream bool) (outcomes []Outcome) {
 	r, reason := trace.Rule, ""
 	wanted := r.Protocols & cmp.Or(r.Services, app.AnyProtocol)
 	switch reached := trace.Reached; {
@@ -162,7 +165,7 @@ func unreached(trace *detect.Explanation) (outcomes []Outcome) {
 	if header := r.Extent(0); reason != "" {
 		outcomes = append(outcomes, Outcome{Reason: "nothing reached the rule: " + reason, Start: header.Start, End: header.End})
 	}
-	if trace.NoHandshake {
+	if trace.NoHandshake && !midstream {
 		outcomes = append(outcomes, Outcome{Reason: "TCP data that fit the header had no handshake, so it was neither established nor parsed; --midstream picks it up"})
 	}
 	return outcomes

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/pinspot/pinspot/ids/internal/detect"
+	"github.com/pinspot/pinspot/ids/internal/setting"
 )
 
 // EngineWithBatches returns an engine on the CPU that reads so many bytes at a time.
@@ -19,7 +20,10 @@ func EngineWithMemory(t testing.TB, rules *Rules, options Options, size, memory 
 	if err != nil {
 		t.Fatal(err)
 	}
-	inner.BatchSize, inner.StreamMemory = size, memory
+	inner.BatchSize = size
+	if memory > 0 {
+		inner.Settings = setting.Values{setting.StreamMemory: int64(memory)}
+	}
 	e, err := newEngine(rules, inner, nil)
 	if err != nil {
 		t.Fatal(err)

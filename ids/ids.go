@@ -12,11 +12,13 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
 	"sync/atomic"
 
 	"github.com/pinspot/pinspot/ids/internal/capture"
 	"github.com/pinspot/pinspot/ids/internal/engine"
 	"github.com/pinspot/pinspot/ids/internal/eve"
+	"github.com/pinspot/pinspot/ids/internal/setting"
 	"github.com/pinspot/pinspot/internal/input"
 )
 
@@ -29,7 +31,7 @@ type Options struct {
 	// Backend is where the prefilter runs: "auto" (or empty), "cpu" or "gpu".
 	Backend string
 
-	// Midstream picks up TCP connections whose handshake was not captured.
+	// Midstream picks up TCP connections whose handshake was not captured, or only one side of them.
 	Midstream bool
 
 	// Log adds events of these types to the alerts. [LogTypes] lists them.
@@ -87,7 +89,9 @@ func (o *Options) forEngine(rules *Rules) (inner engine.Options, err error) {
 		return inner, fmt.Errorf("there can be 1 to %d workers, not %d", maxWorkers, o.Workers)
 	}
 	inner.Workers = cmp.Or(o.Workers, min(runtime.GOMAXPROCS(0), maxWorkers))
-	inner.Midstream, inner.Progress = o.Midstream || rules.set.Midstream, o.Progress
+	inner.Settings = rules.set.Settings
+	inner.Midstream = o.Midstream || inner.Settings.IsOn(setting.Midstream) || inner.Settings.IsOn(setting.OneSided)
+	inner.Progress = o.Progress
 	inner.Log, inner.LogFlows, err = parseLogTypes(o.Log)
 	if err != nil {
 		return inner, err
@@ -102,18 +106,20 @@ func (o *Options) forEngine(rules *Rules) (inner engine.Options, err error) {
 // Read inspects one pcap or pcapng capture, compressed or not.
 //
 // If the capture is damaged or cut short, or ctx is done, Read still inspects all that it has read, and
-// returns the figures of that with the error. The end of ctx also ends a read that blocks.
+// returns the figures of that with the error. The end of ctx also ends a read that blocks, and what would take
+// more than a moment longer is counted in [Stats.Abandoned].
 func (e *Engine) Read(ctx context.Context, r io.Reader, handle Handler) (Stats, error) {
-	return e.run(ctx, capture.NewReader(ctx, "", r), "", handle)
+	return e.run(ctx, capture.NewReader(ctx, "", r), nil, handle)
 }
 
 // ReadNamed is [Engine.Read] for a capture with a name, which its events and errors then bear.
 func (e *Engine) ReadNamed(ctx context.Context, name string, r io.Reader, handle Handler) (Stats, error) {
-	return e.run(ctx, capture.NewReader(ctx, name, r), "", handle)
+	return e.run(ctx, capture.NewReader(ctx, name, r), nil, handle)
 }
 
 // ReadFiles is like [Engine.Read] on the named captures and those under the named directories, hidden
-// ones too, as one input: flows go on from one file to the next. A file that fails does not stop the others.
+// ones too, as one input: flows go on from one file to the next, unless time jumps back. The files of a directory are
+// read in the order of their first packets. One that fails does not stop the others.
 func (e *Engine) ReadFiles(ctx context.Context, paths []string, handle Handler) (Stats, error) {
 	var passedOver atomic.Uint64
 	files, err := capture.OpenFiles(ctx, paths, func(omission input.Omission) {
@@ -124,27 +130,35 @@ func (e *Engine) ReadFiles(ctx context.Context, paths []string, handle Handler) 
 	if err != nil {
 		return Stats{}, err
 	}
-	stats, err := e.run(ctx, files, "", handle)
+	stats, err := e.run(ctx, files, nil, handle)
 	stats.PassedOver = passedOver.Load()
 	return stats, err
 }
 
-// Listen inspects the traffic of a network interface until ctx is done, and then returns its error.
-// It calls ready, unless that is nil, once packets are being captured. It needs Linux and CAP_NET_RAW.
+// Listen inspects the traffic of a network interface until ctx is done, then all that it has captured, and
+// returns the error of ctx. It calls ready, unless that is nil, once packets are being captured. It needs Linux and CAP_NET_RAW.
 func (e *Engine) Listen(ctx context.Context, iface string, ready func(), handle Handler) (Stats, error) {
-	live, err := capture.Listen(ctx, iface, e.engine.Workers())
+	return e.ListenAll(ctx, []string{iface}, ready, handle)
+}
+
+// ListenAll is [Engine.Listen] on several interfaces as one input, so the two directions of a flow may come on two.
+func (e *Engine) ListenAll(ctx context.Context, interfaces []string, ready func(), handle Handler) (Stats, error) {
+	live, err := capture.Listen(ctx, interfaces, e.engine.Options().Workers)
 	if err != nil {
 		return Stats{}, err
 	}
 	if ready != nil {
 		ready()
 	}
-	return e.run(ctx, live, iface, handle)
+	return e.run(ctx, live, slices.Clone(interfaces), handle)
 }
 
-func (e *Engine) run(ctx context.Context, source capture.Source, iface string, handle Handler) (Stats, error) {
-	counts, err := e.engine.Run(ctx, source, iface, func(record *eve.Record) error { return handle(newEvent(record)) })
-	return newStats(&counts), err
+// ErrHurry is a cause for [context.WithCancelCause], with which Listen stops as promptly as Read does.
+var ErrHurry = engine.ErrHurry
+
+func (e *Engine) run(ctx context.Context, source capture.Source, interfaces []string, handle Handler) (Stats, error) {
+	counts, err := e.engine.Run(ctx, source, interfaces, func(record *eve.Record) error { return handle(newEvent(record)) })
+	return newStats(&counts, e.engine.Options()), err
 }
 
 // Reload replaces the rules, also for inputs in progress, which keep their flows, flowbits and thresholds.
@@ -152,7 +166,7 @@ func (e *Engine) Reload(rules *Rules) error { return e.engine.Reload(rules.progr
 
 // Stats returns the sum over all inputs so far, including those in progress.
 func (e *Engine) Stats() Stats {
-	stats := newStats(new(e.engine.Totals()))
+	stats := newStats(new(e.engine.Totals()), e.engine.Options())
 	stats.PassedOver = e.passedOver.Load()
 	return stats
 }

@@ -23,13 +23,15 @@ func TestEachLimitIsCounted(t *testing.T) {
 		`alert udp any any -> any any (content:"slow"; pcre:"/(x+x+)+\1y/"; sid:2;)`,
 	), ids.Options{})
 	for name, add := range map[string]func(*traffic.Capture){
-		"stream_depth":  exchange(get, traffic.OK(strings.Repeat("x", limit.MaxStreamDepth))),
-		"body_size":     exchange(get, traffic.OK(strings.Repeat("x", limit.MaxBody+1))),
-		"decompression": exchange(get, traffic.OK(traffic.Gzip(strings.Repeat("x", 10<<20)), "Content-Encoding: gzip")),
-		"message_size":  exchange(traffic.Get("a", "/"+strings.Repeat("x", 2*limit.MaxMessage)), ""),
-		"transactions":  exchange(strings.Repeat(get, 2*limit.MaxTransactions), ""),
-		"rule_steps":    func(c *traffic.Capture) { say(c, "b"+strings.Repeat("a", 1000)) },
-		"regex":         func(c *traffic.Capture) { say(c, "y slow"+strings.Repeat("x", 1000)+"zy") },
+		"stream_depth":   exchange(get, traffic.OK(strings.Repeat("x", limit.MaxStreamDepth))),
+		"body_size":      exchange(get, traffic.OK(strings.Repeat("x", limit.MaxBody+1))),
+		"decompression":  exchange(get, traffic.OK(traffic.Gzip(strings.Repeat("x", 10<<20)), "Content-Encoding: gzip")),
+		"message_size":   exchange(traffic.Get("a", "/"+strings.Repeat("x", 2*limit.MaxMessage)), ""),
+		"transactions":   exchange(strings.Repeat(traffic.Post("a", "/", strings.Repeat("x", 500)), 2*limit.MaxTransactions), ""),
+		"flow_memory":    exchange(strings.Repeat(get, limit.MaxTransactions), ""),
+		"unpacking_work": exchange(strings.Repeat(get, 50), strings.Repeat(traffic.OK(traffic.Gzip(strings.Repeat("x", limit.MaxBody)), "Content-Encoding: gzip"), 100)),
+		"rule_steps":     func(c *traffic.Capture) { say(c, "b"+strings.Repeat("a", 1000)) },
+		"regex":          func(c *traffic.Capture) { say(c, "y slow"+strings.Repeat("x", 1000)+"zy") },
 		"early_segments": func(c *traffic.Capture) {
 			client, _ := c.Connect(home, web)
 			for i := range limit.MaxEarlySegments + 1 {
@@ -63,7 +65,7 @@ func TestAConnectionIsPickedUpAgainAfterItGaveWay(t *testing.T) {
 		server.Send(traffic.OK(strings.Repeat("x", 50_000)))
 	}
 	rules := loadText(t, `alert http any any -> any any (http.uri; content:"/attack"; sid:1;)`)
-	events, stats := read(t, ids.EngineWithMemory(t, rules, ids.Options{}, 0, 2<<20), &c)
+	events, stats := read(t, ids.EngineWithMemory(t, rules, ids.Options{}, 0, 32<<10), &c)
 	if len(events) != 3 || stats.Limits["stream_memory"] == 0 {
 		t.Errorf("%d alerts with %+v", len(events), stats)
 	}

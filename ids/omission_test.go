@@ -45,7 +45,7 @@ func TestADirectoryOfCapturesIsAccountedFor(t *testing.T) {
 		read = append(read, e.Capture)
 		return nil
 	})
-	if err != nil || !slices.Equal(read, []string{"d/.hidden", "d/link", "d/sub/a.pcap"}) {
+	if err != nil || !slices.Equal(read, []string{"d/link", "d/.hidden", "d/sub/a.pcap"}) {
 		t.Errorf("read %q, %v", read, err)
 	}
 	want := []string{

@@ -124,7 +124,7 @@ func TestOutputDoesNotDependOnWorkersOrBatches(t *testing.T) {
 	rules := loadText(t, append(slices.Clone(crossFlowRules), keywordCases(t)[:300]...)...)
 	for seed := range uint64(rounds(20)) {
 		c := crowd(seed)
-		memory := int(seed%2) * 200 << 10 // every other round runs at the bound
+		memory := int(seed%2) * 20 << 10 // every other round runs at the bound
 		events, stats := read(t, ids.EngineWithMemory(t, rules, ids.Options{Workers: 1, Log: everyLog}, 0, memory), c)
 		if fired := countAlerts(events); seed == 0 && fired[9001]*fired[9002]*fired[9003]*fired[9004] == 0 || memory > 0 && stats.Limits["stream_memory"] == 0 {
 			t.Fatalf("seed %d: the test misses its aim: %v, %v", seed, fired, stats)

@@ -3,6 +3,7 @@ package ids
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/pinspot/pinspot/ids/internal/detect"
 	"github.com/pinspot/pinspot/ids/internal/rule"
@@ -22,6 +23,10 @@ type RuleOptions struct {
 
 	// Vars sets address and port variables, such as HOME_NET, over those of Config and Suricata's stock ones.
 	Vars map[string]string
+
+	// Settings are depths, limits, timeouts and caps on memory, by their keys in suricata.yaml, such as
+	// "stream.reassembly.depth". They override those of Config. An [Engine] keeps those of the rules that it was made with.
+	Settings map[string]string
 
 	// Config, Classification and Thresholds are the paths of a suricata.yaml, a classification.config and
 	// a threshold.config. All are optional; the last two replace those that Config names.
@@ -72,7 +77,7 @@ func (e *NoRulesError) Error() string {
 // be honoured in full is left out: see [Rules.Skipped].
 func LoadRules(options RuleOptions) (*Rules, error) {
 	inner := ruleset.Options{
-		Paths: options.Paths, Variables: options.Vars,
+		Paths: options.Paths, Variables: options.Vars, Settings: options.Settings,
 		Config: options.Config, Classification: options.Classification, Thresholds: options.Thresholds,
 	}
 	for _, file := range options.Files {
@@ -108,8 +113,12 @@ func (r *Rules) Skipped() []Fault { return faults(r.set.Skipped) }
 // PassedOver returns the entries of directories and archives that were not read.
 func (r *Rules) PassedOver() []Omission { return omissions(r.set.PassedOver) }
 
-// Warnings returns remarks on what was loaded: rules without a usable fast pattern, and lines of
-// threshold.config without an effect.
+// Notes returns what is amiss in the configuration, in words: settings that are ignored, variables that
+// nothing uses, and those for which many rules were skipped.
+func (r *Rules) Notes() []string { return slices.Clone(r.set.Notes) }
+
+// Warnings returns remarks on what was loaded: rules without a usable fast pattern, those that can never fire or
+// have what looks like a slip, and lines of threshold.config without an effect.
 func (r *Rules) Warnings() []Fault {
 	var warnings []*rule.Fault
 	for _, loaded := range r.set.Rules {
@@ -117,7 +126,7 @@ func (r *Rules) Warnings() []Fault {
 			warnings = append(warnings, &rule.Fault{Source: loaded.Source, Extent: loaded.ExtentOf("pcre"), Message: advice})
 		}
 	}
-	return faults(append(warnings, r.set.Warnings...))
+	return faults(slices.Concat(warnings, r.set.Doubts(), r.set.Warnings))
 }
 
 func faults(inner []*rule.Fault) (list []Fault) {

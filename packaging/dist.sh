@@ -16,10 +16,11 @@ trap 'rm -rf "$STAGE"' EXIT
 export SOURCE_DATE_EPOCH VERSION MAINTAINER STAGE CGO_ENABLED=0
 
 rm -rf dist
-mkdir -p dist "$STAGE"/usr/{lib/systemd/system,share/doc/pinspot}
+mkdir -p dist "$STAGE"/usr/{lib/systemd/system,lib/sysusers.d,share/doc/pinspot}
 go run -tags manuals ./cmd/internal/manuals "$STAGE/usr/share"
 gzip -9n "$STAGE"/usr/share/man/man1/*
 cp packaging/systemd/*.service "$STAGE/usr/lib/systemd/system"
+cp packaging/systemd/sysusers.conf "$STAGE/usr/lib/sysusers.d/pinspot.conf"
 cp -r README.md docs "$STAGE/usr/share/doc/pinspot"
 cp LICENSE "$STAGE/usr/share/doc/pinspot/copyright"
 

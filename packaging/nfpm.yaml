@@ -11,6 +11,7 @@ description: |-
   network traffic, and names the loop in a program that attacks the cache.
 depends:
   - libc6
+  - procps # has /bin/kill, with which the units reload
 suggests:
   - bubblewrap
 contents:
@@ -18,3 +19,5 @@ contents:
     dst: /usr
     type: tree
     expand: true
+scripts:
+  postinstall: packaging/postinstall.sh

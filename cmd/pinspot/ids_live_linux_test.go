@@ -1,125 +1,30 @@
 package main
 
 import (
-	"bufio"
+	"bytes"
 	"fmt"
-	"io"
-	"net"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
-	"golang.org/x/sys/unix"
-
-	"github.com/pinspot/pinspot/internal/testkit/testenv"
+	"github.com/pinspot/pinspot/internal/testkit/traffic"
 )
 
-// A namespace is a network namespace that lives as long as the test, and the one thread that is in it.
-type namespace struct {
-	thread int
-	work   chan func()
-}
-
-func newNamespace(t *testing.T) *namespace {
-	n, made := &namespace{work: make(chan func())}, make(chan error)
-	go func() {
-		runtime.LockOSThread() // for good: the thread ends with the goroutine
-		n.thread = unix.Gettid()
-		made <- unix.Unshare(unix.CLONE_NEWNET)
-		for do := range n.work {
-			do()
-		}
-	}()
-	t.Cleanup(func() { close(n.work) })
-	if err := <-made; err != nil {
-		testenv.Missing(t, "cannot make a network namespace: "+err.Error())
-	}
-	return n
-}
-
-// do makes sockets or starts programs in the namespace.
-func (n *namespace) do(t *testing.T, f func() error) {
-	t.Helper()
-	done := make(chan error)
-	n.work <- func() { done <- f() }
-	if err := <-done; err != nil {
-		t.Fatal(err)
-	}
-}
-
-func (n *namespace) ip(t *testing.T, commands ...string) {
-	t.Helper()
-	cmd := exec.Command(testenv.Program(t, "ip"), "-batch", "-")
-	cmd.Stdin, cmd.Stderr = strings.NewReader(strings.Join(commands, "\n")+"\n"), t.Output()
-	n.do(t, cmd.Run)
-}
-
-// dial returns a function that sends requests over one connection.
-func (n *namespace) dial(t *testing.T, address string) (get func(path string) string) {
-	var conn net.Conn
-	n.do(t, func() (err error) { conn, err = net.Dial("tcp", address); return err })
-	t.Cleanup(func() { _ = conn.Close() })
-	responses := bufio.NewReader(conn)
-	return func(path string) string {
-		fmt.Fprintf(conn, "GET %s HTTP/1.1\r\nHost: live.example\r\n\r\n", path)
-		response, err := http.ReadResponse(responses, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer response.Body.Close() //nolint:errcheck // it was only read
-		body, _ := io.ReadAll(response.Body)
-		return string(body)
-	}
-}
-
-func awaitText(t *testing.T, path, want string) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
-		text, _ := os.ReadFile(path)
-		if strings.Contains(string(text), want) {
-			return
-		}
-		if time.Now().After(deadline) {
-			t.Fatalf("%s never had %q, only:\n%s", path, want, text)
-		}
-	}
-}
-
 func TestIDSLive(t *testing.T) {
-	sensor, visitor := newNamespace(t), newNamespace(t)
-	sensor.ip(t, fmt.Sprint("link add near type veth peer name far netns ", visitor.thread), "addr add 192.0.2.1/24 dev near", "link set near up", "link set lo up")
-	visitor.ip(t, "addr add 192.0.2.2/24 dev far", "link set far up")
-	var listener net.Listener
-	sensor.do(t, func() (err error) { listener, err = net.Listen("tcp", "192.0.2.1:8080"); return err })
-	server := &http.Server{Handler: http.NotFoundHandler()}
-	go server.Serve(listener) //nolint:errcheck // it ends when it is closed
-	t.Cleanup(func() { _ = server.Close() })
+	sensor, visitor := newNeighbours(t)
+	sensor.serve(t, "192.0.2.1:8080")
 
 	dir := t.TempDir()
 	rules, eve, messages := filepath.Join(dir, "live.rules"), filepath.Join(dir, "eve.json"), filepath.Join(dir, "stderr")
-	must := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 	setRule := func(options string) {
-		must(os.WriteFile(rules, []byte("alert http any any -> any any (flow:established; http.uri; "+options+")"), 0o600))
+		must(t, os.WriteFile(rules, []byte("alert http any any -> any any (flow:established; http.uri; "+options+")"), 0o600))
 	}
 	setRule(`content:"/before"; flowbits:set,seen; sid:1;`)
-	stderr, err := os.Create(messages)
-	must(err)
-	cmd := exec.CommandContext(t.Context(), "pinspot", "ids", "-i", "near", "-S", rules, "-l", dir, "-j", "3", "--log", "flow", "--metrics", ":9917")
-	cmd.Stderr = stderr
-	sensor.do(t, cmd.Start)
-	must(stderr.Close())
-	awaitText(t, messages, "listening on near")
+	cmd := sensor.listen(t, messages, "-i", "near", "-S", rules, "-l", dir, "-j", "3", "--log", "flow", "--metrics", ":9917")
 
 	get := visitor.dial(t, "192.0.2.1:8080")
 	get("/before")
@@ -127,13 +32,13 @@ func TestIDSLive(t *testing.T) {
 	awaitText(t, eve, `"in_iface":"near"`)
 
 	setRule("nonsense;")
-	must(cmd.Process.Signal(syscall.SIGUSR2))
+	must(t, cmd.Process.Signal(syscall.SIGUSR2))
 	awaitText(t, messages, "the rules stay as they were")
-	must(os.Rename(eve, eve+".1"))
-	must(cmd.Process.Signal(syscall.SIGHUP))
+	must(t, os.Rename(eve, eve+".1"))
+	must(t, cmd.Process.Signal(syscall.SIGHUP))
 	awaitText(t, messages, "reopened the logs")
 	setRule(`content:"/after"; flowbits:isset,seen; sid:2;`)
-	must(cmd.Process.Signal(syscall.SIGUSR2))
+	must(t, cmd.Process.Signal(syscall.SIGUSR2))
 	awaitText(t, messages, "reloaded: 1 rule")
 
 	get("/after") // on the connection from before the reload
@@ -145,8 +50,98 @@ func TestIDSLive(t *testing.T) {
 		}
 	}
 
-	must(cmd.Process.Signal(syscall.SIGTERM))
-	must(cmd.Wait())
+	must(t, cmd.Process.Signal(syscall.SIGTERM))
+	must(t, cmd.Wait())
 	awaitText(t, messages, "2 alerts from 2 rules")
 	awaitText(t, eve, `"reason":"shutdown","alerted":true`)
+}
+
+const visits = 100
+
+// expectEveryAlert has sensors of 1, 2 and 8 workers listen side by side, and stops them as soon as the traffic has
+// been sent. It returns the log of the last.
+func expectEveryAlert(t *testing.T, sensor *namespace, interfaces []string, alerts int, send func()) (eve string) {
+	rules := filepath.Join(t.TempDir(), "live.rules")
+	must(t, os.WriteFile(rules, []byte(`alert http any any -> any any (flow:established; http.uri; content:"/visit"; sid:1;)
+alert http any any -> any any (flow:established; file.data; content:"not found"; sid:2;)`), 0o600))
+	sensors := map[string]*exec.Cmd{}
+	for _, workers := range []string{"1", "2", "8"} {
+		dir := t.TempDir()
+		sensors[dir] = sensor.listen(t, filepath.Join(dir, "stderr"), append([]string{"-S", rules, "-l", dir, "-j", workers}, interfaces...)...)
+	}
+	send()
+	for _, cmd := range sensors {
+		must(t, cmd.Process.Signal(syscall.SIGTERM))
+	}
+	for dir, cmd := range sensors {
+		must(t, cmd.Wait())
+		log, err := os.ReadFile(filepath.Join(dir, "eve.json"))
+		must(t, err)
+		eve = string(log)
+		if got := strings.Count(eve, `"event_type":"alert"`); got != alerts {
+			summary, _ := os.ReadFile(filepath.Join(dir, "stderr"))
+			t.Errorf("%v: %d alerts of %d:\n%s", cmd.Args, got, alerts, summary)
+		}
+	}
+	return eve
+}
+
+func TestLiveThroughVXLAN(t *testing.T) {
+	sensor, visitor := newNeighbours(t)
+	sensor.ip(t, "link add tunnel type vxlan id 7 remote 192.0.2.2 dstport 4789", "addr add 198.51.100.1/24 dev tunnel", "link set tunnel up")
+	visitor.ip(t, "link add tunnel type vxlan id 7 remote 192.0.2.1 dstport 4789", "addr add 198.51.100.2/24 dev tunnel", "link set tunnel up")
+	sensor.serve(t, "198.51.100.1:8080")
+	expectEveryAlert(t, sensor, []string{"-i", "near"}, 2*visits, func() {
+		for range visits {
+			visitor.dial(t, "198.51.100.1:8080")("/visit")
+		}
+	})
+}
+
+// Not every kernel has VLAN devices, so the test tags frames itself. The kernel strips the outer tag of those that
+// the sensor's host receives, and leaves it on those that it sends.
+func TestLiveThroughVLANs(t *testing.T) {
+	const addressesSize, sourcePortOffset, serverPort = 12, 34, "\x00\x50"
+	sensor, visitor := newNeighbours(t)
+	near, far := sensor.plug(t, "near"), visitor.plug(t, "far")
+	var c traffic.Capture
+	for i := range visits {
+		c.Exchange(fmt.Sprint("203.0.113.2:", 2000+i), "203.0.113.1:80", traffic.Get("a", "/visit"), traffic.OK("not found"))
+	}
+	tags := map[string]string{"10": "\x81\x00\x00\x0a", "20": "\x81\x00\x00\x14", "30,10": "\x88\xa8\x00\x1e\x81\x00\x00\x0a"}
+	eve := expectEveryAlert(t, sensor, []string{"-i", "near"}, 2*visits*len(tags), func() {
+		for _, frame := range c.Frames {
+			from, to := far, near
+			if bytes.HasPrefix(frame.Data[sourcePortOffset:], []byte(serverPort)) {
+				from, to = near, far
+			}
+			for _, tag := range tags {
+				from.sendTo(t, to, slices.Concat(frame.Data[:addressesSize], []byte(tag), frame.Data[addressesSize:]))
+			}
+		}
+	})
+	for ids := range tags {
+		if got := strings.Count(eve, `"vlan":[`+ids+`]`); got != 2*visits {
+			t.Errorf("%d alerts name VLAN %s", got, ids)
+		}
+	}
+}
+
+// As from a tap, each direction comes in on an interface of its own.
+func TestLiveOnTwoInterfaces(t *testing.T) {
+	sensor, visitor := newNeighbours(t)
+	sensor.ip(t, fmt.Sprint("link add near2 type veth peer name far2 netns ", visitor.thread), "link set near2 up")
+	visitor.ip(t, "link set far2 up")
+	cables := [2][2]plug{{visitor.plug(t, "far"), sensor.plug(t, "near")}, {visitor.plug(t, "far2"), sensor.plug(t, "near2")}}
+	var c traffic.Capture
+	for i := range visits {
+		c.Exchange(fmt.Sprint("203.0.113.2:", 2000+i), "203.0.113.1:80", traffic.Get("a", "/visit"), traffic.OK("not found"))
+	}
+	expectEveryAlert(t, sensor, []string{"-i", "near", "-i", "near2"}, 2*visits, func() {
+		const lastOfSourceAddress = 29
+		for _, frame := range c.Frames {
+			cable := cables[frame.Data[lastOfSourceAddress]%2]
+			cable[0].sendTo(t, cable[1], frame.Data)
+		}
+	})
 }

@@ -5,26 +5,25 @@ import (
 	"errors"
 	"io"
 
-	"github.com/klauspost/compress/gzip"
+	"github.com/pinspot/pinspot/internal/input/gzipmember"
 )
 
 var errTrailingData = errors.New("other data follows the compressed stream")
 
-// gzipMembers reads member after member. Unlike the library's own multistream mode it accepts
+// gzipMembers reads member after member. It accepts
 // the zeros with which tar and block devices pad a file, and it leaves other data unread.
 type gzipMembers struct {
 	source *bufio.Reader
-	member *gzip.Reader
+	member gzipmember.Reader
 }
 
 func openGzip(source *bufio.Reader) (io.ReadCloser, error) {
-	member, err := gzip.NewReader(source)
-	return io.NopCloser(&gzipMembers{source, member}), err
+	g := &gzipMembers{source: source}
+	return io.NopCloser(g), g.member.Reset(source)
 }
 
 func (g *gzipMembers) Read(p []byte) (int, error) {
 	for {
-		g.member.Multistream(false)
 		n, err := g.member.Read(p)
 		if err != io.EOF { //nolint:errorlint // only a bare EOF is a clean end
 			return n, err
@@ -47,9 +46,5 @@ func (g *gzipMembers) nextMember() error {
 	if next[0] != firstMagicByte {
 		return errTrailingData
 	}
-	err := g.member.Reset(g.source)
-	if errors.Is(err, io.EOF) {
-		return io.ErrUnexpectedEOF
-	}
-	return err
+	return g.member.Reset(g.source)
 }

@@ -23,7 +23,7 @@ import (
 func newIDSCommand() *cobra.Command {
 	var flags idsFlags
 	cmd := &cobra.Command{
-		Use:   "ids (-r CAPTURE|DIR|- | -i INTERFACE) [-S RULES]... [flags]",
+		Use:   "ids (-r CAPTURE|DIR|- | -i INTERFACE)... [-S RULES]... [flags]",
 		Short: "Run Suricata and Snort rules on captures or live traffic",
 		Long: `Run rules in the dialects of Suricata, Snort 2 and Snort 3 on pcap and pcapng captures, or on
 a network interface. Without -S, the rules are those that the -c file names, or else those of
@@ -37,7 +37,7 @@ A completed run exits 0, alerts or not.`,
   pinspot ids -i eth0 --var HOME_NET=192.0.2.0/24 --json --metrics 127.0.0.1:9917`,
 		DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, more []string) error {
-			if (len(flags.captures.paths) == 0) == (flags.iface == "") || len(more) > 0 && flags.iface != "" {
+			if (len(flags.captures.paths) > 0) == flags.isLive() || len(more) > 0 && flags.isLive() {
 				return errors.New("give either captures with -r, or an interface with -i")
 			}
 			flags.captures.paths = append(flags.captures.paths, more...) // as from -r *.pcap
@@ -68,7 +68,7 @@ func runDetector(cmd *cobra.Command, flags *idsFlags) error {
 	}
 
 	var progress *term.Progress
-	if flags.iface == "" {
+	if !flags.isLive() {
 		progress = term.StartProgress(s.stderr, "inspecting", size)
 	}
 	defer progress.Stop()
@@ -120,8 +120,7 @@ func (s *sensor) run(ctx context.Context, stdin io.Reader, signals <-chan os.Sig
 		defer server.Close() //nolint:errcheck // it holds no results
 		fmt.Fprintf(s.stderr, "metrics at http://%s/metrics\n", address)
 	}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second one kills
+	ctx, stop := untilStopped(ctx)
 	halt := s.attend(signals, stop)
 
 	var summary idsout.Summary
@@ -145,14 +144,15 @@ func (s *sensor) run(ctx context.Context, stdin io.Reader, signals <-chan os.Sig
 }
 
 func (s *sensor) inspect(ctx context.Context, stdin io.Reader, handle ids.Handler) (ids.Stats, error) {
-	if s.flags.iface == "" {
+	if !s.flags.isLive() {
 		stats, err := s.flags.captures.read(ctx, s.engine, stdin, handle)
 		if errors.Is(err, context.Canceled) {
 			err = errors.New("stopped before the end of the input")
 		}
 		return stats, err
 	}
-	stats, err := s.engine.Listen(ctx, s.flags.iface, func() { fmt.Fprintln(s.stderr, "listening on", s.flags.iface) }, handle)
+	ready := func() { fmt.Fprintln(s.stderr, "listening on", &s.flags.interfaces) }
+	stats, err := s.engine.ListenAll(ctx, s.flags.interfaces, ready, handle)
 	if errors.Is(err, context.Canceled) { // that is how a live run completes
 		err = nil
 	}

@@ -27,7 +27,7 @@ type captureFlags struct {
 
 func (f *captureFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVarP(&f.paths, "read", "r", nil, "read a `CAPTURE`, a directory of them, or - for standard input")
-	flags.BoolVar(&f.midstream, "midstream", false, "pick up TCP connections whose handshake was not captured")
+	flags.BoolVar(&f.midstream, "midstream", false, "pick up TCP connections whose handshake, or one side, was not captured")
 }
 
 // warnTo returns the engine's Warn. It keeps what is passed over for printOmissions.
@@ -70,14 +70,15 @@ type idsFlags struct {
 	backend  backend.Kind
 	color    term.Color
 
-	iface, logDir, metrics string
-	json                   bool
-	executables            executables.Flags
+	interfaces      interfaceList
+	logDir, metrics string
+	json            bool
+	executables     executables.Flags
 }
 
 func (f *idsFlags) register(flags *pflag.FlagSet) {
 	f.captures.register(flags)
-	flags.StringVarP(&f.iface, "interface", "i", "", "capture live on `INTERFACE`")
+	flags.VarP(&f.interfaces, "interface", "i", "capture live on `INTERFACE`; may be repeated")
 	f.rules.register(flags)
 	flags.StringVarP(&f.logDir, "log-dir", "l", "", "append to eve.json and fast.log in `DIR`")
 	flags.BoolVar(&f.json, "json", false, "write EVE JSON to standard output")
@@ -87,4 +88,19 @@ func (f *idsFlags) register(flags *pflag.FlagSet) {
 	flags.IntVarP(&f.options.Workers, "threads", "j", 0, "use `N` workers (default: one a core)")
 	flags.Var(&f.backend, "backend", "where the prefilter runs: auto, cpu or gpu")
 	flags.Var(&f.color, "color", "when to use colour: auto, always or never")
+}
+
+func (f *idsFlags) isLive() bool { return len(f.interfaces) > 0 }
+
+// An interfaceList is a flag that may be repeated. An empty name, as from an unset variable, adds nothing.
+type interfaceList []string
+
+func (l *interfaceList) String() string { return strings.Join(*l, ", ") }
+func (l *interfaceList) Type() string   { return "string" }
+
+func (l *interfaceList) Set(name string) error {
+	if name != "" {
+		*l = append(*l, name)
+	}
+	return nil
 }

@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"runtime/debug"
 	"sync"
 	"syscall"
@@ -39,6 +41,25 @@ func (s *sensor) status() idsout.Status {
 	status := s.loads
 	status.Stats = s.engine.Stats()
 	return status
+}
+
+// untilStopped returns a context that SIGTERM ends, and that Ctrl-C ends in a hurry. A second signal kills.
+func untilStopped(parent context.Context) (_ context.Context, stop func()) {
+	ctx, cancel := context.WithCancelCause(parent)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		defer signal.Stop(signals)
+		select {
+		case <-ctx.Done():
+		case received := <-signals:
+			if received == os.Interrupt {
+				cancel(ids.ErrHurry)
+			}
+			cancel(nil)
+		}
+	}()
+	return ctx, func() { cancel(nil) }
 }
 
 // attend obeys signals and keeps the logs current until halt is called. It stops the run if a log fails.

@@ -30,7 +30,8 @@ func newRulesCheckCommand() *cobra.Command {
 		Use:   "check RULES...",
 		Short: "Show each fault in rule files",
 		Long: `Load rules as 'pinspot ids' would. Show why each skipped rule was skipped, and warn of rules that
-have no usable fast pattern. The exit status is 0 if all rules load, and 2 if not.`,
+can never fire, have no usable fast pattern, or have what looks like a slip.
+The exit status is 0 if all rules load, and 2 if not.`,
 		Example: `  pinspot rules check local.rules
   pinspot rules check -c /etc/suricata/suricata.yaml emerging.rules.tar.gz`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
@@ -47,7 +48,7 @@ have no usable fast pattern. The exit status is 0 if all rules load, and 2 if no
 }
 
 func checkRules(cmd *cobra.Command, flags *ruleFlags, painter idsout.Painter) error {
-	var loaded int
+	var loaded, notes int
 	var skipped, warnings []ids.Fault
 	rules, err := flags.load(cmd.ErrOrStderr())
 	if none, ok := errors.AsType[*ids.NoRulesError](err); ok && len(none.Skipped) > 0 {
@@ -56,6 +57,7 @@ func checkRules(cmd *cobra.Command, flags *ruleFlags, painter idsout.Painter) er
 		return err
 	} else {
 		loaded, skipped, warnings = rules.Len(), rules.Skipped(), rules.Warnings()
+		notes = len(rules.Notes())
 	}
 	out := bufio.NewWriter(cmd.OutOrStdout())
 	for _, warning := range warnings {
@@ -64,7 +66,7 @@ func checkRules(cmd *cobra.Command, flags *ruleFlags, painter idsout.Painter) er
 	for _, fault := range skipped {
 		painter.PrintError(out, fault)
 	}
-	fmt.Fprintf(out, "%s loaded, %d skipped, %s\n", idsout.Count(loaded, "rule"), len(skipped), idsout.Count(len(warnings), "warning"))
+	fmt.Fprintf(out, "%s loaded, %d skipped, %s\n", idsout.Count(loaded, "rule"), len(skipped), idsout.Count(len(warnings)+notes, "warning"))
 	if err := out.Flush(); err != nil || len(skipped) == 0 {
 		return err
 	}
@@ -93,14 +95,11 @@ nothing reached it and why. The other rules run too, since they may set its flow
 				return err
 			}
 			options := ids.Options{Midstream: captures.midstream, Warn: captures.warnTo(cmd.ErrOrStderr())}
-			var packets uint64
 			explanation, err := ids.Explain(rules, sid, options, func(engine *ids.Engine, handle ids.Handler) (ids.Stats, error) {
-				stats, err := captures.read(cmd.Context(), engine, cmd.InOrStdin(), handle)
-				packets = stats.Packets
-				return stats, err
+				return captures.read(cmd.Context(), engine, cmd.InOrStdin(), handle)
 			})
 			printOmissions(cmd.ErrOrStderr(), &captures.passedOver, captureRemedies)
-			if err != nil && packets == 0 {
+			if err != nil && (explanation == nil || explanation.Stats.Packets == 0) {
 				return err
 			}
 			out := bufio.NewWriter(cmd.OutOrStdout())

@@ -17,30 +17,43 @@ import (
 
 // ruleFlags say which rules to load.
 type ruleFlags struct {
-	options ids.RuleOptions
-	vars    []string
+	options        ids.RuleOptions
+	vars, settings []string
 }
 
 func (f *ruleFlags) register(flags *pflag.FlagSet) {
 	flags.SortFlags = false
 	flags.StringArrayVarP(&f.options.Paths, "rules", "S", nil, "load the `RULES` in a file, a directory, a .gz or a .tar.gz")
 	flags.StringArrayVar(&f.vars, "var", nil, "set an address or port variable: `NAME=VALUE`")
-	flags.StringVarP(&f.options.Config, "config", "c", "", "take variables and rule files from a suricata.yaml `FILE`")
+	flags.StringVarP(&f.options.Config, "config", "c", "", "take variables, rule files and settings from a suricata.yaml `FILE`")
+	flags.StringArrayVar(&f.settings, "set", nil, "set a depth, limit, timeout or memory cap by its key in suricata.yaml: `KEY=VALUE`")
 	flags.StringVar(&f.options.Classification, "classification", "", "read classes from a classification.config `FILE`")
 	flags.StringVar(&f.options.Thresholds, "thresholds", "", "read thresholds and suppressions from a threshold.config `FILE`")
 }
 
-// load tells stderr of the files that it passes over.
-func (f *ruleFlags) load(stderr io.Writer) (*ids.Rules, error) {
-	options := f.options
-	options.Vars = map[string]string{}
-	for _, setting := range f.vars {
-		name, value, ok := strings.Cut(setting, "=")
+func parseAssignments(flag, form string, list []string) (map[string]string, error) {
+	values := map[string]string{}
+	for _, assignment := range list {
+		name, value, ok := strings.Cut(assignment, "=")
 		name = strings.TrimPrefix(strings.TrimSpace(name), "$")
 		if !ok || name == "" {
-			return nil, fmt.Errorf("--var takes NAME=VALUE, not %q", setting)
+			return nil, fmt.Errorf("%s takes %s, not %q", flag, form, assignment)
 		}
-		options.Vars[name] = value
+		values[name] = value
+	}
+	return values, nil
+}
+
+// load tells stderr of the files that it passes over, and of what is amiss in the configuration.
+func (f *ruleFlags) load(stderr io.Writer) (_ *ids.Rules, err error) {
+	options := f.options
+	options.Vars, err = parseAssignments("--var", "NAME=VALUE", f.vars)
+	if err != nil {
+		return nil, err
+	}
+	options.Settings, err = parseAssignments("--set", "KEY=VALUE", f.settings)
+	if err != nil {
+		return nil, err
 	}
 	defer debug.SetGCPercent(debug.SetGCPercent(400)) // most of what loading allocates stays
 	rules, err := ids.LoadRules(options)
@@ -52,6 +65,9 @@ func (f *ruleFlags) load(stderr io.Writer) (*ids.Rules, error) {
 		passedOver.Add(omission.Name, omission.Cause)
 	}
 	printOmissions(stderr, &passedOver, ruleRemedies)
+	for _, note := range rules.Notes() {
+		fmt.Fprintln(stderr, "warning:", safetext.String(note))
+	}
 	return rules, nil
 }
 

@@ -47,4 +47,7 @@ func (p Painter) PrintExplanation(w io.Writer, x *ids.Explanation) {
 			fmt.Fprintln(w, "   ", example)
 		}
 	}
+	if lines := unseenLines(&x.Stats); len(lines) > 0 {
+		fmt.Fprintf(w, "\n%s\n    %s\n", p.paint(bold, "what no rule got to see"), strings.Join(lines, "\n    "))
+	}
 }

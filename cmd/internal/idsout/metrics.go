@@ -55,6 +55,9 @@ func collect(out chan<- prometheus.Metric, s Status) {
 	add("kernel_drops_total", "Packets that the kernel dropped before they were read.", s.KernelDrops, nil)
 	add("malformed_packets_total", "Packets passed over as malformed.", s.Malformed, nil)
 	add("unknown_link_packets_total", "Packets passed over for their link type.", s.UnknownLink, nil)
+	add("snapped_packets_total", "Packets cut by the snap length.", s.Snapped, nil)
+	add("stray_timestamps_total", "Packets whose time the next ones contradicted.", s.StrayStamps, nil)
+	add("out_of_window_segments_total", "TCP segments not reassembled for their sequence numbers.", s.OutOfWindow, nil)
 	add("flows_total", "Flows seen.", s.Flows, nil)
 	add("open_flows", "Flows that have not ended.", s.OpenFlows, nil)
 	add("flows_without_handshake_total", "TCP flows not reassembled for want of a handshake.", s.NoHandshake, nil)
@@ -69,6 +72,15 @@ func collect(out chan<- prometheus.Metric, s Status) {
 		"inspected": s.FilesInspected, "too_large": s.FilesTooLarge, "incomplete": s.FilesIncomplete, "dropped": s.FilesDropped,
 	} {
 		add("files_total", "Files wanted for inspection, by what became of them.", n, prometheus.Labels{"fate": fate})
+	}
+	for name, n := range s.UnknownEtherTypes {
+		add("unknown_ethertype_frames_total", "Frames passed over for what they carry.", n, prometheus.Labels{"ethertype": name})
+	}
+	for name, n := range s.Unparsed {
+		add("unparsed_flows_total", "Flows of a protocol without a parser, inspected only as bytes.", n, prometheus.Labels{"protocol": name})
+	}
+	for name, n := range s.Oddities {
+		add("oddities_total", "Events raised by odd traffic.", n, prometheus.Labels{"event": name})
 	}
 	for name, n := range s.Limits {
 		add("limit_hits_total", "Times that a bound on memory or work was hit.", n, prometheus.Labels{"limit": name})

@@ -59,32 +59,32 @@ func (s *Summary) Print(w io.Writer, stats ids.Stats, elapsed time.Duration) {
 	if len(tallies) > shown {
 		fmt.Fprintf(w, "%8s  and %s, no graver\n", "", Count(len(tallies)-shown, "more rule"))
 	}
-	for _, note := range []struct {
-		count        uint64
-		noun, remark string
-	}{
-		{stats.Suppressed, "alert", "held back by thresholds"},
-		{stats.KernelDrops, "packet", "dropped by the kernel"},
-		{stats.Malformed, "malformed packet", "passed over"},
-		{stats.UnknownLink, "packet", "of an unsupported link type passed over"},
-		{stats.NoHandshake, "TCP flow", "without a handshake, not reassembled: --midstream picks such flows up"},
-		{stats.Gaps, "gap", "in TCP streams"},
-		{stats.FilesInspected, "file", "inspected"},
-		{stats.FilesTooLarge, "file", "too large to inspect"},
-		{stats.FilesIncomplete, "file", "incomplete, not inspected"},
-		{stats.FilesDropped, "file", "not inspected for want of memory"},
-	} {
-		if note.count > 0 {
-			fmt.Fprintln(w, Count(note.count, note.noun), note.remark)
+	if stats.Suppressed > 0 {
+		fmt.Fprintln(w, Count(stats.Suppressed, "alert"), "held back by thresholds")
+	}
+	if stats.FilesInspected > 0 {
+		fmt.Fprintln(w, Count(stats.FilesInspected, "file"), "inspected")
+	}
+	for _, line := range unseenLines(&stats) {
+		fmt.Fprintln(w, line)
+	}
+}
+
+// unseenLines says what was not inspected, and what was odd.
+func unseenLines(stats *ids.Stats) []string {
+	lines := appendCounts(slices.Clone(stats.Unseen), "limits hit", stats.Limits)
+	return appendCounts(lines, "oddities", stats.Oddities)
+}
+
+func appendCounts(lines []string, title string, counts map[string]uint64) []string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		if counts[name] > 0 {
+			parts = append(parts, fmt.Sprintf("%s %d", name, counts[name]))
 		}
 	}
-	var hits []string
-	for _, name := range slices.Sorted(maps.Keys(stats.Limits)) {
-		if n := stats.Limits[name]; n > 0 {
-			hits = append(hits, fmt.Sprintf("%s %d", name, n))
-		}
+	if len(parts) == 0 {
+		return lines
 	}
-	if len(hits) > 0 {
-		fmt.Fprintln(w, "limits hit:", strings.Join(hits, ", "))
-	}
+	return append(lines, title+": "+strings.Join(parts, ", "))
 }

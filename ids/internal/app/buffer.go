@@ -19,6 +19,7 @@ type Buffer struct {
 	Listed  bool // those values are a list, so a rule that names the buffer twice may mean two of them
 	Common  bool // its values differ little between transactions, so they make poor prefilter patterns
 	Long    bool // it may hold many kilobytes, in which a short literal hits all the time
+	Lower   bool // it never holds a capital letter
 	Hidden  bool // it serves the record or a keyword of the protocol's own, and its name is no keyword
 
 	index    int
@@ -42,7 +43,7 @@ var (
 	// Payload is that of a packet, or reassembled.
 	Payload = &Buffer{Name: "pkt_data", Aliases: []string{"raw_data"}, Ways: BothWays, Long: true}
 
-	FileData = &Buffer{Name: "file.data", Aliases: []string{"file_data"}, Ways: BothWays, Repeats: true, Long: true}
+	FileData = &Buffer{Name: "file.data", Aliases: []string{"file_data"}, Ways: BothWays, Repeats: true, Listed: true, Long: true}
 	FileName = &Buffer{Name: "file.name", Ways: BothWays, Repeats: true, Listed: true}
 
 	// Raised has the code of each event that a transaction has raised.
@@ -101,6 +102,7 @@ func NumberIn(data []byte) (value uint64) {
 type Event struct {
 	Name string
 
+	fullName string
 	code     uint64
 	protocol *Protocol
 }

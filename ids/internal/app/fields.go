@@ -5,11 +5,13 @@ import (
 	"slices"
 )
 
-// A Field is one value of a buffer.
+// A Field is one value of a buffer, or one reading of it.
 type Field struct {
 	Data      []byte
 	Buffer    *Buffer
 	Direction Direction
+	Cut       bool  // it goes on beyond Data, so what is not there may yet be
+	Seen      int32 // Data[:Seen] was inspected in another transaction
 }
 
 // Fields is a list of fields, in order of arrival.

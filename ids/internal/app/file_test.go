@@ -6,11 +6,13 @@ import (
 	"testing"
 
 	"github.com/pinspot/pinspot/ids/internal/limit"
-	"github.com/pinspot/pinspot/ids/internal/memory"
+	"github.com/pinspot/pinspot/ids/internal/setting"
 )
 
 func newSession(hook *FileFilter) *Session {
-	return &Session{Shared: &Shared{Hits: new(limit.Hits), Pool: &memory.Pool{Account: new(int)}, Hook: hook}, Protocol: Failed}
+	shared := NewShared()
+	shared.Hook = hook
+	return &Session{Shared: shared, Protocol: Failed}
 }
 
 func everyFile(maxSize int) *FileFilter {
@@ -65,7 +67,8 @@ func TestRulesSeeAFileOnceWhenItsWindowIsFull(t *testing.T) {
 		s := newSession(hook)
 		tx := s.Begin()
 		var f File
-		s.OpenFile(&f, tx, ToServer, FileInfo{Window: 4})
+		s.Settings = setting.Values{setting.FileLimit: 4}
+		s.OpenFile(&f, tx, ToServer, FileInfo{})
 		f.Write(s, []byte("abc"))
 		if len(tx.Fields) != 0 || f.Satisfied() {
 			t.Errorf("too early: %v", tx.Fields)
@@ -88,7 +91,7 @@ func TestAPieceTooFarAheadIsCountedAndNotHeld(t *testing.T) {
 	var f File
 	s.OpenFile(&f, tx, ToServer, FileInfo{})
 	f.WriteAt(s, limit.MaxFileLead, []byte("far"))
-	if *s.Pool.Account != 0 || s.Hits[limit.Body] != 1 {
+	if *s.Pool.Account != transactionSize || s.Hits[limit.Body] != 1 {
 		t.Errorf("%d bytes held, with %v", *s.Pool.Account, s.Hits)
 	}
 	f.WriteAt(s, 0, []byte("start"))

@@ -1,12 +1,13 @@
 package app
 
 import (
-	"io"
 	"iter"
 	"path"
+	"slices"
 	"sync/atomic"
 
 	"github.com/pinspot/pinspot/ids/internal/limit"
+	"github.com/pinspot/pinspot/ids/internal/setting"
 )
 
 // HeadSize is how many of a file's first bytes a FileFilter is shown, if the file has so many.
@@ -49,7 +50,7 @@ type gatherer struct {
 
 func (g *gatherer) isGathering() bool { return g.filter != nil && g.outcome == Whole }
 
-func (g *gatherer) write(info *FileInfo, piece []byte) {
+func (g *gatherer) write(s *Session, info *FileInfo, piece []byte) {
 	if !g.isGathering() {
 		return
 	}
@@ -58,7 +59,7 @@ func (g *gatherer) write(info *FileInfo, piece []byte) {
 
 	hasHead := len(g.data) >= encodedHeadSize || len(g.data) >= HeadSize && info.Decode == nil
 	if hasHead && !g.judged {
-		g.judge(info)
+		g.judge(s, info)
 	}
 	switch {
 	case g.filter == nil:
@@ -72,20 +73,17 @@ func (g *gatherer) write(info *FileInfo, piece []byte) {
 }
 
 // judge asks whether the file is wanted. A container always is, since its parts are not known yet.
-func (g *gatherer) judge(info *FileInfo) {
+func (g *gatherer) judge(s *Session, info *FileInfo) {
 	const innerHeadSize = 64 << 10
 	g.judged = true
 	if info.Split != nil {
 		return
 	}
-	head := g.data
-	if info.Decode != nil {
-		head = info.Decode(head, new(limit.Hits), func(r io.Reader) []byte {
-			plain, _ := io.ReadAll(io.LimitReader(r, innerHeadSize)) // it is cut short, so it ends in an error
-			return plain
-		})
-	}
-	if !g.filter.wants(head) {
+	u := s.startUnpacking(innerHeadSize)
+	u.hits = new(limit.Hits) // only the start is wanted here
+	isWanted := slices.ContainsFunc(info.readings(u, g.data), g.filter.wants)
+	s.endUnpacking(u)
+	if !isWanted {
 		g.release()
 		g.filter = nil
 	}
@@ -99,14 +97,15 @@ func (g *gatherer) release() []byte {
 	return data
 }
 
-func (g *gatherer) finish(info *FileInfo, holed, cutShort bool) (file Gathered, wanted bool) {
+func (g *gatherer) finish(s *Session, info *FileInfo, holed, cutShort bool) (file Gathered, wanted bool) {
 	if !g.judged && len(g.data) > 0 {
-		g.judge(info)
+		g.judge(s, info)
 	}
 	if g.filter == nil || !g.judged {
 		return Gathered{}, false
 	}
-	file = Gathered{Outcome: g.outcome, filter: g.filter, name: string(info.Name), decode: info.Decode, split: info.Split, holed: holed}
+	file = Gathered{Outcome: g.outcome, filter: g.filter, name: string(info.Name), settings: s.Settings, holed: holed}
+	file.info = FileInfo{Decode: info.Decode, Split: info.Split}
 	file.data = g.release()
 
 	// The first parts of a container may be whole, wherever it ends.
@@ -120,12 +119,12 @@ func (g *gatherer) finish(info *FileInfo, holed, cutShort bool) (file Gathered, 
 type Gathered struct {
 	Outcome Outcome // if it is Whole, Unpack has the last word
 
-	filter *FileFilter
-	name   string
-	data   []byte
-	decode Decoder
-	split  Splitter
-	holed  bool
+	filter   *FileFilter
+	name     string
+	data     []byte
+	info     FileInfo // of its encodings alone
+	settings setting.Values
+	holed    bool
 }
 
 // Size returns the bytes that it holds.
@@ -138,43 +137,56 @@ type Unpacked struct {
 	Outcome Outcome
 }
 
+// hookWork is how many times the usual work a byte pays for here. That covers all that gzip can do.
+const hookWork = 10
+
 // Unpack returns the file, or the wanted parts of a container. It is costly, so it is not for a worker to call.
 func (g *Gathered) Unpack() iter.Seq[Unpacked] {
 	return func(yield func(Unpacked) bool) {
-		file := g.decoded()
-		if g.split == nil || file.Outcome == TooLarge {
-			yield(file)
-			return
+		tariff := limit.Unpacking.Times(g.settings.Of(setting.WorkFactor))
+		u := &Unpacking{
+			Settings: g.settings, Limit: g.filter.MaxSize, ForHook: true, hits: new(limit.Hits), scratch: new([]byte),
+			work: tariff.FirstReserve + hookWork*tariff.PerByte*limit.Work(len(g.data)),
 		}
-		for name, r := range g.split(file.Data, new(limit.Hits)) {
-			data, err := io.ReadAll(r)
-			part := Unpacked{Data: data}
-			if name != "" {
-				part.Name = path.Base(name)
-			}
-			if err != nil || g.holed {
-				part.Outcome = Incomplete
-			}
-			if g.filter.wants(data) && !yield(part) {
-				return
-			}
+		readings := g.info.readings(u, g.data)
+		switch {
+		case u.overflowed || len(readings) > 0 && len(readings[0]) > u.Limit:
+			yield(Unpacked{Name: g.name, Outcome: TooLarge})
+			return
+		case g.info.Split != nil && !g.yieldParts(u, readings, yield):
+			return
+		case g.info.Split == nil && !u.ranOut:
+			yield(g.fileAmong(u, readings))
+		}
+		if u.ranOut {
+			yield(Unpacked{Name: g.name, Outcome: NoRoom})
 		}
 	}
 }
 
-func (g *Gathered) decoded() Unpacked {
-	file := Unpacked{Name: g.name, Data: g.data}
-	if g.decode != nil {
-		file.Data = g.decode(g.data, new(limit.Hits), func(r io.Reader) []byte {
-			plain, err := io.ReadAll(io.LimitReader(r, int64(g.filter.MaxSize)+1))
-			if err != nil && len(plain) > 0 {
+// fileAmong returns the likeliest reading that the hook wants.
+func (g *Gathered) fileAmong(u *Unpacking, readings [][]byte) Unpacked {
+	at := slices.IndexFunc(readings, g.filter.wants)
+	if at < 0 || at == 0 && u.Damaged {
+		return Unpacked{Name: g.name, Outcome: Incomplete}
+	}
+	return Unpacked{Name: g.name, Data: readings[at]}
+}
+
+func (g *Gathered) yieldParts(u *Unpacking, readings [][]byte, yield func(Unpacked) bool) (more bool) {
+	for _, container := range readings {
+		for part := range g.info.Split(u, container) {
+			file := Unpacked{Data: part.Data}
+			if len(part.Names) > 0 {
+				file.Name = path.Base(part.Names[0])
+			}
+			if part.Incomplete || g.holed {
 				file.Outcome = Incomplete
 			}
-			return plain
-		})
+			if g.filter.wants(part.Data) && !yield(file) {
+				return false
+			}
+		}
 	}
-	if len(file.Data) > g.filter.MaxSize {
-		return Unpacked{Name: g.name, Outcome: TooLarge}
-	}
-	return file
+	return true
 }

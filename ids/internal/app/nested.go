@@ -41,7 +41,7 @@ func (n *Nested) Write(s *Session, dir Direction, data []byte) {
 // Gap reports that bytes of a direction are missing.
 func (n *Nested) Gap(s *Session, dir Direction, size int64) {
 	n.run(s, func() {
-		n.parser.Gap(s, dir, int64(len(n.rest(dir)))+size)
+		n.parser.Gap(s, dir, int64(len(n.rest(dir)))+size, n.rest(dir))
 		n.unread[dir].Release(s.Pool)
 	})
 }

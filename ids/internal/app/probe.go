@@ -1,6 +1,11 @@
 package app
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+
+	"github.com/pinspot/pinspot/ids/internal/transform"
+)
 
 // Ports are those of a flow. They only settle what content leaves in doubt.
 type Ports struct{ Client, Server uint16 }
@@ -89,6 +94,8 @@ func (t *Table) probe(data []byte, ports Ports, transportOf func(*Protocol) *Tra
 
 // AsksForUpgrade reports whether a client's bytes ask to go on in one of the table's protocols.
 func (t *Table) AsksForUpgrade(data []byte) bool {
+	var room [256]byte
+	data = transform.AppendLower(room[:0], data)
 	for _, p := range t.Protocols {
 		for _, request := range p.TCP.Upgrades {
 			if bytes.Contains(data, []byte(request)) {
@@ -97,4 +104,29 @@ func (t *Table) AsksForUpgrade(data []byte) bool {
 		}
 	}
 	return false
+}
+
+// ProbesEveryDatagram reports whether a flow is on a port that some protocol owns.
+func (t *Table) ProbesEveryDatagram(ports Ports) bool {
+	return slices.ContainsFunc(t.ownUDPPorts, ports.Has)
+}
+
+// A Sign tells a protocol that has no parser, so that users can learn what was not parsed. One of its tests may be nil.
+type Sign struct {
+	Name             string
+	Stream, Datagram func(data []byte, ports Ports) bool
+}
+
+// NameUnparsed returns the name for first bytes that no probe took, or "".
+func (t *Table) NameUnparsed(data []byte, ports Ports, isStream bool) string {
+	for _, sign := range t.Unparsed {
+		test := sign.Datagram
+		if isStream {
+			test = sign.Stream
+		}
+		if test != nil && test(data, ports) {
+			return sign.Name
+		}
+	}
+	return ""
 }

@@ -6,9 +6,9 @@
 package app
 
 import (
-	"math"
 	"net/netip"
 
+	"github.com/pinspot/pinspot/ids/internal/setting"
 	"github.com/pinspot/pinspot/internal/safetext"
 )
 
@@ -23,8 +23,8 @@ type Protocol struct {
 	// Nests lists the protocols that travel inside this one. Their rules apply to its flows too.
 	Nests []*Protocol
 
-	// Depth is how many bytes of a stream are parsed each way; 0 means limit.MaxStreamDepth.
-	Depth int64
+	// Depth is how many bytes of a stream are parsed each way; nil means setting.StreamDepth.
+	Depth *setting.Setting
 
 	// CarriesFiles says that the parser opens a File. While there is a hook for files, that lifts the depth.
 	CarriesFiles bool
@@ -33,6 +33,7 @@ type Protocol struct {
 	Numbers  []*Number
 	Events   []*Event
 	Keywords []Keyword
+	Settings []*setting.Setting
 
 	// Record describes a transaction for the log, or returns nil if it has nothing to say.
 	Record func(view *View, dir Direction) Record
@@ -52,9 +53,6 @@ type Protocol struct {
 	index       int
 	withNesting Protocols
 }
-
-// NoDepthLimit is the Depth of a protocol that is parsed to the end of its flow.
-const NoDepthLimit = math.MaxInt64
 
 // The protocols of flows that have none.
 var (
@@ -77,10 +75,13 @@ type Transport struct {
 	// memory between its packets.
 	Stateless bool
 
+	// OwnPorts are those of UDP on which every datagram is probed, so that junk cannot hide the rest of its flow.
+	OwnPorts []uint16
+
 	// RelatedPorts are the privileged ports of flows that announce, or are announced by, another flow.
 	RelatedPorts []uint16
 
-	// Upgrades are what a client says, early in a stream of no known protocol, to ask for this one.
+	// Upgrades are what a client says, early in a stream of no known protocol, to ask for this one. They are in lower case.
 	Upgrades []string
 }
 

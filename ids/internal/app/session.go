@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/pinspot/pinspot/ids/internal/limit"
+	"github.com/pinspot/pinspot/ids/internal/tally"
 )
 
 // A Parser follows one flow's conversation in both directions. It copies what it keeps.
@@ -12,11 +13,18 @@ type Parser interface {
 	// comes again, at once if some were used. A datagram comes once, whole.
 	Parse(s *Session, dir Direction, data []byte) (used int)
 
-	// Gap reports that size bytes of a stream are missing. Bytes that Parse had left over count among them.
-	Gap(s *Session, dir Direction, size int64)
+	// Gap reports that size bytes of a stream are missing. The first of them are those that Parse had left
+	// over, which will not come again.
+	Gap(s *Session, dir Direction, size int64, rest []byte)
 
 	// End reports that nothing more will come, beyond the bytes that Parse had left over.
 	End(s *Session, dir Direction, rest []byte)
+}
+
+// A Waiter is a Parser that can stop waiting for replies, when its flow holds too much.
+type Waiter interface {
+	// StopWaiting finishes the transactions that only wait, and reports whether there were any.
+	StopWaiting(s *Session) bool
 }
 
 // A DatagramReader is the Parser of a stateless transport.
@@ -29,7 +37,7 @@ func (read DatagramReader) Parse(s *Session, dir Direction, data []byte) int {
 }
 
 // Gap implements Parser.
-func (DatagramReader) Gap(*Session, Direction, int64) {}
+func (DatagramReader) Gap(*Session, Direction, int64, []byte) {}
 
 // End implements Parser.
 func (DatagramReader) End(*Session, Direction, []byte) {}
@@ -46,6 +54,11 @@ type Session struct {
 
 	open       []*Transaction // oldest first
 	unfinished int            // how many of them may get more fields
+	derived    int            // the bytes that they hold, beyond the files as they were sent
+
+	latestFile [2]*File
+	urgent     [2][]UrgentByte // among the bytes that the parser has left over
+	unparsed   bool            // some of the flow has been counted as such
 }
 
 // Signals are how a parser ends its work before the flow does.
@@ -66,6 +79,8 @@ type Expectation struct {
 // Begin opens a transaction. Any number may be open, and they may finish in any order.
 func (s *Session) Begin() *Transaction {
 	tx := s.newTransaction()
+	tx.session = s
+	tx.addUpkeep(transactionSize)
 	tx.ID = s.NextID
 	tx.Protocol = s.Protocol
 	s.NextID++
@@ -109,6 +124,17 @@ func (s *Session) FinishAll() {
 
 // Unfinished returns how many transactions may get more fields.
 func (s *Session) Unfinished() int { return s.unfinished }
+
+// Derived returns how many bytes the transactions hold that are no plain copy of a file.
+func (s *Session) Derived() int { return s.derived }
+
+// NoteUnparsed counts the flow, once, as having messages that the parser does not read.
+func (s *Session) NoteUnparsed(name string) {
+	if !s.unparsed {
+		s.unparsed = true
+		s.Tally.Note(tally.Unparsed, name)
+	}
+}
 
 // GiveUp stops the session because it hit a bound.
 func (s *Session) GiveUp(bound limit.Bound) {

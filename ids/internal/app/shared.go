@@ -3,25 +3,63 @@ package app
 import (
 	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/memory"
+	"github.com/pinspot/pinspot/ids/internal/setting"
+	"github.com/pinspot/pinspot/ids/internal/tally"
 )
 
 // A Shared is what the sessions of one worker have in common.
 type Shared struct {
-	Hits *limit.Hits
-	Pool *memory.Pool
+	Hits     *limit.Hits
+	Tally    *tally.Tally
+	Pool     *memory.Pool
+	Settings setting.Values
+
+	// Payer is the flow in hand.
+	Payer limit.Payer
 
 	// Wanted holds the buffers that some rule or log reads. Parsers may leave out the others.
 	Wanted BufferSet
 
 	Hook *FileFilter // nil if no file is wanted whole
 
+	unpacking     Unpacking
+	scratch       []byte
 	idle, retired []*Transaction
+}
+
+// NewShared returns one for a single flow that has all the work it may want, as in a test.
+func NewShared() *Shared {
+	payer := limit.Payer{Tariff: &limit.Unpacking, Account: new(limit.Account), Reserve: new(limit.MaxWorkAtOnce)}
+	return &Shared{Hits: new(limit.Hits), Tally: new(tally.Tally), Pool: &memory.Pool{Account: new(int)}, Payer: payer}
+}
+
+// Spend reports whether the flow can pay for work that is out of proportion to its bytes, and counts it if not.
+func (sh *Shared) Spend(cost limit.Work) bool {
+	work := sh.Payer.Allowance()
+	if !work.Spend(cost) {
+		sh.Hits[limit.UnpackingWork]++
+		return false
+	}
+	sh.Payer.Settle(work)
+	return true
+}
+
+func (sh *Shared) startUnpacking(size int) *Unpacking {
+	sh.unpacking = Unpacking{Settings: sh.Settings, Limit: size, work: sh.Payer.Allowance(), hits: sh.Hits, scratch: &sh.scratch}
+	return &sh.unpacking
+}
+
+func (sh *Shared) endUnpacking(u *Unpacking) {
+	sh.Payer.Settle(u.work)
+	if u.ranOut {
+		sh.Hits[limit.UnpackingWork]++
+	}
 }
 
 func (sh *Shared) newTransaction() *Transaction {
 	last := len(sh.idle) - 1
 	if last < 0 {
-		return &Transaction{pool: sh.Pool}
+		return new(Transaction)
 	}
 	tx := sh.idle[last]
 	sh.idle = sh.idle[:last]
@@ -30,9 +68,7 @@ func (sh *Shared) newTransaction() *Transaction {
 
 // retire takes back a transaction that its session is done with. It stays intact until Recycle.
 func (sh *Shared) retire(tx *Transaction) {
-	for _, chunk := range tx.owned {
-		sh.Pool.Put(chunk)
-	}
+	tx.release()
 	sh.retired = append(sh.retired, tx)
 }
 

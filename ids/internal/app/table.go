@@ -3,6 +3,8 @@ package app
 import (
 	"fmt"
 	"slices"
+
+	"github.com/pinspot/pinspot/ids/internal/setting"
 )
 
 // A Table lists protocols, and numbers them with their buffers and events.
@@ -10,12 +12,18 @@ type Table struct {
 	Protocols []*Protocol // Unknown, Failed and then the others, in the order in which they are probed
 	Buffers   []*Buffer   // the common ones and then those of each protocol, numbers included
 
+	Settings []*setting.Setting // the common ones and then those of each protocol
+
+	// Unparsed are protocols that can be told from their first bytes and no more.
+	Unparsed []Sign
+
 	// The RelatedPorts of all protocols.
 	RelatedTCPPorts, RelatedUDPPorts []uint16
 
-	carryFiles Protocols
-	byName     map[string]*Protocol
-	events     map[string]*Event
+	carryFiles  Protocols
+	ownUDPPorts []uint16
+	byName      map[string]*Protocol
+	events      map[string]*Event
 }
 
 // NewTable numbers the protocols, each of which can be in one table only. A mistake here would make rules
@@ -24,6 +32,7 @@ func NewTable(protocols ...*Protocol) *Table {
 	t := &Table{
 		Protocols: []*Protocol{Unknown, Failed},
 		Buffers:   slices.Clone(commonBuffers),
+		Settings:  slices.Clone(setting.Common),
 		byName:    map[string]*Protocol{Unknown.Name: Unknown, Failed.Name: Failed},
 		events:    map[string]*Event{},
 	}
@@ -63,6 +72,8 @@ func (t *Table) addProtocol(p *Protocol) {
 	if p.CarriesFiles {
 		t.carryFiles |= p.Only()
 	}
+	t.Settings = append(t.Settings, p.Settings...)
+	t.ownUDPPorts = append(t.ownUDPPorts, p.UDP.OwnPorts...)
 	t.RelatedTCPPorts = append(t.RelatedTCPPorts, p.TCP.RelatedPorts...)
 	t.RelatedUDPPorts = append(t.RelatedUDPPorts, p.UDP.RelatedPorts...)
 }
@@ -80,9 +91,13 @@ func (t *Table) addFields(p *Protocol) {
 		b.protocol = p
 		t.Buffers = append(t.Buffers, b)
 	}
+	if len(p.Events) > MaxEvents {
+		panic(fmt.Sprintf("%s has more than %d events", p, MaxEvents))
+	}
 	for _, event := range p.Events {
 		event.protocol = p
-		t.events[p.Name+"."+event.Name] = event
+		event.fullName = p.Name + "." + event.Name
+		t.events[event.fullName] = event
 		event.code = uint64(len(t.events))
 	}
 }

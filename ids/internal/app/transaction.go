@@ -3,7 +3,7 @@ package app
 import (
 	"encoding/binary"
 
-	"github.com/pinspot/pinspot/ids/internal/memory"
+	"github.com/pinspot/pinspot/ids/internal/tally"
 )
 
 // A Transaction is the unit on which a rule fires at most once in each direction: a request with its
@@ -29,14 +29,17 @@ type Transaction struct {
 	shown     [2]int  // how many fields had been there at each direction's last view
 	inspected [2]bool // that direction has had its last view
 
-	pool  *memory.Pool
-	owned [][]byte // borrowed from the pool
-	spare []byte   // the unused end of one of those
+	cut    [2]bool   // some of that direction is missing
+	raised [2]uint64 // a bit for each event, by its code modulo MaxEvents
+
+	session *Session
+	storage
 }
 
 // Add adds a field whose bytes belong to the transaction: they came from Keep, Reserve or Grow.
 func (tx *Transaction) Add(buffer *Buffer, dir Direction, data []byte) {
 	tx.Fields = append(tx.Fields, Field{Data: data, Buffer: buffer, Direction: dir})
+	tx.addUpkeep(fieldSize)
 }
 
 // AddNumber adds a value of an integer field.
@@ -46,56 +49,38 @@ func (tx *Transaction) AddNumber(n *Number, dir Direction, value uint64) {
 	tx.Add(&n.Buffer, dir, tx.Keep(whole[len(whole)-n.Bits/8:]))
 }
 
+// MaxEvents is how many a protocol can have. Their codes follow one another.
+const MaxEvents = 64
+
 // Raise notes an event in a message. Once is enough, however often it is met.
 func (tx *Transaction) Raise(event *Event, dir Direction) {
-	for code := range tx.Fields.All(&Raised.Buffer, dir) {
-		if NumberIn(code) == event.code {
-			return
-		}
+	bit := uint64(1) << (event.code % MaxEvents)
+	if tx.raised[dir]&bit != 0 {
+		return
 	}
+	tx.raised[dir] |= bit
 	tx.AddNumber(Raised, dir, event.code)
+	tx.session.Tally.Note(tally.Oddity, event.fullName)
 }
 
-// Keep returns a copy of data that lives as long as the transaction.
-func (tx *Transaction) Keep(data []byte) []byte { return append(tx.Reserve(len(data)), data...) }
-
-// Reserve returns an empty slice with room for size bytes, which lives as long as the transaction.
-func (tx *Transaction) Reserve(size int) []byte {
-	const smallestChunk = 512
-	if size > len(tx.spare) || tx.spare == nil {
-		chunk := tx.pool.Get(max(size, smallestChunk))
-		tx.owned = append(tx.owned, chunk)
-		tx.spare = chunk[:cap(chunk)]
-	}
-	reserved := tx.spare[:0:size]
-	tx.spare = tx.spare[size:]
-	return reserved
-}
-
-// Grow is append in the transaction's memory.
-func (tx *Transaction) Grow(data, more []byte) []byte {
-	if size := len(data) + len(more); size > cap(data) {
-		data = append(tx.Reserve(max(size, 4*len(data))), data...)
-	}
-	return append(data, more...)
-}
-
-// replace moves data that has a chunk to itself, and is in no field yet, to a larger one.
-func (tx *Transaction) replace(data []byte, size int) []byte {
-	larger := append(tx.pool.Get(size), data...)
-	for i, chunk := range tx.owned {
-		if len(data) > 0 && &chunk[:1][0] == &data[0] {
-			tx.pool.Put(chunk)
-			tx.owned[i] = larger
-			return larger
+// MarkCut says of the fields from an index on that they go on beyond their data.
+func (tx *Transaction) MarkCut(first int) {
+	for i := range tx.Fields[first:] {
+		if field := &tx.Fields[first+i]; field.Buffer != &Raised.Buffer {
+			field.Cut = true
 		}
 	}
-	tx.owned = append(tx.owned, larger)
-	return larger
 }
+
+// LoseRest says that a direction may have had buffers that were not captured.
+func (tx *Transaction) LoseRest(dir Direction) { tx.cut[dir] = true }
 
 // reset empties the transaction for its next use.
 func (tx *Transaction) reset() {
+	const mostFieldsKept = 256
+	if cap(tx.Fields) > mostFieldsKept {
+		tx.Fields = nil
+	}
 	clear(tx.Fields)
 	clear(tx.owned)
 	*tx = Transaction{
@@ -103,7 +88,6 @@ func (tx *Transaction) reset() {
 		Waiting:  [2][]uint64{tx.Waiting[0][:0], tx.Waiting[1][:0]},
 		Fired:    [2][]uint64{tx.Fired[0][:0], tx.Fired[1][:0]},
 		InStream: [2][]uint64{tx.InStream[0][:0], tx.InStream[1][:0]},
-		pool:     tx.pool,
-		owned:    tx.owned[:0],
+		storage:  storage{owned: tx.owned[:0]},
 	}
 }

@@ -8,15 +8,23 @@ type View struct {
 	BodySize int64
 	Complete bool // this direction will have no more views
 	Last     bool // nor will the other
+	Cut      bool // this direction may have had more than was captured
 }
 
-// AppendViews appends a view of each transaction that has something new for a direction, or with all set of
-// each that is still open in it. Those that have had their last view are retired, whatever their order.
+// AppendViews appends a view of each transaction that has something new for a direction, or with all set also of
+// the first few that are still open in it. Those that have had their last view are retired, whatever their order.
 func (s *Session) AppendViews(views []View, dir Direction, all bool) []View {
+	const mostUnchanged = 8 // raw bytes belong to the oldest, however many are waiting
+	unchanged := 0
 	stillOpen := s.open[:0]
 	for _, tx := range s.open {
 		hasNews := tx.complete[dir] || tx.shown[dir] < len(tx.Fields)
-		if !tx.inspected[dir] && (all || hasNews) {
+		switch {
+		case tx.inspected[dir]:
+		case hasNews:
+			views = append(views, tx.takeView(dir))
+		case all && unchanged < mostUnchanged:
+			unchanged++
 			views = append(views, tx.takeView(dir))
 		}
 		if tx.inspected == both {
@@ -25,6 +33,7 @@ func (s *Session) AppendViews(views []View, dir Direction, all bool) []View {
 			stillOpen = append(stillOpen, tx)
 		}
 	}
+	clear(s.open[len(stillOpen):])
 	s.open = stillOpen
 	return views
 }
@@ -35,5 +44,12 @@ func (tx *Transaction) takeView(dir Direction) View {
 	fresh := tx.shown[dir]
 	tx.shown[dir] = len(tx.Fields)
 	tx.inspected[dir] = tx.complete[dir]
-	return View{Tx: tx, Fields: tx.Fields, Fresh: fresh, BodySize: tx.BodySize, Complete: tx.complete[dir], Last: tx.inspected == both}
+	view := View{
+		Tx: tx, Fields: tx.Fields, Fresh: fresh, BodySize: tx.BodySize,
+		Complete: tx.complete[dir], Last: tx.inspected == both, Cut: tx.cut[dir],
+	}
+	if view.Complete && !view.Last {
+		tx.dropUnpacked(dir)
+	}
+	return view
 }

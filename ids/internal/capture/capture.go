@@ -20,19 +20,29 @@ const (
 	LinkPPPHDLC   LinkType = 50
 	LinkRaw       LinkType = 101
 	LinkCiscoHDLC LinkType = 104
+	LinkWireless  LinkType = 105
 	LinkLoop      LinkType = 108
 	LinkSLL       LinkType = 113
+	LinkRadiotap  LinkType = 127
+	LinkPPI       LinkType = 192
 	LinkIPv4      LinkType = 228
 	LinkIPv6      LinkType = 229
+	LinkNFLOG     LinkType = 239
 	LinkSLL2      LinkType = 276
 )
 
 // A Frame is one captured packet.
 type Frame struct {
-	Data []byte
-	Time int64 // nanoseconds since 1970
-	Link LinkType
+	Data      []byte
+	Time      int64 // nanoseconds since 1970
+	Clock     int64 // the time by which flows and thresholds go: Time, unless that is a stray
+	Link      LinkType
+	Interface uint8 // its place among those of a live source
+	Cut       bool  // by the snap length
 }
+
+// MaxInterfaces is how many a live source can have.
+const MaxInterfaces = 64
 
 // A Batch is a run of frames from one origin, and the memory that they lie in.
 type Batch struct {
@@ -44,9 +54,18 @@ type Batch struct {
 	Now      int64  // the time on a live source, which passes without frames too
 	Consumed int64  // bytes of input, before decompression
 	Dropped  uint64 // frames that the kernel had no room for, since the last batch
+	Strays   uint64 // frames whose stamp the clock did not follow
+
+	// Ended names the capture before this one if time has jumped back since, so that all starts afresh.
+	Ended string
 
 	buffer []byte
 	ahead  block
+}
+
+// Empty readies a batch for its next Fill.
+func (b *Batch) Empty() {
+	*b = Batch{Size: b.Size, Serial: b.Serial, Frames: b.Frames[:0], File: b.File, buffer: b.buffer, ahead: b.ahead}
 }
 
 // headroom precedes the bytes that are read into a batch, for the record that the batch before ended in.

@@ -5,6 +5,7 @@ import (
 	"io"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/pinspot/pinspot/internal/input"
 )
@@ -62,10 +63,10 @@ func startFeed(ctx context.Context, r io.Reader) *feed {
 	return f
 }
 
-// Read waits only for its first byte.
-func (f *feed) Read(into []byte) (n int, err error) {
+// read waits only for its first byte, and returns none if the timeout comes first. That may be nil.
+func (f *feed) read(into []byte, timeout <-chan time.Time) (n int, err error) {
 	for n < len(into) {
-		if f.first == nil && !f.next(n == 0) {
+		if f.first == nil && !f.next(n == 0, timeout) {
 			if n == 0 {
 				err = f.ctx.Err()
 			}
@@ -86,12 +87,13 @@ func (f *feed) Read(into []byte) (n int, err error) {
 	return n, err
 }
 
-func (f *feed) next(wait bool) bool {
+func (f *feed) next(wait bool, timeout <-chan time.Time) bool {
 	if len(f.pieces) > 0 {
 		f.first = <-f.pieces
 	} else if wait {
 		select {
 		case f.first = <-f.pieces:
+		case <-timeout:
 		case <-f.ctx.Done():
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"sync/atomic"
+	"time"
 
 	"github.com/pinspot/pinspot/internal/input"
 )
@@ -15,34 +16,46 @@ var walk = input.Options{Links: input.LinksToFiles}
 // Files is the Source of several captures, one after another. A file that cannot be read to its
 // end does not stop the others: the errors come together at the end.
 type Files struct {
-	ctx      context.Context // ends the wait for a pipe
-	queue    []input.File
-	content  io.Closer // of the first in the queue, once it is open
-	reader   atomic.Pointer[Reader]
-	opened   int
-	latest   string // the file of the last frame, to which the flows that are open at the end belong
-	passOver func(input.Omission)
-	errs     []error
+	ctx        context.Context // ends the wait for a pipe
+	queue      []input.File
+	content    io.Closer // of the first in the queue, once it is open
+	reader     atomic.Pointer[Reader]
+	opened     int
+	latest     string // the file of the last frame, to which the flows that are open at the end belong
+	start, end int64  // of that file, so far
+	passOver   func(input.Omission)
+	errs       []error
 }
 
-// OpenFiles returns the frames of the named files and of the captures under the named directories,
-// in order of name. passOver hears of all else that those hold.
+// OpenFiles returns the frames of the named files, in that order, and of the captures under each named directory,
+// in the order of their first packets. passOver hears of all else that those hold.
 func OpenFiles(ctx context.Context, paths []string, passOver func(input.Omission)) (*Files, error) {
 	f := &Files{ctx: ctx, passOver: passOver}
-	for file, err := range input.Files(paths, walk) {
+	for _, path := range paths {
+		first := len(f.queue)
+		if err := f.enqueue(path); err != nil {
+			return nil, err
+		}
+		sortByTime(ctx, f.queue[first:])
+	}
+	return f, nil
+}
+
+func (f *Files) enqueue(path string) error {
+	for file, err := range input.Files([]string{path}, walk) {
 		omission, isOmitted := errors.AsType[*input.Omission](err)
 		switch {
 		case err == nil:
 			f.queue = append(f.queue, file)
 		case isOmitted:
-			passOver(*omission)
+			f.passOver(*omission)
 		case file.Given:
-			return nil, err
+			return err
 		default:
 			f.errs = append(f.errs, err)
 		}
 	}
-	return f, nil
+	return nil
 }
 
 // Prefetch implements Source. What it reads of a file that ends before b's turn is not used.
@@ -63,7 +76,7 @@ func (f *Files) Fill(b *Batch) error {
 	file := f.queue[0]
 	err := f.fillFrom(file, b)
 	if len(b.Frames) > 0 {
-		f.latest = b.File
+		f.follow(b)
 	}
 	switch {
 	case err == nil:
@@ -78,6 +91,19 @@ func (f *Files) Fill(b *Batch) error {
 	return f.Close()
 }
 
+// follow notes where a batch lies in time, and whether its capture goes on from the one before.
+func (f *Files) follow(b *Batch) {
+	const largestOverlap = int64(time.Second) // cards with several queues stamp packets a little out of order
+	if start := b.Frames[0].Clock; b.First == 1 {
+		if start < f.start || start < f.end-largestOverlap {
+			b.Ended = f.latest
+		}
+		f.start = start
+	}
+	f.end = b.Frames[len(b.Frames)-1].Clock
+	f.latest = b.File
+}
+
 func (f *Files) fillFrom(file input.File, b *Batch) error {
 	if f.reader.Load() == nil {
 		content, err := file.Open()
@@ -85,7 +111,9 @@ func (f *Files) fillFrom(file input.File, b *Batch) error {
 			return err
 		}
 		f.content = content
-		f.reader.Store(NewReader(f.ctx, file.CleanName(), content))
+		reader := NewReader(f.ctx, file.CleanName(), content)
+		reader.clock.now = f.end
+		f.reader.Store(reader)
 		f.opened++
 	}
 	return f.reader.Load().Fill(b)

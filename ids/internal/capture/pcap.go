@@ -58,7 +58,8 @@ func (p *pcap) next(data []byte, b *Batch) (int, error) {
 	const fileHeaderSize = 24
 	if !p.started {
 		if len(data) >= fileHeaderSize {
-			p.link, p.started = LinkType(p.uint32(data[20:])), true
+			p.link = LinkType(p.uint32(data[20:]))
+			p.started = true
 		}
 		return fileHeaderSize, nil
 	}
@@ -72,7 +73,8 @@ func (p *pcap) next(data []byte, b *Batch) (int, error) {
 	size := p.headerSize + int(captured)
 	if size <= len(data) {
 		time := int64(p.uint32(data))*1e9 + int64(p.uint32(data[4:]))*p.tick
-		b.Frames = append(b.Frames, Frame{Data: data[p.headerSize:size:size], Time: time, Link: p.link})
+		isCut := p.uint32(data[12:]) > captured
+		b.Frames = append(b.Frames, Frame{Data: data[p.headerSize:size:size], Time: time, Link: p.link, Cut: isCut})
 	}
 	return size, nil
 }

@@ -72,7 +72,7 @@ func (p *pcapng) block(kind uint32, body []byte, b *Batch) error {
 		if len(body) < 4 {
 			return errShortBlock
 		}
-		return p.addFrame(b, 0, nil, body[4:][:min(uint32(len(body)-4), p.uint32(body))])
+		return p.addFrame(b, 0, nil, body[4:][:min(uint32(len(body)-4), p.uint32(body))], p.uint32(body))
 	case packetBlock, obsoletePacketBlock:
 		const headerSize = 20
 		if len(body) < headerSize || p.uint32(body[12:]) > uint32(len(body)-headerSize) {
@@ -82,12 +82,12 @@ func (p *pcapng) block(kind uint32, body []byte, b *Batch) error {
 		if kind == obsoletePacketBlock {
 			id = uint32(p.uint16(body))
 		}
-		return p.addFrame(b, id, body[4:12], body[headerSize:][:p.uint32(body[12:])])
+		return p.addFrame(b, id, body[4:12], body[headerSize:][:p.uint32(body[12:])], p.uint32(body[16:]))
 	}
 	return nil
 }
 
-func (p *pcapng) addFrame(b *Batch, id uint32, stamp, data []byte) error {
+func (p *pcapng) addFrame(b *Batch, id uint32, stamp, data []byte, wireSize uint32) error {
 	if id >= uint32(len(p.interfaces)) {
 		return fmt.Errorf("a packet of interface %d, which was not described", id)
 	}
@@ -98,7 +98,7 @@ func (p *pcapng) addFrame(b *Batch, id uint32, stamp, data []byte) error {
 		nanoseconds, _ := bits.Div64(hi, lo, from.ticksPerSecond)
 		p.lastTime = (int64(ticks/from.ticksPerSecond)+from.offsetSeconds)*1e9 + int64(nanoseconds)
 	}
-	b.Frames = append(b.Frames, Frame{Data: data[:len(data):len(data)], Time: p.lastTime, Link: from.link})
+	b.Frames = append(b.Frames, Frame{Data: data[:len(data):len(data)], Time: p.lastTime, Link: from.link, Cut: int(wireSize) > len(data)})
 	return nil
 }
 
@@ -134,7 +134,8 @@ func ticksPerSecond(resolution byte) (uint64, error) {
 	}
 	for range resolution & 0x7f {
 		var overflow uint64
-		if overflow, ticks = bits.Mul64(ticks, base); overflow != 0 {
+		overflow, ticks = bits.Mul64(ticks, base)
+		if overflow != 0 {
 			return 0, fmt.Errorf("a time resolution of %#x", resolution)
 		}
 	}

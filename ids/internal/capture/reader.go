@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"sync/atomic"
+	"time"
 
 	"github.com/pinspot/pinspot/internal/input"
 )
@@ -38,6 +39,8 @@ type Reader struct {
 	wanted int    // that record's size, as far as it is known
 	offset int64  // where it starts
 	frames uint64
+	clock  clock
+	paused bool // the last read found the input silent
 
 	consumed atomic.Int64 // of raw, since the last batch
 }
@@ -55,6 +58,7 @@ func (r *Reader) Fill(b *Batch) error {
 	b.File = r.name
 	b.First = r.frames + 1
 	err := r.fill(b)
+	r.clock.set(b, err != nil || r.paused)
 	r.frames += uint64(len(b.Frames))
 	b.Consumed = r.consumed.Swap(0)
 	if err == nil || err == io.EOF || r.name == "" { //nolint:errorlint // a wrapped EOF is not a clean end
@@ -108,7 +112,7 @@ func (r *Reader) open(b *Batch) {
 func (r *Reader) read(b *Batch) (int, error) {
 	plain := r.plain.Load()
 	if plain == nil {
-		return r.input.Read(b.space())
+		return r.readFeed(b)
 	}
 	if b.ahead.of != plain {
 		plain.readInto(b)
@@ -117,6 +121,18 @@ func (r *Reader) read(b *Batch) (int, error) {
 	b.ahead = block{}
 	r.consumed.Add(int64(ahead.size))
 	return ahead.size, ahead.err
+}
+
+// readFeed does not let the clock hold frames back for long, since a pipe may stay silent for hours.
+func (r *Reader) readFeed(b *Batch) (int, error) {
+	const patience = 500 * time.Millisecond
+	var timeout <-chan time.Time
+	if len(r.clock.held) > 0 {
+		timeout = time.After(patience)
+	}
+	n, err := r.input.read(b.space(), timeout)
+	r.paused = n == 0 && timeout != nil
+	return n, err
 }
 
 func (r *Reader) fill(b *Batch) error {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"slices"
 	"sync/atomic"
 	"time"
 	"unsafe"
@@ -14,50 +13,70 @@ import (
 )
 
 const (
-	blockSize    = 512 << 10 // holds a segment that the card has coalesced
-	blocksInRing = 64
+	blockSize    = 512 << 10             // holds a segment that the card has coalesced
 	blockTimeout = 20 * time.Millisecond // after which the kernel hands over a block that is not full
+	addressSize  = 6                     // of Ethernet
 )
 
 // A ring is an AF_PACKET socket with a TPACKET_V3 ring.
 type ring struct {
-	fd       int
-	memory   []byte
-	next     int // the block to read
-	link     LinkType
-	loopback bool
+	iface  *net.Interface
+	number uint8
+	link   LinkType
+	fd     int
+	memory []byte
+	next   int // the offset of the block to read
+
+	frames []ringFrame // those of that block that are not yet dropped
+	room   []ringFrame
 }
 
-// openRing joins a fan-out group, or with group 0 founds one. It receives nothing until start, since a
-// socket gets copies of all packets between binding and joining.
-func openRing(iface *net.Interface, group *int) (_ *ring, err error) {
-	r := &ring{link: LinkEthernet, loopback: iface.Flags&net.FlagLoopback != 0}
+// A ringFrame is a frame whose bytes lie in the ring.
+type ringFrame struct {
+	Frame
+	tag    [4]byte // of the VLAN, which the kernel takes off each frame that it receives
+	hasTag bool
+}
+
+// appendTo appends the frame as it was on the wire.
+func (f *ringFrame) appendTo(dst []byte) []byte {
+	const tagOffset = 2 * addressSize
+	if !f.hasTag || f.Link != LinkEthernet || len(f.Data) < tagOffset {
+		return append(dst, f.Data...)
+	}
+	dst = append(dst, f.Data[:tagOffset]...)
+	dst = append(dst, f.tag[:]...)
+	return append(dst, f.Data[tagOffset:]...)
+}
+
+func openRing(iface *net.Interface, number uint8, blocks int) (_ *ring, err error) {
+	if iface.Flags&net.FlagUp == 0 {
+		return nil, errors.New("the interface is down")
+	}
+	r := &ring{iface: iface, number: number, link: LinkEthernet}
 	kind := unix.SOCK_RAW
-	if len(iface.HardwareAddr) != 6 && !r.loopback { // a tunnel, whose header the kernel is to take off
+	if len(iface.HardwareAddr) != addressSize && !r.isLoopback() { // a tunnel, whose header the kernel is to take off
 		kind, r.link = unix.SOCK_DGRAM, LinkRaw
 	}
-	if r.fd, err = unix.Socket(unix.AF_PACKET, kind|unix.SOCK_CLOEXEC, 0); err != nil {
+	r.fd, err = unix.Socket(unix.AF_PACKET, kind|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
 		return nil, err
 	}
 	const frameSize = 2048 // only checked, in this version of the ring
 	layout := unix.TpacketReq3{
-		Block_size: blockSize, Block_nr: blocksInRing, Frame_size: frameSize, Frame_nr: blockSize / frameSize * blocksInRing,
+		Block_size: blockSize, Block_nr: uint32(blocks), Frame_size: frameSize, Frame_nr: uint32(blockSize / frameSize * blocks),
 		Retire_blk_tov: uint32(blockTimeout.Milliseconds()),
 	}
-	refuseAll := unix.SockFprog{Len: 1, Filter: &unix.SockFilter{Code: unix.BPF_RET}}
 	promiscuous := unix.PacketMreq{Ifindex: int32(iface.Index), Type: unix.PACKET_MR_PROMISC}
 	everyProtocol := binary.NativeEndian.Uint16([]byte{0, unix.ETH_P_ALL})
 	for _, step := range []struct {
 		what string
 		do   func() error
 	}{
-		{"set a filter", func() error {
-			return unix.SetsockoptSockFprog(r.fd, unix.SOL_SOCKET, unix.SO_ATTACH_FILTER, &refuseAll)
-		}},
 		{"choose TPACKET_V3", func() error { return unix.SetsockoptInt(r.fd, unix.SOL_PACKET, unix.PACKET_VERSION, unix.TPACKET_V3) }},
 		{"make a ring", func() error { return unix.SetsockoptTpacketReq3(r.fd, unix.SOL_PACKET, unix.PACKET_RX_RING, &layout) }},
 		{"map the ring", func() (err error) {
-			r.memory, err = unix.Mmap(r.fd, 0, blockSize*blocksInRing, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+			r.memory, err = unix.Mmap(r.fd, 0, blockSize*blocks, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
 			return err
 		}},
 		{"bind", func() error {
@@ -66,7 +85,6 @@ func openRing(iface *net.Interface, group *int) (_ *ring, err error) {
 		{"enter promiscuous mode", func() error {
 			return unix.SetsockoptPacketMreq(r.fd, unix.SOL_PACKET, unix.PACKET_ADD_MEMBERSHIP, &promiscuous)
 		}},
-		{"join the fan-out (is the interface up?)", func() error { return r.join(group) }},
 	} {
 		if err := step.do(); err != nil {
 			return nil, errors.Join(fmt.Errorf("cannot %s: %w", step.what, err), r.close())
@@ -75,68 +93,75 @@ func openRing(iface *net.Interface, group *int) (_ *ring, err error) {
 	return r, nil
 }
 
-// join has the kernel put IPv4 fragments together first, or they would go to another ring than their flow.
-func (r *ring) join(group *int) error {
-	const founded, idMask = 1 << 16, 0xffff
-	mode := uint32(unix.PACKET_FANOUT_HASH | unix.PACKET_FANOUT_FLAG_DEFRAG)
-	if *group == 0 {
-		mode |= unix.PACKET_FANOUT_FLAG_UNIQUEID
-	}
-	if err := unix.SetsockoptInt(r.fd, unix.SOL_PACKET, unix.PACKET_FANOUT, int(int32(mode<<16))|*group&idMask); err != nil {
-		return err
-	}
-	joined, err := unix.GetsockoptInt(r.fd, unix.SOL_PACKET, unix.PACKET_FANOUT)
-	*group = founded | joined&idMask
-	return err
+func (r *ring) isLoopback() bool { return r.iface.Flags&net.FlagLoopback != 0 }
+
+// seal lets no more packets in.
+func (r *ring) seal() error {
+	refuseAll := unix.SockFprog{Len: 1, Filter: &unix.SockFilter{Code: unix.BPF_RET}}
+	return unix.SetsockoptSockFprog(r.fd, unix.SOL_SOCKET, unix.SO_ATTACH_FILTER, &refuseAll)
 }
 
-func (r *ring) start() error {
-	return unix.SetsockoptInt(r.fd, unix.SOL_SOCKET, unix.SO_DETACH_FILTER, 0)
+func (r *ring) header() *unix.TpacketHdrV1 {
+	return (*unix.TpacketHdrV1)(unsafe.Pointer(&r.memory[r.next+int(unsafe.Offsetof(unix.TpacketBlockDesc{}.Hdr))]))
 }
 
-func (r *ring) block() (data []byte, header *unix.TpacketHdrV1) {
-	data = r.memory[r.next*blockSize:][:blockSize]
-	return data, (*unix.TpacketHdrV1)(unsafe.Pointer(&data[unsafe.Offsetof(unix.TpacketBlockDesc{}.Hdr)]))
-}
+// holdsFrames reports whether the next block has any, though the kernel may not have handed it over yet.
+func (r *ring) holdsFrames() bool { return atomic.LoadUint32(&r.header().Num_pkts) > 0 }
 
-// wait reports whether the next block is ready, after a short wait at most.
-func (r *ring) wait() (ready bool, err error) {
-	_, header := r.block()
-	if atomic.LoadUint32(&header.Block_status)&unix.TP_STATUS_USER != 0 {
-		return true, nil
-	}
-	polled := []unix.PollFd{{Fd: int32(r.fd), Events: unix.POLLIN}}
-	if _, err := unix.Poll(polled, int(blockTimeout.Milliseconds())); err != nil && !errors.Is(err, unix.EINTR) {
-		return false, err
-	}
-	if polled[0].Revents&unix.POLLERR != 0 {
-		// Reading the error clears it. A link that is down may come up again, but one that is gone will not.
-		_, _ = unix.GetsockoptInt(r.fd, unix.SOL_SOCKET, unix.SO_ERROR)
-	}
-	if address, err := unix.Getsockname(r.fd); err == nil && address.(*unix.SockaddrLinklayer).Ifindex < 0 {
-		return false, errors.New("the interface is gone")
-	}
-	return false, nil
-}
-
-// take copies the next block and gives it back to the kernel.
-func (r *ring) take(into *liveBlock) {
-	data, header := r.block()
-	into.data, into.frames = append(into.data[:0], data[:header.Blk_len]...), into.frames[:0]
-	at, count := header.Offset_to_first_pkt, header.Num_pkts
-	atomic.StoreUint32(&header.Block_status, unix.TP_STATUS_KERNEL)
-	r.next = (r.next + 1) % blocksInRing
-
-	for range count {
-		h := (*unix.Tpacket3Hdr)(unsafe.Pointer(&into.data[at]))
-		from := (*unix.RawSockaddrLinklayer)(unsafe.Pointer(&into.data[at+unix.SizeofTpacket3Hdr]))
-		// On loopback every packet is seen twice. A VLAN tag that the card took off stays off, in both directions.
-		if !r.loopback || from.Pkttype != unix.PACKET_OUTGOING {
-			frame := slices.Clip(into.data[at+uint32(h.Mac):][:h.Snaplen])
-			into.frames = append(into.frames, Frame{Data: frame, Time: int64(h.Sec)*1e9 + int64(h.Nsec), Link: r.link})
+// nextStamp returns the time of the first frame that is ready, and puts those of its block in hand.
+func (r *ring) nextStamp() (stamp int64, ok bool) {
+	for len(r.frames) == 0 {
+		if atomic.LoadUint32(&r.header().Block_status)&unix.TP_STATUS_USER == 0 {
+			return 0, false
 		}
-		at += h.Next_offset
+		r.readBlock()
+		r.drop(0)
 	}
+	return r.frames[0].Time, true
+}
+
+func (r *ring) readBlock() {
+	r.room = r.room[:0]
+	at := r.next + int(r.header().Offset_to_first_pkt)
+	for range r.header().Num_pkts {
+		h := (*unix.Tpacket3Hdr)(unsafe.Pointer(&r.memory[at]))
+		from := (*unix.RawSockaddrLinklayer)(unsafe.Pointer(&r.memory[at+unix.SizeofTpacket3Hdr]))
+		if isEcho := r.isLoopback() && from.Pkttype == unix.PACKET_OUTGOING; !isEcho {
+			r.room = append(r.room, r.frameOf(h, r.memory[at+int(h.Mac):][:h.Snaplen]))
+		}
+		at += int(h.Next_offset)
+	}
+	r.frames = r.room
+}
+
+func (r *ring) frameOf(h *unix.Tpacket3Hdr, data []byte) ringFrame {
+	stamp := int64(h.Sec)*1e9 + int64(h.Nsec)
+	f := ringFrame{Frame: Frame{Data: data, Time: stamp, Clock: stamp, Link: r.link, Interface: r.number, Cut: h.Len > h.Snaplen}}
+	f.hasTag = h.Status&unix.TP_STATUS_VLAN_VALID != 0
+	tagType := uint16(unix.ETH_P_8021Q)
+	if h.Status&unix.TP_STATUS_VLAN_TPID_VALID != 0 {
+		tagType = h.Hv1.Vlan_tpid
+	}
+	binary.BigEndian.PutUint16(f.tag[:], tagType)
+	binary.BigEndian.PutUint16(f.tag[2:], uint16(h.Hv1.Vlan_tci))
+	return f
+}
+
+// drop lets go of the first frames in hand. With the last, their block goes back to the kernel.
+func (r *ring) drop(count int) {
+	r.frames = r.frames[count:]
+	if len(r.frames) == 0 {
+		atomic.StoreUint32(&r.header().Num_pkts, 0)
+		atomic.StoreUint32(&r.header().Block_status, unix.TP_STATUS_KERNEL)
+		r.next = (r.next + blockSize) % len(r.memory)
+	}
+}
+
+// isGone reports whether the interface was removed. One that is only down may come up again.
+func (r *ring) isGone() bool {
+	_, _ = unix.GetsockoptInt(r.fd, unix.SOL_SOCKET, unix.SO_ERROR) // reading the error clears it
+	address, err := unix.Getsockname(r.fd)
+	return err == nil && address.(*unix.SockaddrLinklayer).Ifindex < 0
 }
 
 // drops returns how many packets found the ring full since the last call.

@@ -3,19 +3,21 @@ package detect
 import (
 	"cmp"
 	"slices"
+	"sync/atomic"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/flow"
 	"github.com/pinspot/pinspot/ids/internal/inspect"
 	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/rule"
+	"github.com/pinspot/pinspot/ids/internal/setting"
 )
 
 // A Match is a rule that has matched, as far as one flow can tell.
 type Match struct {
 	Rule      *rule.Rule
 	Shared    *State    // still to be tested and applied
-	View      *app.View // nil unless the rule is for transactions
+	View      *app.View // the transaction that it matched, or that its stream was in; nil if none
 	Location  Location
 	WholeFlow bool // if it is a pass rule, it exempts the rest of the flow
 
@@ -27,6 +29,9 @@ type Detector struct {
 	Hits        limit.Hits
 	Explanation *Explanation // hears how one rule fares on all traffic, if it is set
 
+	abandoned *atomic.Bool // once it is set, no more rules are tried
+	settings  setting.Values
+	budget    budget
 	prefilter prefilter
 	inspector inspect.Inspector
 
@@ -34,6 +39,7 @@ type Detector struct {
 	subject    subject
 	candidates []int32
 	forViews   []int32 // rules for transactions whose literal is in the payload
+	hasNews    app.BufferSet
 	matches    []Match
 
 	// The rule in hand.
@@ -41,9 +47,20 @@ type Detector struct {
 	inStream bool
 }
 
+// NewDetector returns one that has yet to be given a program.
+func NewDetector(settings setting.Values, abandoned *atomic.Bool) *Detector {
+	d := &Detector{settings: settings, abandoned: abandoned}
+	d.inspector.Hits = &d.Hits
+	d.inspector.MaxRetries = settings.Int(setting.RuleSteps)
+	d.budget.fill(settings.Of(setting.WorkFactor))
+	return d
+}
+
 // Use makes a program the one that runs, with a scanner for each of its matchers.
 func (d *Detector) Use(program *Program, scanners []Scanner) {
-	d.inspector.Hits = &d.Hits
+	tariff := limit.Matching
+	tariff.PerByte += directRuleWork * limit.Work(program.unindexed)
+	d.budget.tariff = tariff.Times(d.settings.Of(setting.WorkFactor))
 	d.prefilter.load(program, scanners)
 }
 
@@ -53,7 +70,6 @@ func (d *Detector) Run(inspections []flow.Inspection, report func(*flow.Inspecti
 	if err != nil {
 		return err
 	}
-	d.inspector.Forget()
 	next := slot(0)
 	for i := range inspections {
 		in := &inspections[i]
@@ -65,7 +81,9 @@ func (d *Detector) Run(inspections []flow.Inspection, report func(*flow.Inspecti
 		}
 		d.matches = d.matches[:0]
 		if !in.Ended && (in.Flow == nil || !in.Flow.Marks.Passed) {
+			d.budget.open(in)
 			d.detect(in, first, hits[:count])
+			d.budget.close(&d.Hits)
 		}
 		hits = hits[count:]
 		report(in, d.matches)
@@ -78,18 +96,25 @@ func (d *Detector) detect(in *flow.Inspection, at slot, hits []hit) {
 	program := d.prefilter.program
 	d.candidates, d.forViews = d.candidates[:0], d.forViews[:0]
 	for ; len(hits) > 0 && hits[0].slot() == at; hits = hits[1:] {
-		if index := hits[0].rule(); program.rules[index].Kind == rule.PerTransaction {
-			d.forViews = append(d.forViews, index)
-		} else {
-			d.candidates = append(d.candidates, index)
+		for _, index := range program.byLiteral[hits[0].literal()] {
+			if program.rules[index].Kind == rule.PerTransaction {
+				d.forViews = append(d.forViews, index)
+			} else {
+				d.candidates = append(d.candidates, index)
+			}
 		}
+	}
+	var share limit.Work
+	if len(in.Views) > 0 {
+		share = d.budget.withhold(len(in.Views))
 	}
 	d.detectInPacket(program)
 	for i := range in.Views {
 		d.candidates = append(d.candidates[:0], d.forViews...)
 		for at++; len(hits) > 0 && hits[0].slot() == at; hits = hits[1:] {
-			d.candidates = append(d.candidates, hits[0].rule())
+			d.candidates = append(d.candidates, program.byLiteral[hits[0].literal()]...)
 		}
+		d.budget.left += share
 		d.detectInView(program, &in.Views[i])
 	}
 	if len(d.matches) > 1 {
@@ -112,9 +137,9 @@ func (d *Detector) detectInPacket(program *Program) {
 	if d.Explanation != nil {
 		d.Explanation.observe(d)
 	}
-	slices.Sort(d.candidates)
-	for _, index := range slices.Compact(d.candidates) {
-		if d.try(index, nil).stage == Matched {
+	candidates, share := d.lineUp()
+	for _, index := range candidates {
+		if d.try(index, nil, share).stage == Matched {
 			d.accept(index, nil)
 		}
 	}
@@ -130,8 +155,10 @@ func (d *Detector) detectInView(program *Program, view *app.View) {
 			d.candidates = append(d.candidates, index)
 		}
 	}
-	for _, field := range view.Fields[view.Fresh:] {
-		if field.Direction == dir {
+	clear(d.hasNews)
+	for i := range view.Fields[view.Fresh:] {
+		if field := &view.Fields[view.Fresh+i]; field.Direction == dir && !d.hasNews.Has(field.Buffer) {
+			d.hasNews.Add(field.Buffer)
 			d.candidates = append(d.candidates, program.byBuffer[field.Buffer.Index()][dir]...)
 		}
 	}
@@ -139,14 +166,15 @@ func (d *Detector) detectInView(program *Program, view *app.View) {
 	if d.Explanation != nil {
 		d.candidates = d.Explanation.appendTo(d.candidates, program)
 	}
-	slices.Sort(d.candidates)
 	*waiting = (*waiting)[:0]
-	for _, index := range slices.Compact(d.candidates) {
+	candidates, share := d.lineUp()
+	for _, index := range candidates {
 		r := program.rules[index].Rule
 		if len(*fired) > 0 && slices.Contains(*fired, idOf(r)) {
+			d.budget.left += share
 			continue
 		}
-		v := d.try(index, view)
+		v := d.try(index, view, share)
 		if v.stage == Matched {
 			d.accept(index, view)
 			*fired = append(*fired, idOf(r))
@@ -156,13 +184,44 @@ func (d *Detector) detectInView(program *Program, view *app.View) {
 	}
 }
 
-func (d *Detector) try(index int32, view *app.View) verdict {
+// lineUp returns the candidates in their order, and the share of the work that is kept for each.
+func (d *Detector) lineUp() (candidates []int32, share limit.Work) {
+	if len(d.candidates) == 0 {
+		return nil, 0
+	}
+	candidates = d.budget.admit(d.candidates)
+	slices.Sort(candidates)
+	candidates = slices.Compact(candidates)
+	return candidates, d.budget.withhold(max(len(candidates), 1))
+}
+
+func (d *Detector) try(index int32, view *app.View, share limit.Work) verdict {
 	e := &d.prefilter.program.rules[index]
+	allowance := min(d.budget.left+share, limit.MaxWorkAtOnce)
+	if d.abandoned.Load() {
+		return verdict{final: true}
+	}
+	d.inspector.Work = allowance
+	d.inspector.GaveUpInRegex = false
 	v := d.evaluate(e, view)
+	d.budget.left += share - (allowance - d.inspector.Work)
+	if d.inspector.Work < 0 && v.stage != Matched {
+		v = d.giveUp()
+	}
 	if d.Explanation != nil && d.Explanation.Rule == e.Rule {
 		d.Explanation.record(&d.subject, view, v)
 	}
 	return v
+}
+
+// giveUp counts a rule that has run out of work. It may be tried again when the flow has brought more.
+func (d *Detector) giveUp() verdict {
+	if d.inspector.GaveUpInRegex {
+		d.Hits[limit.Regex]++
+	} else {
+		d.budget.ranOut = true
+	}
+	return verdict{stage: OutOfWork, option: d.inspector.Failed}
 }
 
 func (d *Detector) accept(index int32, view *app.View) {
@@ -176,7 +235,16 @@ func (d *Detector) accept(index int32, view *app.View) {
 			f.Marks.Passed = true
 		}
 	}
-	if !e.Silent || e.Action == rule.Pass || len(e.shared.Effects)+len(e.Tags) > 0 {
-		d.matches = append(d.matches, Match{e.Rule, &e.shared, view, d.location, wholeFlow, index})
+	if e.Silent && e.Action != rule.Pass && len(e.shared.Effects)+len(e.Tags) == 0 {
+		return
 	}
+	d.budget.left -= matchCost
+	context := view
+	if view == nil && len(d.subject.Views) == 1 {
+		context = &d.subject.Views[0]
+	}
+	if !e.Silent && !d.budget.payForAlert(context, len(e.Thresholds) == 0) {
+		context = nil
+	}
+	d.matches = append(d.matches, Match{e.Rule, &e.shared, context, d.location, wholeFlow, index})
 }

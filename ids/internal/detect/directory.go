@@ -23,8 +23,20 @@ const (
 	noSide
 )
 
-func sidesOf(r *rule.Rule) [noSide]span.Set {
-	sides := [...]span.Set{r.Src, r.Dst, r.SrcPorts, r.DstPorts, span.AllAddresses, span.AllAddresses, span.AllAddresses}
+// A cover is sets that have all that a rule selects on one side, and how many points they have.
+type cover struct {
+	sets []span.Set
+	size float64
+}
+
+func coverOf(s span.Set) cover { return cover{[]span.Set{s}, s.Size()} }
+
+var anything = coverOf(span.AllAddresses)
+
+func sidesOf(r *rule.Rule) [noSide]cover {
+	sides := [...]cover{{}, {}, coverOf(r.SrcPorts), coverOf(r.DstPorts), anything, anything, anything}
+	sides[srcAddress].sets, sides[srcAddress].size = r.Src.Cover()
+	sides[dstAddress].sets, sides[dstAddress].size = r.Dst.Cover()
 	for _, t := range r.Tests {
 		var s side
 		switch {
@@ -39,7 +51,7 @@ func sidesOf(r *rule.Rule) [noSide]span.Set {
 		default:
 			continue
 		}
-		sides[s] = span.Set{{First: span.Point{Lo: t.Low}, Last: span.Point{Lo: t.High}}}
+		sides[s] = coverOf(span.Set{{First: span.Point{Lo: t.Low}, Last: span.Point{Lo: t.High}}})
 	}
 	return sides
 }
@@ -48,8 +60,8 @@ func sidesOf(r *rule.Rule) [noSide]span.Set {
 func narrowestSide(r *rule.Rule) side {
 	const addresses, ports, sizes = 1 << 32, 1 << 16, 1 << 14
 	best, least := noSide, 1.0/256
-	for s, set := range sidesOf(r) {
-		share := set.Size() / [...]float64{addresses, addresses, ports, ports, sizes, sizes, sizes}[s]
+	for s, selected := range sidesOf(r) {
+		share := selected.size / [...]float64{addresses, addresses, ports, ports, sizes, sizes, sizes}[s]
 		isMoot := r.Transport == packet.ICMP && (side(s) == srcPort || side(s) == dstPort)
 		if share < least && !isMoot {
 			best, least = side(s), share
@@ -110,9 +122,11 @@ func (d *directory) add(r *rule.Rule, index int32) {
 		return
 	}
 	for _, b := range d.bucketsOf(r) {
-		b.bySide[narrowest].Add(sidesOf(r)[narrowest], index)
-		if r.EitherWay && narrowest < payloadSize {
-			b.bySide[narrowest^1].Add(sidesOf(r)[narrowest], index)
+		for _, set := range sidesOf(r)[narrowest].sets {
+			b.bySide[narrowest].Add(set, index)
+			if r.EitherWay && narrowest < payloadSize {
+				b.bySide[narrowest^1].Add(set, index)
+			}
 		}
 	}
 }
@@ -130,8 +144,8 @@ func (d *directory) addUnindexed(r *rule.Rule, index int32) {
 func (d *directory) sort() {
 	for transport := range d {
 		for dir := range d[transport] {
-			for _, index := range d[transport][dir].bySide {
-				index.Sort()
+			for side := range noSide {
+				d[transport][dir].bySide[side].Sort()
 			}
 		}
 	}
@@ -142,14 +156,14 @@ func (d *directory) appendFor(rules []int32, s *subject) []int32 {
 	bucket := &d[transportOf(s.tuple.Protocol)][s.Direction]
 	var size span.Point
 	if s.Packet != nil {
-		size.Lo = uint64(len(s.Packet.Payload))
+		size.Lo = uint64(s.Packet.PayloadSize())
 	}
 	points := [...]span.Point{
 		s.tuple.Src, s.tuple.Dst, span.Port(s.tuple.SrcPort), span.Port(s.tuple.DstPort),
 		size, {Lo: uint64(s.StreamSize[app.ToServer])}, {Lo: uint64(s.StreamSize[app.ToClient])},
 	}
 	for side := range points {
-		if index := bucket.bySide[side]; index.MayContain(points[side]) {
+		if index := &bucket.bySide[side]; index.MayContain(points[side]) {
 			rules = index.AppendContaining(rules, points[side])
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/flow"
+	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/packet"
 	"github.com/pinspot/pinspot/ids/internal/rule"
 )
@@ -33,7 +34,9 @@ func (d *Detector) evaluate(e *entry, view *app.View) verdict {
 	if !isDue(e.Rule, s.Inspection) {
 		return verdict{stage: AtTests}
 	}
-	d.inspector.Key, d.location.Buffer, d.inStream = e.key, "", false
+	d.inspector.Key = e.key
+	d.location.Buffer = ""
+	d.inStream = false
 	remembered := e.raw != nil && d.rememberPayload(e, view)
 	// Flowbits are cheaper to test than payload, but an explanation is more use the other way round.
 	if v := d.checkConditions(e); v.stage != Matched && d.Explanation == nil {
@@ -120,7 +123,8 @@ func (d *Detector) inspect(section *rule.Section, data []byte, name string, offs
 
 func (d *Detector) inspectFields(section *rule.Section, view *app.View) verdict {
 	result := verdict{stage: AtBuffer, option: section.Option}
-	for i := range view.Fields {
+	d.inspector.Work -= fieldCost * limit.Work(len(view.Fields))
+	for i := 0; i < len(view.Fields) && d.inspector.Work >= 0; i++ {
 		field := &view.Fields[i]
 		if field.Buffer != section.Buffer || field.Direction != d.subject.Direction {
 			continue
@@ -128,34 +132,42 @@ func (d *Detector) inspectFields(section *rule.Section, view *app.View) verdict 
 		if len(section.Steps) == 0 {
 			return verdict{stage: AtSteps, option: section.Option + 1, final: true}
 		}
-		data := field.Data
-		if data == nil {
-			data = []byte{}
-		}
-		result = d.inspect(section, data, section.Buffer.Name, 0)
+		result = d.inspectField(section, field)
 		if result.stage == Matched {
 			return result
 		}
-		result.final = !section.Buffer.Repeats
-		if result.final {
-			break
-		}
+		result.final = !section.Buffer.Repeats && !field.Cut
 	}
-	if result.stage == AtBuffer && section.IfAbsent && view.Complete {
+	if result.stage == AtBuffer && section.IfAbsent && view.Complete && !view.Cut && d.inspector.Work >= 0 {
 		return verdict{stage: Matched}
 	}
 	return result
 }
 
+func (d *Detector) inspectField(section *rule.Section, field *app.Field) verdict {
+	data := field.Data
+	if data == nil {
+		data = []byte{}
+	}
+	wasInspected := field.Seen > 0 && d.inspector.Run(section, data[:field.Seen])
+	if wasInspected || field.Cut && section.NeedsAll() {
+		return verdict{stage: AtSteps, option: section.Steps[0].Option}
+	}
+	return d.inspect(section, data, section.Buffer.Name, 0)
+}
+
 // inspectPayload tries the stream, and then the packet unless a later chunk will hold it.
 func (d *Detector) inspectPayload(e *entry, section *rule.Section) verdict {
 	s, v := &d.subject, verdict{stage: AtBuffer, option: section.Steps[0].Option}
-	if s.Chunk.Data != nil && e.Scope&rule.Stream != 0 {
+	if s.Chunk.Data != nil && e.Scope&rule.Stream != 0 && (!s.Chunk.Cut || !section.NeedsAll()) {
 		v = d.inspectChunk(e, section, &s.Chunk)
+		if v.stage != Matched && s.Chunk.Other != nil {
+			v = d.inspectChunk(e, section, s.Chunk.Other)
+		}
 		d.inStream = v.stage == Matched
 	}
 	seesPacket := e.Scope&rule.Packets != 0 || e.Scope&rule.StreamOnly == 0 && !s.InStream || s.tuple.Protocol != packet.TCP
-	if v.stage == Matched || len(s.Payload) == 0 || !seesPacket {
+	if v.stage == Matched || len(s.Payload) == 0 || !seesPacket || s.Packet.Missing > 0 && section.NeedsAll() {
 		return v
 	}
 	return d.inspect(section, s.Payload, "payload", 0)

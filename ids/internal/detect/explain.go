@@ -63,7 +63,7 @@ func (x *Explanation) appendTo(candidates []int32, program *Program) []int32 {
 
 func (x *Explanation) record(s *subject, view *app.View, v verdict) {
 	const maxExamples, maxData = 3, 120
-	if v.stage < AtTests || v.stage == AtTests && v.option == 0 || view != nil && v.stage != Matched && !view.Complete {
+	if v.stage < AtTests || v.stage == AtTests && v.option == 0 || view != nil && v.stage != Matched && v.stage != OutOfWork && !view.Complete {
 		return
 	}
 	at := slices.IndexFunc(x.Outcomes, func(o *Outcome) bool { return o.Stage == v.stage && o.Option == v.option })

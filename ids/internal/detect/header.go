@@ -31,6 +31,7 @@ const (
 	AtTests
 	AtBuffer // one that it needs is not there
 	AtSteps
+	OutOfWork
 	AtConditions
 	Matched
 )
@@ -84,7 +85,7 @@ func (s *subject) fitsService(r *rule.Rule) bool {
 func (s *subject) fitsEndpoints(r *rule.Rule, t *packet.Tuple) bool {
 	switch {
 	case r.Services.Has(s.Protocol) && s.Protocol.Known():
-	case t.Protocol.HasPorts() && (s.Packet == nil || !s.Packet.Fragment):
+	case t.Protocol.HasPorts() && (s.Packet == nil || s.Packet.Transport != nil):
 		if !r.DstPorts.Contains(span.Port(t.DstPort)) || !r.SrcPorts.Contains(span.Port(t.SrcPort)) {
 			return false
 		}
@@ -129,7 +130,7 @@ func (s *subject) passes(t *rule.Test) bool {
 // mayHaveSize follows Suricata, which first sorts packets into those with data to inspect and those
 // without. So dsize:!9 passes over empty packets, and dsize:>0 over encrypted ones.
 func (s *subject) mayHaveSize(t *rule.Test) bool {
-	hasData := len(s.Payload) > 0 || s.Chunk.Data != nil
+	hasData := len(s.Payload) > 0 || s.Packet.Missing > 0 || s.Chunk.Data != nil
 	if t.Negated || t.Low > 0 {
 		return hasData
 	}
@@ -158,7 +159,7 @@ func truth(b bool) uint64 {
 func packetField(p *packet.Packet, t *rule.Test) (value uint64, ok bool) {
 	switch t.Field {
 	case rule.PayloadSize:
-		return uint64(len(p.Payload)), true
+		return uint64(p.PayloadSize()), true
 	case rule.IPProtocol:
 		return uint64(p.Protocol), true
 	case rule.SameAddress:

@@ -17,7 +17,7 @@ type literalSet struct {
 
 type pattern struct {
 	start, end int32
-	rules      []int32
+	number     int32 // among those of all sets
 }
 
 func (p *Program) newLiteralSet() *literalSet {
@@ -26,14 +26,16 @@ func (p *Program) newLiteralSet() *literalSet {
 	return set
 }
 
-func (set *literalSet) add(l literal, index int32) {
+func (p *Program) addToSet(set *literalSet, l literal, index int32) {
 	at, ok := set.known[l]
 	if !ok {
 		at = len(set.patterns)
 		set.known[l] = at
-		set.patterns = append(set.patterns, pattern{start: l.start, end: l.end})
+		set.patterns = append(set.patterns, pattern{start: l.start, end: l.end, number: int32(len(p.byLiteral))})
+		p.byLiteral = append(p.byLiteral, nil)
 	}
-	set.patterns[at].rules = append(set.patterns[at].rules, index)
+	rules := &p.byLiteral[set.patterns[at].number]
+	*rules = append(*rules, index)
 }
 
 func (set *literalSet) compile() (err error) {

@@ -16,11 +16,11 @@ type Scanner interface {
 // A slot numbers the inspections of a batch and, after each, its views.
 type slot uint32
 
-// A hit is a slot and the index of a rule whose literal is there. Hits sort by slot.
+// A hit is a slot and the number of a literal that is there. Hits sort by slot.
 type hit uint64
 
-func (h hit) slot() slot  { return slot(h >> 32) }
-func (h hit) rule() int32 { return int32(h) }
+func (h hit) slot() slot     { return slot(h >> 32) }
+func (h hit) literal() int32 { return int32(h) }
 
 // A queue is what is to be scanned for one set of literals.
 type queue struct {
@@ -73,7 +73,7 @@ func (f *prefilter) scan(inspections []flow.Inspection) ([]hit, error) {
 		}
 	}
 	slices.Sort(f.hits)
-	return f.hits, nil
+	return slices.Compact(f.hits), nil
 }
 
 func (f *prefilter) queuePayload(in *flow.Inspection, at slot) {
@@ -84,7 +84,7 @@ func (f *prefilter) queuePayload(in *flow.Inspection, at slot) {
 	route := func(form payloadForm) route {
 		return f.program.payloadRoutes[form][in.Direction].routeOf(&tuple, in.Protocol)
 	}
-	if chunk := &in.Chunk; chunk.Data != nil {
+	for chunk := &in.Chunk; chunk != nil && chunk.Data != nil; chunk = chunk.Other {
 		f.queue(route(tcpStream), chunk.Data[chunk.Seam:], int(chunk.Fresh-chunk.Seam), at)
 	}
 	switch {
@@ -140,9 +140,7 @@ func (f *prefilter) record(matches []match.Match) bool {
 			continue
 		}
 		q.lastHit[m.Pattern] = stamp
-		for _, index := range found.rules {
-			f.hits = append(f.hits, hit(q.slots[m.Buffer])<<32|hit(index))
-		}
+		f.hits = append(f.hits, hit(q.slots[m.Buffer])<<32|hit(found.number))
 	}
 	return true
 }

@@ -23,6 +23,7 @@ type Program struct {
 	byID  map[uint64]int32
 
 	literalSets   []*literalSet
+	byLiteral     [][]int32
 	payloadRoutes [numPayloadForms][2]payloadRoutes
 	bufferRoutes  [][2]route // by the index of the buffer
 
@@ -30,6 +31,7 @@ type Program struct {
 	perFlow, perRecognition, perPacket, perPayload directory
 	byBuffer                                       [][2][]int32
 	everyView                                      [2][]int32
+	unindexed                                      int // how many of them no address, port or size narrows down either
 }
 
 // An entry is a rule with what the compiler has learnt about it.
@@ -71,10 +73,14 @@ func compile(rules []*rule.Rule, prefilter bool) (*Program, error) {
 		switch {
 		case !prefilter:
 			p.addEverywhere(index)
+			p.unindexed++
 		case ok && isWorthScanning(r, best):
 			p.addLiteral(index, best)
 		default:
 			p.addDirectly(index)
+			if r.Kind == rule.PerTransaction || narrowestSide(r) == noSide {
+				p.unindexed++
+			}
 		}
 	}
 	for _, d := range []*directory{&p.perFlow, &p.perRecognition, &p.perPacket, &p.perPayload} {

@@ -162,5 +162,5 @@ func (p *Program) addToRoute(to *route, best choice, index int32) {
 	if *set == nil {
 		*set = p.newLiteralSet()
 	}
-	(*set).add(best.literal, index)
+	p.addToSet(*set, best.literal, index)
 }

@@ -2,17 +2,15 @@ package engine
 
 import (
 	"sync"
-	"sync/atomic"
 
 	"github.com/pinspot/pinspot/ids/internal/capture"
 	"github.com/pinspot/pinspot/ids/internal/eve"
 	"github.com/pinspot/pinspot/ids/internal/flow"
 	"github.com/pinspot/pinspot/ids/internal/packet"
-	"github.com/pinspot/pinspot/ids/internal/policy"
 )
 
 // serialsPerFrame leaves room for a tick before a frame, and for each packet that it holds.
-const serialsPerFrame = 64
+const serialsPerFrame = 1 + packet.MaxInFrame
 
 // A batch is a run of frames on its way through the stages.
 type batch struct {
@@ -22,25 +20,16 @@ type batch struct {
 	packets []packet.Packet
 	serials []uint64 // of the packets
 	ticks   []tick
-	shares  []share
+	shares  [][]routed // the packets of each worker
 	rules   *loadedRules
 	counts  Counts
-
-	busy atomic.Int32 // workers that have yet to finish
-	done chan struct{}
 }
 
 // A tick tells all workers the time, at the same place in the traffic, so that flows expire alike.
 type tick struct {
 	serial uint64
 	now    int64
-}
-
-// A share is one worker's part of a batch.
-type share struct {
-	packets  []routed
-	findings []finding
-	counts   Counts
+	census *flow.Census // is asked for instead, if it is set
 }
 
 type routed struct {
@@ -48,30 +37,14 @@ type routed struct {
 	key   flow.Key
 }
 
-// A finding is a result of a worker: a match, a file, a record to log, or the end of a flow.
-type finding struct {
-	order  flow.Order
-	match  policy.Match
-	record *eve.Record
-	file   *file
-	ended  uint64 // the flow's serial
-}
+// concerns reports whether a worker has something to do.
+func (b *batch) concerns(worker int) bool { return len(b.shares[worker])+len(b.ticks) > 0 }
 
-// dispatch hands the batch to the workers that have something to do.
 func (b *batch) dispatch(queues []chan *batch) {
-	b.busy.Store(1)
 	for i, queue := range queues {
-		if len(b.shares[i].packets)+len(b.ticks) > 0 {
-			b.busy.Add(1)
+		if b.concerns(i) {
 			queue <- b
 		}
-	}
-	b.leave()
-}
-
-func (b *batch) leave() {
-	if b.busy.Add(-1) == 0 {
-		b.done <- struct{}{}
 	}
 }
 

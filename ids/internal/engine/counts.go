@@ -3,6 +3,7 @@ package engine
 import (
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
+	"github.com/pinspot/pinspot/ids/internal/tally"
 )
 
 // Counts says what a run has seen and done.
@@ -10,6 +11,10 @@ type Counts struct {
 	Packets, Bytes                  uint64
 	Malformed, UnknownLink, Dropped uint64
 	Flows, Midstream, Gaps          uint64
+	Cut, Strays, Restarts           uint64
+	OutOfWindow, Abandoned          uint64
+	SnapLength                      int
+	Tally                           tally.Tally
 	OpenFlows                       int64
 	Alerts, Suppressed              uint64
 	Files                           [app.NumOutcomes]uint64
@@ -25,6 +30,13 @@ func (c *Counts) add(more *Counts) {
 	c.Flows += more.Flows
 	c.Midstream += more.Midstream
 	c.Gaps += more.Gaps
+	c.Cut += more.Cut
+	c.Strays += more.Strays
+	c.Restarts += more.Restarts
+	c.OutOfWindow += more.OutOfWindow
+	c.Abandoned += more.Abandoned
+	c.SnapLength = max(c.SnapLength, more.SnapLength)
+	c.Tally.Add(more.Tally)
 	c.OpenFlows += more.OpenFlows
 	c.Alerts += more.Alerts
 	c.Suppressed += more.Suppressed

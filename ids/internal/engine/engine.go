@@ -12,6 +12,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"maps"
 	"sync"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
@@ -19,21 +20,22 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/detect"
 	"github.com/pinspot/pinspot/ids/internal/eve"
 	"github.com/pinspot/pinspot/ids/internal/flow"
+	"github.com/pinspot/pinspot/ids/internal/setting"
 	"github.com/pinspot/pinspot/internal/backend"
 )
 
 // Options configure an Engine.
 type Options struct {
-	Workers      int // at least 1
-	Backend      backend.Kind
-	Midstream    bool
-	LogFlows     bool
-	Log          app.Protocols // whose transactions get records
-	Files        *FileHook
-	Progress     func(bytes int64)
-	Explanation  *detect.Explanation // needs one worker
-	StreamMemory int                 // 0 chooses
-	BatchSize    int                 // 0 chooses
+	Workers     int // at least 1
+	Backend     backend.Kind
+	Midstream   bool
+	LogFlows    bool
+	Log         app.Protocols // whose transactions get records
+	Files       *FileHook
+	Progress    func(bytes int64)
+	Explanation *detect.Explanation // needs one worker
+	Settings    setting.Values
+	BatchSize   int // 0 chooses
 }
 
 // An Engine may do several runs at once.
@@ -92,7 +94,9 @@ func (e *Engine) acquire() *loadedRules {
 func (e *Engine) Totals() Counts {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
-	return e.totals
+	totals := e.totals
+	totals.Tally = maps.Clone(totals.Tally)
+	return totals
 }
 
 // Close frees the back end. The runs must have returned.
@@ -107,14 +111,18 @@ func (e *Engine) Close() error {
 	return errors.Join(rules.release(), e.backend.Close())
 }
 
+// ErrHurry is a cause for the end of a context, with which a live run gives up its backlog as a capture's does.
+var ErrHurry = errors.New("asked to stop at once")
+
 // Run reads a source to its end or until ctx is done, and then inspects what is left of the open flows.
-// The interface's name is empty for a capture. An error from emit ends the run at once.
-func (e *Engine) Run(ctx context.Context, source capture.Source, iface string, emit func(*eve.Record) error) (Counts, error) {
+// There are no interfaces for a capture. An error from emit ends the run at once.
+func (e *Engine) Run(ctx context.Context, source capture.Source, interfaces []string, emit func(*eve.Record) error) (Counts, error) {
 	rules := e.acquire()
 	if rules == nil {
-		return Counts{}, errClosed
+		return Counts{}, errors.Join(errClosed, source.Close())
 	}
-	r := newRun(ctx, e, source, iface, emit)
+	r := newRun(ctx, e, source, interfaces, emit)
+	defer context.AfterFunc(ctx, r.hurry)()
 	size := r.batchSize(rules.chunk)
 	r.fail(rules.release())
 	if len(r.workers) == 1 {
@@ -125,5 +133,5 @@ func (e *Engine) Run(ctx context.Context, source capture.Source, iface string, e
 	return r.finish()
 }
 
-// Workers returns how many each run has.
-func (e *Engine) Workers() int { return e.options.Workers }
+// Options returns those that are in force.
+func (e *Engine) Options() *Options { return &e.options }

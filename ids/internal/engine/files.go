@@ -56,12 +56,20 @@ func (q *fileQueue) add(f *file) {
 	}
 	q.pending.Go(func() {
 		q.running <- struct{}{}
-		for unpacked := range f.Unpack() {
-			q.inspect(unpacked, *f.blank)
-		}
+		q.unpack(f)
 		<-q.running
 		q.room.Release(cost)
 	})
+}
+
+func (q *fileQueue) unpack(f *file) {
+	if q.abandoned.Load() {
+		q.note(app.Incomplete, 0)
+		return
+	}
+	for unpacked := range f.Unpack() {
+		q.inspect(unpacked, *f.blank)
+	}
 }
 
 // reserve waits for room on a capture. Live traffic cannot wait, so there the file is counted and lost.
@@ -69,7 +77,7 @@ func (q *fileQueue) reserve(cost int64) bool {
 	if q.room.TryAcquire(cost) {
 		return true
 	}
-	return q.iface == "" && q.room.Acquire(q.ctx, cost) == nil
+	return !q.isLive() && q.room.Acquire(q.ctx, cost) == nil
 }
 
 func (q *fileQueue) inspect(f app.Unpacked, blank eve.Record) {

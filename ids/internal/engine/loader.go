@@ -26,10 +26,11 @@ type loader struct {
 	issued atomic.Int64
 	salt   uint64 // secret on live traffic, so that a sender cannot aim at one shard
 
-	filling  turnstile
-	frames   uint64
-	lastTick int64
-	end      error // why there are no more batches
+	filling     turnstile
+	frames      uint64
+	lastTick    int64
+	untilCensus int   // bytes
+	end         error // why there are no more batches
 
 	routing   turnstile
 	fragments packet.Defragmenter
@@ -61,11 +62,11 @@ func (l *loader) load(b *batch, dispatch func()) bool {
 var errFailed = errors.New("the run has failed")
 
 func (l *loader) fill(b *batch) {
-	b.Frames, b.Consumed, b.Dropped, b.Now = b.Frames[:0], 0, 0, 0
+	b.Empty()
 	switch {
 	case l.failed.Load():
 		l.end = errFailed
-	case l.ctx.Err() != nil && l.iface == "": // a live source first gives up what it has captured
+	case l.ctx.Err() != nil && !l.isLive(): // a live source first gives up what it has captured
 		l.end = l.ctx.Err()
 	default:
 		l.end = l.source.Fill(&b.Batch)
@@ -73,13 +74,19 @@ func (l *loader) fill(b *batch) {
 			l.end = cmp.Or(l.ctx.Err(), l.end) // which is what broke the read
 		}
 	}
-	b.origin, b.first, b.ticks = eve.Origin{Capture: b.File, Interface: l.iface}, l.frames*serialsPerFrame, b.ticks[:0]
+	b.origin = eve.Origin{Capture: b.File, Interfaces: l.interfaces}
+	b.first = l.frames * serialsPerFrame
+	b.ticks = b.ticks[:0]
+	if b.Ended != "" {
+		b.ticks = append(b.ticks, tick{serial: b.first, now: endOfTime})
+	}
 	for i := range b.Frames {
-		l.advanceClock(b, b.Frames[i].Time)
+		l.advanceClock(b, b.Frames[i].Clock)
+		l.countBytes(b, len(b.Frames[i].Data))
 		l.frames++
 	}
 	if l.end != nil {
-		b.ticks = append(b.ticks, tick{l.frames * serialsPerFrame, endOfTime})
+		b.ticks = append(b.ticks, tick{serial: l.frames * serialsPerFrame, now: endOfTime})
 	} else if b.Now != 0 {
 		l.advanceClock(b, b.Now)
 	}
@@ -88,7 +95,17 @@ func (l *loader) fill(b *batch) {
 // advanceClock adds a tick before the next frame if one is due. Time may also jump back, between captures.
 func (l *loader) advanceClock(b *batch, now int64) {
 	if elapsed := now - l.lastTick; elapsed >= tickPeriod || elapsed < -int64(time.Minute) {
-		l.lastTick, b.ticks = now, append(b.ticks, tick{l.frames * serialsPerFrame, now})
+		l.lastTick = now
+		b.ticks = append(b.ticks, tick{serial: l.frames * serialsPerFrame, now: now})
+	}
+}
+
+// countBytes asks for a census before the next frame if one is due.
+func (l *loader) countBytes(b *batch, size int) {
+	l.untilCensus -= size
+	if l.untilCensus < 0 {
+		l.untilCensus = l.flowOptions.CensusPeriod()
+		b.ticks = append(b.ticks, tick{serial: l.frames * serialsPerFrame, census: flow.NewCensus(len(l.workers))})
 	}
 }
 
@@ -97,20 +114,29 @@ func (l *loader) decode(b *batch) {
 		l.routing.wait(b.Serial)
 		return &l.fragments
 	}}
+	if b.Ended != "" {
+		decoder.Fragments().Forget()
+	}
 	b.packets, b.serials = b.packets[:0], b.serials[:0]
 	for i := range b.shares {
-		b.shares[i].packets = b.shares[i].packets[:0]
+		b.shares[i] = b.shares[i][:0]
 	}
 	for i := range b.Frames {
 		first := len(b.packets)
 		b.packets = decoder.Decode(b.packets, &b.Frames[i], b.First+uint64(i))
 		for at := first; at < len(b.packets); at++ {
 			key := flow.KeyOf(&b.packets[at], proto.Table, l.salt)
-			s := &b.shares[int(key.Shard)%len(b.shares)]
-			s.packets = append(s.packets, routed{int32(at), key})
+			share := &b.shares[int(key.Shard)%len(b.shares)]
+			*share = append(*share, routed{int32(at), key})
 			b.serials = append(b.serials, b.first+uint64(i*serialsPerFrame+1+at-first))
 		}
 	}
 	c := &decoder.Counts
-	b.counts = Counts{Packets: c.Frames, Bytes: c.Bytes, Malformed: c.Malformed, UnknownLink: c.UnknownLink, Dropped: b.Dropped, Hits: c.Hits}
+	b.counts = Counts{
+		Packets: c.Frames, Bytes: c.Bytes, Malformed: c.Malformed, UnknownLink: c.UnknownLink, Cut: c.Cut, SnapLength: c.SnapLength,
+		Dropped: b.Dropped, Strays: b.Strays, Hits: c.Hits, Tally: c.Tally,
+	}
+	if b.Ended != "" {
+		b.counts.Restarts++
+	}
 }

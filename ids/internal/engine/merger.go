@@ -12,31 +12,75 @@ import (
 // A merger puts the findings of all workers in packet order, and delivers those that the policy admits.
 type merger struct {
 	*run
-	policy   *policy.Policy
-	findings []*finding
-	next     int // the first packet of the batch that has not been checked for tags
+	policy  *policy.Policy
+	sources []source
+	next    int  // the first packet of the batch that has not been checked for tags
+	forgets bool // the policy is to, once the flows of the capture before have ended
 }
 
+// A source is a worker that has more to say of the batch in hand.
+type source struct {
+	reports <-chan *report
+	report  *report
+	taken   int // of its findings
+}
+
+func (s *source) head() *finding { return &s.report.findings[s.taken] }
+
+// merge takes the findings of a batch while the workers are still at it, so that they never pile up.
 func (m *merger) merge(b *batch) {
-	m.findings, m.next = m.findings[:0], 0
-	for i := range b.shares {
-		for j := range b.shares[i].findings {
-			m.findings = append(m.findings, &b.shares[i].findings[j])
+	m.begin(b)
+	m.sources = m.sources[:0]
+	for i, w := range m.workers {
+		s := source{reports: w.reports}
+		if b.concerns(i) && s.refill(b) {
+			m.sources = append(m.sources, s)
 		}
 	}
-	slices.SortStableFunc(m.findings, func(a, b *finding) int { return a.order.Compare(b.order) })
-	for _, f := range m.findings {
-		m.logTagged(b, f.order.Serial)
-		m.take(b, f)
+	for len(m.sources) > 0 {
+		first := 0
+		for i := range m.sources {
+			if m.sources[i].head().order.Compare(m.sources[first].head().order) < 0 {
+				first = i
+			}
+		}
+		s := &m.sources[first]
+		m.take(b, s.head())
+		s.taken++
+		if !s.refill(b) {
+			m.sources = slices.Delete(m.sources, first, first+1)
+		}
 	}
-	m.logTagged(b, math.MaxUint64)
+	m.end(b)
+}
 
-	for i := range b.shares {
-		s := &b.shares[i]
-		b.counts.add(&s.counts)
-		clear(s.findings)
-		s.findings, s.counts = s.findings[:0], Counts{}
+// refill waits until the source has a finding, or reports that it has no more in the batch.
+func (s *source) refill(b *batch) bool {
+	for s.report == nil || s.taken == len(s.report.findings) {
+		if s.report != nil && s.report.close(b) {
+			return false
+		}
+		s.report = <-s.reports
+		s.taken = 0
 	}
+	return true
+}
+
+// takeAll is for the reports of the only worker.
+func (m *merger) takeAll(b *batch, r *report) {
+	for i := range r.findings {
+		m.take(b, &r.findings[i])
+	}
+	r.close(b)
+}
+
+func (m *merger) begin(b *batch) {
+	m.next = 0
+	m.forgets = b.Ended != ""
+}
+
+func (m *merger) end(b *batch) {
+	m.reach(b, math.MaxUint64)
 	b.counts.add(&Counts{Suppressed: m.policy.Suppressed, Hits: m.policy.Hits})
 	m.policy.Suppressed, m.policy.Hits = 0, limit.Hits{}
 	m.count(&b.counts)
@@ -47,27 +91,32 @@ func (m *merger) merge(b *batch) {
 }
 
 func (m *merger) take(b *batch, f *finding) {
+	m.reach(b, f.order.Serial)
 	switch {
 	case f.match.Rule != nil:
 		if m.policy.Admit(&f.match) {
 			b.counts.Alerts++
-			m.deliver(f.record)
+			m.deliver(f.alert())
 		}
 	case f.record != nil:
 		m.deliver(f.record)
 	case f.file != nil:
 		m.files.add(f.file)
-	default:
+	case f.ended != 0:
 		m.policy.EndFlow(f.ended)
 	}
 }
 
-// logTagged delivers the tagged packets that come before a serial.
-func (m *merger) logTagged(b *batch, before uint64) {
-	count, _ := slices.BinarySearch(b.serials[m.next:], before)
+// reach does all that comes before the findings of a serial.
+func (m *merger) reach(b *batch, serial uint64) {
+	if m.forgets && serial > b.first {
+		m.forgets = false
+		m.policy.Forget()
+	}
+	count, _ := slices.BinarySearch(b.serials[m.next:], serial)
 	packets := b.packets[m.next:][:count]
 	m.next += count
-	if count == 0 || !m.policy.IsTagging(packets[0].Frame.Time) {
+	if count == 0 || !m.policy.IsTagging(packets[0].Frame.Clock) {
 		return
 	}
 	for i := range packets {

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/pinspot/pinspot/ids/internal/capture"
 	"github.com/pinspot/pinspot/ids/internal/eve"
@@ -18,14 +19,16 @@ import (
 // A run is the work on one source.
 type run struct {
 	*Engine
-	ctx     context.Context
-	iface   string
-	loader  loader
-	workers []*worker
-	merger  merger
-	files   *fileQueue
+	ctx         context.Context
+	interfaces  []string
+	flowOptions flow.Options
+	loader      loader
+	workers     []*worker
+	merger      merger
+	files       *fileQueue
 
-	failed atomic.Bool
+	failed    atomic.Bool
+	abandoned atomic.Bool // what has been read and not yet inspected is only counted
 
 	// Both the merger and the file hook deliver.
 	delivery sync.Mutex
@@ -34,22 +37,34 @@ type run struct {
 	err      error
 }
 
-func newRun(ctx context.Context, e *Engine, source capture.Source, iface string, emit func(*eve.Record) error) *run {
-	r := &run{Engine: e, ctx: ctx, iface: iface, emit: emit}
-	r.loader = loader{run: r, source: source}
-	if iface != "" {
+func newRun(ctx context.Context, e *Engine, source capture.Source, interfaces []string, emit func(*eve.Record) error) *run {
+	r := &run{Engine: e, ctx: ctx, interfaces: interfaces, emit: emit}
+	r.flowOptions = flow.Options{Protocols: proto.Table, Settings: e.options.Settings, Midstream: e.options.Midstream}
+	r.loader = loader{run: r, source: source, untilCensus: r.flowOptions.CensusPeriod()}
+	r.loader.fragments.Settings = e.options.Settings
+	if r.isLive() {
 		r.loader.salt = rand.Uint64()
 	}
-	r.merger = merger{run: r, policy: policy.New()}
-	options := flow.Options{Protocols: proto.Table, Midstream: e.options.Midstream, StreamMemory: e.options.StreamMemory}
+	r.merger = merger{run: r, policy: policy.New(e.options.Settings)}
 	if e.options.Files != nil {
 		r.files = newFileQueue(r)
-		options.Files = &r.files.filter
+		r.flowOptions.Files = &r.files.filter
 	}
 	for number := range e.options.Workers {
-		r.workers = append(r.workers, &worker{run: r, number: number, tracker: flow.NewTracker(options)})
+		r.workers = append(r.workers, newWorker(r, number))
 	}
 	return r
+}
+
+func (r *run) isLive() bool { return len(r.interfaces) > 0 }
+
+// hurry leaves a moment for what has been read, which is enough unless it is hostile. Live traffic cannot be read
+// again, so its backlog takes as long as it needs.
+func (r *run) hurry() {
+	const grace = 400 * time.Millisecond
+	if !r.isLive() || errors.Is(context.Cause(r.ctx), ErrHurry) {
+		time.AfterFunc(grace, func() { r.abandoned.Store(true) })
+	}
 }
 
 // batchSize gives each worker a few scans' worth. With less, the time goes to bringing the tables of
@@ -63,14 +78,15 @@ func (r *run) batchSize(chunk int) int {
 }
 
 func (r *run) newBatch(size int) *batch {
-	return &batch{Batch: capture.Batch{Size: size}, shares: make([]share, len(r.workers)), done: make(chan struct{}, 1)}
+	return &batch{Batch: capture.Batch{Size: size}, shares: make([][]routed, len(r.workers))}
 }
 
 // runAlone does all on one goroutine.
 func (r *run) runAlone(size int) {
 	for b := r.newBatch(size); r.loader.load(b, func() {}); {
+		r.merger.begin(b)
 		r.workers[0].process(b)
-		r.merger.merge(b)
+		r.merger.end(b)
 	}
 }
 
@@ -86,10 +102,10 @@ func (r *run) runTogether(size int) {
 	queues := make([]chan *batch, len(r.workers))
 	for i, w := range r.workers {
 		queues[i] = make(chan *batch, inFlight)
+		w.reports = make(chan *report, inFlight)
 		working.Go(func() {
 			for b := range queues[i] {
 				w.process(b)
-				b.leave()
 			}
 		})
 	}
@@ -112,7 +128,6 @@ func (r *run) runTogether(size int) {
 		close(loaded)
 	}()
 	for b := range loaded {
-		<-b.done
 		r.merger.merge(b)
 		free <- b
 	}
@@ -126,6 +141,7 @@ func (r *run) runTogether(size int) {
 func (r *run) fail(err error) {
 	if err != nil && r.failed.CompareAndSwap(false, true) {
 		r.err = err
+		r.abandoned.Store(true)
 		r.loader.source.Interrupt()
 	}
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
@@ -10,36 +11,55 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/policy"
 	"github.com/pinspot/pinspot/ids/internal/proto"
-	"github.com/pinspot/pinspot/ids/internal/rule"
+	"github.com/pinspot/pinspot/ids/internal/setting"
 )
 
 // A worker follows the flows of some shards and matches rules against them.
 type worker struct {
 	*run
-	number   int
-	tracker  *flow.Tracker
-	detector detect.Detector
-	rules    *loadedRules
-	alerts   eve.Alerts
+	number     int
+	tracker    *flow.Tracker
+	detector   *detect.Detector
+	rules      *loadedRules
+	alerts     eve.Alerts
+	mostAlerts int // on one packet
 
+	reports chan *report // nil if it is the only one, and merges them itself
+	report  *report
 	batch   *batch
-	share   *share
-	closing bool // the input has ended
+	origin  eve.Origin
+	closing bool // the input has ended, or one capture of it
+}
+
+func newWorker(r *run, number int) *worker {
+	w := &worker{run: r, number: number, report: new(report), mostAlerts: r.options.Settings.Int(setting.AlertsPerPacket)}
+	options := r.flowOptions
+	options.Relieve = w.detect
+	options.BeforeWaiting = w.sayHowFar
+	w.tracker = flow.NewTracker(options)
+	w.detector = detect.NewDetector(r.options.Settings, &r.abandoned)
+	return w
 }
 
 func (w *worker) process(b *batch) {
-	w.batch, w.share = b, &b.shares[w.number]
+	w.batch = b
+	w.origin = b.origin
 	if b.rules != w.rules {
 		w.use(b.rules)
 	}
 
+	var abandoned uint64
 	open, ticks := w.tracker.Open(), b.ticks
-	for _, p := range w.share.packets {
+	for _, p := range b.shares[w.number] {
 		serial := b.serials[p.index]
 		for ; len(ticks) > 0 && ticks[0].serial < serial; ticks = ticks[1:] {
 			w.tick(ticks[0])
 		}
-		w.tracker.Track(&b.packets[p.index], p.key, serial)
+		if w.abandoned.Load() {
+			abandoned++
+		} else {
+			w.tracker.Track(&b.packets[p.index], p.key, serial)
+		}
 	}
 	for _, t := range ticks {
 		w.tick(t)
@@ -48,8 +68,30 @@ func (w *worker) process(b *batch) {
 
 	c := &w.tracker.Counts
 	c.Hits.Add(&w.detector.Hits)
-	w.share.counts = Counts{Flows: c.Flows, Midstream: c.Midstream, Gaps: c.Gaps, Hits: c.Hits, OpenFlows: int64(w.tracker.Open() - open)}
+	w.report.isLast = true
+	w.report.counts = Counts{
+		Flows: c.Flows, Midstream: c.Midstream, Gaps: c.Gaps, OutOfWindow: c.OutOfWindow, Hits: c.Hits, Tally: c.Tally,
+		OpenFlows: int64(w.tracker.Open() - open), Abandoned: abandoned,
+	}
 	*c, w.detector.Hits = flow.Counts{}, limit.Hits{}
+	w.send()
+}
+
+// send waits if the merger is far behind. After the last report, the batch is no longer the worker's.
+func (w *worker) send() {
+	if w.reports == nil {
+		w.merger.takeAll(w.batch, w.report)
+	} else {
+		w.reports <- w.report
+	}
+	w.report = idleReports.Get().(*report)
+}
+
+// sayHowFar lets the merger go on with the workers that this one is about to wait for.
+func (w *worker) sayHowFar(order flow.Order) {
+	w.detect()
+	w.report.findings = append(w.report.findings, finding{order: order})
+	w.send()
 }
 
 func (w *worker) use(rules *loadedRules) {
@@ -68,34 +110,57 @@ func (w *worker) use(rules *loadedRules) {
 }
 
 func (w *worker) tick(t tick) {
-	if t.now == endOfTime {
-		w.detect()
-		w.closing = true
+	switch isAbandoned := w.abandoned.Load(); {
+	case isAbandoned && t.census != nil:
+		t.census.Abstain()
+	case isAbandoned:
+	case t.census != nil:
+		w.tracker.Report(t.census, t.serial)
+	case t.now == endOfTime:
+		w.endAllFlows(t)
+	default:
+		w.tracker.Expire(t.now, t.serial)
 	}
-	w.tracker.Expire(t.now, t.serial, w.detect)
+}
+
+func (w *worker) endAllFlows(t tick) {
+	w.detect()
+	w.closing = true
+	if t.serial == w.batch.first {
+		w.origin.Capture = cmp.Or(w.batch.Ended, w.origin.Capture)
+	}
+	w.tracker.Expire(t.now, t.serial)
+	w.detect()
+	w.closing = false
+	w.origin = w.batch.origin
 }
 
 func (w *worker) detect() {
-	if !w.failed.Load() {
-		w.fail(w.detector.Run(w.tracker.Inspections, w.report))
+	if !w.abandoned.Load() {
+		w.fail(w.detector.Run(w.tracker.Inspections, w.reportInspection))
 	}
 	w.tracker.Recycle()
 }
 
 func (w *worker) add(in *flow.Inspection, f finding) {
 	f.order = in.Order
-	w.share.findings = append(w.share.findings, f)
+	w.report.findings = append(w.report.findings, f)
+	w.report.size += findingSize
+	if f.record != nil { // it is encoded here, where that is done side by side
+		w.report.size += 2 * len(f.record.Line())
+	}
+	if f.file != nil {
+		w.report.size += f.file.Size()
+	}
+	if w.report.size >= fullReport {
+		w.send()
+	}
 }
 
-// log encodes a record here, where that is done side by side.
-func (w *worker) log(in *flow.Inspection, record *eve.Record) {
-	record.Line()
-	w.add(in, finding{record: record})
-}
-
-func (w *worker) report(in *flow.Inspection, matches []detect.Match) {
+func (w *worker) reportInspection(in *flow.Inspection, matches []detect.Match) {
+	w.alerts.Next()
 	for i := range matches {
-		w.reportMatch(in, &matches[i], i == 0)
+		w.reportMatch(in, &matches[i], i)
 	}
 	for i := range in.Views {
 		w.reportView(in, &in.Views[i])
@@ -105,7 +170,7 @@ func (w *worker) report(in *flow.Inspection, matches []detect.Match) {
 		if w.closing {
 			reason = "shutdown"
 		}
-		w.log(in, eve.NewFlow(w.batch.origin, in, reason))
+		w.add(in, finding{record: eve.NewFlow(w.origin, in, reason)})
 	}
 	if in.Ended && in.Flow.Marks.Reported {
 		w.add(in, finding{ended: in.Flow.Serial})
@@ -115,29 +180,30 @@ func (w *worker) report(in *flow.Inspection, matches []detect.Match) {
 func (w *worker) reportView(in *flow.Inspection, view *app.View) {
 	if view.Complete {
 		for _, gathered := range view.Tx.Gathered[in.Direction] {
-			w.add(in, finding{file: &file{gathered, eve.NewBlankAlert(w.batch.origin, in, view)}})
+			w.add(in, finding{file: &file{gathered, eve.NewBlankAlert(w.origin, in, view)}})
 		}
 	}
 	if !view.Last || !w.options.Log.Has(view.Tx.Protocol) || len(view.Fields) == 0 {
 		return
 	}
-	if record := eve.NewTransaction(w.batch.origin, in, view); record != nil {
-		w.log(in, record)
+	if record := eve.NewTransaction(w.origin, in, view); record != nil {
+		w.add(in, finding{record: record})
 	}
 }
 
-func (w *worker) reportMatch(in *flow.Inspection, m *detect.Match, first bool) {
-	f := finding{match: policy.Match{Rule: m.Rule, State: m.Shared, Tuple: in.Tuple(), Time: in.Time, WholeFlow: m.WholeFlow, First: first}}
-	alerts := !m.Rule.Silent && m.Rule.Action != rule.Pass
+func (w *worker) reportMatch(in *flow.Inspection, m *detect.Match, number int) {
+	f := finding{match: policy.Match{Rule: m.Rule, State: m.Shared, Tuple: in.Tuple(), Time: in.Clock, WholeFlow: m.WholeFlow, First: number == 0}}
+	alerts := !m.Rule.Silent
 	if in.Flow != nil {
-		f.match.Flow, in.Flow.Marks.Reported = in.Flow.Serial, true
+		f.match.Flow = in.Flow.Serial
+		in.Flow.Marks.Reported = true
 		in.Flow.Marks.Alerted = in.Flow.Marks.Alerted || alerts
 	}
 	if alerts {
-		f.record = w.alerts.New(w.batch.origin, in, m)
-		if len(m.Rule.Thresholds)+len(m.Shared.Conditions) == 0 {
-			f.record.Line() // it is all but sure to be needed
-		}
+		f.draft = w.alerts.Draft(w.origin, in, m)
+	}
+	if isAllButSure := len(m.Rule.Thresholds)+len(m.Shared.Conditions) == 0 && number < w.mostAlerts; alerts && isAllButSure {
+		f.record = f.draft.Record()
 	}
 	w.add(in, f)
 }

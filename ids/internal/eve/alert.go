@@ -92,32 +92,59 @@ func NewBlankAlert(origin Origin, in *flow.Inspection, view *app.View) *Record {
 	return r
 }
 
-// Alerts makes the records of matches, on one goroutine. It remembers what they say of each rule.
-type Alerts map[*rule.Rule]Alert
+// Alerts makes drafts of alerts, on one goroutine. It remembers what they say of each rule.
+type Alerts struct {
+	known map[*rule.Rule]*Alert
 
-// New returns the record of a match. One in a stream gets the transaction that was in progress.
-func (known Alerts) New(origin Origin, in *flow.Inspection, m *detect.Match) *Record {
-	view := m.View
-	if view == nil && len(in.Views) == 1 {
-		view = &in.Views[0]
+	// The latest blank record, which serves all matches of one inspection and one view.
+	blank *Record
+	view  *app.View
+}
+
+// A Draft is an alert that the policy may yet hold back. It has no record of its own until it is let through.
+type Draft struct {
+	blank  *Record
+	alert  *Alert
+	match  detect.Location
+	target rule.Side
+}
+
+// Next must be called before the matches of another inspection.
+func (a *Alerts) Next() { a.blank = nil }
+
+// Draft returns the draft of a match, which outlives its batch.
+func (a *Alerts) Draft(origin Origin, in *flow.Inspection, m *detect.Match) Draft {
+	if a.blank == nil || a.view != m.View {
+		a.blank = NewBlankAlert(origin, in, m.View)
+		a.view = m.View
 	}
-	r, fired := NewBlankAlert(origin, in, view), m.Rule
-	alert, ok := known[fired]
-	if !ok {
-		alert = Alert{
-			Action: Allowed, GID: fired.GID, SID: fired.SID, Rev: fired.Rev, Signature: safetext.String(fired.Message),
-			Category: safetext.String(fired.Category), Severity: fired.Priority, Metadata: NewMetadata(metadata(fired.Metadata)), Drop: fired.Action == rule.Drop,
+	return Draft{a.blank, a.describe(m.Rule), m.Location, m.Rule.Target}
+}
+
+func (a *Alerts) describe(r *rule.Rule) *Alert {
+	if a.known == nil {
+		a.known = map[*rule.Rule]*Alert{}
+	}
+	if a.known[r] == nil {
+		a.known[r] = &Alert{
+			Action: Allowed, GID: r.GID, SID: r.SID, Rev: r.Rev, Signature: safetext.String(r.Message),
+			Category: safetext.String(r.Category), Severity: r.Priority, Metadata: NewMetadata(metadata(r.Metadata)), Drop: r.Action == rule.Drop,
 		}
-		known[fired] = alert
 	}
-	r.Alert = &alert
-	if fired.Target != rule.NoSide {
+	return a.known[r]
+}
+
+// Record returns the alert in full.
+func (d *Draft) Record() *Record {
+	r := new(*d.blank)
+	r.Alert = new(*d.alert)
+	if d.target != rule.NoSide {
 		r.Alert.Source, r.Alert.Target = &Endpoint{r.SrcIP, r.SrcPort}, &Endpoint{r.DestIP, r.DestPort}
 	}
-	if fired.Target == rule.BySource {
+	if d.target == rule.BySource {
 		r.Alert.Source, r.Alert.Target = r.Alert.Target, r.Alert.Source
 	}
-	if l := &m.Location; l.Buffer != "" {
+	if l := &d.match; l.Buffer != "" {
 		r.Match = &Match{l.Buffer, l.Offset, l.Length, app.Text(l.Excerpt())}
 	}
 	return r

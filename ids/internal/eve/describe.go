@@ -13,7 +13,7 @@ import (
 // newRecord returns a record with the fields that all have.
 func newRecord(kind string, origin Origin, when int64, t packet.Tuple) *Record {
 	r := &Record{
-		Head:  Head{Timestamp: Time(when), Type: kind, Interface: origin.Interface, Protocol: t.Protocol.String()},
+		Head:  Head{Timestamp: Time(when), Type: kind, Protocol: t.Protocol.String()},
 		Tail:  Tail{Capture: safetext.String(origin.Capture)},
 		Tuple: t,
 	}
@@ -48,8 +48,12 @@ func (r *Record) SetPorts(source, destination uint16) {
 // describe starts a record about an inspection, as sent by the source of t.
 func describe(kind string, origin Origin, in *flow.Inspection, t packet.Tuple) *Record {
 	r := newRecord(kind, origin, in.Time, t)
+	isLive := len(origin.Interfaces) > 0
+	if isLive {
+		r.Interface = origin.Interfaces[in.Interface()]
+	}
 	if p := in.Packet; p != nil {
-		if origin.Interface == "" {
+		if !isLive {
 			r.PacketCount = p.Number
 		}
 		if p.Protocol.IsICMP() && p.Transport != nil {

@@ -65,7 +65,10 @@ type PacketInfo struct {
 }
 
 // An Origin is where a batch came from.
-type Origin struct{ Capture, Interface string }
+type Origin struct {
+	Capture    string
+	Interfaces []string // empty unless it is live
+}
 
 // Time is nanoseconds since 1970. It is logged in the local zone, as Suricata does.
 type Time int64

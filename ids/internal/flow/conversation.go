@@ -5,16 +5,19 @@ import (
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/packet"
+	"github.com/pinspot/pinspot/ids/internal/tally"
 )
 
 // conversationCost is that of one with its parser, counted against the memory bound.
-const conversationCost = 2048
+const conversationCost = 2304
 
 // A conversation is the parser of a flow and, on TCP, its reassembly.
 type conversation struct {
 	halves  [2]half
 	session app.Session
 	parser  app.Parser
+	turn    int64 // how much the client had sent when the server last spoke, in a stream without a parser
+	hadData bool
 	settled bool    // the protocol is no longer being sought
 	unseen  [2]bool // the parser has run since that direction's transactions were last looked through
 
@@ -62,24 +65,26 @@ func (t *Tracker) takeViews(s *app.Session, dir app.Direction, all bool) []app.V
 	return t.views[first:]
 }
 
-// flush inspects what is waiting in a direction, without a packet.
-func (t *Tracker) flush(f *Flow, dir app.Direction, cause Cause) {
+// flush inspects what is waiting in a direction, without a packet, and reports whether it made an inspection.
+func (t *Tracker) flush(f *Flow, dir app.Direction, cause Cause) bool {
 	in := t.inspect(f, dir)
 	in.Cause = cause
 	if f.conversation != nil {
 		t.fill(in, true)
 	}
-	if in.Chunk.Data == nil && len(in.Views) == 0 && !f.isInspectedEmpty(cause) {
+	if in.Chunk.Data == nil && len(in.Views) == 0 && !f.isInspectedEmpty(dir, cause) {
 		t.Inspections = t.Inspections[:len(t.Inspections)-1]
+		return false
 	}
+	return true
 }
 
 // isInspectedEmpty reports whether Suricata makes up a packet for the cause, even with no data to inspect.
-func (f *Flow) isInspectedEmpty(cause Cause) bool {
+func (f *Flow) isInspectedEmpty(dir app.Direction, cause Cause) bool {
 	if cause != Ending {
 		return cause == Switch && f.Protocol == packet.TCP
 	}
-	return f.tcp.state == established && !f.tcp.reset || f.encrypted && f.protocol.InspectsEndOfCipher
+	return f.tcp.state == established && !f.tcp.reset || f.owedEnding[dir] || f.encrypted && f.protocol.InspectsEndOfCipher
 }
 
 // stopAtCipher ends the inspection of a flow whose payload is encrypted from here on.
@@ -112,6 +117,9 @@ func (t *Tracker) endConversation(f *Flow, cause Cause) {
 }
 
 func (t *Tracker) release(f *Flow, cause Cause) {
+	if !f.protocol.Known() && f.conversation.hadData {
+		t.noteUnparsed(f, tally.Unnamed)
+	}
 	f.conversation.stopParser()
 	for _, dir := range app.Directions {
 		t.flush(f, dir, cause)

@@ -8,10 +8,8 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/app"
 )
 
-// Expire ends the flows that have timed out by now. There may be a million, so it calls relieve, which
-// must Recycle, whenever many inspections have gathered.
-func (t *Tracker) Expire(now int64, serial uint64, relieve func()) {
-	const many = 2048
+// Expire ends the flows that have timed out by now.
+func (t *Tracker) Expire(now int64, serial uint64) {
 	var expired []*Flow
 	for i := range t.shards {
 		for queue := &t.shards[i].queue; queue.nextToExpire(now) != nil; {
@@ -20,14 +18,10 @@ func (t *Tracker) Expire(now int64, serial uint64, relieve func()) {
 		}
 	}
 	slices.SortFunc(expired, func(a, b *Flow) int { return cmp.Compare(a.Serial, b.Serial) })
-	t.serial = serial
 	for _, f := range expired {
-		t.now = f.last
+		t.order = Order{serial, f.Serial}
 		t.enter(f.key.Shard)
 		t.end(f)
-		if len(t.Inspections) >= many {
-			relieve()
-		}
 	}
 }
 
@@ -38,9 +32,11 @@ func (t *Tracker) remove(f *Flow) {
 
 // end inspects what is left of a flow that is no longer in the table.
 func (t *Tracker) end(f *Flow) {
+	t.charge(f)
 	t.endConversation(f, Ending)
 	t.inspect(f, app.ToServer).Ended = true
 	t.ended = append(t.ended, f)
+	t.relieveIfCrowded()
 }
 
 // requeue brings a flow's place in the queue up to date. Packets do not: it is enough to do so when

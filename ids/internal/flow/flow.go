@@ -9,10 +9,10 @@
 package flow
 
 import (
-	"time"
 	"unique"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/packet"
 )
 
@@ -24,10 +24,13 @@ type Flow struct {
 	packet.Tuple        // from the client to the server
 	Serial       uint64 // of its first packet in the run
 	Start        int64
+	Interface    uint8    // of its first packet
 	ICMP         [2]uint8 // the type and code of its first packet
 	Marks        Marks
 
 	last     int64
+	timeouts *timeouts
+	account  limit.Account // for unpacking
 	counts   [2]Count
 	protocol *app.Protocol
 	tcp      connection
@@ -35,11 +38,13 @@ type Flow struct {
 	conversation *conversation // from the first byte of a stream or a stateful datagram, until nothing is left to inspect
 	transactions uint64        // so far, of a stateless protocol
 
-	probed    [2]bool // the protocol has been judged from that side
-	announced [2]bool // an inspection in that direction has said so
-	refused   [2]bool // an ICMP error has come in that direction
-	foreign   [2]bool // that side did not look like the protocol
-	encrypted bool
+	probed     [2]bool // the protocol has been judged from that side
+	announced  [2]bool // an inspection in that direction has said so
+	refused    [2]bool // an ICMP error has come in that direction
+	foreign    [2]bool // that side did not look like the protocol
+	owedEnding [2]bool // a reset left data that way, which Suricata inspects with the next packet or else at the end
+	encrypted  bool
+	unparsed   bool // it has been counted as such
 
 	key      Key
 	next     *Flow // in the same bucket
@@ -50,6 +55,7 @@ type Flow struct {
 // Marks is what rules have noted about a flow. Detection alone touches it.
 type Marks struct {
 	Variables []Variable
+	Account   limit.Account
 	Passed    bool // a pass rule has exempted the flow
 	Alerted   bool
 	Reported  bool // the stage after the workers may hold state for it
@@ -86,18 +92,17 @@ func (f *Flow) established() bool {
 	return f.counts[app.ToServer].Packets > 0 && f.counts[app.ToClient].Packets > 0
 }
 
-// deadline returns when the flow ends if no packet comes. The timeouts are Suricata's stock ones.
+func (f *Flow) bytes() uint64 { return f.counts[app.ToServer].Bytes + f.counts[app.ToClient].Bytes }
+
+// deadline returns when the flow ends if no packet comes.
 func (f *Flow) deadline() int64 {
-	timeout := 30 * time.Second
-	switch isTCP := f.Protocol == packet.TCP; {
-	case isTCP && f.established() && !f.tcp.isClosed():
-		timeout = 10 * time.Minute
-	case isTCP:
-		timeout = time.Minute
+	switch {
+	case f.tcp.isClosed():
+		return f.last + f.timeouts.closed
 	case f.established():
-		timeout = 5 * time.Minute
+		return f.last + f.timeouts.established
 	}
-	return f.last + int64(timeout)
+	return f.last + f.timeouts.unanswered
 }
 
 // hasFlow reports whether a packet belongs to a flow.
@@ -106,7 +111,7 @@ func hasFlow(p *packet.Packet) bool {
 	if p.Fragment {
 		return false
 	}
-	if p.Protocol == packet.ICMP {
+	if p.Protocol == packet.ICMP && p.Transport != nil {
 		const errorTypes = 1<<3 | 1<<4 | 1<<5 | 1<<11 | 1<<12
 		return uint64(1)<<p.Transport[0]&errorTypes == 0
 	}

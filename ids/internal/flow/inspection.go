@@ -10,12 +10,12 @@ import (
 // An Order places an inspection among those of all workers, whatever their number.
 type Order struct {
 	Serial uint64 // of the packet, or of the tick of the clock, that caused it
-	Flow   uint64 // the flow's serial
+	Rank   uint64 // among what one tick causes
 }
 
 // Compare orders as cmp.Compare does.
 func (o Order) Compare(other Order) int {
-	return cmp.Or(cmp.Compare(o.Serial, other.Serial), cmp.Compare(o.Flow, other.Flow))
+	return cmp.Or(cmp.Compare(o.Serial, other.Serial), cmp.Compare(o.Rank, other.Rank))
 }
 
 // A Cause is why there is an inspection without a packet.
@@ -34,7 +34,8 @@ type Inspection struct {
 	Packet *packet.Packet // nil if it flushes data that no packet in this direction will bring up
 	Flow   *Flow          // nil for a packet without one
 	Order  Order
-	Time   int64
+	Time   int64 // for the log
+	Clock  int64 // for all that waits or expires
 
 	Payload []byte // the packet's, unless it is encrypted
 	Chunk   Chunk
@@ -45,6 +46,7 @@ type Inspection struct {
 	Direction  app.Direction
 	Protocol   *app.Protocol
 	Cause      Cause
+	Shard      uint8
 
 	Established bool
 	First       bool // the flow's first packet in this direction
@@ -52,6 +54,14 @@ type Inspection struct {
 	Foreign     bool // this direction did not look like the protocol
 	InStream    bool // the payload is also in the stream, so a later chunk will hold it
 	Ended       bool // the flow is over; there is nothing to inspect
+}
+
+// Interface returns the number of the one that the inspected data came on.
+func (in *Inspection) Interface() uint8 {
+	if in.Packet != nil {
+		return in.Packet.Frame.Interface
+	}
+	return in.Flow.Interface
 }
 
 // Tuple returns who sent the inspected data to whom.
@@ -71,4 +81,6 @@ type Chunk struct {
 	Offset int64  // of Data in the stream
 	Fresh  int32  // Data[Fresh:] has not been inspected before
 	Seam   int32  // Data[Seam:] also spans the last cut, if that fell within a message
+	Cut    bool   // by the snap length
+	Other  *Chunk // the same with its urgent bytes, if it had any
 }

@@ -10,14 +10,15 @@ import (
 func (t *Tracker) parse(f *Flow, dir app.Direction) {
 	c := f.conversation
 	h := &c.halves[dir]
+	c.hadData = true
 	if !c.settled {
 		t.recognise(f, dir)
 		if c.settled {
 			t.parse(f, dir.Other()) // such as a server's greeting, which did not give the protocol away
 		}
 	}
-	if c.parser == nil && dir == app.ToClient {
-		t.followUpgrade(f)
+	if c.parser == nil && !f.protocol.Known() {
+		t.followUpgrade(f, dir)
 	}
 	for c.parser != nil && !h.ended && h.parsed < h.delivered {
 		f.probed[dir] = true
@@ -31,6 +32,11 @@ func (t *Tracker) parse(f *Flow, dir app.Direction) {
 		if used == 0 {
 			return
 		}
+		c.session.ForgetUrgent(dir)
+		if t.isSwollen(f) {
+			t.slim(f)
+		}
+		t.relieveIfCrowded()
 	}
 
 	// Bytes of the next protocol may follow a switch in the same delivery.

@@ -1,11 +1,10 @@
 package flow
 
 import (
-	"cmp"
-
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/memory"
+	"github.com/pinspot/pinspot/ids/internal/packet"
 	"github.com/pinspot/pinspot/ids/internal/stream"
 )
 
@@ -26,8 +25,11 @@ type half struct {
 	inspected int64
 	boundary  int64 // the end of the last whole message
 	message   int64 // the start of the message that was in progress at the last inspection
-	ended     bool  // the parser has been told so
+	cutTo     int64 // the end of the furthest segment that the snap length has cut
+	urgency   *urgency
+	ended     bool // the parser has been told so
 	tooDeep   bool
+	afterGap  bool // so the next bytes are inspected at once
 	outgrown  bool // the message in progress is too long to keep
 }
 
@@ -41,19 +43,21 @@ func (h *half) restartAt(pool *memory.Pool, offset int64) {
 
 func (h *half) unparsed() []byte { return h.Bytes(h.parsed, h.delivered) }
 
-func (t *Tracker) depthOf(f *Flow) int64 {
-	if f.protocol.CarriesFiles && t.options.Files != nil {
-		return app.NoDepthLimit
-	}
-	return cmp.Or(f.protocol.Depth, limit.MaxStreamDepth)
-}
+func (t *Tracker) depthOf(f *Flow) int64 { return t.depths[f.protocol.Index()] }
 
 // store adds a segment to its stream, and reports whether all of it will be inspected there.
-func (t *Tracker) store(f *Flow, dir app.Direction, offset int64, data []byte) bool {
+func (t *Tracker) store(f *Flow, dir app.Direction, offset int64, p *packet.Packet) bool {
 	if f.encrypted {
 		return false
 	}
 	h := &t.activeConversation(f).halves[dir]
+	data := p.Payload
+	if p.Missing > 0 {
+		h.cutTo = max(h.cutTo, min(offset+int64(p.PayloadSize()), t.depthOf(f)))
+	}
+	if urgent, ok := p.Urgent(); ok {
+		t.noteUrgent(h, offset+int64(urgent))
+	}
 	room := max(t.depthOf(f)-max(offset, 0), 0)
 	fits := room >= int64(len(data))
 	if !fits {
@@ -75,12 +79,16 @@ func (t *Tracker) store(f *Flow, dir app.Direction, offset int64, data []byte) b
 func (t *Tracker) deliver(f *Flow, dir app.Direction, upTo int64) {
 	h := &f.conversation.halves[dir]
 	for {
-		if end := min(upTo, h.End()); end > h.delivered {
+		end := min(upTo, h.End())
+		if h.urgency != nil {
+			t.takeOutUrgent(f, dir, end)
+		}
+		if end > h.delivered {
 			h.delivered = end
 			t.parse(f, dir)
 		}
-		resume, ok := h.Resume()
-		if !ok || resume >= upTo {
+		resume, ok := h.afterHole(upTo)
+		if !ok {
 			break
 		}
 		t.skipGap(f, dir, resume)
@@ -92,17 +100,31 @@ func (t *Tracker) deliver(f *Flow, dir app.Direction, upTo int64) {
 	}
 }
 
+// afterHole returns where the stream goes on after a hole that lies before an offset.
+func (h *half) afterHole(before int64) (resume int64, ok bool) {
+	resume, ok = h.Resume()
+	if ok {
+		return resume, resume < before
+	}
+	return h.cutTo, h.cutTo > h.End() && h.cutTo <= before
+}
+
 func (t *Tracker) skipGap(f *Flow, dir app.Direction, resume int64) {
 	c := f.conversation
 	h := &c.halves[dir]
-	t.Counts.Gaps++
+	if resume > h.cutTo {
+		t.Counts.Gaps++
+	}
 	t.flush(f, dir, Leftover)
-	missing := resume - h.parsed
+	missing, rest := resume-h.parsed, h.unparsed()
 	h.restartAt(&t.pool, resume)
+	h.afterGap = true
 	if c.parser != nil && !h.ended {
-		c.parser.Gap(&c.session, dir, missing)
+		c.parser.Gap(&c.session, dir, missing, rest)
+		c.session.ForgetUrgent(dir)
 		t.obeyParser(f)
 	}
+	t.relieveIfCrowded()
 }
 
 // drain delivers what has come in order, acknowledged or not.
@@ -116,7 +138,7 @@ func (t *Tracker) drain(f *Flow) {
 
 func (h *half) hasChunk(force bool) bool {
 	waiting := h.delivered - h.inspected
-	return waiting > 0 && (force || waiting >= chunkSize || h.boundary > h.inspected || h.tooDeep)
+	return waiting > 0 && (force || waiting >= chunkSize || h.boundary > h.inspected || h.tooDeep || h.afterGap)
 }
 
 func (t *Tracker) takeChunk(c *conversation, h *half) Chunk {
@@ -126,8 +148,13 @@ func (t *Tracker) takeChunk(c *conversation, h *half) Chunk {
 		Offset: start,
 		Fresh:  int32(h.inspected - start),
 		Seam:   int32(max(h.inspected-seamSize-start, 0)),
+		Cut:    h.cutTo > h.delivered && h.delivered == h.End(),
+	}
+	if h.urgency != nil {
+		chunk.Other = h.urgency.withUrgent(chunk)
 	}
 	h.inspected = h.delivered
+	h.afterGap = false
 	h.message = max(h.message, h.boundary)
 	h.outgrown = h.outgrown && h.message > h.boundary || h.inspected-h.message > maxMessageHeld
 	if !c.flow.protocol.KeepsMessages || h.outgrown || h.ended {

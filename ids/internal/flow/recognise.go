@@ -4,6 +4,7 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/packet"
+	"github.com/pinspot/pinspot/ids/internal/tally"
 )
 
 func portsOf(t *packet.Tuple) app.Ports { return app.Ports{Client: t.SrcPort, Server: t.DstPort} }
@@ -42,12 +43,27 @@ func (t *Tracker) recognise(f *Flow, dir app.Direction) {
 		protocol = t.options.Protocols.ProbeStream(data, portsOf(&f.Tuple)).Protocol
 		f.probed[dir] = protocol != app.Unknown
 		f.foreign[dir] = protocol == app.Failed
+		if f.foreign[dir] {
+			t.noteUnparsed(f, t.options.Protocols.NameUnparsed(data, portsOf(&f.Tuple), true))
+		}
 	}
 	switch {
 	case protocol.Known():
 		c.settle(protocol, newParser(&protocol.TCP))
+		if c.parser == nil {
+			t.noteUnparsed(f, protocol.Name)
+		}
 	case f.probed == bothSides || len(data) > limit.MaxMessage:
 		c.settle(app.Failed, nil)
+		t.noteUnparsed(f, tally.Unnamed)
+	}
+}
+
+// noteUnparsed counts a flow once, under the first name that it is given.
+func (t *Tracker) noteUnparsed(f *Flow, name string) {
+	if !f.unparsed && name != "" {
+		f.unparsed = true
+		t.Counts.Tally.Note(tally.Unparsed, name)
 	}
 }
 
@@ -58,17 +74,26 @@ func newParser(transport *app.Transport) app.Parser {
 	return transport.NewParser()
 }
 
-// followUpgrade starts over on a stream of no known protocol, once its server has answered a request for one.
-func (t *Tracker) followUpgrade(f *Flow) {
-	const opening = 512 // such a request comes first, or nearly
-	client := &f.conversation.halves[app.ToServer]
-	server := &f.conversation.halves[app.ToClient]
-	if f.protocol != app.Failed || client.delivered > opening {
+// followUpgrade starts over on a stream of no known protocol, when its client has asked for one that is known, the
+// server has answered, and the client opens it.
+func (t *Tracker) followUpgrade(f *Flow, dir app.Direction) {
+	const opening = 1024 // such a request comes first, or nearly
+	c := f.conversation
+	client, server := &c.halves[app.ToServer], &c.halves[app.ToClient]
+	if dir == app.ToClient {
+		c.turn = client.delivered
 		return
 	}
-	if t.options.Protocols.AsksForUpgrade(client.Bytes(max(client.parsed, client.Start()), client.delivered)) {
-		client.parsed = client.delivered
+	if c.turn > opening || c.turn <= client.Start() {
+		return
+	}
+	opens := t.options.Protocols.ProbeStream(client.Bytes(c.turn, client.delivered), portsOf(&f.Tuple)).Protocol.Known()
+	if opens && t.options.Protocols.AsksForUpgrade(client.Bytes(client.Start(), c.turn)) {
+		end := client.delivered
+		client.delivered = c.turn
+		client.parsed = c.turn
 		server.parsed = server.delivered
 		t.switchProtocol(f)
+		client.delivered = end
 	}
 }

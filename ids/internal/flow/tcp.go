@@ -56,6 +56,7 @@ type connection struct {
 	reset        bool // the sender of a reset may have been forged, so the stream is still followed
 	clientClosed bool // it sent the first FIN
 	counted      bool // as a flow without a handshake
+	doubts       *doubts
 }
 
 func (c *connection) isClosed() bool { return c.state == closed || c.reset }
@@ -97,6 +98,8 @@ func (c *connection) shake(p *packet.Packet, dir app.Direction, midstream bool) 
 			return false
 		}
 		c.pickUp(p, dir)
+	case midstream && flags == packet.ACK && !receiver.synced: // the SYN's answer was not captured
+		c.pickUp(p, dir)
 	case flags&packet.ACK == 0 || !receiver.synced || !receiver.confirm(p.Ack()):
 		return false
 	case flags&packet.SYN != 0:
@@ -107,7 +110,7 @@ func (c *connection) shake(p *packet.Packet, dir app.Direction, midstream bool) 
 		if !sender.scales || !receiver.scales {
 			sender.scale, receiver.scale = 0, 0
 		}
-	case midstream && len(p.Payload) > 0: // the SYN's answer was not captured
+	case midstream && p.PayloadSize() > 0: // likewise
 		c.pickUp(p, dir)
 	default:
 		return false
@@ -115,9 +118,12 @@ func (c *connection) shake(p *packet.Packet, dir app.Direction, midstream bool) 
 	return true
 }
 
+// unknownWindow is how far a peer may send when no window of the other has been seen.
+const unknownWindow = 1 << 20
+
 // pickUp joins a connection in progress. Its window scales are unknown, so it takes the widest.
 func (c *connection) pickUp(p *packet.Packet, dir app.Direction) {
-	const widestScale, firstWindow = 14, 1 << 20
+	const widestScale = 14
 	starts := [2]uint32{p.Seq() - 1, p.Ack() - 1}
 	if p.Flags()&packet.SYN != 0 {
 		starts[0]++
@@ -127,7 +133,7 @@ func (c *connection) pickUp(p *packet.Packet, dir app.Direction) {
 		if !side.synced {
 			side.isn, side.synced = start, true
 		}
-		side.scale, side.window = widestScale, firstWindow
+		side.scale, side.window = widestScale, unknownWindow
 	}
 	c.state = established
 }
@@ -153,10 +159,10 @@ func (c *connection) send(p *packet.Packet, dir app.Direction) (offset int64, ok
 	if p.Flags()&packet.SYN != 0 {
 		offset++
 	}
-	if offset > max(sender.sent, sender.window) {
+	if !sender.isInWindow(offset) {
 		return 0, false
 	}
-	end := offset + int64(len(p.Payload))
+	end := offset + int64(p.PayloadSize())
 	switch flags := p.Flags(); {
 	case flags&packet.RST != 0:
 		c.reset = c.reset || offset >= sender.acked-1 || !sender.synced
@@ -165,7 +171,7 @@ func (c *connection) send(p *packet.Packet, dir app.Direction) (offset int64, ok
 		c.clientClosed = c.clientClosed || dir == app.ToServer && !c.peers[app.ToClient].finished
 		sender.finished = true
 		end++
-	case len(p.Payload) == 0:
+	case p.PayloadSize() == 0:
 		return offset, true
 	}
 	sender.sent = max(sender.sent, end)
@@ -178,6 +184,7 @@ func (p *peer) isDone() bool { return p.finished && p.acked >= p.sent }
 func (t *Tracker) trackSegment(f *Flow, dir app.Direction, p *packet.Packet) {
 	c := &f.tcp
 	c.peers[dir].flags |= p.Flags()
+	f.owedEnding[dir] = false
 	wasEstablished, wasClosed := f.established(), c.isClosed()
 	inStream := false
 	switch {
@@ -185,7 +192,7 @@ func (t *Tracker) trackSegment(f *Flow, dir app.Direction, p *packet.Packet) {
 		inStream = c.peers[dir].offset(p.Seq()) < c.peers[dir].sent // a late retransmission
 	case c.state == established || c.shake(p, dir, t.options.Midstream):
 		inStream = t.follow(f, dir, p)
-	case len(p.Payload) > 0 && !c.counted:
+	case p.PayloadSize() > 0 && !c.counted:
 		c.counted = true
 		t.Counts.Midstream++
 	}
@@ -211,24 +218,57 @@ func (t *Tracker) trackSegment(f *Flow, dir app.Direction, p *packet.Packet) {
 	case c.state == closed:
 		t.endConversation(f, Ending)
 	case closing:
-		t.flush(f, dir.Other(), Ending)
+		f.owedEnding[dir.Other()] = t.flush(f, dir.Other(), Leftover)
 	}
 }
 
 // follow takes in a packet of a session, and reports whether its payload went into the stream.
 func (t *Tracker) follow(f *Flow, dir app.Direction, p *packet.Packet) (inStream bool) {
 	c := &f.tcp
+	sender := &c.peers[dir]
+	if c.doubts != nil {
+		t.resync(c, dir, p)
+	}
+	isAlone := t.options.Midstream && f.isOneSided(dir)
+	if isAlone {
+		sender.window = sender.sent + unknownWindow
+	}
 	offset, ok := c.send(p, dir)
 	if !ok {
+		if p.PayloadSize() > 0 && p.Flags()&packet.RST == 0 {
+			t.noteStray(c, dir, p)
+		}
 		return false
 	}
 	c.acknowledge(p, dir)
-	if f.conversation != nil {
+	if f.conversation != nil && p.Flags()&packet.SYN == 0 { // the data on a SYN waits for the end of the handshake
 		t.deliver(f, dir.Other(), c.peers[dir.Other()].acked)
 	}
-	inStream = len(p.Payload) > 0 && t.store(f, dir, offset, p.Payload)
+	inStream = p.PayloadSize() > 0 && t.store(f, dir, offset, p)
+	if isAlone && f.conversation != nil {
+		t.deliverUnacknowledged(f, dir)
+	}
 	if c.peers[0].isDone() && c.peers[1].isDone() {
 		c.state = closed
 	}
 	return inStream
+}
+
+// isOneSided reports whether the other direction of a flow is not being captured: it has not answered a handshake, or
+// more packets than a sender would risk.
+func (f *Flow) isOneSided(dir app.Direction) bool {
+	const firstBurst = 16
+	opened := f.tcp.peers[dir].flags&packet.SYN != 0
+	return f.counts[dir.Other()].Packets == 0 && (opened || f.counts[dir].Packets > firstBurst)
+}
+
+// deliverUnacknowledged takes what has come in order as received. It waits for a hole to fill only so long.
+func (t *Tracker) deliverUnacknowledged(f *Flow, dir app.Direction) {
+	const longestWait = 256 << 10
+	sender, h := &f.tcp.peers[dir], &f.conversation.halves[dir]
+	sender.acked = max(sender.acked, h.End(), h.cutTo, sender.sent-longestWait)
+	if sender.finished && sender.acked == sender.sent-1 {
+		sender.acked++
+	}
+	t.deliver(f, dir, sender.acked)
 }

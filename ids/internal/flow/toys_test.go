@@ -81,7 +81,7 @@ func (p *toyParser) Parse(s *app.Session, dir app.Direction, data []byte) int {
 	return size
 }
 
-func (p *toyParser) Gap(_ *app.Session, dir app.Direction, _ int64) { p.scanned[dir] = 0 }
+func (p *toyParser) Gap(_ *app.Session, dir app.Direction, _ int64, _ []byte) { p.scanned[dir] = 0 }
 
 func (p *toyParser) End(s *app.Session, _ app.Direction, _ []byte) {
 	if p.nested != nil {

@@ -1,29 +1,25 @@
 package flow
 
 import (
-	"cmp"
 	"container/heap"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/capture"
 	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/memory"
 	"github.com/pinspot/pinspot/ids/internal/packet"
+	"github.com/pinspot/pinspot/ids/internal/setting"
+	"github.com/pinspot/pinspot/ids/internal/tally"
 )
 
 // Counts says what a tracker has seen.
 type Counts struct {
-	Flows     uint64
-	Midstream uint64 // TCP flows that carried data without a handshake
-	Gaps      uint64
-	Hits      limit.Hits
-}
-
-// Options configure a Tracker.
-type Options struct {
-	Protocols    *app.Table
-	Midstream    bool            // pick up TCP connections whose handshake was not seen
-	StreamMemory int             // for all trackers together; 0 means limit.MaxStreamMemory
-	Files        *app.FileFilter // nil if no file is wanted
+	Flows       uint64
+	Midstream   uint64 // TCP flows that carried data without a handshake
+	Gaps        uint64
+	OutOfWindow uint64 // segments
+	Tally       tally.Tally
+	Hits        limit.Hits
 }
 
 // A Tracker follows the flows of one worker.
@@ -31,7 +27,14 @@ type Tracker struct {
 	Inspections []Inspection // since the last Recycle, in their Order
 	Counts      Counts
 
-	options   Options
+	options  Options
+	bounds   [numResources]int
+	timeouts timeoutTable
+	depths   [app.MaxProtocols]int64
+	tariff   limit.Tariff
+	census   *Census // the latest
+	awaited  *Census
+
 	table     table
 	pool      memory.Pool
 	shared    app.Shared
@@ -42,24 +45,29 @@ type Tracker struct {
 	idle      []*Flow
 
 	// The packet or tick in hand.
-	serial uint64
-	now    int64
-	shard  *shard
+	order Order
+	frame *capture.Frame // nil for a tick
+	shard *shard
 }
 
 // NewTracker returns a tracker without flows.
 func NewTracker(options Options) *Tracker {
 	const firstBuckets = 1024
-	t := &Tracker{options: options}
-	t.options.StreamMemory = cmp.Or(options.StreamMemory, limit.MaxStreamMemory)
+	t := &Tracker{
+		options: options, bounds: options.bounds(), timeouts: options.timeouts(), depths: options.depths(),
+		tariff: limit.Unpacking.Times(options.Settings.Of(setting.WorkFactor)), census: NewCensus(0),
+	}
+	t.awaited = t.census
 	for i := range t.shards {
 		s := &t.shards[i]
+		s.number = uint8(i)
+		s.reserve = t.tariff.FirstReserve
 		s.recent.newer = &s.recent
 		s.recent.older = &s.recent
 		s.expected = map[expectationKey]*app.Expectation{}
 	}
 	t.table.buckets = make([]*Flow, firstBuckets)
-	t.shared = app.Shared{Hits: &t.Counts.Hits, Pool: &t.pool, Hook: options.Files}
+	t.shared = app.Shared{Hits: &t.Counts.Hits, Tally: &t.Counts.Tally, Pool: &t.pool, Settings: options.Settings, Hook: options.Files}
 	t.stateless = app.Session{Shared: &t.shared}
 	return t
 }
@@ -72,24 +80,25 @@ func (t *Tracker) Open() int { return t.table.count }
 
 // Track takes in a packet with its key and its serial number.
 func (t *Tracker) Track(p *packet.Packet, key Key, serial uint64) {
-	t.serial = serial
-	t.now = p.Frame.Time
+	t.relieveIfCrowded()
+	t.order = Order{Serial: serial}
+	t.frame = p.Frame
 	t.enter(key.Shard)
 	t.shedMemory()
-	if !hasFlow(p) {
-		if f := t.quotedFlow(p, key.hash); f != nil {
-			t.trackError(f, p)
-			return
-		}
-		t.Inspections = append(t.Inspections, Inspection{
-			Packet: p, Order: Order{serial, serial}, Time: t.now, Payload: p.Payload, Protocol: app.Unknown, First: true,
-		})
-		return
+	if hasFlow(p) {
+		t.trackInFlow(p, key)
+	} else {
+		t.trackAlone(p, key)
 	}
+	t.frame = nil
+}
+
+func (t *Tracker) trackInFlow(p *packet.Packet, key Key) {
 	f, dir := t.flowOf(p, key)
-	f.last = max(f.last, t.now)
+	f.last = max(f.last, p.Frame.Clock)
 	f.counts[dir].Packets++
 	f.counts[dir].Bytes += uint64(p.Size)
+	t.charge(f)
 	switch p.Protocol {
 	case packet.TCP:
 		t.trackSegment(f, dir, p)
@@ -98,6 +107,18 @@ func (t *Tracker) Track(p *packet.Packet, key Key, serial uint64) {
 	default:
 		t.inspectPacket(f, dir, p)
 	}
+	t.restrain(f)
+}
+
+func (t *Tracker) trackAlone(p *packet.Packet, key Key) {
+	if f := t.quotedFlow(p, key.hash); f != nil {
+		t.trackError(f, p)
+		return
+	}
+	t.Inspections = append(t.Inspections, Inspection{
+		Packet: p, Order: t.order, Time: p.Frame.Time, Clock: p.Frame.Clock, Shard: key.Shard,
+		Payload: p.Payload, Protocol: app.Unknown, First: true,
+	})
 }
 
 // quotedFlow returns the flow that an ICMP error is about, if there is one.
@@ -128,14 +149,34 @@ func (t *Tracker) flowOf(p *packet.Packet, key Key) (*Flow, app.Direction) {
 	f, dir := t.table.find(p, key.hash)
 	switch {
 	case f == nil:
-		t.makeRoom()
-	case f.deadline() < t.now || p.Protocol == packet.TCP && f.tcp.isReplacedBy(p, dir):
+		t.makeRoom(1)
+	case f.deadline() < p.Frame.Clock || p.Protocol == packet.TCP && f.tcp.isReplacedBy(p, dir):
 		t.remove(f)
 		t.end(f)
+	case p.Protocol == packet.TCP:
+		return t.connectionOf(f, dir, p)
 	default:
 		return f, dir
 	}
-	return t.startFlow(p, key)
+	return t.startFlow(p, key, t.firstDirection(p))
+}
+
+// connectionOf returns another flow than the one on the packet's ports, if the packet completes its handshake.
+func (t *Tracker) connectionOf(f *Flow, dir app.Direction, p *packet.Packet) (*Flow, app.Direction) {
+	rival := f.tcp.takeRival(p, dir)
+	if rival == nil {
+		return f, dir
+	}
+	key, connection := f.key, *rival
+	if dir == app.ToClient { // the client completes a handshake
+		connection.peers[0], connection.peers[1] = connection.peers[1], connection.peers[0]
+	}
+	t.remove(f)
+	t.end(f)
+	t.Counts.Tally.Note(tally.Oddity, "tcp.ports_reused")
+	f, dir = t.startFlow(p, key, app.ToServer)
+	f.tcp = connection
+	return f, dir
 }
 
 func (t *Tracker) newFlow() *Flow {
@@ -148,10 +189,12 @@ func (t *Tracker) newFlow() *Flow {
 	return f
 }
 
-func (t *Tracker) startFlow(p *packet.Packet, key Key) (*Flow, app.Direction) {
+func (t *Tracker) startFlow(p *packet.Packet, key Key, dir app.Direction) (*Flow, app.Direction) {
 	f := t.newFlow()
-	*f = Flow{Tuple: p.Tuple, Serial: t.serial, Start: t.now, last: t.now, protocol: app.Unknown, key: key}
-	dir := t.firstDirection(p)
+	*f = Flow{
+		Tuple: p.Tuple, Serial: t.order.Serial, Start: p.Frame.Clock, Interface: p.Frame.Interface,
+		last: p.Frame.Clock, timeouts: t.timeouts.of(p.Protocol), protocol: app.Unknown, key: key,
+	}
 	if dir == app.ToClient {
 		f.Tuple = p.Reversed()
 	}
@@ -170,8 +213,12 @@ func (t *Tracker) inspect(f *Flow, dir app.Direction) *Inspection {
 	t.Inspections = append(t.Inspections, Inspection{})
 	in := &t.Inspections[len(t.Inspections)-1]
 	in.Flow = f
-	in.Order = Order{t.serial, f.Serial}
-	in.Time = t.now
+	in.Order = t.order
+	in.Shard = f.key.Shard
+	in.Time, in.Clock = f.last, f.last
+	if t.frame != nil {
+		in.Time, in.Clock = t.frame.Time, t.frame.Clock
+	}
 	in.Direction = dir
 	in.Counts = f.counts
 	in.StreamSize = f.tcp.sizes()
@@ -194,6 +241,14 @@ func (t *Tracker) inspectPacket(f *Flow, dir app.Direction, p *packet.Packet) *I
 		f.announced[dir] = true
 	}
 	return in
+}
+
+// relieveIfCrowded must not be called while an inspection is being filled in.
+func (t *Tracker) relieveIfCrowded() {
+	const manyInspections, muchMemory = 8192, 8 << 20
+	if len(t.Inspections)+len(t.views) >= manyInspections || t.pool.Waiting() >= muchMemory {
+		t.options.Relieve()
+	}
 }
 
 // Recycle ends the life of the inspections, and of all that they point to.

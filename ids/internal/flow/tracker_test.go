@@ -10,15 +10,16 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/capture"
 	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/packet"
+	"github.com/pinspot/pinspot/ids/internal/setting"
 	"github.com/pinspot/pinspot/internal/testkit/traffic"
 )
 
 const client, server = "10.0.0.1:40000", "192.0.2.1:700"
 
 // track returns what each transaction said, in the order in which they had their last views.
-func track(t *testing.T, c *traffic.Capture, memory int) (transactions []string, counts Counts) {
+func track(t *testing.T, c *traffic.Capture, settings setting.Values) (transactions []string, counts Counts) {
 	t.Helper()
-	tracker := NewTracker(Options{Protocols: toys, StreamMemory: memory})
+	var tracker *Tracker
 	collect := func() {
 		for _, in := range tracker.Inspections {
 			for _, view := range in.Views {
@@ -33,13 +34,14 @@ func track(t *testing.T, c *traffic.Capture, memory int) (transactions []string,
 		}
 		tracker.Recycle()
 	}
+	tracker = NewTracker(Options{Protocols: toys, Settings: settings, Relieve: collect, BeforeWaiting: func(Order) {}})
 	var decoder packet.Decoder
 	for i, frame := range c.Frames {
 		p := &decoder.Decode(nil, &capture.Frame{Data: frame.Data, Link: capture.LinkEthernet}, 0)[0]
 		tracker.Track(p, KeyOf(p, toys, 0), uint64(i))
 		collect()
 	}
-	tracker.Expire(math.MaxInt64, uint64(len(c.Frames)), collect)
+	tracker.Expire(math.MaxInt64, uint64(len(c.Frames)))
 	collect()
 	for i := range tracker.shards {
 		if held := tracker.shards[i].memory; held != 0 {
@@ -81,7 +83,7 @@ func onBothTransports(t *testing.T, test func(*testing.T, converse)) {
 
 func expect(t *testing.T, c *traffic.Capture, want ...string) {
 	t.Helper()
-	got, _ := track(t, c, 0)
+	got, _ := track(t, c, nil)
 	slices.Sort(got)
 	if !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)
@@ -134,7 +136,7 @@ func TestOnlyUnfinishedTransactionsCountAgainstTheBound(t *testing.T) {
 			}
 			var c traffic.Capture
 			add(&c, server, lines...)
-			if _, counts := track(t, &c, 0); counts.Hits[limit.Transactions] != hits {
+			if _, counts := track(t, &c, nil); counts.Hits[limit.Transactions] != hits {
 				t.Errorf("%d unanswered and one more: %v", unanswered, counts.Hits)
 			}
 		}
@@ -144,7 +146,7 @@ func TestOnlyUnfinishedTransactionsCountAgainstTheBound(t *testing.T) {
 func TestStateOfDatagramsGivesWayAndStartsAfresh(t *testing.T) {
 	var c traffic.Capture
 	overUDP(&c, server, "OUTER", "ask a", "say b")
-	got, counts := track(t, &c, Shards)
+	got, counts := track(t, &c, setting.Values{setting.StreamMemory: Shards})
 	if !slices.Equal(got, []string{"outer 0, ask a", "outer 0, say b"}) || counts.Hits[limit.StreamMemory] != 2 {
 		t.Errorf("got %q, with %v", got, counts.Hits)
 	}

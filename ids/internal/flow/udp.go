@@ -1,13 +1,16 @@
 package flow
 
 import (
+	"cmp"
+
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/packet"
+	"github.com/pinspot/pinspot/ids/internal/tally"
 )
 
 func (t *Tracker) trackDatagram(f *Flow, dir app.Direction, p *packet.Packet) {
 	isReadable := len(p.Payload) > 0 && !f.encrypted
-	if isReadable && !f.probed[dir] {
+	if isReadable && (!f.probed[dir] || f.protocol == app.Failed && t.options.Protocols.ProbesEveryDatagram(portsOf(&f.Tuple))) {
 		t.recogniseDatagram(f, dir, p.Payload)
 	}
 	in := t.inspectPacket(f, dir, p)
@@ -21,7 +24,7 @@ func (t *Tracker) trackDatagram(f *Flow, dir app.Direction, p *packet.Packet) {
 	}
 }
 
-// recogniseDatagram gives each side one chance to show the protocol.
+// recogniseDatagram gives each side a chance to show the protocol.
 func (t *Tracker) recogniseDatagram(f *Flow, dir app.Direction, data []byte) {
 	if f.protocol.Known() {
 		f.probed[dir] = true
@@ -35,6 +38,9 @@ func (t *Tracker) recogniseDatagram(f *Flow, dir app.Direction, data []byte) {
 	if protocol := t.options.Protocols.ProbeDatagram(data, portsOf(&f.Tuple)).Protocol; protocol != app.Unknown {
 		f.probed[dir] = true
 		f.protocol = protocol
+	}
+	if f.protocol == app.Failed && !f.unparsed {
+		t.noteUnparsed(f, cmp.Or(t.options.Protocols.NameUnparsed(data, portsOf(&f.Tuple), false), tally.Unnamed))
 	}
 }
 

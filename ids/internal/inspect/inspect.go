@@ -1,7 +1,7 @@
 // Package inspect runs the payload keywords of a rule on the bytes of a buffer.
 //
 // The steps of a section share a cursor. When one fails, the search before it is resumed at its next
-// match, if that could help; limit.MaxRuleSteps bounds these retries.
+// match, if that could help; all of that is paid for from one allowance.
 package inspect
 
 import (
@@ -23,7 +23,12 @@ type Spot struct {
 
 // An Inspector is the working memory of one goroutine.
 type Inspector struct {
-	Hits *limit.Hits
+	Hits       *limit.Hits
+	MaxRetries int // on one buffer
+
+	// Work is what the rule in hand may still take. Once it is negative, nothing passes.
+	Work          limit.Work
+	GaveUpInRegex bool
 
 	// Key is the option whose match is wanted in Spot. Without it, the first search's is.
 	Key    rule.Option
@@ -31,13 +36,19 @@ type Inspector struct {
 	Keyed  bool        // Spot is that of Key
 	Failed rule.Option // the furthest that did not pass
 
-	budget    int
+	retries   int
 	variables [rule.MaxVariables + 1]uint64 // shared by the sections of a rule
 	scratch   [2][]byte
 	decoded   []byte
-	subject   pcre.Subject
-	loaded    []byte // what subject holds
+	machine   pcre.Machine
 }
+
+// What the steps cost, beyond their searches.
+const (
+	stepCost      = 12
+	numberCost    = 40
+	transformCost = 4 // for each byte
+)
 
 // An outcome is the result of a run of steps.
 type outcome uint8
@@ -50,9 +61,14 @@ const (
 
 // Run reports whether data passes a section.
 func (in *Inspector) Run(section *rule.Section, data []byte) bool {
-	in.budget, in.Failed, in.Spot, in.Keyed = limit.MaxRuleSteps, 0, Spot{}, false
+	in.retries = 0
+	in.Failed = 0
+	in.Spot = Spot{}
+	in.Keyed = false
 	for _, t := range section.Transforms {
-		in.Forget()
+		if !in.pay(transformCost * limit.Work(len(data))) {
+			return false
+		}
 		if in.scratch[0] == nil {
 			in.scratch[0] = []byte{}
 		}
@@ -72,8 +88,13 @@ func (in *Inspector) Run(section *rule.Section, data []byte) bool {
 	return true
 }
 
-// Forget must be called before bytes that were inspected are replaced by others.
-func (in *Inspector) Forget() { in.loaded = nil }
+// pay reports whether there is work left for something. If not, the rule gives up.
+func (in *Inspector) pay(cost limit.Work) bool {
+	if !in.Work.Spend(cost) {
+		in.Work = min(in.Work, -1)
+	}
+	return in.Work >= 0
+}
 
 func (in *Inspector) run(steps []rule.Step, data []byte, cursor int) outcome {
 	for i := range steps {
@@ -81,6 +102,9 @@ func (in *Inspector) run(steps []rule.Step, data []byte, cursor int) outcome {
 		step, from := &steps[i], 0
 		if step.Relative {
 			from = cursor
+		}
+		if !in.pay(stepCost) {
+			return hopeless
 		}
 		switch step.Kind {
 		case rule.Content, rule.Regex:
@@ -100,7 +124,9 @@ func (in *Inspector) run(steps []rule.Step, data []byte, cursor int) outcome {
 		case rule.Base64:
 			data, cursor = in.decodeBase64(in.window(step, data, from)), 0
 			ok = len(data) > 0
+			in.Work -= transformCost * limit.Work(len(data))
 		default:
+			in.Work -= numberCost
 			cursor, ok = in.read(step, data, from, cursor)
 		}
 		if !ok {
@@ -121,7 +147,7 @@ func (in *Inspector) search(step *rule.Step, rest []rule.Step, data []byte, from
 		start, end := in.find(step, data, from, resume)
 		if start < 0 {
 			in.Failed = max(in.Failed, step.Option)
-			if !step.Relative {
+			if !step.Relative || start == gaveUp {
 				return hopeless
 			}
 			return failed
@@ -133,10 +159,12 @@ func (in *Inspector) search(step *rule.Step, rest []rule.Step, data []byte, from
 		case result == hopeless || !step.Retry:
 			return hopeless
 		}
-		if in.budget--; in.budget <= 0 {
+		in.retries++
+		if in.retries >= in.MaxRetries {
 			in.Hits[limit.RuleSteps]++
 			return hopeless
 		}
+		in.Work -= stepCost
 		resume = start + 1
 	}
 }
@@ -192,23 +220,18 @@ func (in *Inspector) find(step *rule.Step, data []byte, from, resume int) (start
 	if end-start < len(step.Literal) {
 		return notFound, 0
 	}
-	at := index(data[start:end], step.Literal, step.IgnoreCase)
+	at := index(data[start:end], step.Literal, step.IgnoreCase, &in.Work)
 	if at < 0 {
-		return notFound, 0
+		return at, 0
 	}
 	return start + at, start + at + len(step.Literal)
 }
 
 func (in *Inspector) findRegex(re *pcre.Regex, data []byte, from, resume int) (start, end int) {
-	if len(data) != len(in.loaded) || len(data) == 0 || &data[0] != &in.loaded[0] {
-		in.subject.Load(data)
-		in.loaded = data
-	}
-	start, end, err := re.Find(in.subject[from:], max(resume-from, 0))
+	start, end, err := in.machine.Find(re, data[from:], max(resume-from, 0), &in.Work)
 	switch {
 	case err != nil:
-		in.Hits[limit.Regex]++
-		in.budget = 0
+		in.GaveUpInRegex = true
 		return gaveUp, 0
 	case start < 0:
 		return notFound, 0

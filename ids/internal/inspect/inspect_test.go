@@ -23,7 +23,8 @@ func TestIndexIgnoringCase(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 20_000 {
 		data, literal := text(random, "aAzZ@`\xe1\xc1", 3+random.IntN(30)), text(random, "az@\xe1", 1+random.IntN(3))
-		if got, want := index(data, literal, true), bytes.Index(transform.AppendLower(nil, data), literal); got != want {
+		work := limit.MaxWorkAtOnce
+		if got, want := index(data, literal, true, &work), bytes.Index(transform.AppendLower(nil, data), literal); got != want {
 			t.Fatalf("%q in %q: got %d, want %d", literal, data, got, want)
 		}
 	}
@@ -54,7 +55,7 @@ func plainRun(steps []rule.Step, data []byte, cursor int) bool {
 func TestShortCutsLoseNoMatch(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	variables, _ := rule.NewVariables(nil, nil)
-	parser, inspector := rule.Parser{Variables: variables}, Inspector{Hits: new(limit.Hits)}
+	parser, inspector := rule.Parser{Variables: variables}, Inspector{Hits: new(limit.Hits), MaxRetries: limit.MaxRuleSteps}
 	modifiers := []string{"", "", "distance:0;", "distance:-3;", "distance:2;", "within:3;", "distance:1;within:2;", "offset:2;", "depth:5;", "endswith;"}
 	for range 5000 {
 		source := []byte("alert tcp any any -> any any (sid:1;")
@@ -67,6 +68,7 @@ func TestShortCutsLoseNoMatch(t *testing.T) {
 		}
 		for range 10 {
 			data := text(random, "abc", 1+random.IntN(16))
+			inspector.Work = limit.MaxWorkAtOnce
 			if got := inspector.Run(&r.Sections[0], data); got != plainRun(r.Sections[0].Steps, data, 0) {
 				t.Fatalf("%s on %q: got %v", r.Text, data, got)
 			}

@@ -115,7 +115,6 @@ func (in *Inspector) decodeBase64(text []byte) []byte {
 	if size%4 == 1 { // too few bits for a byte
 		size--
 	}
-	in.Forget()
 	in.decoded, _ = base64.RawStdEncoding.AppendDecode(in.decoded[:0], text[:size]) // it holds nothing invalid
 	return in.decoded
 }

@@ -18,6 +18,7 @@ type Pool struct {
 
 	idle    [32][][]byte
 	retired [][]byte
+	waiting int // their bytes
 }
 
 // Get returns an empty buffer with room for size bytes.
@@ -36,9 +37,13 @@ func (p *Pool) Get(size int) []byte {
 func (p *Pool) Put(buffer []byte) {
 	if buffer != nil {
 		*p.Account -= cap(buffer)
+		p.waiting += cap(buffer)
 		p.retired = append(p.retired, buffer[:0])
 	}
 }
+
+// Waiting returns how many bytes the next Recycle will free.
+func (p *Pool) Waiting() int { return p.waiting }
 
 // Recycle ends the life of every slice of a buffer that was given back.
 func (p *Pool) Recycle() {
@@ -50,4 +55,5 @@ func (p *Pool) Recycle() {
 	}
 	clear(p.retired)
 	p.retired = p.retired[:0]
+	p.waiting = 0
 }

@@ -5,15 +5,14 @@ import (
 	"container/list"
 	"slices"
 	"sort"
-	"time"
 
 	"github.com/pinspot/pinspot/ids/internal/limit"
+	"github.com/pinspot/pinspot/ids/internal/setting"
 )
 
 const (
-	fragmentTimeout = int64(60 * time.Second)
-	fragmentCost    = 64  // bookkeeping, counted against the memory bound
-	datagramCost    = 384 // likewise
+	fragmentCost = 64  // bookkeeping, counted against the memory bound
+	datagramCost = 384 // likewise
 )
 
 type fragment struct {
@@ -41,14 +40,19 @@ type datagram struct {
 
 // A Defragmenter holds incomplete datagrams, oldest first.
 type Defragmenter struct {
+	Settings setting.Values
+
 	byKey  map[datagramKey]*list.Element
 	byAge  list.List
 	memory int
 }
 
+// Forget drops all datagrams, for when time starts afresh.
+func (f *Defragmenter) Forget() { *f = Defragmenter{Settings: f.Settings} }
+
 // add keeps a copy of the piece that p carries, and returns its datagram if that is now complete.
 func (f *Defragmenter) add(p *Packet, id uint32, piece fragment, more bool, hits *limit.Hits) *datagram {
-	f.expire(p.Frame.Time, hits)
+	f.expire(p.Frame.Clock, hits)
 	g := f.find(p, id)
 	if len(g.pieces) == limit.MaxFragments {
 		hits[limit.Fragments]++
@@ -82,7 +86,7 @@ func (f *Defragmenter) find(p *Packet, id uint32) *datagram {
 	if f.byKey == nil {
 		f.byKey = map[datagramKey]*list.Element{}
 	}
-	g := &datagram{key: key, started: p.Frame.Time, memory: datagramCost}
+	g := &datagram{key: key, started: p.Frame.Clock, memory: datagramCost}
 	f.byKey[key] = f.byAge.PushBack(g)
 	f.memory += datagramCost
 	return g
@@ -91,9 +95,9 @@ func (f *Defragmenter) find(p *Packet, id uint32) *datagram {
 func (f *Defragmenter) expire(now int64, hits *limit.Hits) {
 	for f.byAge.Len() > 0 {
 		oldest := f.byAge.Front().Value.(*datagram)
-		if f.memory > limit.MaxFragmentMemory {
+		if f.memory > f.Settings.Int(setting.FragmentMemory) {
 			hits[limit.Fragments]++
-		} else if now-oldest.started <= fragmentTimeout {
+		} else if now-oldest.started <= f.Settings.Nanoseconds(setting.FragmentTimeout) {
 			return
 		}
 		f.remove(oldest)

@@ -26,12 +26,13 @@ func (d *Decoder) ipv4(data []byte) bool {
 	if total == 0 { // segmentation offload leaves the length to the card
 		total = len(data)
 	}
-	if headerSize < 20 || total < headerSize || total > len(data) {
+	data, ok := d.within(data, total)
+	if !ok || headerSize < 20 || len(data) < headerSize {
 		return false
 	}
 	p := d.add(data[:headerSize])
 	p.Src, p.Dst, p.Protocol = span.IPv4(data[12:]), span.IPv4(data[16:]), Protocol(data[9])
-	load := data[headerSize:total]
+	load := data[headerSize:]
 	if field := be.Uint16(data[6:]); field&0x3fff != 0 {
 		piece := fragment{offset: int(field&0x1fff) * 8, data: load}
 		return d.fragment(p, uint32(be.Uint16(data[4:])), piece, field&0x2000 != 0)
@@ -48,12 +49,13 @@ func (d *Decoder) ipv6(data []byte) bool {
 	if total == headerSize && Protocol(data[6]) == TCP { // segmentation offload
 		total = len(data)
 	}
-	if total > len(data) {
+	data, ok := d.within(data, total)
+	if !ok {
 		return false
 	}
 	p := d.add(data[:headerSize])
 	p.Src, p.Dst, p.Protocol = span.IPv6(data[8:]), span.IPv6(data[24:]), Protocol(data[6])
-	return d.extensions(p, data[headerSize:total])
+	return d.extensions(p, data[headerSize:])
 }
 
 // extensions passes over the IPv6 extension headers that data starts with.
@@ -64,7 +66,7 @@ func (d *Decoder) extensions(p *Packet, data []byte) bool {
 			return d.transport(p, data)
 		}
 		if len(data) < 8 {
-			return d.reject()
+			return false
 		}
 		p.Protocol = Protocol(data[0])
 		size := (int(data[1]) + 1) * 8
@@ -78,7 +80,10 @@ func (d *Decoder) extensions(p *Packet, data []byte) bool {
 			}
 		}
 		if size > len(data) {
-			return d.reject()
+			return false
+		}
+		if !p.Reassembled {
+			p.Network = p.Network[:len(p.Network)+size]
 		}
 		data = data[size:]
 	}
@@ -88,9 +93,17 @@ func (d *Decoder) extensions(p *Packet, data []byte) bool {
 func (d *Decoder) fragment(p *Packet, id uint32, piece fragment, more bool) bool {
 	const maxDatagram = 65535
 	if piece.end() > maxDatagram {
-		return d.reject()
+		return false
+	}
+	if d.missing > 0 && piece.offset == 0 { // the datagram will never be whole, so this is all there is of it
+		p.Reassembled = true
+		d.missing = cutDatagramSize(p.Protocol, piece.data, d.missing) - len(piece.data)
+		return !d.descend() || d.load(p, piece.data)
 	}
 	p.Fragment, p.FragmentOffset = true, uint16(piece.offset)
+	if d.missing > 0 {
+		return true
+	}
 	whole := d.Fragments().add(p, id, piece, more, &d.Counts.Hits)
 	if p.IsIPv6() {
 		p.Protocol = fragmentHeader
@@ -102,26 +115,42 @@ func (d *Decoder) fragment(p *Packet, id uint32, piece fragment, more bool) bool
 	d.size += len(data) - len(piece.data)
 	p = d.add(whole.header)
 	p.Tuple, p.Protocol, p.Reassembled = tuple, whole.protocol, true
+	if !p.IsIPv6() {
+		be.PutUint16(p.Network[2:], uint16(len(p.Network)+len(data)))
+		be.PutUint16(p.Network[6:], 0)
+	}
+	return d.load(p, data)
+}
+
+// cutDatagramSize returns the size of a datagram of which there is only the start, as far as that tells it.
+func cutDatagramSize(protocol Protocol, start []byte, missing int) int {
+	if protocol == UDP && len(start) >= 8 {
+		return max(int(be.Uint16(start[4:])), len(start))
+	}
+	return len(start) + missing
+}
+
+// load decodes what a datagram's fragments carry.
+func (d *Decoder) load(p *Packet, data []byte) bool {
 	if p.IsIPv6() {
 		return d.extensions(p, data)
 	}
-	be.PutUint16(p.Network[2:], uint16(len(p.Network)+len(data)))
-	be.PutUint16(p.Network[6:], 0)
 	return d.transport(p, data)
 }
 
+// transport leaves a packet whose header is malformed to the rules for IP.
 func (d *Decoder) transport(p *Packet, data []byte) bool {
 	var size int
-	end := len(data)
+	end := len(data) + d.missing
 	switch p.Protocol {
 	case TCP:
 		if len(data) < 20 || data[12]>>4 < 5 {
-			return d.reject()
+			return false
 		}
 		size = int(data[12]>>4) * 4
 	case UDP:
 		if len(data) < 8 {
-			return d.reject()
+			return false
 		}
 		size, end = 8, int(be.Uint16(data[4:]))
 	case ICMP, ICMPv6:
@@ -131,10 +160,13 @@ func (d *Decoder) transport(p *Packet, data []byte) bool {
 	default:
 		return d.ipTunnel(p.Protocol, data)
 	}
-	if size > end || end > len(data) {
-		return d.reject()
+	lacksOnlyOptions := p.Protocol == TCP
+	if size > end || end > len(data)+d.missing || size > len(data) && !lacksOnlyOptions {
+		return false
 	}
-	p.Transport, p.Payload = data[:size], data[size:end]
+	p.Transport = data[:min(size, len(data))]
+	p.Payload = data[len(p.Transport):min(end, len(data))]
+	p.Missing = int32(end - size - len(p.Payload))
 	if p.Protocol.HasPorts() {
 		p.SrcPort, p.DstPort = be.Uint16(data), be.Uint16(data[2:])
 	}

@@ -76,9 +76,10 @@ type Packet struct {
 	Frame          *capture.Frame
 	Number         uint64 // of the frame in its capture
 	Network        []byte // the IP header, with its options or extension headers
-	Transport      []byte // the transport header; nil in a fragment and in an unknown protocol
+	Transport      []byte // the transport header; nil in a fragment, in an unknown protocol, and if it is malformed
 	Payload        []byte
 	Size           int32 // bytes from the start of the frame or of the tunnel's load
+	Missing        int32 // bytes of payload that the snap length took
 	Fragment       bool
 	FragmentOffset uint16 // in bytes
 	Reassembled    bool   // from fragments
@@ -101,6 +102,18 @@ func (p *Packet) Flags() uint8 { return p.Transport[13] }
 
 // Window returns the TCP window, unscaled.
 func (p *Packet) Window() uint16 { return be.Uint16(p.Transport[14:]) }
+
+// Urgent returns where in a TCP packet's payload, or beyond it, the urgent byte lies.
+func (p *Packet) Urgent() (offset int, ok bool) {
+	if p.Flags()&URG == 0 {
+		return 0, false
+	}
+	after := int(be.Uint16(p.Transport[18:]))
+	return after - 1, after > 0
+}
+
+// PayloadSize returns how many bytes were sent, captured or not.
+func (p *Packet) PayloadSize() int { return len(p.Payload) + int(p.Missing) }
 
 // WindowScale returns the shift that a SYN offers, and whether it offers one.
 func (p *Packet) WindowScale() (shift uint8, offered bool) {
@@ -128,7 +141,8 @@ func (p *Packet) Quoted() (t Tuple, ok bool) {
 		return t, false
 	}
 	ip, size := p.Payload, int(p.Payload[0]&15)*4
-	if t.Protocol = Protocol(ip[9]); len(ip) < size+4 || t.Protocol != TCP && t.Protocol != UDP {
+	t.Protocol = Protocol(ip[9])
+	if len(ip) < size+4 || t.Protocol != TCP && t.Protocol != UDP {
 		return t, false
 	}
 	t.Src, t.Dst, t.VLAN = span.IPv4(ip[12:]), span.IPv4(ip[16:]), p.VLAN

@@ -92,7 +92,7 @@ func TestFragments(t *testing.T) {
 			d := newDecoder()
 			var got []string
 			for i, piece := range test.pieces {
-				for _, p := range d.Decode(nil, &capture.Frame{Data: piece, Link: capture.LinkRaw, Time: int64(i) * int64(test.pause)}, 1) {
+				for _, p := range d.Decode(nil, &capture.Frame{Data: piece, Link: capture.LinkRaw, Clock: int64(i) * int64(test.pause)}, 1) {
 					if p.Reassembled {
 						got = append(got, string(p.Payload))
 					}

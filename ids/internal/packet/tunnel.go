@@ -2,9 +2,11 @@ package packet
 
 // The UDP ports of tunnels.
 const (
-	teredoPort = 3544
-	vxlanPort  = 4789
-	genevePort = 6081
+	teredoPort     = 3544
+	vxlanPort      = 4789
+	linuxVXLANPort = 8472 // what a device gets unless it is told otherwise
+	vxlanGPEPort   = 4790
+	genevePort     = 6081
 )
 
 // enter starts on the load of a tunnel, which has VLANs and a size of its own.
@@ -41,15 +43,30 @@ func (d *Decoder) gre(data []byte) bool {
 	}
 	switch etherType {
 	case etherERSPAN:
-		if etherType = etherBridged; flags&sequence != 0 { // type I has no sequence number and no header
+		etherType = etherBridged
+		if flags&sequence != 0 { // type I has no sequence number and no header
 			size += 8
 		}
 	case etherERSPAN3:
-		if etherType, size = etherBridged, size+12; size <= len(data) && data[size-1]&1 != 0 {
+		etherType = etherBridged
+		size += 12
+		if size <= len(data) && data[size-1]&1 != 0 {
 			size += 8 // the platform's own header
 		}
 	}
-	return size <= len(data) && d.enter(etherType, data[size:])
+	if size > len(data) {
+		return false
+	}
+	if isArubaWireless(etherType) {
+		return !d.descend() || d.wireless(data[size:])
+	}
+	return d.enter(etherType, data[size:])
+}
+
+// isArubaWireless reports whether a type in GRE is one of those in which access points send 802.11 frames.
+func isArubaWireless(etherType uint16) bool {
+	const first, last, step = 0x8200, 0x8370, 0x10
+	return etherType >= first && etherType <= last && etherType%step == 0
 }
 
 // udpTunnel tries the load of a packet on a tunnel's port. Other traffic may use that port too,
@@ -59,8 +76,10 @@ func (d *Decoder) udpTunnel(p *Packet) {
 	data := p.Payload
 	switch {
 	case len(data) < headerSize:
-	case p.DstPort == vxlanPort && data[0]&vxlanHasID != 0:
+	case (p.DstPort == vxlanPort || p.DstPort == linuxVXLANPort) && data[0]&vxlanHasID != 0:
 		d.enter(etherBridged, data[headerSize:])
+	case p.DstPort == vxlanGPEPort && nextInChain[data[3]] != 0:
+		d.enter(nextInChain[data[3]], data[headerSize:])
 	case p.DstPort == genevePort && data[0]>>6 == 0:
 		if size := headerSize + int(data[0])*4; size <= len(data) {
 			d.enter(be.Uint16(data[2:]), data[size:])

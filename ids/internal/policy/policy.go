@@ -9,6 +9,7 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/packet"
 	"github.com/pinspot/pinspot/ids/internal/rule"
+	"github.com/pinspot/pinspot/ids/internal/setting"
 	"github.com/pinspot/pinspot/ids/internal/span"
 )
 
@@ -43,6 +44,8 @@ type Policy struct {
 	Hits       limit.Hits
 	Suppressed uint64 // alerts that a threshold held back
 
+	mostAlerts int // on one packet
+
 	bits     table[key, struct{}]
 	counters table[key, counter]
 	tags     table[packet.Tuple, tag]
@@ -56,15 +59,16 @@ type Policy struct {
 }
 
 // New returns a policy without state.
-func New() *Policy {
-	p := &Policy{flows: map[uint64]*flowState{}}
+func New(settings setting.Values) *Policy {
+	p := &Policy{mostAlerts: settings.Int(setting.AlertsPerPacket), flows: map[uint64]*flowState{}}
 	p.bits.hits, p.counters.hits, p.tags.hits = &p.Hits, &p.Hits, &p.Hits
 	return p
 }
 
 // Admit applies a match, and reports whether it raises an alert.
 func (p *Policy) Admit(m *Match) bool {
-	if p.match = m; m.First {
+	p.match = m
+	if m.First {
 		state := p.flows[m.Flow]
 		p.passed, p.alerts = state != nil && state.passed, 0
 	}
@@ -80,13 +84,13 @@ func (p *Policy) Admit(m *Match) bool {
 	for _, t := range m.Rule.Tags {
 		p.startTag(t)
 	}
+	p.passed = m.Rule.Action == rule.Pass
+	if p.passed && m.WholeFlow && m.Flow != 0 {
+		p.flow().passed = true
+	}
 	switch {
-	case m.Rule.Action == rule.Pass:
-		if p.passed = true; m.WholeFlow && m.Flow != 0 {
-			p.flow().passed = true
-		}
 	case m.Rule.Silent:
-	case p.alerts == limit.MaxAlertsPerPacket:
+	case p.alerts == p.mostAlerts:
 		p.Hits[limit.AlertsPerPacket]++
 	default:
 		p.alerts++
@@ -105,6 +109,14 @@ func (p *Policy) applyState(state *detect.State) bool {
 		state.Effects[i].Apply(store{p})
 	}
 	return true
+}
+
+// Forget drops all that belongs to hosts, for when time starts afresh.
+func (p *Policy) Forget() {
+	clear(p.bits.entries)
+	clear(p.counters.entries)
+	clear(p.tags.entries)
+	p.tagsEnd = 0
 }
 
 // EndFlow forgets a flow.

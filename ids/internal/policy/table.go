@@ -16,8 +16,14 @@ type table[K comparable, V struct{} | counter | tag] struct {
 }
 
 type timed[V struct{} | counter | tag] struct {
-	value   V
-	expires int64
+	value          V
+	began, expires int64
+}
+
+// isOver also holds long before the entry began, as in captures that were joined out of order.
+func (e *timed[V]) isOver(now int64) bool {
+	const slack = int64(10 * time.Second)
+	return e.expires < now || now < e.began-max(e.expires-e.began, slack)
 }
 
 // get returns an entry, or nil if there is none or it has expired.
@@ -26,7 +32,7 @@ func (t *table[K, V]) get(key K, now int64) *V {
 	if entry == nil {
 		return nil
 	}
-	if entry.expires < now {
+	if entry.isOver(now) {
 		delete(t.entries, key)
 		return nil
 	}
@@ -38,7 +44,7 @@ func (t *table[K, V]) put(key K, now int64, lifetime time.Duration) *V {
 	if len(t.entries) >= t.sweepAt {
 		t.sweep(now)
 	}
-	entry := &timed[V]{expires: now + int64(lifetime)}
+	entry := &timed[V]{began: now, expires: now + int64(lifetime)}
 	t.entries[key] = entry
 	return &entry.value
 }
@@ -49,7 +55,7 @@ func (t *table[K, V]) sweep(now int64) {
 	if t.entries == nil {
 		t.entries = map[K]*timed[V]{}
 	}
-	maps.DeleteFunc(t.entries, func(_ K, e *timed[V]) bool { return e.expires < now })
+	maps.DeleteFunc(t.entries, func(_ K, e *timed[V]) bool { return e.isOver(now) })
 	if len(t.entries) > limit.MaxTrackedEntries*3/4 {
 		t.hits[limit.TrackedEntries]++
 		times := make([]int64, 0, len(t.entries))

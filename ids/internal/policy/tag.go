@@ -48,7 +48,7 @@ func (p *Policy) IsTagging(now int64) bool { return len(p.tags.entries) > 0 && n
 // Tagged counts a packet against the tags that it falls under, and reports whether there is one.
 func (p *Policy) Tagged(pkt *packet.Packet) (tagged bool) {
 	for _, k := range [...]packet.Tuple{sessionKey(pkt.Tuple), hostKey(pkt.Src), hostKey(pkt.Dst)} {
-		if left := p.tags.get(k, pkt.Frame.Time); left != nil {
+		if left := p.tags.get(k, pkt.Frame.Clock); left != nil {
 			left.packets--
 			left.bytes -= int64(pkt.Size)
 			if left.packets < 0 || left.bytes < 0 {

@@ -11,12 +11,16 @@ type counter struct {
 
 // lets counts the match in hand against a threshold, and reports whether it gets through.
 func (p *Policy) lets(t *rule.Threshold) bool {
+	if t.Type == rule.Suppress && t.Track == rule.ByRule {
+		return false
+	}
 	if t.Type == rule.Suppress {
 		src, dst := t.Addresses.Contains(p.match.Tuple.Src), t.Addresses.Contains(p.match.Tuple.Dst)
-		return t.Track != rule.ByRule && (!src || t.Track == rule.ByDestination) && (!dst || t.Track == rule.BySource)
+		return (!src || t.Track == rule.ByDestination) && (!dst || t.Track == rule.BySource)
 	}
 	c, count := p.counter(t), uint64(t.Count)
-	switch c.matches++; t.Type {
+	c.matches++
+	switch t.Type {
 	case rule.Limit:
 		return c.matches <= count
 	case rule.Every:

@@ -16,7 +16,7 @@ import (
 
 // Table has every protocol. The first whose probe does not rule a flow out decides, so those that open
 // with a word come before those that only have plausible numbers.
-var Table = app.NewTable(
+var Table = withUnparsed(app.NewTable(
 	sip.Protocol, // before HTTP, with which it shares methods
 	http.Protocol,
 	tls.Protocol,
@@ -27,4 +27,4 @@ var Table = app.NewTable(
 	smb.Protocol,
 	dcerpc.Protocol,
 	dns.Protocol,
-)
+))

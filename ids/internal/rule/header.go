@@ -9,7 +9,6 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/packet"
 	"github.com/pinspot/pinspot/ids/internal/proto"
-	"github.com/pinspot/pinspot/ids/internal/span"
 )
 
 var actions = map[string]Action{
@@ -55,21 +54,16 @@ func (p *parser) header(text string) (culprit string, err error) {
 	if !p.EitherWay && words[4] != "->" {
 		return words[4], errors.New("the direction must be -> or <>")
 	}
-	for _, part := range [...]struct {
-		set    *span.Set
-		domain *domain
-		text   string
-	}{
-		{&p.Src, &p.variables.addresses, words[2]}, {&p.SrcPorts, &p.variables.ports, words[3]},
-		{&p.Dst, &p.variables.addresses, words[5]}, {&p.DstPorts, &p.variables.ports, words[6]},
-	} {
-		s, err := p.variables.set(part.domain, part.text)
+	var sides [4]selection
+	for i, word := range [...]string{words[2], words[3], words[5], words[6]} {
+		sides[i], err = p.variables.set([...]*domain{&p.variables.addresses, &p.variables.ports}[i%2], word)
 		if err != nil {
-			return part.text, err
+			return word, err
 		}
-		*part.set = s.set
-		p.excludesHosts = p.excludesHosts || len(s.excluded) > 0 && part.domain == &p.variables.addresses
 	}
+	p.Src, p.SrcPorts = sides[0].list, sides[1].list.Flat()
+	p.Dst, p.DstPorts = sides[2].list, sides[3].list.Flat()
+	p.excludesHosts = len(sides[0].excluded)+len(sides[2].excluded) > 0
 	return "", nil
 }
 

@@ -113,7 +113,7 @@ var keywords = withProtocols(keywordTable{
 	"detection_filter": threshold(Beyond),
 	"tag":              valued((*parser).tag),
 	"noalert":          bare(func(p *parser) error { p.Silent = true; return nil }),
-	"alert":            bare(func(p *parser) error { p.Silent = false; return nil }),
+	"alert":            bare(func(p *parser) error { p.Silent, p.asksForAlert = false, true; return nil }),
 })
 
 // Keywords returns every keyword that is accepted, sorted.

@@ -49,17 +49,30 @@ type parser struct {
 	needsPacket   bool
 	excludesHosts bool
 	hasSID        bool
+	asksForAlert  bool // which only a pass rule needs to
 }
 
 // Parse parses one rule.
 func (ps *Parser) Parse(source Source) (*Rule, *Fault) {
+	r, fault := ps.parse(source)
+	if fault != nil {
+		blameOddSpace(fault)
+	}
+	return r, fault
+}
+
+func (ps *Parser) parse(source Source) (*Rule, *Fault) {
+	refuse := func(at Extent, err error) (*Rule, *Fault) {
+		_, ofVariable := errors.AsType[variableError](err)
+		return nil, &Fault{source, at, err.Error(), ofVariable}
+	}
 	if len(source.Text) > maxRuleSize {
-		return nil, &Fault{source, Extent{0, 1}, fmt.Sprintf("a rule may have %d bytes", maxRuleSize)}
+		return refuse(Extent{0, 1}, fmt.Errorf("a rule may have %d bytes", maxRuleSize))
 	}
 	options, err := splitOptions(ps.options[:0], source.Text)
 	ps.options = options
 	if err != nil {
-		return nil, &Fault{source, options[len(options)-1].Extent, err.Error()}
+		return refuse(options[len(options)-1].Extent, err)
 	}
 	r := &Rule{Source: source, Ways: app.BothWays}
 	r.GID, r.Protocols = 1, app.AnyProtocol
@@ -68,17 +81,17 @@ func (ps *Parser) Parse(source Source) (*Rule, *Fault) {
 
 	if culprit, err := ps.header(&p, options[0].value); err != nil {
 		at := max(strings.LastIndex(options[0].value, culprit), 0)
-		return nil, &Fault{source, Extent{at, at + len(culprit)}, err.Error()}
+		return refuse(Extent{at, at + len(culprit)}, err)
 	}
 	for i, o := range options[1:] {
 		p.option = Option(i + 1)
 		if err := p.apply(o); err != nil {
-			return nil, &Fault{source, o.Extent, err.Error()}
+			return refuse(o.Extent, err)
 		}
 	}
 	ps.steps, p.option = p.steps, 0
 	if err := p.finish(); err != nil {
-		return nil, &Fault{source, options[p.option].Extent, err.Error()}
+		return refuse(options[p.option].Extent, err)
 	}
 	const defaultPriority = 3
 	class := ps.Classes[strings.ToLower(r.Class)]
@@ -132,6 +145,7 @@ func (p *parser) finish() error {
 		return errors.New("the rule has no sid")
 	}
 	p.Scope = p.scope()
+	p.Silent = p.Silent || p.Action == Pass && !p.asksForAlert
 	if err := p.buildSections(); err != nil {
 		return err
 	}

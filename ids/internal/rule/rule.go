@@ -65,7 +65,7 @@ type Header struct {
 	EitherWay          bool
 	Protocols          app.Protocols
 	Services           app.Protocols // Snort 3's: these match on any port, and no other known protocol does
-	Src, Dst           span.Set
+	Src, Dst           *span.List
 	SrcPorts, DstPorts span.Set
 }
 
@@ -203,7 +203,7 @@ type Threshold struct {
 	Count      uint32
 	Multiplier uint32
 	Period     time.Duration
-	Addresses  span.Set // of Suppress
+	Addresses  *span.List // of Suppress
 }
 
 // A ThresholdType is a way to count matches.

@@ -1,6 +1,8 @@
 package rule
 
 import (
+	"slices"
+
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/pcre"
 	"github.com/pinspot/pinspot/ids/internal/transform"
@@ -16,6 +18,14 @@ type Section struct {
 	Buffer     *app.Buffer
 	IfAbsent   bool // it passes if the buffer never comes; without steps, only then
 	Option     Option
+}
+
+// NeedsAll reports whether the section could pass on the start of a buffer and fail on the whole.
+func (s *Section) NeedsAll() bool {
+	return slices.ContainsFunc(s.Steps, func(step Step) bool {
+		isBounded := step.Kind == Content && step.Length.Value > 0 && !step.AtEnd
+		return step.Negated && !isBounded || step.AtEnd || step.Kind == Size || step.Kind == Regex && step.Regex.SeesEnd
+	})
 }
 
 // A Place names a step of a rule. The zero value names none.

@@ -20,6 +20,7 @@ const maxListDepth = 64
 type Variables struct {
 	values           map[string]string
 	addresses, ports domain
+	used             sync.Map // the names that some list has referred to
 }
 
 // A domain is addresses or ports.
@@ -31,8 +32,8 @@ type domain struct {
 
 // A selection is what a list includes and what it excludes. Without inclusions, it starts from all.
 type selection struct {
-	included, excluded span.Set
-	set                span.Set
+	included, excluded []span.Set
+	list               *span.List
 }
 
 // NewVariables returns the stock variables with some replaced or added.
@@ -55,21 +56,37 @@ func NewVariables(stock, values map[string]string) (*Variables, error) {
 	return v, nil
 }
 
+// WasUsed reports whether a list has referred to a variable.
+func (v *Variables) WasUsed(name string) bool {
+	_, was := v.used.Load(name)
+	return was
+}
+
+// A variableError is the fault of a variable, and not of the rule that names it.
+type variableError string
+
+func (e variableError) Error() string { return string(e) }
+
 // Addresses returns the addresses of a list.
-func (v *Variables) Addresses(text string) (span.Set, error) {
+func (v *Variables) Addresses(text string) (*span.List, error) {
 	s, err := v.set(&v.addresses, text)
-	return s.set, err
+	return s.list, err
 }
 
 func (v *Variables) set(d *domain, text string) (selection, error) {
 	s, err := v.selection(d, text, 0)
-	if err == nil && len(s.set) == 0 {
-		err = fmt.Errorf("%s matches nothing", text)
-		if value, ok := v.values[strings.TrimPrefix(text, "$")]; ok {
-			err = fmt.Errorf("%s is %s, which matches nothing", text, value)
-		}
+	if err != nil || !s.list.IsEmpty() {
+		return s, err
 	}
-	return s, err
+	name := strings.TrimLeft(text, "!$")
+	value, isVariable := v.values[name]
+	switch {
+	case !isVariable:
+		return s, fmt.Errorf("%s matches nothing", text)
+	case text[0] == '!':
+		return s, variableError(fmt.Sprintf("%s matches nothing, since $%s is %.80s: narrow it with --var %s=LIST", text, name, value, name))
+	}
+	return s, variableError(fmt.Sprintf("%s is %.80s, which matches nothing: give --var %s=any", text, value, name))
 }
 
 func (v *Variables) selection(d *domain, text string, depth int) (selection, error) {
@@ -80,12 +97,12 @@ func (v *Variables) selection(d *domain, text string, depth int) (selection, err
 	if err != nil {
 		return s, err
 	}
-	s.set = s.included
-	if s.included == nil {
-		s.set = d.all
+	included := s.included
+	if included == nil {
+		included = []span.Set{d.all}
 	}
-	if len(s.excluded) > 0 {
-		s.set = s.set.Minus(s.excluded)
+	if s.list == nil {
+		s.list = new(span.NewList(included, s.excluded))
 	}
 	if depth == 0 || strings.Contains(text, "$") {
 		d.parsed.Store(text, s)
@@ -109,7 +126,7 @@ func (v *Variables) parse(d *domain, text string, depth int) (selection, error) 
 	switch {
 	case text[0] == '!':
 		inner, err := v.selection(d, text[1:], depth+1)
-		return selection{excluded: inner.set}, err
+		return inner.negated(), err
 	case text[0] == '[' && text[len(text)-1] == ']':
 		inner := text[1 : len(text)-1]
 		if items, _ := splitList(inner, ", \t"); !strings.Contains(inner, ",") && len(items) > 1 { // Snort 3's
@@ -119,14 +136,29 @@ func (v *Variables) parse(d *domain, text string, depth int) (selection, error) 
 	case text[0] == '$':
 		value, ok := v.values[text[1:]]
 		if !ok {
-			return selection{}, fmt.Errorf("the variable %s is not defined", text)
+			return selection{}, v.undefined(text[1:])
 		}
+		v.used.Store(text[1:], true)
 		return v.selection(d, value, depth+1)
 	case strings.EqualFold(text, "any"):
-		return selection{included: d.all}, nil
+		return selection{included: []span.Set{d.all}}, nil
 	}
 	set, err := d.parse(text)
-	return selection{included: set}, err
+	return selection{included: []span.Set{set}}, err
+}
+
+func (v *Variables) undefined(name string) error {
+	return variableError(fmt.Sprintf("the variable $%s is not defined%s: give --var %s=LIST", name, Suggestion(name, maps.Keys(v.values)), name))
+}
+
+func (s *selection) negated() selection {
+	switch {
+	case s.list == nil:
+		return selection{}
+	case s.included != nil && s.excluded == nil:
+		return selection{excluded: s.included}
+	}
+	return selection{excluded: span.Gather([]span.Set{s.list.Flat()})}
 }
 
 func (v *Variables) join(d *domain, items []string, depth int) (joined selection, err error) {
@@ -135,9 +167,10 @@ func (v *Variables) join(d *domain, items []string, depth int) (joined selection
 		if err != nil {
 			return joined, err
 		}
-		joined.included, joined.excluded = append(joined.included, s.included...), append(joined.excluded, s.excluded...)
+		joined.included = append(joined.included, s.included...)
+		joined.excluded = append(joined.excluded, s.excluded...)
 	}
-	return selection{included: span.Union(joined.included), excluded: span.Union(joined.excluded)}, nil
+	return selection{included: span.Gather(joined.included), excluded: span.Gather(joined.excluded)}, nil
 }
 
 // splitList splits text at the separators that are outside brackets, and drops empty items.

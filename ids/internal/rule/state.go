@@ -77,6 +77,9 @@ func (p *parser) xbits(value string) (err error) {
 		return errNoName
 	}
 	owner, seconds := BySource, uint32(30)
+	for i := range list[2:] { // "expire: 10" is met too
+		list[2+i] = strings.Replace(list[2+i], ":", " ", 1)
+	}
 	for name, argument := range settings(list[2:]) {
 		if name == "expire" {
 			seconds, err = unsigned32(argument)

@@ -21,7 +21,8 @@ type Extent struct{ Start, End int }
 type Fault struct {
 	Source
 	Extent
-	Message string
+	Message    string
+	OfVariable bool // so the cure is in the configuration
 }
 
 func (f *Fault) Error() string { return fmt.Sprintf("%s:%d: %s", f.File, f.Line, f.Message) }

@@ -14,13 +14,14 @@ import (
 	"github.com/pinspot/pinspot/internal/textfile"
 )
 
-// A config is the part of suricata.yaml that bears on what rules mean.
+// A config is the part of suricata.yaml that bears on what is found.
 type config struct {
 	variables                  map[string]string
 	classification, thresholds string
 	rulePath                   string
 	ruleFiles                  []string
-	midstream                  bool
+	settings                   map[string]string // by their full keys
+	notes                      []string
 	folder                     string // of the outermost file, from which relative names count
 }
 
@@ -31,14 +32,15 @@ func (c *config) read(name, key string, depth int) error {
 		return fmt.Errorf("%s: includes nest more than %d deep", name, maxDepth)
 	}
 	if depth == 0 {
-		c.folder, c.variables = filepath.Dir(name), map[string]string{}
+		c.folder = filepath.Dir(name)
 	}
 	data, err := textfile.Read(name)
 	if err != nil {
 		return err
 	}
 	var document yaml.Node
-	if err = yaml.Unmarshal(data, &document); err == nil && (len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode) {
+	err = yaml.Unmarshal(data, &document)
+	if err == nil && (len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode) {
 		err = errors.New("not a Suricata configuration: it has no settings")
 	}
 	if err != nil {
@@ -64,32 +66,45 @@ func (c *config) walk(key string, node *yaml.Node, depth int) error {
 				return err
 			}
 		}
+	case node.Kind == yaml.SequenceNode && key != "outputs" && slices.ContainsFunc(node.Content, isMapping):
+		for i, item := range node.Content {
+			if err := c.walk(fmt.Sprint(key, ".", i), item, depth); err != nil {
+				return err
+			}
+		}
 	default:
-		c.set(key, node)
+		c.set(key, values(node))
 	}
 	return nil
 }
 
-func (c *config) set(key string, node *yaml.Node) {
-	switch list := values(node); {
+func isMapping(node *yaml.Node) bool { return node.Kind == yaml.MappingNode }
+
+// set reports whether the setting has an effect or a note.
+func (c *config) set(key string, list []string) bool {
+	switch {
 	case strings.HasPrefix(key, "vars.address-groups.") || strings.HasPrefix(key, "vars.port-groups."):
 		value := strings.Join(list, ",")
 		if len(list) > 1 {
 			value = "[" + value + "]"
 		}
 		c.variables[key[strings.LastIndexByte(key, '.')+1:]] = value
+		c.setOther(key, value)
 	case key == "rule-files":
 		c.ruleFiles = list
-	case len(list) != 1:
+	case len(list) == 0:
+	case len(list) > 1:
+		return c.setOther(key, strings.Join(list, ","))
 	case key == "default-rule-path":
 		c.rulePath = c.resolve(list[0])
 	case key == "classification-file":
 		c.classification = c.nearby(list[0])
 	case key == "threshold-file":
 		c.thresholds = cmp.Or(c.nearby(list[0]), c.resolve(list[0]))
-	case key == "stream.midstream":
-		c.midstream = slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(list[0]))
+	default:
+		return c.setOther(key, list[0])
 	}
+	return true
 }
 
 // values returns a scalar, or the scalars of a list. To YAML, an unquoted !$HOME_NET is a tag.

@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/pinspot/pinspot/ids/internal/rule"
+	"github.com/pinspot/pinspot/ids/internal/setting"
 	"github.com/pinspot/pinspot/internal/input"
 )
 
@@ -37,53 +38,60 @@ type Options struct {
 	Paths          []string
 	Files          []File
 	Variables      map[string]string
-	Config         string // suricata.yaml
+	Config         string            // suricata.yaml
+	Settings       map[string]string // over those of Config
 	Classification string
 	Thresholds     string
 }
 
 // A Set is the result of loading.
 type Set struct {
-	Rules     []*rule.Rule  // in the order of their files
-	Skipped   []*rule.Fault // one for each rule that was refused
-	Warnings  []*rule.Fault
-	Origin    string // where the rules came from, if the options did not say
-	Midstream bool   // the configuration asks for it
+	Rules    []*rule.Rule  // in the order of their files
+	Skipped  []*rule.Fault // one for each rule that was refused
+	Warnings []*rule.Fault
+	Origin   string // where the rules came from, if the options did not say
+	Settings setting.Values
+	Notes    []string // on the configuration
 
 	PassedOver []input.Omission
 
-	sources sources
+	sources   sources
+	classes   classes
+	variables *rule.Variables
 }
 
 // sources are all that a Set is made from, once the files have been read.
 type sources struct {
 	rules, classes, thresholds []text
-	variables                  map[string]string
-	midstream                  bool
+	variables, settings        map[string]string
 }
 
 // Load fails if a file cannot be read or the configuration is wrong. Bad rules are only skipped.
 func Load(options Options) (*Set, error) {
-	var c config
+	c := config{variables: map[string]string{}, settings: map[string]string{}}
 	if options.Config != "" {
 		if err := c.read(options.Config, "", 0); err != nil {
 			return nil, err
 		}
 	}
-	values := map[string]string{}
-	maps.Copy(values, c.variables)
-	maps.Copy(values, options.Variables)
+	ofFile := maps.Clone(c.variables)
+	if err := c.override(options.Settings); err != nil {
+		return nil, err
+	}
+	maps.Copy(c.variables, options.Variables)
 
 	var files collection
 	origin, err := files.gather(options, &c)
 	if err != nil {
 		return nil, err
 	}
-	s := sources{rules: files.texts, variables: values, midstream: c.midstream}
-	if s.classes, err = appendFile(files.classes, cmp.Or(options.Classification, c.classification)); err != nil {
+	s := sources{rules: files.texts, variables: c.variables, settings: c.settings}
+	s.classes, err = appendFile(files.classes, cmp.Or(options.Classification, c.classification))
+	if err != nil {
 		return nil, err
 	}
-	if s.thresholds, err = appendFile(nil, cmp.Or(options.Thresholds, c.thresholds)); err != nil {
+	s.thresholds, err = appendFile(nil, cmp.Or(options.Thresholds, c.thresholds))
+	if err != nil {
 		return nil, err
 	}
 	set, err := s.load(origin)
@@ -91,6 +99,9 @@ func Load(options Options) (*Set, error) {
 		return nil, err
 	}
 	set.PassedOver = files.passedOver
+	set.Notes = c.notes
+	set.noteUnusedVariables(ofFile)
+	set.noteHarmfulVariables()
 	return set, nil
 }
 
@@ -105,7 +116,11 @@ func (s sources) load(origin string) (*Set, error) {
 			return nil, err
 		}
 	}
-	set := &Set{Origin: origin, Midstream: s.midstream, sources: s}
+	settings, err := parseSettings(s.settings)
+	if err != nil {
+		return nil, err
+	}
+	set := &Set{Origin: origin, Settings: settings, sources: s, classes: known, variables: variables}
 	set.parse(s.rules, rule.Parser{Variables: variables, Classes: known})
 	set.dropDuplicates()
 	for _, file := range s.thresholds {

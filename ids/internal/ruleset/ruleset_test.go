@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/pinspot/pinspot/ids/internal/rule"
+	"github.com/pinspot/pinspot/ids/internal/setting"
 	"github.com/pinspot/pinspot/ids/internal/span"
 	"github.com/pinspot/pinspot/internal/testkit/traffic"
 )
@@ -116,7 +117,7 @@ func TestSuricataConfiguration(t *testing.T) {
 	})
 	set := mustLoad(t, Options{Config: "etc/suricata.yaml"})
 	r, inside := set.Rules[0], span.IPv4([]byte{198, 51, 100, 1})
-	if !r.Src.Contains(inside) || r.Dst.Contains(inside) || !r.DstPorts.Contains(span.Port(8080)) || !set.Midstream ||
+	if !r.Src.Contains(inside) || r.Dst.Contains(inside) || !r.DstPorts.Contains(span.Port(8080)) || !set.Settings.IsOn(setting.Midstream) ||
 		r.Category != "Ours, alone" || r.Priority != 2 || len(r.Thresholds) != 1 || set.Origin == "" {
 		t.Errorf("got %+v", r)
 	}

@@ -5,8 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"strconv"
 
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/pinspot/pinspot/ids/internal/setting"
 )
 
 const savedVersion = 1
@@ -20,6 +24,7 @@ type saved struct {
 	Thresholds []savedFile       `json:"thresholds"`
 	Variables  map[string]string `json:"variables"`
 	Midstream  bool              `json:"midstream"`
+	Settings   map[string]string `json:"settings,omitempty"`
 }
 
 type savedFile struct {
@@ -40,7 +45,10 @@ func (s *Set) Save(w io.Writer) error {
 		return err
 	}
 	from := &s.sources
-	err = json.NewEncoder(compressor).Encode(saved{savedVersion, files(from.rules), files(from.classes), files(from.thresholds), from.variables, from.midstream})
+	err = json.NewEncoder(compressor).Encode(saved{
+		savedVersion, files(from.rules), files(from.classes), files(from.thresholds),
+		from.variables, s.Settings.IsOn(setting.Midstream), from.settings,
+	})
 	return errors.Join(err, compressor.Close())
 }
 
@@ -68,5 +76,7 @@ func Restore(r io.Reader) (*Set, error) {
 		}
 		return texts
 	}
-	return sources{texts(s.Rules), texts(s.Classes), texts(s.Thresholds), s.Variables, s.Midstream}.load("")
+	settings := map[string]string{setting.Midstream.Key: strconv.FormatBool(s.Midstream)}
+	maps.Copy(settings, s.Settings)
+	return sources{texts(s.Rules), texts(s.Classes), texts(s.Thresholds), s.Variables, settings}.load("")
 }

@@ -8,44 +8,64 @@ import (
 )
 
 // An Index finds the sets that contain a point. Add to it, then Sort it, and then look points up.
-type Index []indexed
+type Index struct {
+	ranges []indexed
+	groups [][]int32        // the numbers that one set has been added under
+	shared map[*Range]int32 // the group of each set, by its address
+}
 
 type indexed struct {
 	Range
 	reach Point // the highest of this range and all before it
-	id    int32
+	group int32
 }
 
-// Add adds a set under a number.
+// Add adds a set under a number. It is stored once, under however many it is added.
 func (x *Index) Add(s Set, id int32) {
+	if len(s) == 0 {
+		return
+	}
+	if group, isKnown := x.shared[&s[0]]; isKnown {
+		x.groups[group] = append(x.groups[group], id)
+		return
+	}
+	group := int32(len(x.groups))
+	x.groups = append(x.groups, []int32{id})
+	if x.shared == nil {
+		x.shared = map[*Range]int32{}
+	}
+	x.shared[&s[0]] = group
 	for _, r := range s {
-		*x = append(*x, indexed{Range: r, id: id})
+		x.ranges = append(x.ranges, indexed{Range: r, group: group})
 	}
 }
 
 // Sort readies the index for look-ups.
-func (x Index) Sort() {
-	slices.SortFunc(x, func(a, b indexed) int {
+func (x *Index) Sort() {
+	x.shared = nil
+	slices.SortFunc(x.ranges, func(a, b indexed) int {
 		return cmp.Or(cmp.Compare(a.First.Hi, b.First.Hi), cmp.Compare(a.First.Lo, b.First.Lo))
 	})
 	var reach Point
-	for i := range x {
-		if reach.Less(x[i].Last) {
-			reach = x[i].Last
+	for i := range x.ranges {
+		if reach.Less(x.ranges[i].Last) {
+			reach = x.ranges[i].Last
 		}
-		x[i].reach = reach
+		x.ranges[i].reach = reach
 	}
 }
 
 // MayContain is a quick test that AppendContaining is worth a call.
-func (x Index) MayContain(p Point) bool { return len(x) > 0 && !x[len(x)-1].reach.Less(p) }
+func (x *Index) MayContain(p Point) bool {
+	return len(x.ranges) > 0 && !x.ranges[len(x.ranges)-1].reach.Less(p)
+}
 
 // AppendContaining appends the numbers of the sets that contain p.
-func (x Index) AppendContaining(ids []int32, p Point) []int32 {
-	after := sort.Search(len(x), func(i int) bool { return p.Less(x[i].First) })
-	for i := after - 1; i >= 0 && !x[i].reach.Less(p); i-- {
-		if !x[i].Last.Less(p) {
-			ids = append(ids, x[i].id)
+func (x *Index) AppendContaining(ids []int32, p Point) []int32 {
+	after := sort.Search(len(x.ranges), func(i int) bool { return p.Less(x.ranges[i].First) })
+	for i := after - 1; i >= 0 && !x.ranges[i].reach.Less(p); i-- {
+		if !x.ranges[i].Last.Less(p) {
+			ids = append(ids, x.groups[x.ranges[i].group]...)
 		}
 	}
 	return ids

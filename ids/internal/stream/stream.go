@@ -95,6 +95,16 @@ func (s *Stream) joinEarly(pool *memory.Pool) {
 	}
 }
 
+// Remove takes a byte out of the run and returns it. Those before it move up by one, and those after it stay.
+func (s *Stream) Remove(pool *memory.Pool, offset int64) byte {
+	before, rest := s.Bytes(s.keep, offset), s.Bytes(offset, s.End())
+	buffer := pool.Get(len(before) + len(rest))
+	pool.Put(s.run.data)
+	s.keep++
+	s.run = segment{s.keep, append(append(buffer, before...), rest[1:]...)}
+	return rest[0]
+}
+
 // Resume returns where data goes on after the hole at End, if it does.
 func (s *Stream) Resume() (offset int64, ok bool) {
 	if len(s.early) == 0 {

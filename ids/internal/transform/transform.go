@@ -14,6 +14,7 @@ type Transform struct {
 	// Append appends the new form of data to dst. It returns nil if data has no such part.
 	Append func(dst, data []byte) []byte
 	Keeps  Kinship
+	Lowers bool // it leaves no capital letter
 }
 
 // A Kinship says what a literal in the new text tells of the old one, which is what the prefilter scans.
@@ -29,16 +30,16 @@ const (
 
 // ByKeyword has the transforms that are keywords.
 var ByKeyword = map[string]Transform{
-	"dotprefix":           {func(dst, data []byte) []byte { return append(append(dst, '.'), data...) }, AfterTheDot},
-	"to_lowercase":        {AppendLower, AnyCase},
-	"to_uppercase":        {appendUpper, AnyCase},
-	"header_lowercase":    {appendLowerNames, AnyCase},
-	"strip_whitespace":    {appendWithoutSpace, Nothing},
-	"compress_whitespace": {appendSingleSpaced, Nothing},
-	"url_decode":          {appendURLDecoded, Nothing},
-	"to_md5":              {func(dst, data []byte) []byte { sum := md5.Sum(data); return append(dst, sum[:]...) }, Nothing},
-	"to_sha1":             {func(dst, data []byte) []byte { sum := sha1.Sum(data); return append(dst, sum[:]...) }, Nothing},
-	"to_sha256":           {func(dst, data []byte) []byte { sum := sha256.Sum256(data); return append(dst, sum[:]...) }, Nothing},
+	"dotprefix":           {func(dst, data []byte) []byte { return append(append(dst, '.'), data...) }, AfterTheDot, false},
+	"to_lowercase":        {AppendLower, AnyCase, true},
+	"to_uppercase":        {appendUpper, AnyCase, false},
+	"header_lowercase":    {appendLowerNames, AnyCase, false},
+	"strip_whitespace":    {appendWithoutSpace, Nothing, false},
+	"compress_whitespace": {appendSingleSpaced, Nothing, false},
+	"url_decode":          {appendURLDecoded, Nothing, false},
+	"to_md5":              {func(dst, data []byte) []byte { sum := md5.Sum(data); return append(dst, sum[:]...) }, Nothing, false},
+	"to_sha1":             {func(dst, data []byte) []byte { sum := sha1.Sum(data); return append(dst, sum[:]...) }, Nothing, false},
+	"to_sha256":           {func(dst, data []byte) []byte { sum := sha256.Sum256(data); return append(dst, sum[:]...) }, Nothing, false},
 }
 
 // Selection returns the transform that takes a part of the text, if the text has it.
@@ -49,7 +50,7 @@ func Selection(partOf func(data []byte) (part []byte, ok bool)) Transform {
 			return nil
 		}
 		return append(dst, part...)
-	}, Substring}
+	}, Substring, false}
 }
 
 // Lower returns an ASCII letter in lower case, and any other byte as it is.
@@ -106,12 +107,16 @@ func appendSingleSpaced(dst, data []byte) []byte {
 	return dst
 }
 
-// appendURLDecoded keeps a malformed escape, for which net/url would refuse the whole text.
-func appendURLDecoded(dst, data []byte) []byte {
+func appendURLDecoded(dst, data []byte) []byte { return appendUnescaped(dst, data, ' ') }
+
+// AppendUnescaped decodes %XX, and keeps a malformed escape, for which net/url would refuse the whole text.
+func AppendUnescaped(dst, data []byte) []byte { return appendUnescaped(dst, data, '+') }
+
+func appendUnescaped(dst, data []byte, forPlus byte) []byte {
 	for i := 0; i < len(data); i++ {
 		b := [1]byte{data[i]}
 		if b[0] == '+' {
-			b[0] = ' '
+			b[0] = forPlus
 		} else if b[0] == '%' && i+2 < len(data) {
 			n, _ := hex.Decode(b[:], data[i+1:i+3])
 			i += 2 * n

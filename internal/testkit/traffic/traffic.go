@@ -1,4 +1,4 @@
-// Package traffic makes up captures, for tests and for the demo. Nothing is ever sent.
+// Package traffic makes up captures, for tests and for the demo. It sends nothing.
 package traffic
 
 import (

@@ -8,6 +8,9 @@ import (
 // maxRecords is how many of one section are inspected or logged.
 const maxRecords = 256
 
+// nameCost is the work of spelling out a name and of scanning it.
+const nameCost = maxName * app.ByteCost
+
 // lengthSize is that of the number before each message on TCP.
 const lengthSize = 2
 
@@ -29,33 +32,33 @@ type streamParser struct {
 }
 
 // Parse implements app.Parser.
-func (p *streamParser) Parse(s *app.Session, dir app.Direction, data []byte) (used int) {
+func (p *streamParser) Parse(s *app.Session, dir app.Direction, data []byte) int {
 	if p.lost[dir] && !isPlausible(unframe(data)) {
 		return len(data)
 	}
 	p.lost[dir] = false
-	for {
-		whole := unframe(data[used:])
-		if whole == nil {
-			return used
-		}
-		read(s, dir, whole)
-		used += lengthSize + len(whole)
+	whole := unframe(data)
+	if whole == nil {
+		return 0
 	}
+	read(s, dir, whole)
+	return lengthSize + len(whole)
 }
 
 // Gap implements app.Parser.
-func (p *streamParser) Gap(_ *app.Session, dir app.Direction, _ int64) { p.lost[dir] = true }
+func (p *streamParser) Gap(_ *app.Session, dir app.Direction, _ int64, _ []byte) { p.lost[dir] = true }
 
 // End implements app.Parser.
 func (*streamParser) End(*app.Session, app.Direction, []byte) {}
 
 func read(s *app.Session, dir app.Direction, data []byte) {
 	m := message(data)
+	tx := s.BeginMessage(dir)
+	defer s.Finish(tx, dir)
 	if !m.hasQuestions() {
+		tx.Raise(malformedData, dir)
 		return
 	}
-	tx := s.BeginMessage(dir)
 	tx.Add(messageBuffer, dir, tx.Keep(m))
 	if dir == app.ToServer {
 		addQueries(s, tx, m)
@@ -63,15 +66,18 @@ func read(s *app.Session, dir app.Direction, data []byte) {
 	if m.has(reservedZ) {
 		tx.Raise(zFlagSet, dir)
 	}
-	s.Finish(tx, dir)
 }
 
 func addQueries(s *app.Session, tx *app.Transaction, m message) {
 	if m.count(questions) > maxRecords {
 		s.Hits[limit.Message]++
 	}
+	count, isPaid := 0, true
 	m.walk(questions, func(e entry) {
-		if len(tx.Fields) <= maxRecords {
+		// Only the first has its bytes in full: the others may point at it.
+		count++
+		isPaid = isPaid && count <= maxRecords && (count == 1 || s.Spend(nameCost))
+		if isPaid {
 			var name [256]byte
 			tx.Add(queryBuffer, app.ToServer, tx.Keep(m.appendName(name[:0], e.name)))
 		}

@@ -7,9 +7,9 @@ import "github.com/pinspot/pinspot/ids/internal/app"
 var Protocol = &app.Protocol{
 	Name:    "dns",
 	TCP:     app.Transport{Probe: probeStream, NewParser: func() app.Parser { return &streamParser{} }},
-	UDP:     app.Transport{Probe: probeMessage, NewParser: func() app.Parser { return app.DatagramReader(read) }, Stateless: true},
+	UDP:     app.Transport{Probe: probeMessage, NewParser: func() app.Parser { return app.DatagramReader(read) }, Stateless: true, OwnPorts: []uint16{port}},
 	Buffers: []*app.Buffer{queryBuffer, messageBuffer},
-	Events:  []*app.Event{zFlagSet},
+	Events:  []*app.Event{zFlagSet, malformedData},
 	Record:  newRecord,
 }
 
@@ -18,7 +18,10 @@ var (
 	messageBuffer = &app.Buffer{Name: "dns.message", Ways: app.BothWays, Hidden: true}
 )
 
-var zFlagSet = &app.Event{Name: "z_flag_set"}
+var (
+	zFlagSet      = &app.Event{Name: "z_flag_set"}
+	malformedData = &app.Event{Name: "malformed_data"}
+)
 
 const port = 53
 

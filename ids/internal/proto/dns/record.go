@@ -10,6 +10,9 @@ import (
 
 const recordVersion = 3
 
+// textPerByte bounds a record by its message, in which two bytes can stand for a name of a thousand.
+const textPerByte = 32
+
 // A record is one message.
 type record struct {
 	Version            int    `json:"version"`
@@ -29,6 +32,9 @@ type record struct {
 	Answers     []resource          `json:"answers,omitempty"`
 	Grouped     map[string][]string `json:"grouped,omitempty"`
 	Authorities []resource          `json:"authorities,omitempty"`
+
+	// Omitted counts the entries that are left out for their number or their size. Suricata has no such field.
+	Omitted int `json:"omitted,omitempty"`
 }
 
 // A resource is a question or an answer.
@@ -57,6 +63,9 @@ func nameOf(names map[uint16]string, number uint16) string {
 
 func newRecord(view *app.View, dir app.Direction) app.Record {
 	m := message(view.Fields.Get(messageBuffer, dir))
+	if m == nil {
+		return nil
+	}
 	r := &record{
 		Version:            recordVersion,
 		Type:               [...]string{"request", "response"}[dir],
@@ -72,13 +81,15 @@ func newRecord(view *app.View, dir app.Direction) app.Record {
 		Code:               nameOf(codeNames, m.responseCode()),
 		Grouped:            map[string][]string{},
 	}
-	m.walk(authorities, func(e entry) { r.add(m, e) })
+	room := textPerByte * len(m)
+	m.walk(authorities, func(e entry) { r.add(m, e, &room) })
 	return r
 }
 
-func (r *record) add(m message, e entry) {
+func (r *record) add(m message, e entry, room *int) {
 	list := [...]*[]resource{&r.Queries, &r.Answers, &r.Authorities}[e.section]
-	if len(*list) == maxRecords {
+	if len(*list) == maxRecords || *room < 0 {
+		r.Omitted++
 		return
 	}
 	added := resource{Name: app.Text(m.appendName(nil, e.name)), Type: nameOf(typeNames, e.kind)}
@@ -89,6 +100,7 @@ func (r *record) add(m message, e entry) {
 	if e.section == answers && added.Data != "" {
 		r.Grouped[added.Type] = append(r.Grouped[added.Type], added.Data)
 	}
+	*room -= len(added.Name) + len(added.Data)
 	*list = append(*list, added)
 }
 

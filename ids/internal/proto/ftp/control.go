@@ -71,7 +71,7 @@ func portIn(text []byte) uint16 {
 }
 
 // Gap implements app.Parser.
-func (c *controlParser) Gap(_ *app.Session, dir app.Direction, _ int64) { c.scanned[dir] = 0 }
+func (c *controlParser) Gap(_ *app.Session, dir app.Direction, _ int64, _ []byte) { c.scanned[dir] = 0 }
 
 // End implements app.Parser.
 func (*controlParser) End(*app.Session, app.Direction, []byte) {}

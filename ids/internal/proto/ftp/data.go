@@ -31,7 +31,7 @@ func (d *dataParser) open(s *app.Session) {
 }
 
 // Gap implements app.Parser.
-func (d *dataParser) Gap(s *app.Session, dir app.Direction, size int64) {
+func (d *dataParser) Gap(s *app.Session, dir app.Direction, size int64, _ []byte) {
 	if dir == d.dir {
 		d.open(s)
 		d.file.Gap(size)

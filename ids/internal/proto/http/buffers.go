@@ -22,7 +22,7 @@ var (
 	}
 	requestHeaderBuffer = &app.Buffer{Name: "http.request_header", Ways: app.Requests, Repeats: true, Listed: true}
 	hostBuffer          = &app.Buffer{
-		Name: "http.host", Ways: app.Requests,
+		Name: "http.host", Ways: app.Requests, Lower: true,
 		Modifiers: []string{"http_host"}, RegexFlags: "W",
 	}
 	rawHostBuffer = &app.Buffer{

@@ -2,90 +2,182 @@ package http
 
 import (
 	"bytes"
-	"encoding/binary"
-	"io"
 	"slices"
-	"strings"
-	"sync"
-
-	"github.com/andybalholm/brotli"
-	"github.com/klauspost/compress/flate"
-	"github.com/klauspost/compress/gzip"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/coding"
 	"github.com/pinspot/pinspot/ids/internal/limit"
+	"github.com/pinspot/pinspot/ids/internal/transform"
 )
 
-// decoders are reused, since each holds tens of kilobytes of tables and window.
-type decoders struct {
-	input  bytes.Reader
-	gzip   gzip.Reader
-	flate  io.ReadCloser
-	brotli brotli.Reader
+// codings has nil for the names that servers give to a body as it is.
+var codings = map[string]*coding.Coding{
+	"gzip": coding.Gzip, "x-gzip": coding.Gzip, "deflate": coding.Deflate, "x-deflate": coding.Deflate,
+	"br": coding.Brotli, "zstd": coding.Zstd, "lzma": coding.LZMA,
+	"identity": nil, "none": nil, "utf-8": nil, "binary": nil, "": nil,
 }
 
-var idleDecoders = sync.Pool{New: func() any { return &decoders{flate: flate.NewReader(nil)} }}
+// parseCodings returns those that a Content-Encoding header lists, outermost first, and whether it lists nothing else.
+func parseCodings(header []byte) (list []*coding.Coding, isPlain bool) {
+	const longestList = 256
+	isPlain = len(header) <= longestList
+	for word := range bytes.SplitSeq(transform.AppendLower(nil, header[:min(len(header), longestList)]), []byte(",")) {
+		c, isKnown := codings[string(bytes.Trim(word, " \t"))]
+		if !isKnown && bytes.Contains(word, []byte("br")) { // the others can be told by their content
+			c = coding.Brotli
+		}
+		if c != nil {
+			list = append(list, c)
+		}
+		isPlain = isPlain && isKnown
+	}
+	slices.Reverse(list)
+	return list, isPlain
+}
 
-// decoderFor returns what undoes the encodings that a header lists, or nil if it lists none.
-func decoderFor(header []byte) app.Decoder {
-	if len(header) == 0 {
+// A wrapping is what the headers, and the parser's doubts, say lies between the bytes of a body and its content.
+type wrapping struct {
+	codings []*coding.Coding
+
+	// Where there is doubt, the bytes are as they were on the wire, and any wrapping is tried that fits them.
+	inDoubt    bool
+	chunksFrom int // the chunks before this were sound, and have been joined
+}
+
+// decoder returns nil if the bytes are the content.
+func (w wrapping) decoder() app.Decoder {
+	if len(w.codings) == 0 && !w.inDoubt {
 		return nil
 	}
-	encodings := strings.ToLower(string(header))
-	return func(data []byte, hits *limit.Hits, read func(io.Reader) []byte) []byte {
-		return decode(data, encodings, hits, read)
+	return func(u *app.Unpacking, data []byte) [][]byte {
+		d := unwrapper{wrapping: w, Unpacking: u, layers: u.Settings.Int(layerLimit)}
+		if w.inDoubt {
+			d.tryEachStart(data)
+		} else {
+			d.undoDeclared(data, 0)
+		}
+		slices.Reverse(d.readings)
+		return d.readings
 	}
 }
 
-// decode undoes the encodings, last first. Data that is not what its header claims is inspected as it is.
-func decode(data []byte, encodings string, hits *limit.Hits, read func(io.Reader) []byte) []byte {
-	d := idleDecoders.Get().(*decoders)
-	defer idleDecoders.Put(d)
+// An unwrapper gathers the readings of one body, the least decoded first.
+type unwrapper struct {
+	wrapping
+	*app.Unpacking
+	layers   int
+	readings [][]byte
+}
 
-	layers := 0
-	for _, encoding := range slices.Backward(strings.Split(encodings, ",")) {
-		r := d.open(strings.TrimSpace(encoding), data)
-		if r == nil {
+// undoDeclared takes off the layers that the header lists. What does not decode is also read as it is.
+func (d *unwrapper) undoDeclared(data []byte, layer int) {
+	if layer == len(d.codings) || d.isTooDeep(layer) {
+		d.readings = append(d.readings, data)
+		return
+	}
+	contents, isExplained := d.decompress(data, d.codings[layer])
+	if !isExplained {
+		d.readings = append(d.readings, data)
+	}
+	for _, content := range contents {
+		d.undoDeclared(content, layer+1)
+	}
+}
+
+func (d *unwrapper) isTooDeep(layer int) bool {
+	if layer < d.layers {
+		return false
+	}
+	d.Hit(limit.Decompression)
+	d.Raise(tooManyLayers)
+	return true
+}
+
+// decompress tries the codings that data may be in, since servers mix them up, until one explains it.
+// The one that was declared may be nil.
+func (d *unwrapper) decompress(data []byte, declared *coding.Coding) (contents [][]byte, isExplained bool) {
+	candidates := [...]*coding.Coding{coding.ByContent(data), coding.Deflate, nil}
+	if slices.Contains(d.codings, coding.Brotli) {
+		candidates[2] = coding.Brotli
+	}
+	if declared == coding.Brotli && candidates[0] != coding.Gzip {
+		candidates = [...]*coding.Coding{coding.Brotli, candidates[0], coding.Deflate}
+	}
+	isDamaged := true
+	for i, c := range candidates {
+		if c == nil {
 			continue
 		}
-		layers++
-		if layers > limit.MaxEncodings {
-			hits[limit.Decompression]++
+		result := c.Decode(d.Unpacking, data)
+		isLikely := declared != nil || i == 0
+		d.WantsMore = d.WantsMore || result.Ending == coding.CutShort && (isLikely || len(result.Content) > 0)
+		isDamaged = isDamaged && result.Ending == coding.Damaged
+		if result.Odd {
+			d.Raise(oddCompression)
+		}
+		if len(result.Content) > 0 {
+			contents = append(contents, result.Content)
+			d.Damaged = result.Ending == coding.Damaged || result.Ending == coding.CutShort
+		}
+		if c.Explains(result) || result.Ending == coding.Enough || c == coding.Gzip {
+			isExplained = c.Explains(result)
 			break
 		}
-		if plain := read(r); len(plain) > 0 {
-			data = plain
-		}
 	}
-	return data
+	if isDamaged && declared != nil {
+		d.Raise(decodingFailed)
+	}
+	return contents, isExplained
 }
 
-// open returns nil for an encoding that it does not know.
-func (d *decoders) open(encoding string, data []byte) io.Reader {
-	d.input.Reset(data)
-	switch encoding {
-	case "br":
-		if d.brotli.Reset(&d.input) == nil {
-			return &d.brotli
-		}
-	case "gzip", "x-gzip", "deflate", "x-deflate": // servers mix up the three framings
-		if d.gzip.Reset(&d.input) == nil {
-			return &d.gzip
-		}
-		if hasZlibHeader(data) {
-			data = data[2:]
-		} else if encoding == "gzip" || encoding == "x-gzip" {
-			return nil
-		}
-		d.input.Reset(data)
-		if d.flate.(flate.Resetter).Reset(&d.input, nil) == nil {
-			return d.flate
-		}
+// tryEachStart reads data as a body, and also what follows each blank line in it that may have ended the headers.
+func (d *unwrapper) tryEachStart(data []byte) {
+	d.unwrap(data, min(d.chunksFrom, len(data)), 0, true)
+	if d.chunksFrom > 0 {
+		return
 	}
-	return nil
+	for _, start := range possibleStarts(data) {
+		d.unwrap(data[start:], 0, 0, true)
+	}
 }
 
-func hasZlibHeader(data []byte) bool {
-	const methodBits, deflate, checkDivisor = 0x0f, 8, 31
-	return len(data) >= 2 && data[0]&methodBits == deflate && binary.BigEndian.Uint16(data)%checkDivisor == 0
+// unwrap adds data, and all that it may be a wrapping of.
+func (d *unwrapper) unwrap(data []byte, chunksFrom, layer int, mayHaveChunks bool) {
+	isFirst := len(d.readings) == 0
+	if len(data) == 0 || !d.Spend(app.ByteCost*limit.Work(len(data))) && !isFirst {
+		return
+	}
+	d.readings = append(d.readings, data)
+	if mayHaveChunks && startsWithChunk(data[chunksFrom:]) {
+		joined, isWhole := appendChunks(append(d.Room(len(data)), data[:chunksFrom]...), data[chunksFrom:])
+		d.WantsMore = d.WantsMore || !isWhole
+		d.unwrap(joined, 0, layer, false)
+	}
+	if layer >= d.layers && (coding.ByContent(data) == nil || d.isTooDeep(layer)) {
+		return
+	}
+	contents, _ := d.decompress(data, nil)
+	for _, content := range contents {
+		d.unwrap(content, 0, layer+1, false)
+	}
+}
+
+// possibleStarts returns the places after the blank lines of data, up to the first that is truly empty.
+func possibleStarts(data []byte) (starts []int) {
+	const most = 8
+	isBlank := true // the line so far
+	for at, b := range data[:min(len(data), limit.MaxMessage)] {
+		switch {
+		case b != '\n' && b != '\r':
+			isBlank = isBlank && (b == ' ' || b == '\t' || b == 0)
+		case b == '\r' && bytes.HasPrefix(data[at+1:], []byte("\n")):
+		case !isBlank:
+			isBlank = true
+		case bytes.HasSuffix(data[:at+1], []byte("\n\n")) || bytes.HasSuffix(data[:at+1], []byte("\n\r\n")):
+			return append(starts, at+1)
+		case len(starts) < most:
+			starts = append(starts, at+1)
+		}
+	}
+	return starts
 }

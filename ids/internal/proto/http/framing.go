@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/limit"
 )
 
 // The hundreds of a status.
@@ -19,64 +20,164 @@ const (
 	statusNotModified = 304
 )
 
-// readHeaders takes in a block of headers or trailers, and decides what follows it.
-func (p *parser) readHeaders(s *app.Session, m *side, block []byte) {
-	if m.isInterim() {
-		m.state = atStartLine
-		return
-	}
-	if m.state == inTrailers && len(trimEnd(block)) == 0 {
-		m.finish(s)
-		return
+// readHead takes in a block of headers, and decides what follows it.
+func (p *parser) readHead(s *app.Session, m *side, data []byte, isLast bool) int {
+	size, isWhole := m.blockSize(s, data, isLast)
+	if size == 0 && !isLast {
+		return 0
 	}
 	var room [32]header
-	block = m.tx.Keep(block)
-	list := headers(room[:0]).parse(s, m.tx, block)
-	m.addHeaderBuffers(s, list, block)
-
+	h := m.parseHead(s, room[:0], data[:size])
+	if !m.isInterim() {
+		m.addHead(s, &h)
+	}
+	following := data[size:]
 	switch {
-	case m.state == inTrailers:
-		m.finish(s)
+	case !isWhole && !isLast: // more headers follow
 	case m.dir == app.ToServer:
-		m.addHost(list.get("host"))
-		m.startBody(s, list)
-	case m.status == statusSwitching:
-		m.finish(s)
-		s.Switching = list.has("upgrade", "tls") || list.has("upgrade", "websocket") || list.has("upgrade", "h2c")
-		p.sides[app.ToServer].finish(s)
-		m.state = ignoring
-		p.sides[app.ToServer].state = ignoring
+		p.noteUpgrade(m.tx, h.list.get("upgrade") != nil || contains(h.list.get("connection"), "upgrade"))
+		m.startBody(s, &h, following)
+	case m.status == statusSwitching && !m.isInterim():
+		p.switchProtocol(s, h.list.get("upgrade"))
 	case m.connect && m.status/100 == successClass:
 		m.finish(s)
 		s.Switching = true
-	case m.head:
-		m.finish(s)
 	default:
-		m.startBody(s, list)
+		m.startBody(s, &h, following)
+	}
+	return size
+}
+
+// blockSize returns 0 until there is a block of headers, or as much of one as may be held.
+func (m *side) blockSize(s *app.Session, data []byte, isLast bool) (size int, isWhole bool) {
+	held := data[:min(len(data), limit.MaxMessage)]
+	size = s.Block(held, &m.scanned)
+	if size > 0 || len(held) < limit.MaxMessage && !isLast {
+		return size, size > 0
+	}
+	m.scanned = 0
+	if len(held) < limit.MaxMessage {
+		return len(held), false
+	}
+	s.Hits[limit.Message]++
+	m.raise(fieldTooLong)
+	if lastLine := bytes.LastIndexByte(held, '\n') + 1; lastLine > 0 {
+		return lastLine, false
+	}
+	return len(held), false
+}
+
+// noteUpgrade notes whether a request asks for another protocol, unless it has been answered already.
+func (p *parser) noteUpgrade(tx *app.Transaction, asks bool) {
+	if last := len(p.unanswered) - 1; last >= 0 && p.unanswered[last].tx == tx {
+		p.unanswered[last].upgrade = asks
 	}
 }
 
-func (m *side) startBody(s *app.Session, list headers) {
-	size, sized := leadingNumber(list.get("content-length"), 10)
+func (p *parser) switchProtocol(s *app.Session, upgrade []byte) {
+	for dir := range p.sides {
+		p.sides[dir].finish(s)
+		p.sides[dir].state = ignoring
+	}
+	s.Switching = contains(upgrade, "tls") || contains(upgrade, "websocket") || contains(upgrade, "h2c")
+	if !s.Switching {
+		s.NoteUnparsed("upgraded http")
+	}
+}
+
+func (m *side) readTrailers(s *app.Session, data []byte, isLast bool) int {
+	size, isWhole := m.blockSize(s, data, isLast)
+	if size == 0 {
+		return 0
+	}
+	block := data[:size]
+	m.keepFraming(s, block)
+	if len(trimEnd(block)) > 0 {
+		var room [8]header
+		h := m.parseHead(s, room[:0], block)
+		m.addHead(s, &h)
+		if h.lead != nil && !m.keepsFraming {
+			m.doubtBody(invalidChunkSize)
+			m.body.Write(s, block)
+		}
+	}
+	if isWhole {
+		m.endBody(s, data[size:])
+	}
+	return size
+}
+
+func (m *side) startBody(s *app.Session, h *head, following []byte) {
+	size, isSized := m.declaredSize(h.list)
+	hasNone := m.head && m.dir == app.ToClient || m.isInterim() || m.status == statusNoContent || m.status == statusNotModified
+	m.chunked = m.isChunked(h.list) && !hasNone
+	m.state = atStartLine
 	switch {
-	case m.status == statusNotModified:
-		m.finish(s)
-		return
-	case list.has("transfer-encoding", "chunked"):
+	case hasNone:
+	case m.chunked:
 		m.state = atChunkSize
 	case size > 0:
 		m.state = inBody
 		m.remaining = size
-	case sized || m.dir == app.ToServer || m.status == statusNoContent:
-		m.finish(s)
-		return
-	default:
+	case !isSized && m.dir == app.ToClient:
 		m.state = inBodyToEnd
 	}
-	m.openBody(s, list, m.remaining)
-	if m.status == statusPartial && isPartOfFile(list.get("content-range"), size) {
+	hasLead := h.lead != nil && (m.dir == app.ToClient || m.state != atStartLine)
+	if m.state != atStartLine || hasLead {
+		m.openBody(s, h.list, app.FileInfo{Size: m.remaining})
+	} else {
+		m.wrapping.codings, _ = parseCodings(h.list.get("content-encoding"))
+	}
+	if hasLead {
+		m.writeLead(s, h.lead)
+	}
+	if m.status == statusPartial && isPartOfFile(h.list.get("content-range"), size) {
 		m.body.CutShort()
 	}
+	if m.state == atStartLine && !m.isInterim() {
+		m.endBody(s, following)
+	}
+}
+
+func (m *side) writeLead(s *app.Session, lead []byte) {
+	if m.hasOddLine {
+		m.body.Write(s, m.tx.Fields.Last(responseLineBuffer, m.dir))
+	}
+	m.body.Write(s, lead)
+}
+
+// declaredSize takes the first number in Content-Length.
+func (m *side) declaredSize(list headers) (size int64, ok bool) {
+	h := list.find("content-length")
+	if h == nil {
+		return 0, false
+	}
+	const digits = "0123456789"
+	size, ok = leadingNumber(h.value[max(bytes.IndexAny(h.value, digits), 0):], 10)
+	if !ok || len(bytes.TrimLeft(h.value, digits)) > 0 {
+		m.raise(invalidLength)
+	}
+	if h.contradicted {
+		m.raise(differingLengths)
+	}
+	return size, ok
+}
+
+func (m *side) isChunked(list headers) bool {
+	value := list.get("transfer-encoding")
+	if value == nil {
+		return false
+	}
+	isChunked := contains(value, "chunked")
+	switch {
+	case !isChunked:
+		m.raise(unknownTransfer)
+	case !app.EqualFold(value, "chunked") || list.get("content-length") != nil:
+		m.raise(oddTransfer)
+	case string(m.version) != "HTTP/1.1":
+		m.raise(chunkedInOld)
+	}
+	return isChunked
 }
 
 // isPartOfFile reports whether a Content-Range header leaves out some of the file.

@@ -2,6 +2,7 @@ package http
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/transform"
@@ -31,8 +32,41 @@ var (
 	lineBuffer   = [2]*app.Buffer{requestHeaderBuffer, responseHeaderBuffer}
 )
 
-// addHeaderBuffers adds the buffers that a block of headers or trailers gives.
-func (m *side) addHeaderBuffers(s *app.Session, list headers, raw []byte) {
+// addHead adds the buffers of each reading of a block of headers or trailers.
+func (m *side) addHead(s *app.Session, h *head) {
+	first := len(m.tx.Fields)
+	for _, list := range h.others {
+		m.addHeaderBuffers(s, list)
+	}
+	m.tx.Add(rawHeaderBuffer, m.dir, h.raw)
+	isSame := func(a, b header) bool { return bytes.Equal(a.name, b.name) && bytes.Equal(a.value, b.value) }
+	if len(h.others) == 0 || !slices.EqualFunc(h.list, h.others[0], isSame) {
+		m.addHeaderBuffers(s, h.list)
+	}
+	if m.cut {
+		m.markHeadCut(first, h.raw)
+	}
+}
+
+// markHeadCut spares the values of the lines that are whole, so that a rule on those is as sure as ever.
+func (m *side) markHeadCut(first int, block []byte) {
+	m.tx.LoseRest(m.dir)
+	m.tx.MarkCut(first)
+	unfinished := splitHeader(block[bytes.LastIndexByte(block, '\n')+1:])
+	for i := range m.tx.Fields[first:] {
+		field := &m.tx.Fields[first+i]
+		if field.Buffer == hostBuffer || field.Buffer == rawHostBuffer {
+			field.Cut = unfinished.is("host")
+		}
+		for _, known := range valueBuffers[m.dir] {
+			if field.Buffer == known.buffer {
+				field.Cut = unfinished.is(known.name)
+			}
+		}
+	}
+}
+
+func (m *side) addHeaderBuffers(s *app.Session, list headers) {
 	tx := m.tx
 	size := 0
 	for _, h := range list {
@@ -47,7 +81,6 @@ func (m *side) addHeaderBuffers(s *app.Session, list headers, raw []byte) {
 			tx.Add(lineBuffer[m.dir], m.dir, h.appendTo(tx.Reserve(len(h.name)+len(": ")+len(h.value))))
 		}
 	}
-	tx.Add(rawHeaderBuffer, m.dir, raw)
 	if len(text) > 0 {
 		tx.Add(headerBuffer, m.dir, text)
 	}
@@ -61,6 +94,9 @@ func (m *side) addHeaderBuffers(s *app.Session, list headers, raw []byte) {
 	}
 	m.addStart(list, size)
 	m.addNames(list)
+	if m.dir == app.ToServer {
+		m.addHost(list.get("host"))
+	}
 }
 
 func (m *side) addStart(list headers, size int) {

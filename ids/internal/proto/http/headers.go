@@ -2,34 +2,20 @@ package http
 
 import (
 	"bytes"
+	"hash/maphash"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
-	"github.com/pinspot/pinspot/ids/internal/limit"
+	"github.com/pinspot/pinspot/ids/internal/transform"
 )
 
-type header struct{ name, value []byte }
+type header struct {
+	name, value  []byte
+	key          uint32 // of the name, once the list is long
+	contradicted bool   // by a later Content-Length
+}
 
 // headers holds each name once: the values of repeated headers are joined.
 type headers []header
-
-// parse appends the headers of a block that tx owns.
-func (list headers) parse(s *app.Session, tx *app.Transaction, block []byte) headers {
-	last := -1
-	for line := range bytes.Lines(block) {
-		line = trimEnd(line)
-		switch {
-		case len(line) == 0:
-		case last >= 0 && (line[0] == ' ' || line[0] == '\t'):
-			list[last].value = tx.Grow(list[last].value, line)
-		case len(list) == limit.MaxHeaders:
-			s.Hits[limit.Message]++
-			return list
-		default:
-			list, last = list.add(tx, splitHeader(line))
-		}
-	}
-	return list
-}
 
 // trimEnd also clips the capacity, so that growing a value cannot overwrite the next line.
 func trimEnd(text []byte) []byte {
@@ -40,49 +26,74 @@ func trimEnd(text []byte) []byte {
 	return text[:n:n]
 }
 
+func isIndented(line []byte) bool { return line[0] == ' ' || line[0] == '\t' }
+
 func splitHeader(line []byte) header {
 	colon := bytes.IndexByte(line, ':')
 	value := line[colon+1:]
-	for len(value) > 0 && (value[0] == ' ' || value[0] == '\t') {
+	for len(value) > 0 && isIndented(value) {
 		value = value[1:]
 	}
-	return header{trimEnd(line[:max(colon, 0)]), value}
+	return header{name: trimEnd(line[:max(colon, 0)]), value: value}
+}
+
+var nameSeed = maphash.MakeSeed()
+
+// keyOf spares a long list the comparison of each name with each other.
+func keyOf(name []byte) uint32 {
+	var room [128]byte
+	return uint32(maphash.Bytes(nameSeed, transform.AppendLower(room[:0], name))) | 1
 }
 
 func (list headers) add(tx *app.Transaction, h header) (_ headers, at int) {
+	const shortList = 32
+	if len(list) >= shortList {
+		h.key = keyOf(h.name)
+	}
 	for i := range list {
-		if len(list[i].name) == len(h.name) && bytes.EqualFold(list[i].name, h.name) {
-			if !h.is("content-length") {
-				list[i].value = tx.Grow(tx.Grow(list[i].value, []byte(", ")), h.value)
-			}
-			return list, i
+		known := &list[i]
+		if known.key != h.key && known.key != 0 || len(known.name) != len(h.name) || !bytes.EqualFold(known.name, h.name) {
+			continue
 		}
+		if h.is("content-length") {
+			known.contradicted = known.contradicted || !bytes.Equal(known.value, h.value)
+		} else {
+			known.value = tx.Grow(tx.Grow(known.value, []byte(", ")), h.value)
+		}
+		return list, i
 	}
 	return append(list, h), len(list)
 }
 
-func (h header) is(name string) bool { return app.EqualFold(h.name, name) }
+func (h *header) is(name string) bool { return app.EqualFold(h.name, name) }
 
-// get returns a header's value, or nil if there is no such header.
-func (list headers) get(name string) []byte {
-	for _, h := range list {
-		if h.is(name) {
-			return h.value
+func (list headers) find(name string) *header {
+	for i := range list {
+		if list[i].is(name) {
+			return &list[i]
 		}
 	}
 	return nil
 }
 
-// has reports whether a header's value contains a lower-case word, in any case.
-func (list headers) has(name, word string) bool {
-	for value := list.get(name); len(value) > 0; value = value[1:] {
-		if app.HasPrefixFold(value, word) {
+// get returns a header's value, or nil if there is no such header.
+func (list headers) get(name string) []byte {
+	if h := list.find(name); h != nil {
+		return h.value
+	}
+	return nil
+}
+
+// contains reports whether a value has a lower-case word, in any case.
+func contains(value []byte, word string) bool {
+	for ; len(value) >= len(word); value = value[1:] {
+		if transform.Lower(value[0]) == word[0] && app.HasPrefixFold(value, word) {
 			return true
 		}
 	}
 	return false
 }
 
-func (h header) appendTo(text []byte) []byte {
+func (h *header) appendTo(text []byte) []byte {
 	return append(append(append(text, h.name...), ": "...), h.value...)
 }

@@ -66,7 +66,7 @@ func TestSwitches(t *testing.T) {
 	connect := client("CONNECT a:443 HTTP/1.1\r\n\r\n")
 	player.Check(t, turns{connect, server("HTTP/1.1 200 OK\r\n\r\n")}, "0> http.host: a", switching)
 	player.Check(t, turns{connect, server("HTTP/1.1 407 No\r\nContent-Length: 0\r\n\r\n")}, "!Switching")
-	player.Check(t, turns{client(traffic.Get("a", "/")), server("HTTP/1.1 101 OK\r\nUpgrade: WebSocket\r\n\r\n")}, switching)
+	player.Check(t, turns{client(traffic.Get("a", "/", "Upgrade: websocket")), server("HTTP/1.1 101 OK\r\nUpgrade: WebSocket\r\n\r\n")}, switching)
 }
 
 func TestEndlessHeadersAreCounted(t *testing.T) {

@@ -1,82 +1,102 @@
 package http
 
 import (
-	"bytes"
-
 	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/limit"
 )
 
 type state uint8
 
 const (
-	atStartLine state = iota
+	atStartLine state = iota // where a message that may have more waits for the next
 	inHeaders
 	inBody      // of known size
 	inBodyToEnd // which lasts until the connection closes
+	inExcess    // which lasts until a start line
 	atChunkSize
 	inChunk
 	inTrailers
-	ignoring // nothing can follow an HTTP/0.9 request
+	ignoring // another protocol has taken over
 )
 
 // A request is what a response needs to know of it.
 type request struct {
-	tx                    *app.Transaction
-	head, connect, simple bool // simple is HTTP/0.9
+	tx                             *app.Transaction
+	head, connect, simple, upgrade bool // simple is HTTP/0.9
+}
+
+// A message is the one in hand.
+type message struct {
+	request
+	state         state
+	remaining     int64 // of the body or the chunk
+	line, version []byte
+	status        int
+	body          app.File
+	chunked       bool
+
+	inDoubt      bool // programs may differ on how its body is framed or encoded
+	keepsFraming bool // so the body gets the bytes between its chunks too
+	hasOddLine   bool // its start line may be the first of a body
+	awaitsHead   bool // bytes have come in place of its status line, which still may
 }
 
 // A side reads the messages of one direction.
 type side struct {
-	dir       app.Direction
-	state     state
-	scanned   int   // how far the search for the end of a line or of the headers has come
-	remaining int64 // of the body or the chunk
-	request         // of the message in hand
-	line      []byte
-	status    int
-	body      app.File
-	seenAny   bool
+	message
+	dir     app.Direction
+	scanned int // how far the search for the end of a line or of the headers has come
+	seenAny bool
+	lost    bool // after a gap, until a message starts
+	cut     bool // a gap follows the bytes in hand
+
+	// Of the latest body.
+	wrapping wrapping
+	tail     [tailSize]byte
+	tailSize int
 }
 
 // A parser reads one connection.
 type parser struct {
 	sides      [2]side
 	unanswered []request
+	forgotten  int // requests before those, which had to be let go
 }
 
 func newParser() app.Parser { return &parser{sides: [2]side{{dir: app.ToServer}, {dir: app.ToClient}}} }
 
 // Parse implements app.Parser.
 func (p *parser) Parse(s *app.Session, dir app.Direction, data []byte) (used int) {
-	for used < len(data) && !s.Stopped && !s.Boundary[dir] {
-		n := p.step(s, &p.sides[dir], data[used:])
-		if n == 0 {
+	for m := &p.sides[dir]; used < len(data) && !s.Boundary[dir]; {
+		before := m.state
+		size := p.step(s, m, data[used:], false)
+		if size == 0 && m.state == before {
 			break
 		}
-		used += n
+		used += size
 	}
 	return used
 }
 
-// step reads one line, header block or piece of a body, and returns its size.
-func (p *parser) step(s *app.Session, m *side, data []byte) int {
+// step reads one line, header block or piece of a body, and returns its size. It may instead change the state.
+// If these are the last bytes, it waits for no more.
+func (p *parser) step(s *app.Session, m *side, data []byte, isLast bool) int {
 	switch m.state {
 	case atStartLine:
-		return p.readStartLine(s, m, data)
-	case inHeaders, inTrailers:
-		size := s.Block(data, &m.scanned)
-		if size > 0 {
-			p.readHeaders(s, m, data[:size])
-		}
-		return size
+		return p.readStartLine(s, m, data, isLast)
+	case inHeaders:
+		return p.readHead(s, m, data, isLast)
+	case inTrailers:
+		return m.readTrailers(s, data, isLast)
 	case atChunkSize:
-		line, size := s.Line(data, &m.scanned)
-		m.readChunkSize(s, line, data[:size])
-		return size
+		return m.readChunkSize(s, data, isLast)
+	case inExcess:
+		return m.readExcess(s, data, isLast)
 	case inBody, inChunk:
-		data = data[:min(int64(len(data)), m.remaining)]
-		m.writeBody(s, data)
-		m.advance(s, int64(len(data)))
+		size := min(int64(len(data)), m.remaining)
+		m.writeBody(s, data[:size])
+		m.advance(s, size, data[size:])
+		return int(size)
 	case inBodyToEnd:
 		m.writeBody(s, data)
 	case ignoring:
@@ -84,31 +104,28 @@ func (p *parser) step(s *app.Session, m *side, data []byte) int {
 	return len(data)
 }
 
-func (m *side) advance(s *app.Session, size int64) {
+// lineSize returns 0 until there is a line, or as much of one as may be held.
+func (m *side) lineSize(s *app.Session, data []byte, isLast bool) int {
+	held := data[:min(len(data), limit.MaxMessage)]
+	_, size := s.Line(held, &m.scanned)
+	if size > 0 || len(held) < limit.MaxMessage && !isLast {
+		return size
+	}
+	if len(held) == limit.MaxMessage {
+		s.Hits[limit.Message]++
+	}
+	m.scanned = 0
+	return len(held)
+}
+
+func (m *side) advance(s *app.Session, size int64, following []byte) {
 	m.remaining -= size
 	switch {
 	case m.remaining > 0:
 	case m.state == inChunk:
 		m.state = atChunkSize
 	default:
-		m.finish(s)
-	}
-}
-
-func (m *side) readChunkSize(s *app.Session, line, raw []byte) {
-	line = bytes.TrimSpace(line)
-	if len(line) == 0 { // the end of the chunk before
-		return
-	}
-	switch size, ok := leadingNumber(line, 16); {
-	case !ok: // a client would show the rest as it is
-		m.state = inBodyToEnd
-		m.writeBody(s, raw)
-	case size == 0:
-		m.state = inTrailers
-	default:
-		m.state = inChunk
-		m.remaining = size
+		m.endBody(s, following)
 	}
 }
 
@@ -118,36 +135,65 @@ func (m *side) finish(s *app.Session) {
 		if m.remaining > 0 || m.state == atChunkSize {
 			m.body.CutShort()
 		}
+		m.tailSize = copy(m.tail[:], m.body.Tail(tailSize))
 		m.body.Close(s)
 		s.Finish(m.tx, m.dir)
 	}
-	*m = side{dir: m.dir, seenAny: true}
+	m.message = message{}
+	m.seenAny = true
+}
+
+// readRest makes what it can of bytes after which no more will come.
+func (p *parser) readRest(s *app.Session, m *side, rest []byte) {
+	for len(rest) > 0 || m.state == inHeaders {
+		rest = rest[p.step(s, m, rest, true):]
+	}
 }
 
 // Gap implements app.Parser. A hole in a body is passed over; any other ends the message, and the
 // parser looks for the next one.
-func (p *parser) Gap(s *app.Session, dir app.Direction, size int64) {
+func (p *parser) Gap(s *app.Session, dir app.Direction, size int64, rest []byte) {
 	m := &p.sides[dir]
+	wasInBody := m.state != atStartLine && m.state != inHeaders
+	if !wasInBody || m.state == inExcess {
+		m.cut = true
+		p.readRest(s, m, rest)
+		m.cut = false
+	}
+	m.scanned = 0
 	m.body.Gap(size)
 	switch {
-	case m.state == inBodyToEnd || m.state == ignoring:
-	case (m.state == inBody || m.state == inChunk) && size <= m.remaining:
-		m.advance(s, size)
+	case wasInBody && (m.state == inBodyToEnd || m.state == inExcess || m.state == ignoring):
+	case wasInBody && (m.state == inBody || m.state == inChunk) && size <= m.remaining:
+		m.advance(s, size, nil)
 	default:
 		m.finish(s)
+		m.lost = true
 	}
 }
 
 // End implements app.Parser.
 func (p *parser) End(s *app.Session, dir app.Direction, rest []byte) {
 	m := &p.sides[dir]
-	switch {
-	case m.state == atStartLine && len(rest) > 0:
-		p.startMessage(s, m, rest)
-	case m.state == inHeaders:
-		p.readHeaders(s, m, rest)
-	}
+	p.readRest(s, m, rest)
 	m.finish(s)
+}
+
+// StopWaiting implements app.Waiter.
+func (p *parser) StopWaiting(s *app.Session) bool {
+	before := p.forgotten
+	for len(p.unanswered) > 1 { // the last may still be in hand
+		p.forgetOldest(s)
+	}
+	return p.forgotten > before
+}
+
+// forgetOldest lets go of a request. Its response will be a transaction of its own.
+func (p *parser) forgetOldest(s *app.Session) {
+	s.Finish(p.unanswered[0].tx, app.ToClient)
+	p.unanswered[0] = request{}
+	p.unanswered = p.unanswered[1:]
+	p.forgotten++
 }
 
 // leadingNumber parses the digits that text starts with.

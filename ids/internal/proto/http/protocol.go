@@ -1,13 +1,16 @@
 // Package http turns HTTP/1 conversations into the buffers that rules inspect.
 //
-// It is as lenient as servers are, since a strict parser would be a way round the rules: bare line
-// feeds, spaces in a URI, folded headers and stray bytes between messages are all taken in stride.
+// It is as lenient as browsers and servers are, since a strict parser would be a way round the rules. All that is
+// odd raises an event and puts its message in doubt. Rules then see each reading of the headers, and each that
+// fits the bytes of the body, whatever the headers say.
 package http
 
 import (
 	"bytes"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/limit"
+	"github.com/pinspot/pinspot/ids/internal/setting"
 )
 
 // Protocol is HTTP/1. A request with its response is a transaction.
@@ -17,11 +20,25 @@ var Protocol = &app.Protocol{
 	TCP:           app.Transport{Probe: probe, NewParser: newParser},
 	CarriesFiles:  true,
 	Buffers:       buffers,
+	Events:        events,
 	Keywords:      keywords,
+	Settings:      []*setting.Setting{bodyLimits[app.ToServer], bodyLimits[app.ToClient], layerLimit},
 	Record:        newRecord,
 	BusyPorts:     []uint16{80},
 	KeepsMessages: true,
 }
+
+const settingPrefix = "app-layer.protocols.http.libhtp.default-config."
+
+var (
+	bodyLimits = [2]*setting.Setting{
+		app.ToServer: setting.BodyLimit(settingPrefix + "request-body-limit"),
+		app.ToClient: setting.BodyLimit(settingPrefix + "response-body-limit"),
+	}
+	layerLimit = &setting.Setting{
+		Key: settingPrefix + "response-body-decompress-layer-limit", Stock: limit.MaxEncodings, Most: limit.MaxLayers, ZeroIsMost: true,
+	}
+)
 
 // methods are those by which a request is recognised.
 var methods = []string{

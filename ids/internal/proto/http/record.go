@@ -28,6 +28,9 @@ type record struct {
 func newRecord(view *app.View, _ app.Direction) app.Record {
 	request := func(b *app.Buffer) string { return view.Fields.Text(b, app.ToServer) }
 	response := func(b *app.Buffer) []byte { return view.Fields.Last(b, app.ToClient) }
+	if view.Fields.Get(methodBuffer, app.ToServer) == nil && response(statusCodeBuffer) == nil { // bytes between messages
+		return nil
+	}
 	contentType, _, _ := bytes.Cut(response(contentTypeBuffer), []byte(";"))
 	status, _ := strconv.Atoi(string(response(statusCodeBuffer))) // 0 leaves it out
 	return &record{

@@ -5,41 +5,114 @@ import (
 	"slices"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/limit"
 )
 
-const blanks = " \t\v\f\r"
+const (
+	blanks  = " \t\v\f\r"
+	fillers = blanks + "\n\x00" // between messages
 
-func (p *parser) readStartLine(s *app.Session, m *side, data []byte) int {
-	answersSimple := m.dir == app.ToClient && len(p.unanswered) > 0 && p.unanswered[0].simple
-	if answersSimple && app.Opens(data, app.IsReply, "HTTP") == app.NotThis {
-		p.answer(s, m)
-		m.openBody(s, nil, 0)
-		m.state = inBodyToEnd
-		return p.step(s, m, data)
+	responseStart = "HTTP"
+
+	// mostFillers is how many are held back, since a body that comes unannounced may start with them.
+	mostFillers = 64
+)
+
+func (p *parser) readStartLine(s *app.Session, m *side, data []byte, isLast bool) int {
+	start := data[:min(len(data), mostFillers)]
+	skipped := len(start) - len(bytes.TrimLeft(start, fillers))
+	switch {
+	case skipped == len(data) && skipped < mostFillers && !isLast:
+		return 0
+	case skipped == len(start):
+		m.scanned = 0
+		return skipped
+	case m.dir == app.ToServer:
+		return p.readRequestLine(s, m, data, bytes.LastIndexByte(data[:skipped], '\n')+1, isLast)
 	}
-	_, size := s.Line(data, &m.scanned)
-	p.startMessage(s, m, data[:size])
+	verdict := app.Opens(data[skipped:], app.IsReply, responseStart)
+	switch {
+	case verdict == app.NeedsMore && !isLast:
+		return 0
+	case verdict == app.IsReply:
+		return p.readStatusLine(s, m, data, skipped, isLast)
+	case m.lost:
+		return m.passOver(s, data, isLast)
+	case m.tx == nil && p.forgotten == 0 && len(p.unanswered) > 0 && p.unanswered[0].simple:
+		p.answer(s, m)
+		m.openBody(s, nil, app.FileInfo{})
+		m.state = inBodyToEnd
+	default:
+		p.startExcess(s, m)
+		m.state = inExcess
+	}
+	return 0
+}
+
+// passOver skips what is left of a response whose start was lost.
+func (m *side) passOver(s *app.Session, data []byte, isLast bool) int {
+	size, _ := m.nextMessage(s, data, isLast)
 	return size
 }
 
-// startMessage starts a message if line opens one, and otherwise passes over it.
-func (p *parser) startMessage(s *app.Session, m *side, line []byte) {
-	switch text := bytes.TrimLeft(line, blanks+"\x00\n"); {
-	case len(text) == 0:
-	case m.dir == app.ToClient:
-		if app.HasPrefixFold(text, "HTTP") {
-			p.startResponse(s, m, text)
-		}
-	case !m.seenAny || looksLikeRequest(withoutLineEnd(text)):
-		p.startRequest(s, m, withoutLineEnd(line))
+func (p *parser) readRequestLine(s *app.Session, m *side, data []byte, start int, isLast bool) int {
+	size := m.lineSize(s, data[start:], isLast)
+	if size == 0 {
+		return 0
 	}
+	line := data[start:][:size]
+	if first, hasBareReturn := cutAtBareReturn(line); hasBareReturn && namesVersion(first) {
+		line = first
+	}
+	switch {
+	case !m.seenAny && m.tx == nil || looksLikeRequest(withoutLineEnd(line)):
+		m.yield(s)
+		p.startRequest(s, m, line)
+		if len(line) < size || len(line) == limit.MaxMessage {
+			m.raise(oddStartLine)
+		}
+	case !m.lost:
+		p.startExcess(s, m)
+		m.state = inExcess
+		return 0
+	}
+	return start + len(line)
+}
+
+func (p *parser) readStatusLine(s *app.Session, m *side, data []byte, start int, isLast bool) int {
+	size := m.lineSize(s, data[start:], isLast)
+	if size == 0 {
+		return 0
+	}
+	line, hasBareReturn := cutAtBareReturn(data[start:][:size])
+	m.yield(s)
+	p.startResponse(s, m, line)
+	if hasBareReturn {
+		m.raise(invalidHeader)
+	}
+	return start + len(line)
+}
+
+// cutAtBareReturn returns a line up to a CR that ends it for some programs, with that CR.
+func cutAtBareReturn(line []byte) (first []byte, found bool) {
+	at := bytes.IndexByte(withoutLineEnd(line), '\r')
+	if at < 0 {
+		return line, false
+	}
+	return line[:at+1], true
 }
 
 func withoutLineEnd(line []byte) []byte { return bytes.TrimRight(line, "\r\n") }
 
+// looksLikeRequest also takes the lines of RTSP and others that borrow the form.
 func looksLikeRequest(line []byte) bool {
-	method, _, protocol := splitRequestLine(line)
-	return app.HasPrefixFold(protocol, "HTTP/") || slices.Contains(methods, string(method))
+	method, _ := firstWord(bytes.TrimLeft(line, fillers))
+	return slices.Contains(methods, string(method)) || namesVersion(line)
+}
+
+func namesVersion(line []byte) bool {
+	_, _, protocol := splitRequestLine(line)
+	return app.HasPrefixFold(protocol, "HTTP/") || app.HasPrefixFold(protocol, "RTSP/")
 }
 
 // splitRequestLine takes the first word and the last, so that the URI may hold spaces.
@@ -59,58 +132,104 @@ func firstWord(text []byte) (word, rest []byte) {
 	return text[:at], bytes.TrimLeft(text[at:], blanks)
 }
 
-func (p *parser) startRequest(s *app.Session, m *side, line []byte) {
-	tx := s.Begin()
-	m.line = tx.Keep(line)
-	method, uri, protocol := splitRequestLine(m.line)
-	m.request = request{tx: tx, head: string(method) == "HEAD", connect: string(method) == "CONNECT", simple: protocol == nil}
+// startMessage forgets what is known of the body before.
+func (m *side) startMessage() {
 	m.state = inHeaders
+	m.wrapping = wrapping{}
+	m.lost = false
+}
+
+func (p *parser) startRequest(s *app.Session, m *side, line []byte) {
+	// One more may be in hand on the other side.
+	if len(p.unanswered) == limit.MaxTransactions-2 {
+		s.Hits[limit.Transactions]++
+		p.forgetOldest(s)
+	}
+	m.startMessage()
+	m.tx = s.Begin()
+	m.line = m.tx.Keep(withoutLineEnd(line))
+	method, _, version := splitRequestLine(m.line)
+	m.version = version
+	m.head = string(method) == "HEAD"
+	m.connect = string(method) == "CONNECT"
+	m.simple = version == nil && !m.cut
 	p.unanswered = append(p.unanswered, m.request)
 
-	tx.Add(requestLineBuffer, m.dir, m.line)
-	tx.Add(methodBuffer, m.dir, method)
-	if _, target := splitTarget(uri, m.connect); uri != nil {
-		tx.Add(rawURIBuffer, m.dir, uri)
-		tx.Add(uriBuffer, m.dir, appendNormalURI(tx.Reserve(len(target)), target))
+	m.addRequestLine(m.line)
+	if other := s.WithUrgent(m.dir, line); other != nil {
+		m.addRequestLine(m.tx.Keep(withoutLineEnd(other)))
 	}
-	if protocol != nil {
-		tx.Add(versionBuffer, m.dir, protocol)
+	if m.cut && !bytes.HasSuffix(line, []byte("\n")) {
+		m.markLineCut()
+	}
+}
+
+func (m *side) addRequestLine(line []byte) {
+	method, uri, version := splitRequestLine(line)
+	m.tx.Add(requestLineBuffer, m.dir, line)
+	m.tx.Add(methodBuffer, m.dir, method)
+	if _, target := splitTarget(uri, m.connect); uri != nil {
+		m.tx.Add(rawURIBuffer, m.dir, uri)
+		m.tx.Add(uriBuffer, m.dir, appendNormalURI(m.tx.Reserve(len(target)), target))
+	}
+	if version != nil {
+		m.tx.Add(versionBuffer, m.dir, version)
+	}
+}
+
+// markLineCut marks what the last word of a request line went into.
+func (m *side) markLineCut() {
+	for i := range m.tx.Fields {
+		field := &m.tx.Fields[i]
+		isURI := field.Buffer == uriBuffer || field.Buffer == rawURIBuffer
+		field.Cut = field.Buffer != methodBuffer && (!isURI || m.version == nil)
 	}
 }
 
 // answer pairs the response in hand with the oldest request that has none.
 func (p *parser) answer(s *app.Session, m *side) {
-	if m.tx != nil { // it follows an interim response
-		return
-	}
-	if len(p.unanswered) == 0 {
+	switch {
+	case m.tx != nil: // it follows an interim response
+	case p.forgotten > 0 || len(p.unanswered) == 0:
+		p.forgotten = max(p.forgotten-1, 0)
 		m.tx = s.BeginIn(app.ToClient)
-		return
+		m.upgrade = true // for all that is known
+	default:
+		m.request = p.unanswered[0]
+		p.unanswered = slices.Delete(p.unanswered, 0, 1)
 	}
-	m.request = p.unanswered[0]
-	p.unanswered = slices.Delete(p.unanswered, 0, 1)
 }
 
 func (p *parser) startResponse(s *app.Session, m *side, line []byte) {
 	p.answer(s, m)
+	m.startMessage()
+	first := len(m.tx.Fields)
 	line = m.tx.Keep(line)
 	m.line = withoutLineEnd(line)
-	m.state = inHeaders
-	protocol, rest := firstWord(m.line)
-	code, message := firstWord(rest)
+	version, rest := firstWord(m.line)
+	code, reason := firstWord(rest)
 	status, _ := leadingNumber(code, 10)
-	m.tx.Add(responseLineBuffer, m.dir, line) // Suricata 8 keeps the end of this line, and not that of a request's
+	m.version = version
 	m.status = int(status)
+	m.tx.Add(responseLineBuffer, m.dir, line) // Suricata 8 keeps the end of this line, and not that of a request's
 	if !m.isInterim() {
-		m.tx.Add(versionBuffer, m.dir, protocol)
+		m.tx.Add(versionBuffer, m.dir, version)
 	}
 	m.tx.Add(statusCodeBuffer, m.dir, code)
-	if len(message) > 0 {
-		m.tx.Add(statusMessageBuffer, m.dir, message)
+	if len(reason) > 0 {
+		m.tx.Add(statusMessageBuffer, m.dir, reason)
+	}
+	const codeSize, lowestStatus = 3, 100
+	switch {
+	case m.cut && !bytes.HasSuffix(line, []byte("\n")):
+		m.tx.MarkCut(first)
+	case len(code) != codeSize || status < lowestStatus || !bytes.HasPrefix(version, []byte("HTTP/")):
+		m.raise(oddStartLine)
+		m.hasOddLine = !app.HasPrefixFold(version, "HTTP/")
 	}
 }
 
-// isInterim reports whether another response to the same request follows.
+// isInterim reports whether another response to the same request follows. No switch comes unasked.
 func (m *side) isInterim() bool {
-	return m.status/100 == informationalClass && m.status != statusSwitching
+	return m.status/100 == informationalClass && (m.status != statusSwitching || !m.upgrade)
 }

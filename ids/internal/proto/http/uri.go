@@ -4,8 +4,8 @@ import "bytes"
 
 // splitTarget parts the host and port of an absolute URI, or of a CONNECT request, from the rest.
 func splitTarget(uri []byte, connect bool) (authority, target []byte) {
-	if connect && !bytes.ContainsRune(uri, '/') {
-		return uri, nil
+	if word, rest := firstWord(uri); connect && !bytes.ContainsRune(word, '/') {
+		return word, rest
 	}
 	scheme := bytes.IndexAny(uri, ":/?")
 	if scheme <= 0 || !bytes.HasPrefix(uri[scheme:], []byte("://")) {

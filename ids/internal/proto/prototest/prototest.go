@@ -10,7 +10,6 @@ import (
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
-	"github.com/pinspot/pinspot/ids/internal/memory"
 	"github.com/pinspot/pinspot/ids/internal/proto"
 )
 
@@ -117,11 +116,8 @@ type conversation struct {
 }
 
 func (p Player) play(t *testing.T, turns []Turn, size int) Result {
-	shared := &app.Shared{
-		Hits: new(limit.Hits),
-		Pool: &memory.Pool{Account: new(int)},
-		Hook: &app.FileFilter{Wants: func([]byte) bool { return true }, MaxSize: 1 << 20},
-	}
+	shared := app.NewShared()
+	shared.Hook = &app.FileFilter{Wants: func([]byte) bool { return true }, MaxSize: 1 << 20}
 	shared.Wanted.Add(proto.Table.Buffers...)
 	c := conversation{T: t, session: app.Session{Shared: shared, Protocol: p.Protocol}, parser: p.NewParser()}
 	for _, turn := range turns {
@@ -161,7 +157,7 @@ func (c *conversation) stream(turn Turn, size int) {
 		}
 	}
 	if turn.Lost > 0 && c.isRunning() {
-		c.parser.Gap(&c.session, turn.Dir, int64(len(*unread))+turn.Lost)
+		c.parser.Gap(&c.session, turn.Dir, int64(len(*unread))+turn.Lost, *unread)
 		*unread = nil
 	}
 }
@@ -170,8 +166,13 @@ func (c *conversation) describe() (lines []string) {
 	c.session.FinishAll()
 	var last []app.View
 	directions := map[uint64]app.Direction{}
+	fields := map[uint64]app.Fields{}
 	for _, dir := range app.Directions {
 		for _, view := range c.session.AppendViews(nil, dir, true) {
+			if _, seen := fields[view.Tx.ID]; !seen { // a later view lacks what was unpacked for this one
+				fields[view.Tx.ID] = view.Fields
+			}
+			view.Fields = fields[view.Tx.ID]
 			if view.Last {
 				last = append(last, view)
 				directions[view.Tx.ID] = dir

@@ -5,6 +5,8 @@ import (
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
+	"github.com/pinspot/pinspot/ids/internal/setting"
+	"github.com/pinspot/pinspot/ids/internal/tally"
 )
 
 // readDatagram takes all after the headers for the body, whatever length they give it.
@@ -93,10 +95,11 @@ func (m *side) readHeaders(s *app.Session, data []byte) int {
 }
 
 func (m *side) keepBody(s *app.Session, piece []byte) {
-	room := limit.MaxBody - len(m.body)
+	room := s.Settings.Int(setting.FileLimit) - len(m.body)
 	if len(piece) > room && !m.clipped {
 		m.clipped = true
 		s.Hits[limit.Body]++
+		s.Tally.Note(tally.Clipped, setting.FileLimit.Key)
 	}
 	m.body = m.tx.Grow(m.body, piece[:min(room, len(piece))])
 }
@@ -117,7 +120,7 @@ func (m *side) end(s *app.Session) {
 
 // Gap implements app.Parser. A hole in a body is passed over; any other ends the message, and the parser looks
 // for the next one.
-func (p *streamParser) Gap(s *app.Session, dir app.Direction, size int64) {
+func (p *streamParser) Gap(s *app.Session, dir app.Direction, size int64, _ []byte) {
 	m := &p.sides[dir]
 	if size <= m.remaining {
 		m.advance(s, size)

@@ -15,6 +15,7 @@ var Protocol = &app.Protocol{
 	Name: "sip",
 	TCP:  app.Transport{Probe: probeStream, NewParser: func() app.Parser { return &streamParser{} }},
 	UDP: app.Transport{
+		OwnPorts:  []uint16{port},
 		Probe:     probeDatagram,
 		NewParser: func() app.Parser { return app.DatagramReader(readDatagram) },
 		Stateless: true,

@@ -43,9 +43,24 @@ func (p *parser) Parse(s *app.Session, dir app.Direction, data []byte) (used int
 		if len(rest) < start {
 			return used
 		}
+		noteUnparsed(s, rest[:start])
 		m.transfer = p.files.readChain(s, dir, rest[framingSize:start])
 		m.unread = int64(size - start)
 		used += start
+	}
+}
+
+// unparsedKinds has the messages whose files are not read, by the first byte of their magic.
+var unparsedKinds = map[byte]string{0xff: "smb1", 0xfd: "encrypted smb", 0xfc: "compressed smb"}
+
+// noteUnparsed lets pass the offer of dialects in SMB 1, with which clients of all versions may open.
+func noteUnparsed(s *app.Session, message []byte) {
+	const commandOffset, negotiate = framingSize + len(magic), 0x72
+	if len(message) <= commandOffset || message[framingSize] == magic[0] || string(message[framingSize+1:commandOffset]) != magic[1:] {
+		return
+	}
+	if name := unparsedKinds[message[framingSize]]; name != "" && message[commandOffset] != negotiate {
+		s.NoteUnparsed(name)
 	}
 }
 
@@ -60,7 +75,7 @@ func (m *side) readRest(s *app.Session, data []byte) int {
 }
 
 // Gap implements app.Parser.
-func (p *parser) Gap(s *app.Session, dir app.Direction, size int64) {
+func (p *parser) Gap(s *app.Session, dir app.Direction, size int64, _ []byte) {
 	m := &p.sides[dir]
 	if size > m.unread {
 		*m = side{lost: true}

@@ -4,6 +4,7 @@ package smb
 import (
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/proto/dcerpc"
+	"github.com/pinspot/pinspot/ids/internal/setting"
 )
 
 // Protocol is SMB. Each file is a transaction.
@@ -12,9 +13,13 @@ var Protocol = &app.Protocol{
 	Service:      "netbios-ssn",
 	TCP:          app.Transport{Probe: probe, NewParser: func() app.Parser { return &parser{} }},
 	Nests:        []*app.Protocol{dcerpc.Protocol},
-	Depth:        app.NoDepthLimit, // one connection carries all that a client does for hours
+	Depth:        depth,
+	Settings:     []*setting.Setting{depth},
 	CarriesFiles: true,
 }
+
+// depth has no limit, since one connection carries all that a client does for hours.
+var depth = setting.Depth("app-layer.protocols.smb.stream-depth", setting.NoDepthLimit)
 
 func probe(data []byte, _ app.Ports) app.Verdict {
 	const sessionRequest, nameSize = 0x81, 32 // of NetBIOS

@@ -77,7 +77,7 @@ func (p *parser) readBanner(s *app.Session, dir app.Direction, line []byte) {
 }
 
 // Gap implements app.Parser.
-func (*parser) Gap(s *app.Session, _ app.Direction, _ int64) { s.Stopped = true }
+func (*parser) Gap(s *app.Session, _ app.Direction, _ int64, _ []byte) { s.Stopped = true }
 
 // End implements app.Parser.
 func (*parser) End(*app.Session, app.Direction, []byte) {}

@@ -23,6 +23,7 @@ type hello struct {
 	version, bestVersion           []byte
 	ciphers, groups, formats, name cryptobyte.String
 	extensions                     []byte // their types, two bytes each
+	isCut                          bool   // by a gap
 }
 
 func addHello(s *app.Session, tx *app.Transaction, dir app.Direction, kind byte, body []byte) {
@@ -48,6 +49,14 @@ func addHello(s *app.Session, tx *app.Transaction, dir app.Direction, kind byte,
 	}
 }
 
+// addStartOfHello adds the server's name from a client's hello that is cut short.
+func addStartOfHello(tx *app.Transaction, dir app.Direction, start []byte) {
+	h := hello{isCut: true}
+	if h.parse(clientHello, start) && h.name != nil {
+		tx.Add(serverNameBuffer, dir, tx.Keep(h.name))
+	}
+}
+
 func (h *hello) parse(kind byte, body cryptobyte.String) bool {
 	const randomSize = 32
 	var skipped, extensions cryptobyte.String
@@ -58,7 +67,9 @@ func (h *hello) parse(kind byte, body cryptobyte.String) bool {
 		ok = ok && body.ReadBytes((*[]byte)(&h.ciphers), 2) && body.Skip(1)
 	}
 	h.bestVersion = h.version
-	body.ReadUint16LengthPrefixed(&extensions)
+	if !body.ReadUint16LengthPrefixed(&extensions) && h.isCut {
+		extensions = body
+	}
 	for {
 		var id []byte
 		var value cryptobyte.String

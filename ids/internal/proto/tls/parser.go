@@ -65,6 +65,7 @@ func (p *parser) readRecord(s *app.Session, dir app.Direction, data []byte) int 
 	isEarlyData := p.greeted[app.ToServer] && !p.greeted[app.ToClient] && dir == app.ToServer
 	switch {
 	case kind < changeCipherSpec || kind > heartbeat || data[1] != majorVersion:
+		p.tx.Raise(invalidRecord, dir)
 		s.Stopped = true
 		return 0
 	case kind == applicationData && !isEarlyData:
@@ -127,8 +128,18 @@ func (p *parser) readMessage(s *app.Session, dir app.Direction, kind byte, body 
 	}
 }
 
-// Gap implements app.Parser. Records cannot be found again after one.
-func (*parser) Gap(s *app.Session, _ app.Direction, _ int64) { s.Stopped = true }
+// Gap implements app.Parser. Records cannot be found again after one, but a hello may have got as far as its name.
+func (p *parser) Gap(s *app.Session, dir app.Direction, _ int64, rest []byte) {
+	const helloOffset = recordHeaderSize + 4
+	s.Stopped = true
+	if p.tx == nil {
+		return
+	}
+	p.tx.LoseRest(dir)
+	if !p.greeted[dir] && len(rest) > helloOffset && rest[0] == handshake && rest[recordHeaderSize] == clientHello {
+		addStartOfHello(p.tx, dir, rest[helloOffset:])
+	}
+}
 
 // End implements app.Parser.
 func (*parser) End(*app.Session, app.Direction, []byte) {}

@@ -1,0 +1,156 @@
+package app
+
+import (
+	"github.com/pinspot/pinspot/ids/internal/limit"
+	"github.com/pinspot/pinspot/ids/internal/tally"
+)
+
+// maxWidening is how many times its limit a window may grow to, while what it holds unpacks to less than that.
+const maxWidening = 16
+
+// A window is the start of a file as it was on the wire, which is what rules get to see.
+type window struct {
+	data     []byte
+	capacity int
+	urgent   []UrgentByte
+
+	shown     int  // how much of data rules have had
+	glimpsed  bool // they have had it only as the start of more
+	wantsMore bool // it ends within a compressed stream
+	clipped   bool // something lay beyond it
+	isFull    bool // and has been shown for good
+}
+
+func (f *File) fillWindow(s *Session, piece []byte) {
+	w := &f.window
+	for len(piece) > 0 && !w.isFull {
+		size := min(len(piece), w.capacity-len(w.data))
+		f.appendToWindow(piece[:size])
+		piece = piece[size:]
+		if len(w.data) < w.capacity {
+			return
+		}
+		f.Show(s)
+		w.isFull = !w.wantsMore || w.capacity >= min(maxWidening*f.limit, limit.LargestBody)
+		if !w.isFull {
+			w.capacity *= 2
+		}
+	}
+	if len(piece) > 0 {
+		f.clip(s)
+	}
+}
+
+func (f *File) clip(s *Session) {
+	if !f.window.clipped {
+		f.window.clipped = true
+		s.Hits[limit.Body]++
+		s.Tally.Note(tally.Clipped, f.info.Limit.Key)
+	}
+}
+
+func (f *File) appendToWindow(piece []byte) {
+	const growth = 4
+	w := &f.window
+	size := len(w.data) + len(piece)
+	if size > cap(w.data) {
+		roomy := min(growth*size, w.capacity)
+		if f.info.Size >= int64(size) {
+			roomy = int(min(int64(roomy), f.info.Size))
+		}
+		w.data = f.tx.move(w.data, roomy, w.shown > 0)
+	}
+	w.data = append(w.data, piece...)
+}
+
+// Show lets rules see the file now, as if it ended here. If more comes, they see all of it again.
+func (f *File) Show(s *Session) {
+	if f.IsOpen() && (len(f.window.data) > f.window.shown || f.window.glimpsed) {
+		f.window.glimpsed = false
+		f.publish(s)
+	}
+}
+
+// Glimpse lets rules see the start of a file whose end may be long in coming, if it has doubled since they last did.
+func (f *File) Glimpse(s *Session) {
+	if f.IsOpen() && len(f.window.data) > 2*f.window.shown {
+		first := len(f.tx.Fields)
+		f.window.glimpsed = true
+		f.publish(s)
+		f.tx.MarkCut(first)
+	}
+}
+
+// WantsMore reports whether the file was last shown with its compressed stream unfinished.
+func (f *File) WantsMore() bool { return f.window.wantsMore && !f.window.isFull }
+
+func (f *File) publish(s *Session) {
+	w := &f.window
+	w.shown = len(w.data)
+	if f.info.Decode == nil && f.info.Split == nil && len(w.urgent) == 0 {
+		f.addFile(w.data)
+		return
+	}
+	u := s.startUnpacking(f.limit)
+	u.tx, u.dir = f.tx, f.dir
+	f.addReadings(u, w.data)
+	w.wantsMore = u.WantsMore && !u.overflowed && !u.ranOut
+	if len(w.urgent) > 0 && u.Spend(ByteCost*limit.Work(len(w.data))) {
+		f.addReadings(u, AppendWithUrgent(u.Room(len(w.data)+len(w.urgent)), w.data, w.urgent))
+	}
+	if len(f.info.Before) > 0 {
+		f.addSeam(u)
+	}
+	if u.overflowed {
+		f.clip(s)
+	}
+	s.endUnpacking(u)
+}
+
+func (f *File) addReadings(u *Unpacking, wire []byte) {
+	for _, data := range f.info.readings(u, wire) {
+		if f.info.Split == nil {
+			f.addFile(u.Clip(data))
+			continue
+		}
+		if f.info.Also != nil {
+			f.tx.Add(f.info.Also, f.dir, data)
+		}
+		for part := range f.info.Split(u, data) {
+			for _, name := range part.Names {
+				f.tx.Add(FileName, f.dir, f.tx.Keep([]byte(name)))
+			}
+			f.tx.Add(FileData, f.dir, u.Clip(part.Data))
+		}
+	}
+}
+
+func (f *File) addFile(data []byte) {
+	if f.info.Also != nil {
+		f.tx.Add(f.info.Also, f.dir, data)
+	}
+	f.ShowName()
+	f.tx.Add(FileData, f.dir, data)
+}
+
+// addSeam shows the place where the file joins the one before it.
+func (f *File) addSeam(u *Unpacking) {
+	before := f.info.Before
+	start := f.window.data[:min(len(f.window.data), len(before))]
+	first := len(f.tx.Fields)
+	f.addFile(append(append(u.Room(len(before)+len(start)), before...), start...))
+	for i := range f.tx.Fields[first:] {
+		if field := &f.tx.Fields[first+i]; field.Buffer.Long {
+			field.Seen = int32(len(before))
+			field.Cut = true
+		}
+	}
+}
+
+// Tail returns the last bytes of the file, up to a number, if the window has them.
+func (f *File) Tail(size int) []byte {
+	if f.window.clipped {
+		return nil
+	}
+	return f.window.data[max(len(f.window.data)-size, 0):]
+}
