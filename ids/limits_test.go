@@ -29,7 +29,7 @@ func TestEachLimitIsCounted(t *testing.T) {
 		"message_size":   exchange(traffic.Get("a", "/"+strings.Repeat("x", 2*limit.MaxMessage)), ""),
 		"transactions":   exchange(strings.Repeat(traffic.Post("a", "/", strings.Repeat("x", 500)), 2*limit.MaxTransactions), ""),
 		"flow_memory":    exchange(strings.Repeat(get, limit.MaxTransactions), ""),
-		"unpacking_work": exchange(strings.Repeat(get, 50), strings.Repeat(traffic.OK(traffic.Gzip(strings.Repeat("x", limit.MaxBody)), "Content-Encoding: gzip"), 100)),
+		"unpacking_work": exchange(get, strings.Repeat(bomb(), 200)),
 		"rule_steps":     func(c *traffic.Capture) { say(c, "b"+strings.Repeat("a", 1000)) },
 		"regex":          func(c *traffic.Capture) { say(c, "y slow"+strings.Repeat("x", 1000)+"zy") },
 		"early_segments": func(c *traffic.Capture) {
@@ -107,6 +107,7 @@ func TestAMillionOpenFlowsStayWithinTheBound(t *testing.T) {
 	runtime.GC()
 	runtime.ReadMemStats(&before)
 	stats, err := engine.Read(t.Context(), flood(flows, func() {
+		runtime.GC() // while the last batches still make garbage
 		runtime.GC()
 		runtime.ReadMemStats(&after)
 		open = engine.Stats().OpenFlows

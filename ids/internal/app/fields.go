@@ -8,6 +8,7 @@ import (
 // A Field is one value of a buffer, or one reading of it.
 type Field struct {
 	Data      []byte
+	Gist      *[]byte // stands for Data in a search for literals, if Data repeats itself a lot
 	Buffer    *Buffer
 	Direction Direction
 	Cut       bool  // it goes on beyond Data, so what is not there may yet be

@@ -30,7 +30,10 @@ func (info *FileInfo) readings(u *Unpacking, wire []byte) [][]byte {
 	if info.Decode == nil {
 		return [][]byte{wire}
 	}
-	return info.Decode(u, wire)
+	readings := info.Decode(u, wire)
+	u.work += u.setAside
+	u.setAside = 0
+	return readings
 }
 
 // A File is the one way in for the bytes of a file or a body, whatever protocol carries it. It feeds file.data,

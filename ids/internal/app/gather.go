@@ -80,6 +80,7 @@ func (g *gatherer) judge(s *Session, info *FileInfo) {
 		return
 	}
 	u := s.startUnpacking(innerHeadSize)
+	u.OwnBytes = len(g.data)
 	u.hits = new(limit.Hits) // only the start is wanted here
 	isWanted := slices.ContainsFunc(info.readings(u, g.data), g.filter.wants)
 	s.endUnpacking(u)
@@ -146,7 +147,7 @@ func (g *Gathered) Unpack() iter.Seq[Unpacked] {
 		tariff := limit.Unpacking.Times(g.settings.Of(setting.WorkFactor))
 		u := &Unpacking{
 			Settings: g.settings, Limit: g.filter.MaxSize, ForHook: true, hits: new(limit.Hits), scratch: new([]byte),
-			work: tariff.FirstReserve + hookWork*tariff.PerByte*limit.Work(len(g.data)),
+			OwnBytes: len(g.data), hasCredit: true, work: tariff.FirstReserve + hookWork*tariff.PerByte*limit.Work(len(g.data)),
 		}
 		readings := g.info.readings(u, g.data)
 		switch {

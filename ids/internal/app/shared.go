@@ -46,14 +46,24 @@ func (sh *Shared) Spend(cost limit.Work) bool {
 
 func (sh *Shared) startUnpacking(size int) *Unpacking {
 	sh.unpacking = Unpacking{Settings: sh.Settings, Limit: size, work: sh.Payer.Allowance(), hits: sh.Hits, scratch: &sh.scratch}
+	sh.unpacking.hasCredit = *sh.Payer.Reserve >= 0
 	return &sh.unpacking
 }
 
 func (sh *Shared) endUnpacking(u *Unpacking) {
 	sh.Payer.Settle(u.work)
+	*sh.Payer.Reserve -= u.borrowed
 	if u.ranOut {
 		sh.Hits[limit.UnpackingWork]++
 	}
+}
+
+// withoutSavings does what may as well be left undone, on the reserve alone.
+func (sh *Shared) withoutSavings(do func()) {
+	payer, shortfalls := sh.Payer, sh.Hits[limit.UnpackingWork]
+	sh.Payer = limit.Payer{Tariff: payer.Tariff, Account: new(limit.Account), Reserve: payer.Reserve}
+	do()
+	sh.Payer, sh.Hits[limit.UnpackingWork] = payer, shortfalls
 }
 
 func (sh *Shared) newTransaction() *Transaction {

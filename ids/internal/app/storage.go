@@ -5,7 +5,7 @@ import "slices"
 // What a transaction takes besides its bytes.
 const (
 	transactionSize = 640
-	fieldSize       = 96 // with the room to spare in its list
+	fieldSize       = 112 // with the room to spare in its list
 )
 
 // A storage is the memory of one transaction.
@@ -88,7 +88,7 @@ func (tx *Transaction) dropUnpacked(dir Direction) {
 	tx.Fields = slices.Clone(tx.Fields) // views have the list as it was
 	for i := range tx.Fields {
 		if field := &tx.Fields[i]; field.Direction == dir && field.Buffer.Long {
-			field.Data = nil
+			field.Data, field.Gist = nil, nil
 		}
 	}
 }

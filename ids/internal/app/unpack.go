@@ -23,8 +23,8 @@ type Entry struct {
 	Incomplete bool // the container ends before it does
 }
 
-// ByteCost is the work of making one byte for rules to see, and of scanning it.
-const ByteCost = 5
+// ScanCost is the work of scanning one byte that is dense with the literals of rules.
+const ScanCost = 16
 
 // An Unpacking is what a Decoder or a Splitter works with. It must pay for all that it does.
 type Unpacking struct {
@@ -32,11 +32,18 @@ type Unpacking struct {
 	Limit    int  // how many bytes of each file are wanted
 	ForHook  bool // so the text of a container is wanted too, and not just its files
 
+	// OwnBytes is how many that came on the wire have yet to be decoded for the first time.
+	OwnBytes int
+
 	// These are for the Decoder to set.
 	WantsMore bool // the data ended before its stream did
 	Damaged   bool // the first reading is only the start of the file
 
 	work       limit.Work
+	hasCredit  bool // the reserve is not in debt
+	setAside   limit.Work
+	borrowed   limit.Work
+	freeScan   int // bytes, as many as came on the wire
 	ranOut     bool
 	overflowed bool // there was more than Limit
 	hits       *limit.Hits
@@ -45,8 +52,8 @@ type Unpacking struct {
 	dir        Direction
 }
 
-// Affordable returns how many things of a cost there is work for.
-func (u *Unpacking) Affordable(cost limit.Work) int { return int(u.work / cost) }
+// Work returns what is left.
+func (u *Unpacking) Work() limit.Work { return u.work }
 
 // Spend reports whether there is work left for something, and takes it.
 func (u *Unpacking) Spend(cost limit.Work) bool {
@@ -57,6 +64,19 @@ func (u *Unpacking) Spend(cost limit.Work) bool {
 
 // Charge pays for what has been done.
 func (u *Unpacking) Charge(cost limit.Work) { u.work = max(u.work-cost, 0) }
+
+// SetAside keeps work for a reading of a size until decoding is over, so that less likely ones cannot starve it.
+func (u *Unpacking) SetAside(size int) {
+	share := min(2*ScanCost*limit.Work(size), u.work*3/4)
+	u.work -= share
+	u.setAside += share
+}
+
+// CanBorrow reports whether the reserve will go into debt for a cost that cannot be known beforehand.
+func (u *Unpacking) CanBorrow() bool { return u.hasCredit && u.borrowed == 0 }
+
+// Borrow charges such a cost to the reserve.
+func (u *Unpacking) Borrow(cost limit.Work) { u.borrowed += cost }
 
 // RanOut notes that something was left undone for want of work.
 func (u *Unpacking) RanOut() { u.ranOut = true }
@@ -85,13 +105,33 @@ func (u *Unpacking) Clip(data []byte) []byte {
 	return data[:min(len(data), u.Limit)]
 }
 
+// show adds a field for rules to see, as far as its scan can be paid for.
+func (u *Unpacking) show(buffer *Buffer, data []byte) {
+	const usualRatio, gistCost = 8, 2000
+	field := Field{Data: data, Buffer: buffer, Direction: u.dir}
+	room := u.freeScan + int(u.work/ScanCost)
+	scanned := len(data)
+	if len(data) > min(room, max(usualRatio*u.freeScan, gistCost)) {
+		u.Charge(gistCost)
+		gist, covered := appendGist((*u.scratch)[:0], data, room)
+		*u.scratch = gist
+		gist = append(u.Room(len(gist)), gist...)
+		field.Data, field.Gist, field.Cut = data[:covered], &gist, covered < len(data)
+		u.ranOut = u.ranOut || field.Cut
+		scanned = len(gist)
+	}
+	u.Charge(ScanCost * limit.Work(max(scanned-u.freeScan, 0)))
+	u.freeScan = max(u.freeScan-scanned, 0)
+	u.tx.Add(buffer, u.dir, nil)
+	u.tx.Fields[len(u.tx.Fields)-1] = field
+}
+
 // ErrEnough is why ReadAll stops at the limit, or when the work runs out.
 var ErrEnough = errors.New("no more is wanted")
 
-// ReadAll returns what r gives before an error, at a cost for each byte.
-func (u *Unpacking) ReadAll(r io.Reader, cost limit.Work) (data []byte, err error) {
+// ReadAll returns what r gives before an error, up to a size. It wants one byte beyond the limit, to know of it.
+func (u *Unpacking) ReadAll(r io.Reader, wanted int) (data []byte, err error) {
 	const leastRoom = 32 << 10
-	wanted := min(u.Limit+1, u.Affordable(cost))
 	data = (*u.scratch)[:0]
 	for err == nil && len(data) < wanted {
 		data = slices.Grow(data, leastRoom)
@@ -100,7 +140,6 @@ func (u *Unpacking) ReadAll(r io.Reader, cost limit.Work) (data []byte, err erro
 		data = data[:len(data)+n]
 	}
 	*u.scratch = data
-	u.Charge(limit.Work(len(data)) * cost)
 	switch {
 	case len(data) > u.Limit:
 		u.Hit(limit.Decompression)

@@ -15,6 +15,7 @@ type window struct {
 	urgent   []UrgentByte
 
 	shown     int  // how much of data rules have had
+	decoded   int  // and how much of that was no mere glimpse
 	glimpsed  bool // they have had it only as the start of more
 	wantsMore bool // it ends within a compressed stream
 	clipped   bool // something lay beyond it
@@ -76,7 +77,7 @@ func (f *File) Glimpse(s *Session) {
 	if f.IsOpen() && len(f.window.data) > 2*f.window.shown {
 		first := len(f.tx.Fields)
 		f.window.glimpsed = true
-		f.publish(s)
+		s.withoutSavings(func() { f.publish(s) }) // they are for the whole file
 		f.tx.MarkCut(first)
 	}
 }
@@ -88,14 +89,19 @@ func (f *File) publish(s *Session) {
 	w := &f.window
 	w.shown = len(w.data)
 	if f.info.Decode == nil && f.info.Split == nil && len(w.urgent) == 0 {
-		f.addFile(w.data)
+		f.addFile(w.data, f.addAsItIs)
 		return
 	}
 	u := s.startUnpacking(f.limit)
 	u.tx, u.dir = f.tx, f.dir
+	if !w.glimpsed {
+		u.OwnBytes = len(w.data) - w.decoded
+		u.freeScan = u.OwnBytes
+		w.decoded = len(w.data)
+	}
 	f.addReadings(u, w.data)
 	w.wantsMore = u.WantsMore && !u.overflowed && !u.ranOut
-	if len(w.urgent) > 0 && u.Spend(ByteCost*limit.Work(len(w.data))) {
+	if len(w.urgent) > 0 && u.Spend(limit.Work(len(w.data))) {
 		f.addReadings(u, AppendWithUrgent(u.Room(len(w.data)+len(w.urgent)), w.data, w.urgent))
 	}
 	if len(f.info.Before) > 0 {
@@ -110,35 +116,37 @@ func (f *File) publish(s *Session) {
 func (f *File) addReadings(u *Unpacking, wire []byte) {
 	for _, data := range f.info.readings(u, wire) {
 		if f.info.Split == nil {
-			f.addFile(u.Clip(data))
+			f.addFile(u.Clip(data), u.show)
 			continue
 		}
 		if f.info.Also != nil {
-			f.tx.Add(f.info.Also, f.dir, data)
+			u.show(f.info.Also, data)
 		}
 		for part := range f.info.Split(u, data) {
 			for _, name := range part.Names {
 				f.tx.Add(FileName, f.dir, f.tx.Keep([]byte(name)))
 			}
-			f.tx.Add(FileData, f.dir, u.Clip(part.Data))
+			u.show(FileData, u.Clip(part.Data))
 		}
 	}
 }
 
-func (f *File) addFile(data []byte) {
+func (f *File) addFile(data []byte, add func(*Buffer, []byte)) {
 	if f.info.Also != nil {
-		f.tx.Add(f.info.Also, f.dir, data)
+		add(f.info.Also, data)
 	}
 	f.ShowName()
-	f.tx.Add(FileData, f.dir, data)
+	add(FileData, data)
 }
+
+func (f *File) addAsItIs(buffer *Buffer, data []byte) { f.tx.Add(buffer, f.dir, data) }
 
 // addSeam shows the place where the file joins the one before it.
 func (f *File) addSeam(u *Unpacking) {
 	before := f.info.Before
 	start := f.window.data[:min(len(f.window.data), len(before))]
 	first := len(f.tx.Fields)
-	f.addFile(append(append(u.Room(len(before)+len(start)), before...), start...))
+	f.addFile(append(append(u.Room(len(before)+len(start)), before...), start...), f.addAsItIs)
 	for i := range f.tx.Fields[first:] {
 		if field := &f.tx.Fields[first+i]; field.Buffer.Long {
 			field.Seen = int32(len(before))

@@ -21,21 +21,35 @@ type Coding struct {
 	// hasSignature is nil for a format that any bytes may be in.
 	hasSignature func(data []byte) bool
 
-	// open starts to read d.input, of whose content no more than so many bytes are wanted.
-	open func(d *decoders, data []byte, wanted int) (io.Reader, error)
+	open opener
 
-	// What it costs at worst: to start, for each byte in and out, and for what it decodes ahead and then drops.
-	startCost, inputCost, outputCost, overrunCost limit.Work
+	// openStart is for when an overrun cannot be paid for. It reads what can be had without one, and may be nil.
+	openStart opener
+
+	costs
+	hidesWork bool // it may overrun before a fault too
 }
+
+// An opener starts to read d.input, of whose content no more than so many bytes are wanted.
+type opener func(d *decoders, data []byte, wanted int) (io.Reader, error)
+
+// costs are those of the worst streams that are known, or at least half as much. bench/ids/costsearch has them.
+type costs struct {
+	start         limit.Work
+	input, output limit.Work // for each byte
+	overrun       limit.Work // for what it decodes ahead and then drops
+}
+
+var deflateCosts = costs{start: 2000, input: 120, output: 1, overrun: 20_000}
 
 // The codings.
 var (
-	Gzip    = &Coding{isGzip, openGzip, 3000, 200, app.ByteCost, 30_000}
-	Zlib    = &Coding{isZlib, openZlib, 3000, 200, app.ByteCost, 30_000}
-	Deflate = &Coding{nil, openDeflate, 3000, 200, app.ByteCost, 30_000}
-	Zstd    = &Coding{isZstd, openZstd, 5000, 200, app.ByteCost, 100_000}
-	Brotli  = &Coding{nil, openBrotli, 20_000, 400, app.ByteCost, 200_000}
-	LZMA    = &Coding{isLZMA, openLZMA, 60_000, 200, app.ByteCost + 2, 60_000}
+	Gzip    = &Coding{hasSignature: isGzip, open: openGzip, costs: deflateCosts}
+	Zlib    = &Coding{hasSignature: isZlib, open: openZlib, costs: deflateCosts}
+	Deflate = &Coding{open: openDeflate, costs: deflateCosts}
+	Zstd    = &Coding{hasSignature: isZstd, open: openZstd, costs: costs{5000, 120, 4, 350_000}, hidesWork: true}
+	Brotli  = &Coding{open: openBrotli, openStart: openFirstBrotliBlock, costs: costs{10_000, 1200, 9, 2_200_000}, hidesWork: true}
+	LZMA    = &Coding{hasSignature: isLZMA, open: openLZMA, costs: costs{40_000, 120, 10, 40_000}}
 )
 
 // ByContent returns the coding whose signature data has, or nil.
@@ -79,47 +93,92 @@ type decoders struct {
 	zstd   *zstd.Decoder
 	brotli brotli.Reader
 	odd    bool
+
+	// What an openStart says.
+	startSize int
+	hasMore   bool
 }
 
 var idleDecoders = sync.Pool{New: func() any { return &decoders{flate: flate.NewReader(nil)} }}
 
+// ownShare is the part of the cost of input that a byte from the wire pays. Nothing can multiply those, and
+// ordinary streams must be able to pay their way.
+const ownShare = 3
+
+func (c *Coding) costOfInput(u *app.Unpacking, size int) limit.Work {
+	own := min(size, u.OwnBytes)
+	return c.input*limit.Work(own)/ownShare + c.input*limit.Work(size-own)
+}
+
+// affordableInput returns how many bytes so much work pays for.
+func (c *Coding) affordableInput(u *app.Unpacking, work limit.Work) int {
+	own := min(u.OwnBytes, int(work*ownShare/c.input))
+	return own + int((work-c.costOfInput(u, own))/c.input)
+}
+
 // Decode returns as much of the content as there is.
 func (c *Coding) Decode(u *app.Unpacking, data []byte) Result {
-	if u.Affordable(c.startCost+c.overrunCost) == 0 {
+	const ample = 4
+	if !u.Spend(c.start) {
+		return Result{Ending: Enough}
+	}
+	work, open := u.Work(), c.open
+	borrows := work < ample*c.overrun && u.CanBorrow()
+	mayOverrun := borrows || work >= 2*c.overrun || work >= c.overrun && c.openStart == nil
+	switch {
+	case borrows:
+	case mayOverrun:
+		work -= c.overrun
+	case c.openStart != nil:
+		open = c.openStart
+	default:
 		u.RanOut()
 		return Result{Ending: Enough}
 	}
-	u.Charge(c.startCost)
-	paidFor := data[:min(len(data), u.Affordable(c.inputCost)/2)]
+
+	// Some work is left for the output, and then for its scan.
+	paidFor := data[:min(len(data), c.affordableInput(u, work*4/5))]
+	work -= min(c.costOfInput(u, len(paidFor)), work/2)
 	d := idleDecoders.Get().(*decoders)
 	defer idleDecoders.Put(d)
-	result := d.decode(u, c, paidFor)
-	if result.Ending == CutShort && len(paidFor) < len(data) {
+	wanted := min(u.Limit+1, int(work*3/4/c.output))
+	result, overran := d.decode(u, c, open, paidFor, wanted)
+	switch {
+	case overran && borrows:
+		u.Borrow(c.overrun)
+	case overran && mayOverrun:
+		u.Charge(c.overrun)
+	case overran:
+		u.Charge(c.output * limit.Work(d.startSize))
+	}
+	if result.Ending == CutShort && len(paidFor) < len(data) || d.hasMore {
 		u.RanOut()
 		result.Ending = Enough
 	}
 	return result
 }
 
-func (d *decoders) decode(u *app.Unpacking, c *Coding, data []byte) Result {
-	d.odd = false
+func (d *decoders) decode(u *app.Unpacking, c *Coding, open opener, data []byte, wanted int) (result Result, overran bool) {
+	d.odd, d.startSize, d.hasMore = false, 0, false
 	d.input.Reset(data)
 	defer d.input.Reset(nil)
-	var content []byte
-	r, err := c.open(d, data, min(u.Limit, u.Affordable(c.outputCost))+1)
+	r, err := open(d, data, wanted)
 	if err == nil {
-		content, err = u.ReadAll(r, c.outputCost)
+		result.Content, err = u.ReadAll(r, wanted)
 	}
-	u.Charge(c.inputCost * limit.Work(max(len(data)-d.input.Len(), 0)))
-	result := Result{Content: content, Ending: Damaged, Odd: d.odd}
+	used := max(len(data)-d.input.Len(), 0)
+	u.Charge(c.costOfInput(u, used) + c.output*limit.Work(len(result.Content)))
+	u.OwnBytes = max(u.OwnBytes-used, 0)
+	result.Odd = d.odd
 	switch {
 	case err == nil && d.input.Len() == 0:
 		result.Ending = Complete
 	case errors.Is(err, app.ErrEnough):
 		result.Ending = Enough
-		u.Charge(c.overrunCost)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		result.Ending = CutShort
+	default:
+		result.Ending = Damaged
 	}
-	return result
+	return result, result.Ending == Enough || result.Ending == Damaged && c.hidesWork
 }

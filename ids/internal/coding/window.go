@@ -1,6 +1,6 @@
 package coding
 
-// The header of each format here names a window, which its decoder allocates and may fill before it gives a
+// The headers of Brotli, zstd and LZMA name a window, which the decoder allocates and may fill before it gives a
 // byte. No match reaches back beyond the start, so a window that holds all that is wanted gives the same
 // content. Each header is therefore rewritten to ask for no more.
 
@@ -20,30 +20,6 @@ import (
 func windowBits(wanted int) int {
 	const margin = 16
 	return bits.Len(uint(wanted + margin - 1))
-}
-
-func openBrotli(d *decoders, data []byte, wanted int) (io.Reader, error) {
-	// Larger windows are a set bit and then three that count from here.
-	const smallWindow, sizeBits = 17, 0x0e
-	if len(data) == 0 {
-		return nil, io.ErrUnexpectedEOF
-	}
-	first := data[0]
-	if first&1 != 0 {
-		size := min(int(first&sizeBits>>1), max(windowBits(wanted)-smallWindow, 1))
-		first = first&^sizeBits | byte(size)<<1
-	}
-	d.input.Reset(data[1:])
-	return &d.brotli, d.brotli.Reset(io.MultiReader(bytes.NewReader([]byte{first}), trickle{&d.input}))
-}
-
-// A trickle gives a few bytes at a time. At a fault, Brotli's decoder drops what it made of its latest input,
-// which a browser that got the stream in other pieces may have shown.
-type trickle struct{ io.Reader }
-
-func (t trickle) Read(p []byte) (int, error) {
-	const drop = 16
-	return t.Reader.Read(p[:min(len(p), drop)])
 }
 
 func isZstd(data []byte) bool { return new(zstd.Header).Decode(data) == nil }

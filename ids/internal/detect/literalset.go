@@ -4,6 +4,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/match"
 )
 
@@ -41,7 +42,7 @@ func (p *Program) addToSet(set *literalSet, l literal, index int32) {
 func (set *literalSet) compile() (err error) {
 	patterns := make([]match.Pattern, len(set.patterns))
 	for l, at := range set.known {
-		patterns[at] = match.Pattern{Bytes: []byte(l.text), IgnoreCase: l.ignoreCase}
+		patterns[at] = match.Pattern{Bytes: []byte(l.text[:min(len(l.text), app.LongestLiteral)]), IgnoreCase: l.ignoreCase}
 	}
 	set.known = nil
 	set.matcher, err = match.Compile(patterns)

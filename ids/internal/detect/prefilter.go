@@ -3,6 +3,7 @@ package detect
 import (
 	"slices"
 
+	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/flow"
 	"github.com/pinspot/pinspot/ids/internal/packet"
 	"github.com/pinspot/pinspot/match"
@@ -15,6 +16,9 @@ type Scanner interface {
 
 // A slot numbers the inspections of a batch and, after each, its views.
 type slot uint32
+
+// inGist marks the slot of a buffer in which a literal may lie earlier than it really does.
+const inGist slot = 1 << 31
 
 // A hit is a slot and the number of a literal that is there. Hits sort by slot.
 type hit uint64
@@ -60,7 +64,7 @@ func (f *prefilter) scan(inspections []flow.Inspection) ([]hit, error) {
 		for _, view := range in.Views {
 			for _, field := range view.Fields[view.Fresh:] {
 				if field.Direction == in.Direction {
-					f.queue(f.program.bufferRoutes[field.Buffer.Index()][in.Direction], field.Data, 0, next)
+					f.queueField(&field, next)
 				}
 			}
 			next++
@@ -74,6 +78,15 @@ func (f *prefilter) scan(inspections []flow.Inspection) ([]hit, error) {
 	}
 	slices.Sort(f.hits)
 	return slices.Compact(f.hits), nil
+}
+
+func (f *prefilter) queueField(field *app.Field, at slot) {
+	to := f.program.bufferRoutes[field.Buffer.Index()][field.Direction]
+	if field.Gist == nil {
+		f.queue(to, field.Data, 0, at)
+		return
+	}
+	f.queue(to, *field.Gist, 0, at|inGist)
 }
 
 func (f *prefilter) queuePayload(in *flow.Inspection, at slot) {
@@ -136,11 +149,15 @@ func (f *prefilter) record(matches []match.Match) bool {
 	for i := range matches {
 		m := &matches[i]
 		found, stamp := &q.patterns[m.Pattern], q.stamp+uint64(m.Buffer)
-		if m.Start < int64(found.start) || m.End > int64(found.end) || q.lastHit[m.Pattern] == stamp {
+		if m.End > int64(found.end) || q.lastHit[m.Pattern] == stamp {
+			continue
+		}
+		at := q.slots[m.Buffer]
+		if m.Start < int64(found.start) && at&inGist == 0 {
 			continue
 		}
 		q.lastHit[m.Pattern] = stamp
-		f.hits = append(f.hits, hit(q.slots[m.Buffer])<<32|hit(found.number))
+		f.hits = append(f.hits, hit(at&^inGist)<<32|hit(found.number))
 	}
 	return true
 }

@@ -27,8 +27,8 @@ type Tariff struct {
 
 // The two tariffs. Parsers run a batch ahead of the rules, so a common account would make results depend on batches.
 var (
-	Unpacking = Tariff{PerByte: 900, MaxSavings: Work(time.Second), FirstReserve: Work(6 * time.Millisecond)}
-	Matching  = Tariff{PerByte: 600, MaxSavings: Work(time.Second), FirstReserve: Work(12 * time.Millisecond)}
+	Unpacking = Tariff{PerByte: 700, MaxSavings: Work(time.Second), FirstReserve: Work(4 * time.Millisecond)}
+	Matching  = Tariff{PerByte: 300, MaxSavings: Work(time.Second), FirstReserve: Work(6 * time.Millisecond)}
 )
 
 const (
@@ -48,7 +48,7 @@ type Account struct {
 type Payer struct {
 	Tariff  *Tariff
 	Account *Account
-	Reserve *Work
+	Reserve *Work  // negative while it is in debt
 	Bytes   uint64 // that it has brought so far
 }
 
@@ -59,14 +59,14 @@ func (p *Payer) Allowance() Work {
 	a.paidFor = p.Bytes
 	a.savings = min(a.savings+earned, p.Tariff.MaxSavings)
 	*p.Reserve = min(*p.Reserve+earned/reserveShare, MaxWorkAtOnce)
-	return a.savings + *p.Reserve
+	return a.savings + max(*p.Reserve, 0)
 }
 
 // Settle charges for all that was spent of an allowance, given what is left of it.
 func (p *Payer) Settle(left Work) {
 	left = max(left, 0)
 	*p.Reserve = min(*p.Reserve, left)
-	p.Account.savings = left - *p.Reserve
+	p.Account.savings = left - max(*p.Reserve, 0)
 }
 
 // Times returns a tariff that pays for so many times the work.

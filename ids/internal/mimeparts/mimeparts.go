@@ -114,7 +114,7 @@ func (w *walker) body(h *header, body []byte, at place) {
 }
 
 func (w *walker) emit(part app.Entry) {
-	if !w.stopped && w.Spend(app.ByteCost*limit.Work(min(len(part.Data), w.Limit))) {
+	if !w.stopped {
 		w.stopped = !w.yield(part)
 	}
 }

@@ -9,6 +9,7 @@ const (
 	RST
 	PSH
 	ACK
+	URG
 )
 
 // An End is one end of a TCP connection.
@@ -78,4 +79,12 @@ func (e *End) Close() {
 	e.Control(FIN | ACK)
 	e.peer.Control(FIN | ACK)
 	e.Control(ACK)
+}
+
+// SendUrgent adds one byte out of band, and its acknowledgment.
+func (e *End) SendUrgent(b byte) {
+	segment := e.Segment(URG|ACK, 0, string([]byte{b}))
+	segment[len(segment)-2] = 1 // the end of the pointer
+	e.capture.Add(segment)
+	e.Sent(1)
 }

@@ -9,7 +9,7 @@ import (
 const maxRecords = 256
 
 // nameCost is the work of spelling out a name and of scanning it.
-const nameCost = maxName * app.ByteCost
+const nameCost = maxName * app.ScanCost / 2
 
 // lengthSize is that of the number before each message on TCP.
 const lengthSize = 2

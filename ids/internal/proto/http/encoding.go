@@ -56,12 +56,11 @@ func (w wrapping) decoder() app.Decoder {
 		} else {
 			d.undoDeclared(data, 0)
 		}
-		slices.Reverse(d.readings)
 		return d.readings
 	}
 }
 
-// An unwrapper gathers the readings of one body, the least decoded first.
+// An unwrapper gathers the readings of one body, the likeliest first.
 type unwrapper struct {
 	wrapping
 	*app.Unpacking
@@ -72,15 +71,16 @@ type unwrapper struct {
 // undoDeclared takes off the layers that the header lists. What does not decode is also read as it is.
 func (d *unwrapper) undoDeclared(data []byte, layer int) {
 	if layer == len(d.codings) || d.isTooDeep(layer) {
+		d.SetAside(len(data))
 		d.readings = append(d.readings, data)
 		return
 	}
 	contents, isExplained := d.decompress(data, d.codings[layer])
-	if !isExplained {
-		d.readings = append(d.readings, data)
-	}
 	for _, content := range contents {
 		d.undoDeclared(content, layer+1)
+	}
+	if !isExplained {
+		d.readings = append(d.readings, data)
 	}
 }
 
@@ -116,7 +116,7 @@ func (d *unwrapper) decompress(data []byte, declared *coding.Coding) (contents [
 			d.Raise(oddCompression)
 		}
 		if len(result.Content) > 0 {
-			contents = append(contents, result.Content)
+			contents = slices.Insert(contents, 0, result.Content)
 			d.Damaged = result.Ending == coding.Damaged || result.Ending == coding.CutShort
 		}
 		if c.Explains(result) || result.Ending == coding.Enough || c == coding.Gzip {
@@ -141,26 +141,28 @@ func (d *unwrapper) tryEachStart(data []byte) {
 	}
 }
 
-// unwrap adds data, and all that it may be a wrapping of.
+// unwrap adds all that data may be a wrapping of, and then data.
 func (d *unwrapper) unwrap(data []byte, chunksFrom, layer int, mayHaveChunks bool) {
-	isFirst := len(d.readings) == 0
-	if len(data) == 0 || !d.Spend(app.ByteCost*limit.Work(len(data))) && !isFirst {
+	if len(data) == 0 {
 		return
 	}
-	d.readings = append(d.readings, data)
-	if mayHaveChunks && startsWithChunk(data[chunksFrom:]) {
+	if mayHaveChunks && startsWithChunk(data[chunksFrom:]) && d.Spend(chunkingCost*limit.Work(len(data))) {
 		joined, isWhole := appendChunks(append(d.Room(len(data)), data[:chunksFrom]...), data[chunksFrom:])
 		d.WantsMore = d.WantsMore || !isWhole
 		d.unwrap(joined, 0, layer, false)
 	}
-	if layer >= d.layers && (coding.ByContent(data) == nil || d.isTooDeep(layer)) {
-		return
+	if layer < d.layers || coding.ByContent(data) != nil && !d.isTooDeep(layer) {
+		contents, _ := d.decompress(data, nil)
+		for _, content := range contents {
+			d.unwrap(content, 0, layer+1, false)
+		}
 	}
-	contents, _ := d.decompress(data, nil)
-	for _, content := range contents {
-		d.unwrap(content, 0, layer+1, false)
-	}
+	d.SetAside(len(data))
+	d.readings = append(d.readings, data)
 }
+
+// chunkingCost is the work for each byte of joining the smallest chunks.
+const chunkingCost = 12
 
 // possibleStarts returns the places after the blank lines of data, up to the first that is truly empty.
 func possibleStarts(data []byte) (starts []int) {
