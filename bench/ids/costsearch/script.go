@@ -144,10 +144,12 @@ func (p *player) flow(from, to string, closes bool) {
 }
 
 func (p *player) eachTurn(send func(side int, data string)) {
-	for round := 0; round < p.Rounds && p.room > 0; round++ {
+	const streamDepth = 1 << 20 // beyond which a flow is cheap
+	end := max(p.room-streamDepth, 0)
+	for round := 0; round < p.Rounds && p.room > end; round++ {
 		for i := min(round, 1) * p.Opening; i < len(p.turns); i++ {
 			first := len(p.Frames)
-			send(i%2, p.turns[i][:min(len(p.turns[i]), max(p.room, 0))])
+			send(i%2, p.turns[i][:min(len(p.turns[i]), max(p.room, 0), streamDepth)])
 			p.pay(first)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
-	"slices"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 )
@@ -25,39 +24,43 @@ func openBrotli(d *decoders, data []byte, wanted int) (io.Reader, error) {
 	return &d.brotli, d.brotli.Reset(io.MultiReader(bytes.NewReader([]byte{first}), trickle{&d.input}))
 }
 
-// openFirstBrotliBlock makes that block the last. Its header gives its size, where the next may hold any.
+// openFirstBrotliBlock stops after the block whose size is known, since the next may have any.
 func openFirstBrotliBlock(d *decoders, data []byte, wanted int) (io.Reader, error) {
+	size, isLast := firstBrotliBlock(data)
+	d.hasMore = !isLast || size >= wanted
+	if size >= wanted {
+		return nil, app.ErrEnough
+	}
+	d.startSize = size
+	r, err := openBrotli(d, data, wanted)
+	if isLast {
+		return r, err
+	}
+	return io.LimitReader(r, int64(size)), err
+}
+
+func firstBrotliBlock(data []byte) (size int, isLast bool) {
+	const leastDigits, noContent = 4, 3
 	var start [8]byte
 	copy(start[:], data)
 	header := binary.LittleEndian.Uint64(start[:])
-	at := 4 // past the size of the window
-	switch {
-	case header&1 == 0:
-		at = 1
-	case header&brotliSizeBits == 0:
-		at = 7
+	take := func(bits int) int {
+		value := header & (1<<bits - 1)
+		header >>= bits
+		return int(value)
 	}
-	isLast := header>>at&1 != 0
-	block := header >> (at + 1 + int(header>>at&1)) // the number of digits in the size, the size, and a flag unless it is the last
-	width := 2 + 4*(4+int(block&3))
-	fields := block & (1<<width - 1)
-	isStored := !isLast && block>>width&1 != 0
-	d.hasMore = !isLast
-	size := int(fields>>2) + 1
-	switch {
-	case isStored:
-		content := data[min((at+width+2+7)/8, len(data)):]
-		d.input.Reset(nil)
-		return bytes.NewReader(content[:min(size, len(content))]), nil
-	case size > wanted || block&3 == 3: // which marks a block without content
-		d.hasMore = true
-		return nil, app.ErrEnough
-	case !isLast:
-		header = header&^((1<<(width+2)-1)<<at) | (fields<<2|1)<<at
+	if take(1) == 1 && take(3) == 0 { // the size of the window
+		take(3)
 	}
-	d.startSize = size
-	binary.LittleEndian.PutUint64(start[:], header)
-	return openBrotli(d, slices.Concat(start[:min(len(start), len(data))], data[min(len(start), len(data)):]), wanted)
+	isLast = take(1) == 1
+	if isLast && take(1) == 1 {
+		return 0, true
+	}
+	digits := take(2)
+	if digits == noContent {
+		return 0, isLast
+	}
+	return take(4*(leastDigits+digits)) + 1, isLast
 }
 
 // A trickle gives a few bytes at a time. At a fault, Brotli's decoder drops what it made of its latest input,
@@ -65,6 +68,6 @@ func openFirstBrotliBlock(d *decoders, data []byte, wanted int) (io.Reader, erro
 type trickle struct{ io.Reader }
 
 func (t trickle) Read(p []byte) (int, error) {
-	const drop = 16
+	const drop = 8 // no block can be started with so few
 	return t.Reader.Read(p[:min(len(p), drop)])
 }

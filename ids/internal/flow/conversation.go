@@ -17,6 +17,7 @@ type conversation struct {
 	session app.Session
 	parser  app.Parser
 	turn    int64 // how much the client had sent when the server last spoke, in a stream without a parser
+	heard   int64 // and how much the server had
 	hadData bool
 	settled bool    // the protocol is no longer being sought
 	unseen  [2]bool // the parser has run since that direction's transactions were last looked through

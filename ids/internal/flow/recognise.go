@@ -81,7 +81,9 @@ func (t *Tracker) followUpgrade(f *Flow, dir app.Direction) {
 	c := f.conversation
 	client, server := &c.halves[app.ToServer], &c.halves[app.ToClient]
 	if dir == app.ToClient {
-		c.turn = client.delivered
+		if server.delivered > c.heard {
+			c.turn, c.heard = client.delivered, server.delivered
+		}
 		return
 	}
 	if c.turn > opening || c.turn <= client.Start() {

@@ -32,3 +32,30 @@ func TestSetsAgainstBitmaps(t *testing.T) {
 		}
 	}
 }
+
+func TestAListIsItsFlatSet(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	randomSets := func() (sets []Set) {
+		for range random.IntN(3) {
+			var ranges []Range
+			for range random.IntN(3 * largeSet) {
+				port := Port(uint16(random.IntN(1000)))
+				ranges = append(ranges, Range{port, port})
+			}
+			sets = append(sets, Union(ranges))
+		}
+		return sets
+	}
+	for range 200 {
+		included, excluded := randomSets(), randomSets()
+		want := Union(slices.Concat(included...)).Minus(Union(slices.Concat(excluded...)))
+		list := NewList(Gather(included), Gather(excluded))
+		cover, _ := list.Cover()
+		for port := range uint16(1000) {
+			isIn := want.Contains(Port(port))
+			if list.Contains(Port(port)) != isIn || isIn && !anyContains(cover, Port(port)) || list.IsEmpty() != (len(want) == 0) {
+				t.Fatalf("port %d in %v less %v", port, included, excluded)
+			}
+		}
+	}
+}

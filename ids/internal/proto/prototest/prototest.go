@@ -4,6 +4,7 @@ package prototest
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -59,8 +60,7 @@ type Result struct {
 // line, in order, and no line that contains what follows a leading "!".
 func (p Player) Check(t *testing.T, turns []Turn, want ...string) Result {
 	t.Helper()
-	const whole = 1 << 30
-	result := p.play(t, turns, whole)
+	result := p.Play(t, turns)
 	for _, size := range []int{1, 7, 1460} {
 		if cut := p.play(t, turns, size); !slices.Equal(cut.Lines, result.Lines) {
 			t.Errorf("in pieces of %d:\n%s\nwhole:\n%s", size, cut, result)
@@ -81,6 +81,14 @@ func (p Player) Check(t *testing.T, turns []Turn, want ...string) Result {
 		rest = rest[at+1:]
 	}
 	return result
+}
+
+// Play plays each turn in one piece.
+func (p Player) Play(t *testing.T, turns []Turn) Result { return p.play(t, turns, math.MaxInt) }
+
+// Has reports whether a line ends so.
+func (r Result) Has(end string) bool {
+	return slices.ContainsFunc(r.Lines, func(line string) bool { return strings.HasSuffix(line, end) })
 }
 
 func (r Result) String() string {
