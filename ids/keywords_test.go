@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pinspot/pinspot/ids/internal/limit"
+	"github.com/pinspot/pinspot/ids/internal/proto"
 	"github.com/pinspot/pinspot/ids/internal/rule"
 	"github.com/pinspot/pinspot/internal/testkit/ruletest"
 	"github.com/pinspot/pinspot/internal/testkit/traffic"
@@ -66,6 +68,29 @@ func TestEveryKeywordIsTestedAndDocumented(t *testing.T) {
 		}
 		if !strings.Contains(string(manual), "`"+keyword+"`") {
 			t.Errorf("docs/rules.md lacks %s", keyword)
+		}
+	}
+}
+
+func TestEveryEventAndSettingIsDocumented(t *testing.T) {
+	names := map[string][]string{}
+	for _, protocol := range proto.Table.Protocols {
+		for _, event := range protocol.Events {
+			names["rules.md"] = append(names["rules.md"], event.Name)
+		}
+	}
+	for _, s := range proto.Table.Settings {
+		names["limits.md"] = append(names["limits.md"], s.Key)
+	}
+	for bound := range (limit.Hits{}) {
+		names["limits.md"] = append(names["limits.md"], limit.Bound(bound).String())
+	}
+	for page, wanted := range names {
+		manual, err := os.ReadFile("../docs/" + page)
+		for _, name := range wanted {
+			if !strings.Contains(string(manual), "`"+name+"`") {
+				t.Errorf("docs/%s lacks %s: %v", page, name, err)
+			}
 		}
 	}
 }
