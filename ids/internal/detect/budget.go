@@ -28,6 +28,7 @@ type budget struct {
 	payer   limit.Payer
 	oneTime limit.Account // of a packet without a flow
 	left    limit.Work
+	isOpen  bool
 	ranOut  bool
 }
 
@@ -37,7 +38,12 @@ func (b *budget) fill(factor int64) {
 	}
 }
 
+// open is for when work is first wanted, which on most packets it never is.
 func (b *budget) open(in *flow.Inspection) {
+	if b.isOpen {
+		return
+	}
+	b.isOpen = true
 	b.payer = limit.Payer{Tariff: &b.tariff, Account: &b.oneTime, Reserve: &b.reserves[in.Shard]}
 	if in.Flow != nil {
 		b.payer.Account = &in.Flow.Marks.Account
@@ -51,6 +57,7 @@ func (b *budget) open(in *flow.Inspection) {
 }
 
 func (b *budget) close(hits *limit.Hits) {
+	b.isOpen = false
 	b.payer.Settle(b.left)
 	if b.ranOut {
 		hits[limit.MatchingWork]++

@@ -80,9 +80,13 @@ func (d *Detector) Run(inspections []flow.Inspection, report func(*flow.Inspecti
 			count++
 		}
 		d.matches = d.matches[:0]
-		if !in.Ended && (in.Flow == nil || !in.Flow.Marks.Passed) {
-			d.budget.open(in)
+		switch {
+		case in.Ended:
+			d.budget.open(in) // for the reserve's share of its bytes
+		case in.Flow == nil || !in.Flow.Marks.Passed:
 			d.detect(in, first, hits[:count])
+		}
+		if d.budget.isOpen {
 			d.budget.close(&d.Hits)
 		}
 		hits = hits[count:]
@@ -106,6 +110,7 @@ func (d *Detector) detect(in *flow.Inspection, at slot, hits []hit) {
 	}
 	var share limit.Work
 	if len(in.Views) > 0 {
+		d.budget.open(in)
 		share = d.budget.withhold(len(in.Views))
 	}
 	d.detectInPacket(program)
@@ -136,6 +141,9 @@ func (d *Detector) detectInPacket(program *Program) {
 	d.candidates = program.perPacket.appendFor(d.candidates, s)
 	if d.Explanation != nil {
 		d.Explanation.observe(d)
+	}
+	if len(d.candidates) == 0 {
+		return
 	}
 	candidates, share := d.lineUp()
 	for _, index := range candidates {
@@ -189,6 +197,7 @@ func (d *Detector) lineUp() (candidates []int32, share limit.Work) {
 	if len(d.candidates) == 0 {
 		return nil, 0
 	}
+	d.budget.open(d.subject.Inspection)
 	candidates = d.budget.admit(d.candidates)
 	slices.Sort(candidates)
 	candidates = slices.Compact(candidates)

@@ -94,6 +94,7 @@ type directory [numTransports][2]bucket
 // A bucket has the rules of one transport in one direction.
 type bucket struct {
 	bySide [noSide]span.Index
+	used   []side // those whose index has anything
 	rest   [app.MaxProtocols][]int32
 }
 
@@ -144,9 +145,16 @@ func (d *directory) addUnindexed(r *rule.Rule, index int32) {
 func (d *directory) sort() {
 	for transport := range d {
 		for dir := range d[transport] {
-			for side := range noSide {
-				d[transport][dir].bySide[side].Sort()
-			}
+			d[transport][dir].sort()
+		}
+	}
+}
+
+func (b *bucket) sort() {
+	for side := range noSide {
+		b.bySide[side].Sort()
+		if !b.bySide[side].IsEmpty() {
+			b.used = append(b.used, side)
 		}
 	}
 }
@@ -154,18 +162,32 @@ func (d *directory) sort() {
 // appendFor appends every rule whose header may fit, in no order.
 func (d *directory) appendFor(rules []int32, s *subject) []int32 {
 	bucket := &d[transportOf(s.tuple.Protocol)][s.Direction]
-	var size span.Point
-	if s.Packet != nil {
-		size.Lo = uint64(s.Packet.PayloadSize())
-	}
-	points := [...]span.Point{
-		s.tuple.Src, s.tuple.Dst, span.Port(s.tuple.SrcPort), span.Port(s.tuple.DstPort),
-		size, {Lo: uint64(s.StreamSize[app.ToServer])}, {Lo: uint64(s.StreamSize[app.ToClient])},
-	}
-	for side := range points {
-		if index := &bucket.bySide[side]; index.MayContain(points[side]) {
-			rules = index.AppendContaining(rules, points[side])
+	for _, side := range bucket.used {
+		if index, point := &bucket.bySide[side], s.pointOn(side); index.MayContain(point) {
+			rules = index.AppendContaining(rules, point)
 		}
 	}
 	return append(rules, bucket.rest[s.Protocol.Index()]...)
+}
+
+func (s *subject) pointOn(side side) (point span.Point) {
+	switch side {
+	case srcAddress:
+		return s.tuple.Src
+	case dstAddress:
+		return s.tuple.Dst
+	case srcPort:
+		return span.Port(s.tuple.SrcPort)
+	case dstPort:
+		return span.Port(s.tuple.DstPort)
+	case clientSize:
+		point.Lo = uint64(s.StreamSize[app.ToServer])
+	case serverSize:
+		point.Lo = uint64(s.StreamSize[app.ToClient])
+	default:
+		if s.Packet != nil {
+			point.Lo = uint64(s.Packet.PayloadSize())
+		}
+	}
+	return point
 }

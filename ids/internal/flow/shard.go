@@ -32,7 +32,10 @@ func (t *Tracker) enter(number uint8) {
 
 // charge makes a flow of that shard the one that pays for work.
 func (t *Tracker) charge(f *Flow) {
-	t.shared.Payer = limit.Payer{Tariff: &t.tariff, Account: &f.account, Reserve: &t.shard.reserve, Bytes: f.bytes()}
+	payer := &t.shared.Payer
+	payer.Account = &f.account
+	payer.Reserve = &t.shard.reserve
+	payer.Bytes = f.bytes()
 }
 
 // touch puts a conversation first.

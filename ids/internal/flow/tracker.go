@@ -68,6 +68,7 @@ func NewTracker(options Options) *Tracker {
 	}
 	t.table.buckets = make([]*Flow, firstBuckets)
 	t.shared = app.Shared{Hits: &t.Counts.Hits, Tally: &t.Counts.Tally, Pool: &t.pool, Settings: options.Settings, Hook: options.Files}
+	t.shared.Payer.Tariff = &t.tariff
 	t.stateless = app.Session{Shared: &t.shared}
 	return t
 }

@@ -55,6 +55,9 @@ func (x *Index) Sort() {
 	}
 }
 
+// IsEmpty reports whether nothing was added.
+func (x *Index) IsEmpty() bool { return len(x.ranges) == 0 }
+
 // MayContain is a quick test that AppendContaining is worth a call.
 func (x *Index) MayContain(p Point) bool {
 	return len(x.ranges) > 0 && !x.ranges[len(x.ranges)-1].reach.Less(p)

@@ -20,6 +20,9 @@ var codings = map[string]*coding.Coding{
 // parseCodings returns those that a Content-Encoding header lists, outermost first, and whether it lists nothing else.
 func parseCodings(header []byte) (list []*coding.Coding, isPlain bool) {
 	const longestList = 256
+	if len(header) == 0 {
+		return nil, true
+	}
 	isPlain = len(header) <= longestList
 	for word := range bytes.SplitSeq(transform.AppendLower(nil, header[:min(len(header), longestList)]), []byte(",")) {
 		c, isKnown := codings[string(bytes.Trim(word, " \t"))]
@@ -167,14 +170,14 @@ const chunkingCost = 12
 // possibleStarts returns the places after the blank lines of data, up to the first that is truly empty.
 func possibleStarts(data []byte) (starts []int) {
 	const most = 8
-	isBlank := true // the line so far
+	isEmpty := true // the line so far
 	for at, b := range data[:min(len(data), limit.MaxMessage)] {
 		switch {
 		case b != '\n' && b != '\r':
-			isBlank = isBlank && (b == ' ' || b == '\t' || b == 0)
+			isEmpty = isEmpty && (b == ' ' || b == '\t' || b == 0)
 		case b == '\r' && bytes.HasPrefix(data[at+1:], []byte("\n")):
-		case !isBlank:
-			isBlank = true
+		case !isEmpty:
+			isEmpty = true
 		case bytes.HasSuffix(data[:at+1], []byte("\n\n")) || bytes.HasSuffix(data[:at+1], []byte("\n\r\n")):
 			return append(starts, at+1)
 		case len(starts) < most:

@@ -2,6 +2,7 @@ package http
 
 import (
 	"bytes"
+	"sync"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
@@ -20,13 +21,18 @@ const (
 	statusNotModified = 304
 )
 
+const usualHeaders = 32
+
+var idleHeaders = sync.Pool{New: func() any { return new([usualHeaders]header) }}
+
 // readHead takes in a block of headers, and decides what follows it.
 func (p *parser) readHead(s *app.Session, m *side, data []byte, isLast bool) int {
 	size, isWhole := m.blockSize(s, data, isLast)
 	if size == 0 && !isLast {
 		return 0
 	}
-	var room [32]header
+	room := idleHeaders.Get().(*[usualHeaders]header)
+	defer idleHeaders.Put(room)
 	h := m.parseHead(s, room[:0], data[:size])
 	if !m.isInterim() {
 		m.addHead(s, &h)
@@ -93,8 +99,7 @@ func (m *side) readTrailers(s *app.Session, data []byte, isLast bool) int {
 	block := data[:size]
 	m.keepFraming(s, block)
 	if len(trimEnd(block)) > 0 {
-		var room [8]header
-		h := m.parseHead(s, room[:0], block)
+		h := m.parseHead(s, nil, block)
 		m.addHead(s, &h)
 		if h.lead != nil && !m.keepsFraming {
 			m.doubtBody(invalidChunkSize)

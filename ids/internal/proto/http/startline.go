@@ -124,12 +124,17 @@ func splitRequestLine(line []byte) (method, uri, protocol []byte) {
 	return method, uri, protocol
 }
 
+func isBlank(b byte) bool { return b == ' ' || b-'\t' <= '\r'-'\t' && b != '\n' }
+
 func firstWord(text []byte) (word, rest []byte) {
-	at := bytes.IndexAny(text, blanks)
+	at := slices.IndexFunc(text, isBlank)
 	if at < 0 {
 		return text, nil
 	}
-	return text[:at], bytes.TrimLeft(text[at:], blanks)
+	for rest = text[at:]; len(rest) > 0 && isBlank(rest[0]); {
+		rest = rest[1:]
+	}
+	return text[:at], rest
 }
 
 // startMessage forgets what is known of the body before.
