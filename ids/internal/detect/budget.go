@@ -8,7 +8,8 @@ import (
 
 // What the detector's own work costs.
 const (
-	candidateCost = 70  // to sort a rule among the others, and to test its header
+	dropCost      = 3   // to test a rule's audience
+	candidateCost = 70  // to sort a rule among the others, and to start on it
 	fieldCost     = 2   // to pass over a field of another buffer
 	matchCost     = 400 // to carry a match to the policy
 	alertCost     = 6000

@@ -34,6 +34,7 @@ type Detector struct {
 	budget    budget
 	prefilter prefilter
 	inspector inspect.Inspector
+	memos     [2]audienceMemo
 
 	// The inspection in hand.
 	subject    subject
@@ -62,6 +63,9 @@ func (d *Detector) Use(program *Program, scanners []Scanner) {
 	tariff.PerByte += directRuleWork * limit.Work(program.unindexed)
 	d.budget.tariff = tariff.Times(d.settings.Of(setting.WorkFactor))
 	d.prefilter.load(program, scanners)
+	for dir := range d.memos {
+		d.memos[dir] = audienceMemo{answers: make([]uint64, len(program.audiences.models))}
+	}
 }
 
 // Run calls report for each inspection, in order, with its matches in the order of their rules.
@@ -197,8 +201,13 @@ func (d *Detector) lineUp() (candidates []int32, share limit.Work) {
 	if len(d.candidates) == 0 {
 		return nil, 0
 	}
+	candidates = d.memos[d.subject.Direction].dropUnfit(d.candidates, &d.subject, &d.prefilter.program.audiences)
+	if len(candidates) == 0 {
+		return nil, 0
+	}
 	d.budget.open(d.subject.Inspection)
-	candidates = d.budget.admit(d.candidates)
+	d.budget.left -= dropCost * limit.Work(len(d.candidates))
+	candidates = d.budget.admit(candidates)
 	slices.Sort(candidates)
 	candidates = slices.Compact(candidates)
 	return candidates, d.budget.withhold(max(len(candidates), 1))

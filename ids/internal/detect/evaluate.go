@@ -28,7 +28,7 @@ func (l *Location) Excerpt() []byte { return l.excerpt[:l.size] }
 // evaluate tries a rule on the inspection in hand, and on one of its views if the rule is for those.
 func (d *Detector) evaluate(e *entry, view *app.View) verdict {
 	s := &d.subject
-	if v := s.screen(e.Rule); v.stage != Matched {
+	if v := s.screen(e); v.stage != Matched {
 		return v
 	}
 	if !isDue(e.Rule, s.Inspection) {

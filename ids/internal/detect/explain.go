@@ -46,7 +46,7 @@ func (x *Explanation) observe(d *Detector) {
 	if s.fitsTransport(x.Rule) {
 		stage = AtEndpoints
 		if s.fitsEndpoints(x.Rule, &s.tuple) || x.Rule.EitherWay && s.fitsEndpoints(x.Rule, new(s.tuple.Reversed())) {
-			stage = min(s.screen(x.Rule).stage, AtTests)
+			stage = min(s.screenHeader(x.Rule), AtTests)
 			x.Protocols |= s.Protocol.Only()
 			x.NoHandshake = x.NoHandshake || s.tuple.Protocol == packet.TCP && len(s.Payload) > 0 && !s.InStream && !s.Established
 		}

@@ -43,24 +43,41 @@ type verdict struct {
 	final  bool        // nothing that the transaction may still get can change it
 }
 
-// screen checks all of a rule that looks at neither payload nor variables.
-func (s *subject) screen(r *rule.Rule) verdict {
+// screenHeader returns Matched if a rule's header and direction fit.
+func (s *subject) screenHeader(r *rule.Rule) Stage {
 	switch {
 	case !s.fitsTransport(r):
-		return verdict{stage: AtTransport, final: true}
+		return AtTransport
 	case !r.Ways.Has(s.Direction):
-		return verdict{stage: AtDirection, final: true}
+		return AtDirection
 	case !r.Protocols.Has(s.Protocol) || r.Services != 0 && !s.fitsService(r):
-		return verdict{stage: AtProtocol, final: true}
+		return AtProtocol
 	case !s.fitsEndpoints(r, &s.tuple) && (!r.EitherWay || !s.fitsEndpoints(r, new(s.tuple.Reversed()))):
-		return verdict{stage: AtEndpoints, final: true}
+		return AtEndpoints
 	}
-	for i := range r.Tests {
-		if !s.passes(&r.Tests[i]) {
-			return verdict{stage: AtTests, option: r.Tests[i].Option}
+	return Matched
+}
+
+// screen checks all of a rule that looks at neither payload nor variables. For most, it need not fetch the rule.
+func (s *subject) screen(e *entry) verdict {
+	if !e.isScreened {
+		if stage := s.screenHeader(e.Rule); stage != Matched {
+			return verdict{stage: stage, final: true}
+		}
+	}
+	if e.needsOnlySession && s.Established {
+		return verdict{stage: Matched}
+	}
+	for i := range e.Tests {
+		if !s.passes(&e.Tests[i]) {
+			return verdict{stage: AtTests, option: e.Tests[i].Option}
 		}
 	}
 	return verdict{stage: Matched}
+}
+
+func (s *subject) hasPorts() bool {
+	return s.tuple.Protocol.HasPorts() && (s.Packet == nil || s.Packet.Transport != nil)
 }
 
 func (s *subject) fitsTransport(r *rule.Rule) bool {
@@ -85,7 +102,7 @@ func (s *subject) fitsService(r *rule.Rule) bool {
 func (s *subject) fitsEndpoints(r *rule.Rule, t *packet.Tuple) bool {
 	switch {
 	case r.Services.Has(s.Protocol) && s.Protocol.Known():
-	case t.Protocol.HasPorts() && (s.Packet == nil || s.Packet.Transport != nil):
+	case s.hasPorts():
 		if !r.DstPorts.Contains(span.Port(t.DstPort)) || !r.SrcPorts.Contains(span.Port(t.SrcPort)) {
 			return false
 		}

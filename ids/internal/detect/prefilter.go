@@ -61,12 +61,8 @@ func (f *prefilter) scan(inspections []flow.Inspection) ([]hit, error) {
 		in := &inspections[i]
 		f.queuePayload(in, next)
 		next++
-		for _, view := range in.Views {
-			for _, field := range view.Fields[view.Fresh:] {
-				if field.Direction == in.Direction {
-					f.queueField(&field, next)
-				}
-			}
+		for v := range in.Views {
+			f.queueView(&in.Views[v], in.Direction, next)
 			next++
 		}
 	}
@@ -80,13 +76,18 @@ func (f *prefilter) scan(inspections []flow.Inspection) ([]hit, error) {
 	return slices.Compact(f.hits), nil
 }
 
-func (f *prefilter) queueField(field *app.Field, at slot) {
-	to := f.program.bufferRoutes[field.Buffer.Index()][field.Direction]
-	if field.Gist == nil {
-		f.queue(to, field.Data, 0, at)
-		return
+func (f *prefilter) queueView(view *app.View, dir app.Direction, at slot) {
+	for i := view.Fresh; i < len(view.Fields); i++ {
+		field := &view.Fields[i]
+		to := f.program.bufferRoutes[field.Buffer.Index()][dir]
+		switch {
+		case field.Direction != dir || to == route{}:
+		case field.Gist != nil:
+			f.queue(to, *field.Gist, 0, at|inGist)
+		default:
+			f.queue(to, field.Data, 0, at)
+		}
 	}
-	f.queue(to, *field.Gist, 0, at|inGist)
 }
 
 func (f *prefilter) queuePayload(in *flow.Inspection, at slot) {

@@ -19,8 +19,9 @@ import (
 type Program struct {
 	Wanted app.BufferSet // the buffers that rules read
 
-	rules []entry // in the order in which they run
-	byID  map[uint64]int32
+	rules     []entry // in the order in which they run
+	byID      map[uint64]int32
+	audiences audiences
 
 	literalSets   []*literalSet
 	byLiteral     [][]int32
@@ -37,11 +38,13 @@ type Program struct {
 // An entry is a rule with what the compiler has learnt about it.
 type entry struct {
 	*rule.Rule
-	key      rule.Option   // its literal's
-	floating bool          // it matches the same wherever a chunk of stream starts
-	raw      *rule.Section // the part on payload of a rule for transactions, if it can be tried alone
-	local    State
-	shared   State
+	key              rule.Option   // its literal's
+	isScreened       bool          // by its audience, before it is tried
+	needsOnlySession bool          // its one test is flow:established
+	floating         bool          // it matches the same wherever a chunk of stream starts
+	raw              *rule.Section // the part on payload of a rule for transactions, if it can be tried alone
+	local            State
+	shared           State
 }
 
 // Compile compiles rules.
@@ -54,6 +57,7 @@ func compile(rules []*rule.Rule, prefilter bool) (*Program, error) {
 	p := &Program{
 		rules:        make([]entry, len(rules)),
 		byID:         make(map[uint64]int32, len(rules)),
+		audiences:    newAudiences(len(rules)),
 		bufferRoutes: make([][2]route, len(proto.Table.Buffers)),
 		byBuffer:     make([][2][]int32, len(proto.Table.Buffers)),
 	}
@@ -68,6 +72,11 @@ func compile(rules []*rule.Rule, prefilter bool) (*Program, error) {
 		for _, section := range r.Sections {
 			p.Wanted.Add(section.Buffer)
 		}
+		if prefilter {
+			p.audiences.add(r, index)
+		}
+		e.isScreened = p.audiences.ofRule[index] != undecided
+		e.needsOnlySession = prefilter && len(r.Tests) == 1 && r.Tests[0].Field == rule.Established && r.Tests[0].Holds(truth(true))
 		best, ok := bestLiteral(r)
 		e.key = best.option
 		switch {

@@ -14,6 +14,7 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/flow"
 	"github.com/pinspot/pinspot/ids/internal/policy"
 	"github.com/pinspot/pinspot/ids/internal/proto"
+	"github.com/pinspot/pinspot/internal/backend"
 )
 
 // A run is the work on one source.
@@ -39,7 +40,7 @@ type run struct {
 
 func newRun(ctx context.Context, e *Engine, source capture.Source, interfaces []string, emit func(*eve.Record) error) *run {
 	r := &run{Engine: e, ctx: ctx, interfaces: interfaces, emit: emit}
-	r.flowOptions = flow.Options{Protocols: proto.Table, Settings: e.options.Settings, Midstream: e.options.Midstream}
+	r.flowOptions = flow.Options{Protocols: proto.Table, Settings: e.options.Settings, Midstream: e.options.Midstream, Crowd: e.crowd()}
 	r.loader = loader{run: r, source: source, untilCensus: r.flowOptions.CensusPeriod()}
 	r.loader.fragments.Settings = e.options.Settings
 	if r.isLive() {
@@ -54,6 +55,14 @@ func newRun(ctx context.Context, e *Engine, source capture.Source, interfaces []
 		r.workers = append(r.workers, newWorker(r, number))
 	}
 	return r
+}
+
+// crowd is how many inspections are scanned together: few enough to stay in the cache, or enough to repay a call to a GPU.
+func (e *Engine) crowd() int {
+	if e.options.Backend == backend.GPU {
+		return 16 << 10
+	}
+	return 2 << 10
 }
 
 func (r *run) isLive() bool { return len(r.interfaces) > 0 }

@@ -8,6 +8,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"net/netip"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
@@ -87,10 +89,13 @@ func (r *Record) Line() []byte {
 	return r.line
 }
 
+var idleBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 // encode joins the three parts into one object, since no struct can have a key that varies.
 func (r *Record) encode() []byte {
-	const usualSize = 1024
-	out := bytes.NewBuffer(make([]byte, 0, usualSize))
+	out := idleBuffers.Get().(*bytes.Buffer)
+	defer idleBuffers.Put(out)
+	out.Reset()
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 
@@ -105,10 +110,10 @@ func (r *Record) encode() []byte {
 	_ = encoder.Encode(&r.Tail)
 	line := out.Bytes()
 	if string(line[tailStart:]) == "{}\n" {
-		return append(line[:tailStart], "}\n"...)
+		return slices.Concat(line[:tailStart], []byte("}\n"))
 	}
 	line[tailStart] = ','
-	return line
+	return bytes.Clone(line)
 }
 
 // Subject returns the one name by which a person would know the transaction, or "".

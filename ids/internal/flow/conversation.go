@@ -29,7 +29,8 @@ type conversation struct {
 // activeConversation returns the flow's conversation, started if need be, and marks it as the latest.
 func (t *Tracker) activeConversation(f *Flow) *conversation {
 	if f.conversation == nil {
-		f.conversation = &conversation{flow: f, session: app.Session{Shared: &t.shared}}
+		f.conversation = t.conversations.get()
+		*f.conversation = conversation{flow: f, session: app.Session{Shared: &t.shared}}
 		t.shard.memory += conversationCost
 		for dir := range f.conversation.halves {
 			f.conversation.halves[dir].restartAt(&t.pool, f.tcp.peers[dir].shed)
@@ -127,6 +128,7 @@ func (t *Tracker) release(f *Flow, cause Cause) {
 		f.conversation.halves[dir].Release(&t.pool)
 	}
 	f.conversation.unlink()
+	t.conversations.put(f.conversation)
 	f.conversation = nil
 	t.shard.memory -= conversationCost
 }

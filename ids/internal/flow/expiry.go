@@ -35,7 +35,7 @@ func (t *Tracker) end(f *Flow) {
 	t.charge(f)
 	t.endConversation(f, Ending)
 	t.inspect(f, app.ToServer).Ended = true
-	t.ended = append(t.ended, f)
+	t.flows.put(f)
 	t.relieveIfCrowded()
 }
 

@@ -14,8 +14,9 @@ type Options struct {
 	Midstream bool            // pick up TCP connections whose handshake was not seen, or only one side of them
 	Files     *app.FileFilter // nil if no file is wanted
 
-	// Relieve is called whenever many inspections have gathered, or they hold much memory. It must Recycle.
+	// Relieve is called whenever a Crowd of inspections has gathered, or they hold as many KiB. It must Recycle.
 	Relieve func()
+	Crowd   int
 
 	// BeforeWaiting is called before the tracker waits for others, with the place that it has got to. It may Recycle.
 	BeforeWaiting func(Order)

@@ -35,14 +35,14 @@ type Tracker struct {
 	census   *Census // the latest
 	awaited  *Census
 
-	table     table
-	pool      memory.Pool
-	shared    app.Shared
-	stateless app.Session
-	shards    [Shards]shard
-	views     []app.View
-	ended     []*Flow
-	idle      []*Flow
+	table         table
+	pool          memory.Pool
+	shared        app.Shared
+	stateless     app.Session
+	shards        [Shards]shard
+	views         []app.View
+	flows         recycler[Flow]
+	conversations recycler[conversation]
 
 	// The packet or tick in hand.
 	order Order
@@ -180,18 +180,8 @@ func (t *Tracker) connectionOf(f *Flow, dir app.Direction, p *packet.Packet) (*F
 	return f, dir
 }
 
-func (t *Tracker) newFlow() *Flow {
-	last := len(t.idle) - 1
-	if last < 0 {
-		return new(Flow)
-	}
-	f := t.idle[last]
-	t.idle = t.idle[:last]
-	return f
-}
-
 func (t *Tracker) startFlow(p *packet.Packet, key Key, dir app.Direction) (*Flow, app.Direction) {
-	f := t.newFlow()
+	f := t.flows.get()
 	*f = Flow{
 		Tuple: p.Tuple, Serial: t.order.Serial, Start: p.Frame.Clock, Interface: p.Frame.Interface,
 		last: p.Frame.Clock, timeouts: t.timeouts.of(p.Protocol), protocol: app.Unknown, key: key,
@@ -246,18 +236,16 @@ func (t *Tracker) inspectPacket(f *Flow, dir app.Direction, p *packet.Packet) *I
 
 // relieveIfCrowded must not be called while an inspection is being filled in.
 func (t *Tracker) relieveIfCrowded() {
-	const manyInspections, muchMemory = 8192, 8 << 20
-	if len(t.Inspections)+len(t.views) >= manyInspections || t.pool.Waiting() >= muchMemory {
+	const bytesForEach = 1 << 10
+	if crowd := t.options.Crowd; len(t.Inspections)+len(t.views) >= crowd || t.pool.Waiting() >= crowd*bytesForEach {
 		t.options.Relieve()
 	}
 }
 
 // Recycle ends the life of the inspections, and of all that they point to.
 func (t *Tracker) Recycle() {
-	const maxIdle = 4096
-	t.idle = append(t.idle, t.ended[:min(len(t.ended), maxIdle-len(t.idle))]...)
-	clear(t.ended)
-	t.ended = t.ended[:0]
+	t.flows.recycle()
+	t.conversations.recycle()
 	t.Inspections = t.Inspections[:0]
 	t.views = t.views[:0]
 	t.shared.Recycle()

@@ -34,7 +34,7 @@ func track(t *testing.T, c *traffic.Capture, settings setting.Values) (transacti
 		}
 		tracker.Recycle()
 	}
-	tracker = NewTracker(Options{Protocols: toys, Settings: settings, Relieve: collect, BeforeWaiting: func(Order) {}})
+	tracker = NewTracker(Options{Protocols: toys, Settings: settings, Relieve: collect, Crowd: 100, BeforeWaiting: func(Order) {}})
 	var decoder packet.Decoder
 	for i, frame := range c.Frames {
 		p := &decoder.Decode(nil, &capture.Frame{Data: frame.Data, Link: capture.LinkEthernet}, 0)[0]

@@ -2,6 +2,7 @@ package span
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 	"slices"
 	"sort"
@@ -11,8 +12,11 @@ import (
 type Index struct {
 	ranges []indexed
 	groups [][]int32        // the numbers that one set has been added under
+	low    *lowPoints       // nil unless all ranges are of those, as ports are
 	shared map[*Range]int32 // the group of each set, by its address
 }
+
+type lowPoints [1 << 16 / 64]uint64
 
 type indexed struct {
 	Range
@@ -53,6 +57,19 @@ func (x *Index) Sort() {
 		}
 		x.ranges[i].reach = reach
 	}
+	if len(x.ranges) > 0 && !Port(math.MaxUint16).Less(reach) {
+		x.markLowPoints()
+	}
+}
+
+func (x *Index) markLowPoints() {
+	x.low = new(lowPoints)
+	var next uint64
+	for _, r := range x.ranges {
+		for next = max(next, r.First.Lo); next <= r.Last.Lo; next++ {
+			x.low[next/64] |= 1 << (next % 64)
+		}
+	}
 }
 
 // IsEmpty reports whether nothing was added.
@@ -60,6 +77,9 @@ func (x *Index) IsEmpty() bool { return len(x.ranges) == 0 }
 
 // MayContain is a quick test that AppendContaining is worth a call.
 func (x *Index) MayContain(p Point) bool {
+	if x.low != nil {
+		return p.Hi == 0 && p.Lo <= math.MaxUint16 && x.low[p.Lo/64]>>(p.Lo%64)&1 != 0
+	}
 	return len(x.ranges) > 0 && !x.ranges[len(x.ranges)-1].reach.Less(p)
 }
 
