@@ -42,7 +42,15 @@ func Opens(data []byte, verdict Verdict, openings ...string) Verdict {
 
 // HasPrefixFold reports whether data starts with prefix, in either letter case.
 func HasPrefixFold(data []byte, prefix string) bool {
-	return len(data) >= len(prefix) && bytes.EqualFold(data[:len(prefix)], []byte(prefix))
+	if len(data) < len(prefix) {
+		return false
+	}
+	for i := range len(prefix) {
+		if data[i] != prefix[i] && transform.Lower(data[i]) != transform.Lower(prefix[i]) {
+			return false
+		}
+	}
+	return true
 }
 
 // EqualFold reports whether data is text, in either letter case.

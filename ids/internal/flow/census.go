@@ -65,9 +65,9 @@ func (t *Tracker) Report(c *Census, serial uint64) {
 // Abstain stands for the Report of a tracker that has stopped.
 func (c *Census) Abstain() { c.pending.Done() }
 
-// exceeds reports whether the shard in hand may not hold so much. An equal share it always may.
+// exceeds reports whether the shard in hand may not hold so much.
 func (t *Tracker) exceeds(of resource, amount int) bool {
-	if amount <= max(t.bounds[of]/Shards, 1) {
+	if amount <= t.shares[of] {
 		return false
 	}
 	s := t.shard

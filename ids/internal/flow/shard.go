@@ -102,11 +102,9 @@ func (t *Tracker) flushTransactions(f *Flow) {
 	}
 }
 
-// restrain keeps what a flow holds between its packets in proportion to them.
+// restrain brings what a swollen flow holds between its packets back into proportion with them.
 func (t *Tracker) restrain(f *Flow) {
-	if t.isSwollen(f) {
-		t.slim(f)
-	}
+	t.slim(f)
 	if t.isSwollen(f) {
 		t.Counts.Hits[limit.FlowMemory]++
 		t.shed(f)

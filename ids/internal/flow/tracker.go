@@ -29,6 +29,7 @@ type Tracker struct {
 
 	options  Options
 	bounds   [numResources]int
+	shares   [numResources]int // that each shard may always have
 	timeouts timeoutTable
 	depths   [app.MaxProtocols]int64
 	tariff   limit.Tariff
@@ -58,6 +59,9 @@ func NewTracker(options Options) *Tracker {
 		tariff: limit.Unpacking.Times(options.Settings.Of(setting.WorkFactor)), census: NewCensus(0),
 	}
 	t.awaited = t.census
+	for r, bound := range t.bounds {
+		t.shares[r] = max(bound/Shards, 1)
+	}
 	for i := range t.shards {
 		s := &t.shards[i]
 		s.number = uint8(i)
@@ -85,7 +89,9 @@ func (t *Tracker) Track(p *packet.Packet, key Key, serial uint64) {
 	t.order = Order{Serial: serial}
 	t.frame = p.Frame
 	t.enter(key.Shard)
-	t.shedMemory()
+	if t.shard.memory > t.shares[bytesHeld] {
+		t.shedMemory()
+	}
 	if hasFlow(p) {
 		t.trackInFlow(p, key)
 	} else {
@@ -108,7 +114,9 @@ func (t *Tracker) trackInFlow(p *packet.Packet, key Key) {
 	default:
 		t.inspectPacket(f, dir, p)
 	}
-	t.restrain(f)
+	if t.isSwollen(f) {
+		t.restrain(f)
+	}
 }
 
 func (t *Tracker) trackAlone(p *packet.Packet, key Key) {
@@ -154,7 +162,7 @@ func (t *Tracker) flowOf(p *packet.Packet, key Key) (*Flow, app.Direction) {
 	case f.deadline() < p.Frame.Clock || p.Protocol == packet.TCP && f.tcp.isReplacedBy(p, dir):
 		t.remove(f)
 		t.end(f)
-	case p.Protocol == packet.TCP:
+	case p.Protocol == packet.TCP && (p.Flags()&packet.SYN != 0 || f.tcp.doubts != nil):
 		return t.connectionOf(f, dir, p)
 	default:
 		return f, dir

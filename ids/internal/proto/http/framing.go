@@ -2,6 +2,7 @@ package http
 
 import (
 	"bytes"
+	"slices"
 	"sync"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
@@ -157,9 +158,9 @@ func (m *side) declaredSize(list headers) (size int64, ok bool) {
 	if h == nil {
 		return 0, false
 	}
-	const digits = "0123456789"
-	size, ok = leadingNumber(h.value[max(bytes.IndexAny(h.value, digits), 0):], 10)
-	if !ok || len(bytes.TrimLeft(h.value, digits)) > 0 {
+	isDigit := func(b byte) bool { return b-'0' < 10 }
+	size, ok = leadingNumber(h.value[max(slices.IndexFunc(h.value, isDigit), 0):], 10)
+	if !ok || slices.ContainsFunc(h.value, func(b byte) bool { return !isDigit(b) }) {
 		m.raise(invalidLength)
 	}
 	if h.contradicted {

@@ -6,7 +6,7 @@
 package http
 
 import (
-	"bytes"
+	"slices"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
@@ -53,7 +53,7 @@ func probe(data []byte, _ app.Ports) app.Verdict {
 		return verdict
 	}
 	word := data[:min(len(data), longestMethod+1)]
-	end := bytes.IndexAny(word, " \t")
+	end := slices.IndexFunc(word, func(b byte) bool { return b == ' ' || b == '\t' })
 	for _, method := range methods {
 		if end >= 0 && app.EqualFold(word[:end], method) {
 			return app.IsRequest

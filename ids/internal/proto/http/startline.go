@@ -118,10 +118,12 @@ func namesVersion(line []byte) bool {
 // splitRequestLine takes the first word and the last, so that the URI may hold spaces.
 func splitRequestLine(line []byte) (method, uri, protocol []byte) {
 	method, uri = firstWord(bytes.Trim(line, blanks))
-	if at := bytes.LastIndexAny(uri, blanks); at >= 0 {
-		uri, protocol = bytes.TrimRight(uri[:at], blanks), uri[at+1:]
+	for at, b := range slices.Backward(uri) {
+		if isBlank(b) {
+			return method, bytes.TrimRight(uri[:at], blanks), uri[at+1:]
+		}
 	}
-	return method, uri, protocol
+	return method, uri, nil
 }
 
 func isBlank(b byte) bool { return b == ' ' || b-'\t' <= '\r'-'\t' && b != '\n' }
