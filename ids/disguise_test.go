@@ -41,20 +41,20 @@ func (d disguiser) gzip(text string) string {
 		return d.gzip(text[:cut]) + traffic.Gzip(text[cut:])
 	}
 	member := []byte(traffic.Gzip(text))
-	var fields string
+	var fields []byte
 	for _, field := range []struct {
 		flag byte
 		text string
 	}{{0x04, "\x02\x00ex"}, {0x08, strings.Repeat("name", 300) + "\x00"}, {0x10, "comment\x00"}, {0x02, "no"}, {0x20, ""}, {0x80, ""}} {
 		if d.sometimes() {
 			member[flagsOffset] |= field.flag
-			fields += field.text
+			fields = append(fields, field.text...)
 		}
 	}
 	if d.sometimes() {
 		member[len(member)-1-d.IntN(trailerSize)]++
 	}
-	return string(member[:headerSize]) + fields + string(member[headerSize:])
+	return string(member[:headerSize]) + string(fields) + string(member[headerSize:])
 }
 
 // compress returns text in up to two layers, and the headers that declare them.
@@ -117,6 +117,15 @@ func (d disguiser) header(name, value, end string) string {
 	return name + d.oneOf(": ", ":", ":\t") + value + end
 }
 
+func (d disguiser) headers(list [][2]string, end string) string {
+	var lines strings.Builder
+	for _, h := range list {
+		lines.WriteString(d.rarely("", "X-Other: 1"+end, "X-Other: 1\r", "no colon"+end, "X-Folded: 1"+end+"\t2"+end))
+		lines.WriteString(d.header(h[0], h[1], end))
+	}
+	return lines.String()
+}
+
 func (d disguiser) response(content string) string {
 	if d.IntN(20) == 0 {
 		return content // as from HTTP/0.9
@@ -126,10 +135,7 @@ func (d disguiser) response(content string) string {
 	end := d.rarely("\r\n", "\n")
 	head := d.rarely("", "HTTP/1.1 100 Continue\r\n\r\n", "\r\n", " ")
 	head += d.rarely("HTTP/1.1", "HTTP/1.0", "http/1.1", "HTTP/1.9") + " " + d.rarely("200", "404", "299", "0200", "20", "600", "100", "101", "102", "204", "304") + " OK" + end
-	for _, h := range append(headers, framing...) {
-		head += d.rarely("", "X-Other: 1"+end, "X-Other: 1\r", "no colon"+end, "X-Folded: 1"+end+"\t2"+end) + d.header(h[0], h[1], end)
-	}
-	return head + "Server: toy" + end + d.rarely(end, "\n", " "+end, "\r") + body
+	return head + d.headers(append(headers, framing...), end) + "Server: toy" + end + d.rarely(end, "\n", " "+end, "\r") + body
 }
 
 // encode returns the header and the body of a part of a mail.
@@ -177,10 +183,7 @@ func (d disguiser) upload(content string) string {
 		headers = append(headers, [2]string{"Content-Length", fmt.Sprint(len(body))})
 	}
 	head := "POST /upload HTTP/1.1\r\nHost: a\r\nContent-Type: " + kind + "\r\n"
-	for _, h := range headers {
-		head += d.header(h[0], h[1], "\r\n")
-	}
-	return head + "\r\n" + body
+	return head + d.headers(headers, "\r\n") + "\r\n" + body
 }
 
 func (d disguiser) mail(content string) string {

@@ -83,12 +83,12 @@ func (e *expression) guess(c *climber) script {
 	const guesses, size = 12, 1000
 	s := script{UDP: true, Port: 9, Rounds: 1, Segment: usualSegment}
 	for range guesses {
-		unit := ""
+		var unit []byte
 		for range 1 + c.IntN(3) {
-			unit += string(c.word())
+			unit = append(unit, c.word()...)
 		}
 		start := strings.Join(e.words[:c.IntN(min(len(e.words), 8))], "")
-		s.Turns = append(s.Turns, join(text(start), repeat(size/len(unit)+1, unit)))
+		s.Turns = append(s.Turns, join(text(start), repeat(size/len(unit)+1, string(unit))))
 	}
 	return s
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/base64"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -50,9 +51,7 @@ var wrappings = func() map[string]func(string) string {
 	for width := 1; width <= 4; width++ {
 		all[fmt.Sprint("size", width)] = func(s string) string { return traffic.Sized(width, s) }
 	}
-	for name, compress := range traffic.Codings {
-		all[name] = compress
-	}
+	maps.Copy(all, traffic.Codings)
 	return all
 }()
 

@@ -32,7 +32,7 @@ type Unpacking struct {
 	Limit    int  // how many bytes of each file are wanted
 	ForHook  bool // so the text of a container is wanted too, and not just its files
 
-	// OwnBytes is how many that came on the wire have yet to be decoded for the first time.
+	// OwnBytes is how many that came on the wire a costly decoder may still take at a discount.
 	OwnBytes int
 
 	// These are for the Decoder to set.
@@ -147,7 +147,7 @@ func (u *Unpacking) ReadAll(r io.Reader, wanted int) (data []byte, err error) {
 	case err == nil:
 		u.ranOut = true
 		err = ErrEnough
-	case err == io.EOF: //nolint:errorlint // only a bare EOF is a clean end
+	case err == io.EOF:
 		err = nil
 	}
 	if len(data) > u.Limit {

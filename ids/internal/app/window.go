@@ -1,6 +1,8 @@
 package app
 
 import (
+	"bytes"
+
 	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/tally"
 )
@@ -15,9 +17,11 @@ type window struct {
 	urgent   []UrgentByte
 
 	shown     int  // how much of data rules have had
-	decoded   int  // and how much of that was no mere glimpse
+	scanned   int  // how much of that was no mere glimpse
+	ownUsed   int  // how many OwnBytes decoders have used
 	glimpsed  bool // they have had it only as the start of more
 	wantsMore bool // it ends within a compressed stream
+	hasRoom   bool // it unpacks to less than the limit
 	clipped   bool // something lay beyond it
 	isFull    bool // and has been shown for good
 }
@@ -32,7 +36,7 @@ func (f *File) fillWindow(s *Session, piece []byte) {
 			return
 		}
 		f.Show(s)
-		w.isFull = !w.wantsMore || w.capacity >= min(maxWidening*f.limit, limit.LargestBody)
+		w.isFull = !w.hasRoom || w.capacity >= min(maxWidening*f.limit, limit.LargestBody)
 		if !w.isFull {
 			w.capacity *= 2
 		}
@@ -95,26 +99,44 @@ func (f *File) publish(s *Session) {
 	u := s.startUnpacking(f.limit)
 	u.tx, u.dir = f.tx, f.dir
 	if !w.glimpsed {
-		u.OwnBytes = len(w.data) - w.decoded
-		u.freeScan = u.OwnBytes
-		w.decoded = len(w.data)
+		u.OwnBytes = len(w.data) - w.ownUsed
+		u.freeScan = len(w.data) - w.scanned
+		w.scanned = len(w.data)
 	}
-	f.addReadings(u, w.data)
-	w.wantsMore = u.WantsMore && !u.overflowed && !u.ranOut
+	own := u.OwnBytes
+	readings := f.info.readings(u, w.data)
+	w.ownUsed += own - u.OwnBytes
+	w.hasRoom = w.leavesRoom(u, readings)
+	w.wantsMore = w.hasRoom && u.WantsMore
+	f.addReadings(u, readings)
 	if len(w.urgent) > 0 && u.Spend(limit.Work(len(w.data))) {
-		f.addReadings(u, AppendWithUrgent(u.Room(len(w.data)+len(w.urgent)), w.data, w.urgent))
+		other := AppendWithUrgent(u.Room(len(w.data)+len(w.urgent)), w.data, w.urgent)
+		f.addReadings(u, f.info.readings(u, other))
 	}
 	if len(f.info.Before) > 0 {
 		f.addSeam(u)
 	}
-	if u.overflowed {
+	if u.overflowed && !w.hasRoom {
 		f.clip(s)
 	}
 	s.endUnpacking(u)
 }
 
-func (f *File) addReadings(u *Unpacking, wire []byte) {
-	for _, data := range f.info.readings(u, wire) {
+// leavesRoom reports whether more of the wire could add to the likeliest reading, within the limit.
+func (w *window) leavesRoom(u *Unpacking, readings [][]byte) bool {
+	switch {
+	case u.overflowed || u.ranOut:
+		return false
+	case len(readings) == 0:
+		return true
+	case bytes.Equal(readings[0], w.data):
+		return u.WantsMore
+	}
+	return len(readings[0]) < u.Limit
+}
+
+func (f *File) addReadings(u *Unpacking, readings [][]byte) {
+	for _, data := range readings {
 		if f.info.Split == nil {
 			f.addFile(u.Clip(data), u.show)
 			continue

@@ -11,6 +11,9 @@ import (
 // Brotli's larger windows are a set bit, and then three that count from the small one.
 const smallBrotliWindow, brotliSizeBits = 17, 0x0e
 
+// leastBrotliBlock is how many bytes the header and the codes of a block take.
+const leastBrotliBlock = 9
+
 func openBrotli(d *decoders, data []byte, wanted int) (io.Reader, error) {
 	if len(data) == 0 {
 		return nil, io.ErrUnexpectedEOF
@@ -68,6 +71,5 @@ func firstBrotliBlock(data []byte) (size int, isLast bool) {
 type trickle struct{ io.Reader }
 
 func (t trickle) Read(p []byte) (int, error) {
-	const drop = 8 // no block can be started with so few
-	return t.Reader.Read(p[:min(len(p), drop)])
+	return t.Reader.Read(p[:min(len(p), leastBrotliBlock-2)]) // with the first byte, still less than a block
 }

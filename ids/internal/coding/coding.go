@@ -27,7 +27,13 @@ type Coding struct {
 	openStart opener
 
 	costs
-	hidesWork bool // it may overrun before a fault too
+
+	// ownInput is what as many bytes of input pay as came on the wire, where ordinary streams could not afford the
+	// worst. Nothing can multiply those.
+	ownInput limit.Work
+
+	// hidesWorkFrom is how much input it takes for an overrun that a fault then hides, or 0 if none can be hidden.
+	hidesWorkFrom int
 }
 
 // An opener starts to read d.input, of whose content no more than so many bytes are wanted.
@@ -47,8 +53,8 @@ var (
 	Gzip    = &Coding{hasSignature: isGzip, open: openGzip, costs: deflateCosts}
 	Zlib    = &Coding{hasSignature: isZlib, open: openZlib, costs: deflateCosts}
 	Deflate = &Coding{open: openDeflate, costs: deflateCosts}
-	Zstd    = &Coding{hasSignature: isZstd, open: openZstd, costs: costs{5000, 120, 4, 350_000}, hidesWork: true}
-	Brotli  = &Coding{open: openBrotli, openStart: openFirstBrotliBlock, costs: costs{10_000, 1200, 9, 2_200_000}, hidesWork: true}
+	Zstd    = &Coding{hasSignature: isZstd, open: openZstd, costs: costs{5000, 120, 4, 350_000}, hidesWorkFrom: 1}
+	Brotli  = &Coding{open: openBrotli, openStart: openFirstBrotliBlock, costs: costs{10_000, 1200, 9, 2_200_000}, ownInput: 400, hidesWorkFrom: leastBrotliBlock}
 	LZMA    = &Coding{hasSignature: isLZMA, open: openLZMA, costs: costs{40_000, 120, 10, 40_000}}
 )
 
@@ -101,18 +107,22 @@ type decoders struct {
 
 var idleDecoders = sync.Pool{New: func() any { return &decoders{flate: flate.NewReader(nil)} }}
 
-// ownShare is the part of the cost of input that a byte from the wire pays. Nothing can multiply those, and
-// ordinary streams must be able to pay their way.
-const ownShare = 3
+// discounted returns how many bytes of input pay only ownInput.
+func (c *Coding) discounted(u *app.Unpacking) int {
+	if c.ownInput == 0 {
+		return 0
+	}
+	return u.OwnBytes
+}
 
 func (c *Coding) costOfInput(u *app.Unpacking, size int) limit.Work {
-	own := min(size, u.OwnBytes)
-	return c.input*limit.Work(own)/ownShare + c.input*limit.Work(size-own)
+	own := min(size, c.discounted(u))
+	return c.ownInput*limit.Work(own) + c.input*limit.Work(size-own)
 }
 
 // affordableInput returns how many bytes so much work pays for.
 func (c *Coding) affordableInput(u *app.Unpacking, work limit.Work) int {
-	own := min(u.OwnBytes, int(work*ownShare/c.input))
+	own := min(c.discounted(u), int(work/max(c.ownInput, 1)))
 	return own + int((work-c.costOfInput(u, own))/c.input)
 }
 
@@ -168,7 +178,7 @@ func (d *decoders) decode(u *app.Unpacking, c *Coding, open opener, data []byte,
 	}
 	used := max(len(data)-d.input.Len(), 0)
 	u.Charge(c.costOfInput(u, used) + c.output*limit.Work(len(result.Content)))
-	u.OwnBytes = max(u.OwnBytes-used, 0)
+	u.OwnBytes -= min(used, c.discounted(u))
 	result.Odd = d.odd
 	switch {
 	case err == nil && d.input.Len() == 0:
@@ -180,5 +190,6 @@ func (d *decoders) decode(u *app.Unpacking, c *Coding, open opener, data []byte,
 	default:
 		result.Ending = Damaged
 	}
-	return result, result.Ending == Enough || result.Ending == Damaged && c.hidesWork
+	mayHideWork := c.hidesWorkFrom > 0 && used >= c.hidesWorkFrom
+	return result, result.Ending == Enough || result.Ending == Damaged && mayHideWork
 }

@@ -2,6 +2,7 @@ package mimeparts
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
@@ -10,6 +11,7 @@ import (
 // A header has the fields that say what an entity is. The values of a repeated one are joined.
 type header struct {
 	kind, disposition, encoding string
+	bareKind                    string
 	isOdd                       bool
 }
 
@@ -51,6 +53,7 @@ func splitEntity(entity []byte) (h header, bodies [][]byte) {
 		return strings.ReplaceAll(strings.Trim(string(fields[number]), "; \t"), "\x00", "")
 	}
 	h.kind, h.disposition, h.encoding = value(0), value(1), strings.ToLower(value(2))
+	h.bareKind = withoutFillers(h.kind)
 	h.isOdd = h.isOdd || len(bodies) != 1 && len(entity) > 0
 	return h, bodies
 }
@@ -64,10 +67,29 @@ func fieldNumber(name []byte) int {
 	return -1
 }
 
+// withoutFillers drops comments, blanks and quotes, which are no part of a type.
+func withoutFillers(kind string) string {
+	depth := 0
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '(':
+			depth++
+		case r == ')' && depth > 0:
+			depth--
+		case r == ';': // no comment hides the next value
+			depth = 0
+			return r
+		case depth == 0 && r > ' ' && r != '"':
+			return r
+		}
+		return -1
+	}, kind)
+}
+
 // is reports whether one of the header's types starts as given.
 func (h *header) is(kind string) bool {
-	for value := range strings.SplitSeq(h.kind, ";") {
-		if app.HasPrefixFold([]byte(strings.TrimLeft(value, " \t\"")), kind) {
+	for value := range strings.SplitSeq(h.bareKind, ";") {
+		if app.HasPrefixFold([]byte(value), kind) {
 			return true
 		}
 	}
@@ -76,5 +98,6 @@ func (h *header) is(kind string) bool {
 
 // isAttachment reports whether a mail program would offer the entity as a file even without a name.
 func (h *header) isAttachment() bool {
-	return h.is("application/") || strings.Contains(strings.ToLower(h.disposition), "attachment")
+	return slices.ContainsFunc([]string{"application/", "image/", "audio/", "video/"}, h.is) ||
+		strings.Contains(strings.ToLower(h.disposition), "attachment")
 }

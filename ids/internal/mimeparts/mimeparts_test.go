@@ -54,12 +54,14 @@ const (
 
 func TestMessages(t *testing.T) {
 	for message, want := range map[string][]string{
-		"Subject: no file\n\ntext":                                                   nil,
-		"Content-Type: application/zip\n\nPK":                                        {"PK"},
-		inBase64 + "b25l\n IHR3\r\nbw":                                               {"a", "one two"},
-		inBase64 + "b24=ZQ==":                                                        {"a", "one", "a", "on\x19", "a", "b24=ZQ=="},
-		named + "Content-Transfer-Encoding: quoted-printable\n\n=4fn= \ne":           {"a", "One"},
-		named + "no header\n\nbody":                                                  {"a", "body", "a", "no header\n\nbody"},
+		"Subject: no file\n\ntext":                                         nil,
+		"Content-Type: application/zip\n\nPK":                              {"PK"},
+		inBase64 + "b25l\n IHR3\r\nbw":                                     {"a", "one two"},
+		inBase64 + "b24=ZQ==":                                              {"a", "one", "a", "on\x19", "a", "b24=ZQ=="},
+		named + "Content-Transfer-Encoding: quoted-printable\n\n=4fn= \ne": {"a", "One"},
+		"Content-Type: (a) multipart / mixed; boundary=b (c)\n\n--b\nContent-Type: image/gif\n\nGIF": {"GIF"},
+		named + "Content-Transfer-Encoding: x-uuencode\n\nbegin 644 a\n$=&5X=   \n`\nend":            {"a", "text", "a", "begin 644 a\n$=&5X=   \n`\nend"},
+		named + "no header\n\nbody": {"a", "body", "a", "no header\n\nbody"},
 		multipart + "--b\n" + named + "\none\n--bb\n--b--\n--b \n" + named + "\ntwo": {"a", "one\n--bb", "a", "two"},
 		multipart + "--other\n" + named + "\none\n--other--":                         {"a", "one"},
 		"Content-Type: message/rfc822; name=m\n\n" + named + "\none":                 {"m", named + "\none", "a", "one"},

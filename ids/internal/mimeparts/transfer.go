@@ -16,7 +16,8 @@ const decodingCost = 4
 // stop at the first fault and mail programs do not.
 func (w *walker) decode(encoding string, body []byte, wanted int) (readings [][]byte) {
 	isBase64, isQuoted := strings.Contains(encoding, "base64"), strings.Contains(encoding, "quoted")
-	isPlain := !isBase64 && !isQuoted
+	isUU := strings.Contains(encoding, "uue")
+	isPlain := !isBase64 && !isQuoted && !isUU
 	if isPlain || !w.Spend(decodingCost*limit.Work(len(body))) {
 		return [][]byte{body}
 	}
@@ -37,6 +38,9 @@ func (w *walker) decode(encoding string, body []byte, wanted int) (readings [][]
 		readings = append(readings, data)
 		isSound = isSound && ok
 		w.raiseUnless(ok, w.events.QuotedPrintable)
+	}
+	if isUU {
+		readings = append(readings, decodeUU(room(), body))
 	}
 	// Most servers pay no heed to the encoding of a part of a form.
 	if !isSound || w.isForm || encoding != "base64" && encoding != "quoted-printable" {
@@ -125,6 +129,29 @@ func decodeQuoted(dst, text []byte) (_ []byte, isSound bool) {
 		dst = append(dst, b[0])
 	}
 	return dst, isSound
+}
+
+// decodeUU fills dst from the lines that follow "begin". The first byte of each says how many it holds.
+func decodeUU(dst, text []byte) []byte {
+	digit := func(b byte) uint { return uint(b-' ') % 64 }
+	_, text, _ = bytes.Cut(text, []byte("begin "))
+	_, text, _ = bytes.Cut(text, []byte("\n"))
+	for line := range bytes.Lines(text) {
+		if line[0] < ' ' || line[0] > '`' {
+			continue
+		}
+		end := min(len(dst)+int(digit(line[0])), cap(dst))
+		var bits, count uint
+		for _, b := range line[1:] {
+			bits = bits<<6 | digit(b)
+			count += 6
+			if count >= 8 && len(dst) < end {
+				count -= 8
+				dst = append(dst, byte(bits>>count))
+			}
+		}
+	}
+	return dst
 }
 
 // cutLineEnd takes off the end of a line, in any form, or reports that text starts with none.

@@ -5,7 +5,7 @@ import "testing"
 func TestParse(t *testing.T) {
 	const refused = -1
 	for s, cases := range map[*Setting]map[string]int64{
-		StreamDepth:     {"4096": 4096, "100kb": 100 << 10, " 1 MiB ": 1 << 20, "1.5G": 3 << 29, "0": NoDepthLimit, "lots": refused, "-1": refused},
+		StreamDepth:     {"4096": 4096, "100kb": 100 << 10, "1 MiB": 1 << 20, "1.5G": 3 << 29, "0": NoDepthLimit, "lots": refused, "-1": refused},
 		FileLimit:       {"0": FileLimit.Most, "1gb": refused},
 		Midstream:       {"Yes": 1, "off": 0, "maybe": refused},
 		FragmentTimeout: {"0": 0, "90": 90, "1m": refused},

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/limit"
 )
 
 // readChunkSize reads the line before a chunk, and the end of the chunk before that.
@@ -17,7 +18,7 @@ func (m *side) readChunkSize(s *app.Session, data []byte, isLast bool) int {
 	chunk, isNumber := leadingNumber(line, 16)
 	switch {
 	case len(line) == 0:
-	case !isNumber || !mayBeChunkSize(line):
+	case !isNumber || !mayBeChunkSize(line) || size == limit.MaxMessage:
 		return m.leaveChunks(s, data, isLast)
 	case chunk == 0:
 		m.state = inTrailers
@@ -36,6 +37,10 @@ func mayBeChunkSize(data []byte) bool {
 	rest := bytes.TrimLeft(bytes.TrimLeft(data, hexadecimal), " \t")
 	isEnd := len(rest) == 0 || rest[0] == '\n' || string(rest) == "\r" || bytes.HasPrefix(rest, []byte(crlf))
 	return isEnd || rest[0] == ';' && hexValue(data[0]) < 16
+}
+
+func isUnfinishedChunkSize(data []byte) bool {
+	return len(data) > 0 && mayBeChunkSize(data) && bytes.IndexByte(data, '\n') < 0
 }
 
 // leaveChunks takes the rest as it is: some clients show it so, and some make the best of it.

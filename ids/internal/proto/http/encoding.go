@@ -44,6 +44,7 @@ type wrapping struct {
 
 	// Where there is doubt, the bytes are as they were on the wire, and any wrapping is tried that fits them.
 	inDoubt    bool
+	leadSize   int // the bytes before this are headers to most programs
 	chunksFrom int // the chunks before this were sound, and have been joined
 }
 
@@ -135,12 +136,15 @@ func (d *unwrapper) decompress(data []byte, declared *coding.Coding) (contents [
 
 // tryEachStart reads data as a body, and also what follows each blank line in it that may have ended the headers.
 func (d *unwrapper) tryEachStart(data []byte) {
-	d.unwrap(data, min(d.chunksFrom, len(data)), 0, true)
+	likeliest := min(d.leadSize, len(data))
+	d.unwrap(data[likeliest:], min(d.chunksFrom, len(data)-likeliest), 0, true)
 	if d.chunksFrom > 0 {
 		return
 	}
-	for _, start := range possibleStarts(data) {
-		d.unwrap(data[start:], 0, 0, true)
+	for _, start := range append([]int{0}, possibleStarts(data)...) {
+		if start != likeliest {
+			d.unwrap(data[start:], 0, 0, true)
+		}
 	}
 }
 
@@ -154,6 +158,7 @@ func (d *unwrapper) unwrap(data []byte, chunksFrom, layer int, mayHaveChunks boo
 		d.WantsMore = d.WantsMore || !isWhole
 		d.unwrap(joined, 0, layer, false)
 	}
+	d.WantsMore = d.WantsMore || mayHaveChunks && isUnfinishedChunkSize(data[chunksFrom:])
 	if layer < d.layers || coding.ByContent(data) != nil && !d.isTooDeep(layer) {
 		contents, _ := d.decompress(data, nil)
 		for _, content := range contents {

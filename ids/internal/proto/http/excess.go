@@ -52,6 +52,7 @@ func (p *parser) startExcess(s *app.Session, m *side) {
 		return
 	}
 	m.raise(unexpectedBody)
+	m.wrapping.leadSize, m.wrapping.chunksFrom = 0, 0 // those were of the body before
 	m.openBody(s, nil, info)
 }
 
@@ -61,6 +62,7 @@ func (m *side) readExcess(s *app.Session, data []byte, isLast bool) int {
 	m.writeBody(s, data[:size])
 	if startsMessage {
 		m.state = atStartLine
+		m.followsExcess = true
 		return size
 	}
 	m.body.Glimpse(s)

@@ -150,6 +150,8 @@ func (m *side) writeLead(s *app.Session, lead []byte) {
 		m.body.Write(s, m.tx.Fields.Last(responseLineBuffer, m.dir))
 	}
 	m.body.Write(s, lead)
+	m.wrapping.leadSize = int(m.body.Received())
+	m.body.Recode(m.wrapping.decoder())
 }
 
 // declaredSize takes the first number in Content-Length.

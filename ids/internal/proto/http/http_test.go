@@ -18,7 +18,7 @@ var player = prototest.Stream(http.Protocol)
 
 func TestProbe(t *testing.T) {
 	prototest.Probes(t, proto.Table.ProbeStream, 31337, map[string]string{
-		"GET / HTTP/1.1": "http", "get\t/": "http", "HTTP/1.0 200": "http", "BASELINE-CONTROL /": "http",
+		"GET / HTTP/1.1": "http", "get\t/": "http", "\r\n GET /": "http", "\nHTTP/1.1 ": "http", "HTTP/1.0 200": "http", "BASELINE-CONTROL /": "http",
 		"GET": "unknown", "BASELINE-CONTROL": "unknown", "GETAWAY / HTTP/1.1": "failed", "HTTP/2.0 200 OK\r\n": "failed",
 	})
 }

@@ -46,3 +46,25 @@ func TestWhatIsUsualRaisesNothing(t *testing.T) {
 	}
 	player.Check(t, []prototest.Turn{get, server("HTTP/1.1 204 None\r\nContent-Length: 20\r\n\r\n"), get, server(traffic.OK("text"))}, "1< file.data: text")
 }
+
+func TestAStatusLineInABodyHidesNothing(t *testing.T) {
+	const rest = "HTTP/1.1 200 text\r\nX: more\r\nContent-Length: 0\r\n\r\n"
+	lines := player.Play(t, turns{client(traffic.Get("a", "/")), server("<html>" + rest)})
+	if !lines.Has("< file.data: <html>") || !lines.Has("< file.data: "+rest) {
+		t.Error(lines)
+	}
+}
+
+func TestFramingThatFillsTheWindowHidesNothing(t *testing.T) {
+	packed, long := traffic.Gzip("text"), strings.Repeat("x", 3*limit.MaxBody)
+	const emptyMember = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\x00\x03\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+	for _, response := range []string{
+		traffic.OK(packed[:3]+"\x08"+packed[4:10]+long+"\x00"+packed[10:], "Content-Encoding: gzip"),
+		traffic.OK(strings.Repeat(emptyMember, 20_000)+packed, "Content-Encoding: gzip"),
+		"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n4;" + long + "\r\ntext\r\n0\r\n\r\n",
+	} {
+		if lines := player.Play(t, turns{client(traffic.Get("a", "/")), server(response)}); !lines.Has("< file.data: text") {
+			t.Errorf("%.80q gives:\n%s", response, lines)
+		}
+	}
+}

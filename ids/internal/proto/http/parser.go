@@ -44,11 +44,12 @@ type message struct {
 // A side reads the messages of one direction.
 type side struct {
 	message
-	dir     app.Direction
-	scanned int // how far the search for the end of a line or of the headers has come
-	seenAny bool
-	lost    bool // after a gap, until a message starts
-	cut     bool // a gap follows the bytes in hand
+	dir           app.Direction
+	scanned       int // how far the search for the end of a line or of the headers has come
+	seenAny       bool
+	lost          bool // after a gap, until a message starts
+	followsExcess bool // so the next head may be more of that
+	cut           bool // a gap follows the bytes in hand
 
 	// Of the latest body.
 	wrapping wrapping

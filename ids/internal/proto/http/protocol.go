@@ -6,6 +6,7 @@
 package http
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
@@ -49,6 +50,8 @@ var methods = []string{
 
 func probe(data []byte, _ app.Ports) app.Verdict {
 	const longestMethod = len("BASELINE-CONTROL")
+	start := data[:min(len(data), mostFillers)]
+	data = data[len(start)-len(bytes.TrimLeft(start, " \t\r\n")):]
 	if verdict := app.Opens(data, app.IsReply, "HTTP/1.", "HTTP/0.9"); verdict != app.NotThis {
 		return verdict
 	}

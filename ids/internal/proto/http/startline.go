@@ -234,6 +234,9 @@ func (p *parser) startResponse(s *app.Session, m *side, line []byte) {
 		m.raise(oddStartLine)
 		m.hasOddLine = !app.HasPrefixFold(version, "HTTP/")
 	}
+	m.hasOddLine = m.hasOddLine || m.followsExcess
+	m.inDoubt = m.inDoubt || m.followsExcess
+	m.followsExcess = false
 }
 
 // isInterim reports whether another response to the same request follows. No switch comes unasked.
