@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/pinspot/pinspot/ids"
 	"github.com/pinspot/pinspot/ids/internal/limit"
@@ -106,29 +107,18 @@ func TestASharedVariableIsStoredOnce(t *testing.T) {
 
 func TestAStopAbandonsWhatWouldTakeLong(t *testing.T) {
 	var c traffic.Capture
-	say(&c, "stop")
-	for range 3000 {
+	for range 500 {
 		say(&c, slowText)
 	}
 	rules := withSettings(t, map[string]string{"work-factor": "1000"}, slowRule) // which would take minutes
-	ctx, stop := context.WithCancel(t.Context())
-	file := c.Pcap()
-	_, err := newEngine(t, rules, ids.Options{Workers: 1}).Read(ctx, stopAtEnd{bytes.NewReader(file), stop}, ignore)
-	if !errors.Is(err, context.Canceled) {
-		t.Error(err)
+	for workers := 1; workers <= 2; workers++ {
+		ctx, stop := context.WithTimeout(t.Context(), 100*time.Millisecond)
+		_, err := newEngine(t, rules, ids.Options{Workers: workers}).Read(ctx, bytes.NewReader(c.Pcap()), ignore)
+		stop()
+		if !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("%d workers: %v", workers, err)
+		}
 	}
-}
-
-type stopAtEnd struct {
-	*bytes.Reader
-	stop func()
-}
-
-func (s stopAtEnd) Read(p []byte) (int, error) {
-	if s.Len() == 0 {
-		s.stop()
-	}
-	return s.Reader.Read(p)
 }
 
 func TestASettingRaisesTheBodyLimitAndIsSaved(t *testing.T) {

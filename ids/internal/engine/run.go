@@ -178,5 +178,8 @@ func (r *run) finish() (Counts, error) {
 	if r.err == nil && r.loader.end != io.EOF { //nolint:errorlint // a wrapped EOF is not a clean end
 		r.err = r.loader.end
 	}
+	if r.err == nil && r.abandoned.Load() { // all had been read, but not inspected
+		r.err = r.ctx.Err()
+	}
 	return r.counts, errors.Join(r.err, r.loader.source.Close())
 }
