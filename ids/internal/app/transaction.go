@@ -38,7 +38,11 @@ type Transaction struct {
 
 // Add adds a field whose bytes belong to the transaction: they came from Keep, Reserve or Grow.
 func (tx *Transaction) Add(buffer *Buffer, dir Direction, data []byte) {
-	tx.Fields = append(tx.Fields, Field{Data: data, Buffer: buffer, Direction: dir})
+	tx.addField(Field{Data: data, Buffer: buffer, Direction: dir})
+}
+
+func (tx *Transaction) addField(field Field) {
+	tx.Fields = append(tx.Fields, field)
 	tx.addUpkeep(fieldSize)
 }
 

@@ -67,7 +67,8 @@ func (u *Unpacking) Charge(cost limit.Work) { u.work = max(u.work-cost, 0) }
 
 // SetAside keeps work for a reading of a size until decoding is over, so that less likely ones cannot starve it.
 func (u *Unpacking) SetAside(size int) {
-	share := min(2*ScanCost*limit.Work(size), u.work*3/4)
+	const toScanAndSplit, leftForOthers = 2 * ScanCost, 4 // at least one part in so many
+	share := min(toScanAndSplit*limit.Work(size), u.work-u.work/leftForOthers)
 	u.work -= share
 	u.setAside += share
 }
@@ -107,11 +108,11 @@ func (u *Unpacking) Clip(data []byte) []byte {
 
 // show adds a field for rules to see, as far as its scan can be paid for.
 func (u *Unpacking) show(buffer *Buffer, data []byte) {
-	const usualRatio, gistCost = 8, 2000
+	const usualRatio, shortField, gistCost = 8, 2000, 2000
 	field := Field{Data: data, Buffer: buffer, Direction: u.dir}
 	room := u.freeScan + int(u.work/ScanCost)
 	scanned := len(data)
-	if len(data) > min(room, max(usualRatio*u.freeScan, gistCost)) {
+	if len(data) > min(room, max(usualRatio*u.freeScan, shortField)) {
 		u.Charge(gistCost)
 		gist, covered := appendGist((*u.scratch)[:0], data, room)
 		*u.scratch = gist
@@ -122,8 +123,7 @@ func (u *Unpacking) show(buffer *Buffer, data []byte) {
 	}
 	u.Charge(ScanCost * limit.Work(max(scanned-u.freeScan, 0)))
 	u.freeScan = max(u.freeScan-scanned, 0)
-	u.tx.Add(buffer, u.dir, nil)
-	u.tx.Fields[len(u.tx.Fields)-1] = field
+	u.tx.addField(field)
 }
 
 // ErrEnough is why ReadAll stops at the limit, or when the work runs out.
@@ -143,16 +143,13 @@ func (u *Unpacking) ReadAll(r io.Reader, wanted int) (data []byte, err error) {
 	switch {
 	case len(data) > u.Limit:
 		u.Hit(limit.Decompression)
+		data = u.Clip(data)
 		err = ErrEnough
 	case err == nil:
 		u.ranOut = true
 		err = ErrEnough
 	case err == io.EOF:
 		err = nil
-	}
-	if len(data) > u.Limit {
-		u.overflowed = true
-		data = data[:u.Limit]
 	}
 	return append(u.Room(len(data)), data...), err
 }

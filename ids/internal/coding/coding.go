@@ -27,35 +27,19 @@ type Coding struct {
 	openStart opener
 
 	costs
-
-	// ownInput is what as many bytes of input pay as came on the wire, where ordinary streams could not afford the
-	// worst. Nothing can multiply those.
-	ownInput limit.Work
-
-	// hidesWorkFrom is how much input it takes for an overrun that a fault then hides, or 0 if none can be hidden.
-	hidesWorkFrom int
 }
 
 // An opener starts to read d.input, of whose content no more than so many bytes are wanted.
 type opener func(d *decoders, data []byte, wanted int) (io.Reader, error)
-
-// costs are those of the worst streams that are known, or at least half as much. bench/ids/costsearch has them.
-type costs struct {
-	start         limit.Work
-	input, output limit.Work // for each byte
-	overrun       limit.Work // for what it decodes ahead and then drops
-}
-
-var deflateCosts = costs{start: 2000, input: 120, output: 1, overrun: 20_000}
 
 // The codings.
 var (
 	Gzip    = &Coding{hasSignature: isGzip, open: openGzip, costs: deflateCosts}
 	Zlib    = &Coding{hasSignature: isZlib, open: openZlib, costs: deflateCosts}
 	Deflate = &Coding{open: openDeflate, costs: deflateCosts}
-	Zstd    = &Coding{hasSignature: isZstd, open: openZstd, costs: costs{5000, 120, 4, 350_000}, hidesWorkFrom: 1}
-	Brotli  = &Coding{open: openBrotli, openStart: openFirstBrotliBlock, costs: costs{10_000, 1200, 9, 2_200_000}, ownInput: 400, hidesWorkFrom: leastBrotliBlock}
-	LZMA    = &Coding{hasSignature: isLZMA, open: openLZMA, costs: costs{40_000, 120, 10, 40_000}}
+	Zstd    = &Coding{hasSignature: isZstd, open: openZstd, costs: zstdCosts}
+	Brotli  = &Coding{open: openBrotli, openStart: openFirstBrotliBlock, costs: brotliCosts}
+	LZMA    = &Coding{hasSignature: isLZMA, open: openLZMA, costs: lzmaCosts}
 )
 
 // ByContent returns the coding whose signature data has, or nil.
@@ -107,61 +91,37 @@ type decoders struct {
 
 var idleDecoders = sync.Pool{New: func() any { return &decoders{flate: flate.NewReader(nil)} }}
 
-// discounted returns how many bytes of input pay only ownInput.
-func (c *Coding) discounted(u *app.Unpacking) int {
-	if c.ownInput == 0 {
-		return 0
-	}
-	return u.OwnBytes
-}
-
-func (c *Coding) costOfInput(u *app.Unpacking, size int) limit.Work {
-	own := min(size, c.discounted(u))
-	return c.ownInput*limit.Work(own) + c.input*limit.Work(size-own)
-}
-
-// affordableInput returns how many bytes so much work pays for.
-func (c *Coding) affordableInput(u *app.Unpacking, work limit.Work) int {
-	own := min(c.discounted(u), int(work/max(c.ownInput, 1)))
-	return own + int((work-c.costOfInput(u, own))/c.input)
-}
-
 // Decode returns as much of the content as there is.
 func (c *Coding) Decode(u *app.Unpacking, data []byte) Result {
-	const ample = 4
 	if !u.Spend(c.start) {
 		return Result{Ending: Enough}
 	}
 	work, open := u.Work(), c.open
-	borrows := work < ample*c.overrun && u.CanBorrow()
-	mayOverrun := borrows || work >= 2*c.overrun || work >= c.overrun && c.openStart == nil
+	payer := c.payerOfOverrun(u)
 	switch {
-	case borrows:
-	case mayOverrun:
+	case payer == theFlow:
 		work -= c.overrun
-	case c.openStart != nil:
+	case payer == nobody && c.openStart != nil:
 		open = c.openStart
-	default:
+	case payer == nobody:
 		u.RanOut()
 		return Result{Ending: Enough}
 	}
 
-	// Some work is left for the output, and then for its scan.
-	paidFor := data[:min(len(data), c.affordableInput(u, work*4/5))]
-	work -= min(c.costOfInput(u, len(paidFor)), work/2)
+	input, output := c.divide(u, work, len(data))
 	d := idleDecoders.Get().(*decoders)
 	defer idleDecoders.Put(d)
-	wanted := min(u.Limit+1, int(work*3/4/c.output))
-	result, overran := d.decode(u, c, open, paidFor, wanted)
+	result, overran := d.decode(u, c, open, data[:input], min(output, u.Limit+1))
 	switch {
-	case overran && borrows:
-		u.Borrow(c.overrun)
-	case overran && mayOverrun:
+	case !overran:
+	case payer == theFlow:
 		u.Charge(c.overrun)
-	case overran:
+	case payer == theReserve:
+		u.Borrow(c.overrun)
+	default:
 		u.Charge(c.output * limit.Work(d.startSize))
 	}
-	if result.Ending == CutShort && len(paidFor) < len(data) || d.hasMore {
+	if result.Ending == CutShort && input < len(data) || d.hasMore {
 		u.RanOut()
 		result.Ending = Enough
 	}
