@@ -55,7 +55,7 @@ func (f *ruleFlags) load(stderr io.Writer) (_ *ids.Rules, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer debug.SetGCPercent(debug.SetGCPercent(400)) // most of what loading allocates stays
+	defer debug.SetGCPercent(debug.SetGCPercent(200)) // most of what loading allocates stays
 	rules, err := ids.LoadRules(options)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,8 @@
 package detect
 
 import (
+	"strings"
+
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/packet"
 	"github.com/pinspot/pinspot/ids/internal/rule"
@@ -34,7 +36,8 @@ func (a *audiences) add(r *rule.Rule, index int32) {
 	if r.Services != 0 { // which depend on the state of the stream too
 		return
 	}
-	key := audienceKey{r.Spelling(0), r.Ways, r.Protocols}
+	header, _, _ := strings.Cut(r.Text, "(")
+	key := audienceKey{header, r.Ways, r.Protocols}
 	if a.known[key] == undecided {
 		a.known[key] = audience(len(a.models))
 		a.models = append(a.models, r)
