@@ -59,7 +59,8 @@ func parserSeeds() []target {
 		{"forms", forms()},
 		{"smtp", mails()},
 		{"ftp", []script{
-			talk(21, repeat(50, "PASV\n"), repeat(50, "227 (1,2,3,4,5,6)\n"), repeat(50, "RETR ####\n"), text("150 a\n")).opensWith(text("USER a\r\n"), text("331 a\r\n")),
+			talk(21, repeat(50, "PASV\n"), repeat(50, "227 (1,2,3,4,5,6)\n"), repeat(50, "RETR ####\n"), text("150 a\n")).
+				opensWith(text("USER a\r\n"), text("331 a\r\n")),
 		}},
 		{"dns", queries()},
 		{"tls", handshakes()},
@@ -110,7 +111,8 @@ func codings() (scripts []script) {
 		coding string
 		piece
 	}{
-		{"deflate", repeat(2000, emptyDeflateBlocks)}, {"zstd", endlessZstd()}, {"br", endlessBrotli()}, {"br", brotliMaps(200)}, {"br", brotliBlocks(2000)},
+		{"deflate", repeat(2000, emptyDeflateBlocks)}, {"zstd", endlessZstd()}, {"lzma", likelyLZMA()},
+		{"br", endlessBrotli()}, {"br", brotliMaps(200)}, {"br", brotliBlocks(2000)},
 	} {
 		header := "Content-Encoding: " + stream.coding
 		scripts = append(scripts, download(header+"\r\n", stream.piece), download(header+", gzip\r\n", wrap("gzip", stream.piece)))
@@ -138,7 +140,8 @@ func forms() []script {
 
 func mails() []script {
 	mail := func(parts ...piece) script {
-		return talk(25, text("DATA\r\n"), text("354 a\r\n"), join(append(parts, text("\r\n.\r\n"))...), text("250 a\r\n")).opensWith(text("EHLO a\r\n"), text("250 a\r\n"))
+		return talk(25, text("DATA\r\n"), text("354 a\r\n"), join(append(parts, text("\r\n.\r\n"))...), text("250 a\r\n")).
+			opensWith(text("EHLO a\r\n"), text("250 a\r\n"))
 	}
 	return []script{
 		mail(text(multipart+"\n"), repeat(1000, attachment+"\na\n")),

@@ -27,6 +27,11 @@ func (b *bitString) put(fields ...field) *bitString {
 // emptyDeflateBlocks each bring their own codes.
 const emptyDeflateBlocks = "\x04\xc0\x81\x08\x00\x00\x00\x00\x20\x7f\xeb\x43\x00\x1c\x88\x00\x00\x00\x00\x00\xf2\xb7\x3e"
 
+// likelyLZMA has only literals, which its model soon expects.
+func likelyLZMA() piece {
+	return join(text("\x5d\x00\x00\x01\x00\xff\xff\xff\xff\xff\xff\xff\xff"), repeat(2500, "\x00"))
+}
+
 // endlessZstd has blocks of 32,511 sequences that take no bits.
 func endlessZstd() piece {
 	const header, rawBlock, block = "\x28\xb5\x2f\xfd\x00\x38", "\x40\x00\x00abcdefgh", "\x44\x00\x00\x00\xfe\xff\x54\x00\x00\x00\x01"

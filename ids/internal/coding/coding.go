@@ -137,7 +137,7 @@ func (d *decoders) decode(u *app.Unpacking, c *Coding, open opener, data []byte,
 		result.Content, err = u.ReadAll(r, wanted)
 	}
 	used := max(len(data)-d.input.Len(), 0)
-	u.Charge(c.costOfInput(u, used) + c.output*limit.Work(len(result.Content)))
+	u.Charge(c.costOfInput(u, used) + c.costOfOutput(used, len(result.Content)))
 	u.OwnBytes -= min(used, c.discounted(u))
 	result.Odd = d.odd
 	switch {

@@ -11,6 +11,10 @@ type costs struct {
 	input, output limit.Work // for each byte
 	overrun       limit.Work // for what the decoder makes ahead and then drops
 
+	// literal is the further cost of a byte of output that is no copy. A byte of input can give literalsPerInput.
+	literal          limit.Work
+	literalsPerInput int
+
 	// ownInput is what as many bytes of input pay as came on the wire, where ordinary streams could not afford the
 	// worst. Nothing can multiply those.
 	ownInput limit.Work
@@ -22,8 +26,8 @@ type costs struct {
 var (
 	deflateCosts = costs{start: 2000, input: 120, output: 1, overrun: 20_000}
 	zstdCosts    = costs{start: 5000, input: 120, output: 4, overrun: 350_000, hidesWorkFrom: 1}
-	brotliCosts  = costs{start: 10_000, input: 1200, ownInput: 400, output: 9, overrun: 2_200_000, hidesWorkFrom: leastBrotliBlock}
-	lzmaCosts    = costs{start: 40_000, input: 120, output: 10, overrun: 40_000}
+	brotliCosts  = costs{start: 10_000, input: 2000, ownInput: 400, output: 12, overrun: 3_000_000, hidesWorkFrom: leastBrotliBlock}
+	lzmaCosts    = costs{start: 40_000, input: 120, output: 12, overrun: 40_000, literal: 60, literalsPerInput: 45}
 )
 
 // discounted returns how many bytes of input pay only ownInput.
@@ -39,6 +43,10 @@ func (c *costs) costOfInput(u *app.Unpacking, size int) limit.Work {
 	return c.ownInput*limit.Work(own) + c.input*limit.Work(size-own)
 }
 
+func (c *costs) costOfOutput(input, output int) limit.Work {
+	return c.output*limit.Work(output) + c.literal*limit.Work(min(output, c.literalsPerInput*input))
+}
+
 // affordableInput returns how many bytes so much work pays for.
 func (c *costs) affordableInput(u *app.Unpacking, work limit.Work) int {
 	own := min(c.discounted(u), int(work/max(c.ownInput, 1)))
@@ -50,7 +58,10 @@ func (c *costs) divide(u *app.Unpacking, work limit.Work, size int) (input, outp
 	const partForOutput, partForScan = 5, 4 // one in so many
 	input = min(size, c.affordableInput(u, work-work/partForOutput))
 	work -= min(c.costOfInput(u, input), work/2) // most streams that unpack to much use little of their input
-	return input, int((work - work/partForScan) / c.output)
+	work -= work / partForScan
+	ifAllAreLiterals := work / (c.output + c.literal)
+	afterMostLiterals := (work - c.literal*limit.Work(c.literalsPerInput*input)) / c.output
+	return input, int(max(ifAllAreLiterals, afterMostLiterals))
 }
 
 // A payer is who would pay for an overrun, which cannot be foreseen.

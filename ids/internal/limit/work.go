@@ -28,7 +28,7 @@ type Tariff struct {
 // The two tariffs. Parsers run a batch ahead of the rules, so a common account would make results depend on batches.
 var (
 	Unpacking = Tariff{PerByte: 700, MaxSavings: Work(time.Second), FirstReserve: Work(4 * time.Millisecond)}
-	Matching  = Tariff{PerByte: 300, MaxSavings: Work(time.Second), FirstReserve: Work(6 * time.Millisecond)}
+	Matching  = Tariff{PerByte: 250, MaxSavings: Work(time.Second), FirstReserve: Work(6 * time.Millisecond)}
 )
 
 const (

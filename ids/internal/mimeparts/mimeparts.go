@@ -25,7 +25,7 @@ const (
 	entityCost    = 1500
 	headerCost    = 40 // for each byte
 	searchCost    = 2  // for each byte that is searched for a boundary
-	delimiterCost = 40
+	delimiterCost = 60
 )
 
 // Message returns the Splitter of a mail message.
