@@ -91,6 +91,22 @@ func TestMatchesThatAreHeldBackTakeNoRecord(t *testing.T) {
 	}
 }
 
+func TestAlertsStarveNoRule(t *testing.T) {
+	const packets, rules = 500, 30
+	var c traffic.Capture
+	for range packets {
+		say(&c, "hello")
+	}
+	var lines []string
+	for sid := range rules {
+		lines = append(lines, fmt.Sprintf(`alert udp any any -> any any (content:"hello"; sid:%d;)`, sid+1))
+	}
+	_, stats := read(t, newEngine(t, loadText(t, lines...), ids.Options{}), &c)
+	if stats.Alerts != packets*limit.MaxAlertsPerPacket || stats.Limits["matching_work"] > 0 {
+		t.Errorf("%d alerts with %v", stats.Alerts, stats.Limits)
+	}
+}
+
 func TestASharedVariableIsStoredOnce(t *testing.T) {
 	var addresses, rules []string
 	for i := range 5000 {

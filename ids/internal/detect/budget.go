@@ -65,10 +65,13 @@ func (b *budget) close(hits *limit.Hits) {
 	}
 }
 
+// take charges for what has been done, but never out of the shares of the rules that are still to come.
+func (b *budget) take(cost limit.Work) { b.left = max(b.left-cost, 0) }
+
 // withhold sets aside half of what is left, in equal shares for so many takers, and returns one share. Each gets
 // its own back when its turn comes, so that none can starve those after it.
 func (b *budget) withhold(takers int) limit.Work {
-	share := max(b.left, 0) / limit.Work(2*takers)
+	share := b.left / limit.Work(2*takers)
 	b.left -= share * limit.Work(takers)
 	return share
 }
@@ -76,7 +79,7 @@ func (b *budget) withhold(takers int) limit.Work {
 // admit returns as many of some candidates as there is work for.
 func (b *budget) admit(candidates []int32) []int32 {
 	if !b.left.Spend(candidateCost * limit.Work(len(candidates))) {
-		candidates = candidates[:max(b.left, 0)/candidateCost]
+		candidates = candidates[:b.left/candidateCost]
 		b.left = 0
 		b.ranOut = true
 	}
@@ -87,7 +90,7 @@ func (b *budget) admit(candidates []int32) []int32 {
 func (b *budget) payForAlert(view *app.View, isCertain bool) bool {
 	const freeContext = 16 << 10
 	if isCertain {
-		b.left -= alertCost
+		b.take(alertCost)
 	}
 	if view == nil {
 		return true

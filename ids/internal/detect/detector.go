@@ -206,7 +206,7 @@ func (d *Detector) lineUp() (candidates []int32, share limit.Work) {
 		return nil, 0
 	}
 	d.budget.open(d.subject.Inspection)
-	d.budget.left -= dropCost * limit.Work(len(d.candidates))
+	d.budget.take(dropCost * limit.Work(len(d.candidates)))
 	candidates = d.budget.admit(candidates)
 	slices.Sort(candidates)
 	candidates = slices.Compact(candidates)
@@ -222,7 +222,8 @@ func (d *Detector) try(index int32, view *app.View, share limit.Work) verdict {
 	d.inspector.Work = allowance
 	d.inspector.GaveUpInRegex = false
 	v := d.evaluate(e, view)
-	d.budget.left += share - (allowance - d.inspector.Work)
+	d.budget.left += share
+	d.budget.take(allowance - d.inspector.Work)
 	if d.inspector.Work < 0 && v.stage != Matched {
 		v = d.giveUp()
 	}
@@ -256,7 +257,7 @@ func (d *Detector) accept(index int32, view *app.View) {
 	if e.Silent && e.Action != rule.Pass && len(e.shared.Effects)+len(e.Tags) == 0 {
 		return
 	}
-	d.budget.left -= matchCost
+	d.budget.take(matchCost)
 	context := view
 	if view == nil && len(d.subject.Views) == 1 {
 		context = &d.subject.Views[0]
