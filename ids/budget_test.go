@@ -75,6 +75,9 @@ func allocated(do func()) uint64 {
 }
 
 func TestMatchesThatAreHeldBackTakeNoRecord(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the race detector empties pools at random")
+	}
 	const packets, rules, sizeOfARecord = 10_000, 10, 1000
 	var c traffic.Capture
 	for range packets {
