@@ -78,7 +78,7 @@ type Expectation struct {
 
 // Begin opens a transaction. Any number may be open, and they may finish in any order.
 func (s *Session) Begin() *Transaction {
-	tx := s.newTransaction()
+	tx := s.transactions.Get()
 	tx.session = s
 	tx.addUpkeep(transactionSize)
 	tx.ID = s.NextID

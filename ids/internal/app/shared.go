@@ -22,9 +22,9 @@ type Shared struct {
 
 	Hook *FileFilter // nil if no file is wanted whole
 
-	unpacking     Unpacking
-	scratch       []byte
-	idle, retired []*Transaction
+	unpacking    Unpacking
+	scratch      []byte
+	transactions memory.Recycler[Transaction]
 }
 
 // NewShared returns one for a single flow that has all the work it may want, as in a test.
@@ -66,30 +66,17 @@ func (sh *Shared) withoutSavings(do func()) {
 	sh.Payer, sh.Hits[limit.UnpackingWork] = payer, shortfalls
 }
 
-func (sh *Shared) newTransaction() *Transaction {
-	last := len(sh.idle) - 1
-	if last < 0 {
-		return new(Transaction)
-	}
-	tx := sh.idle[last]
-	sh.idle = sh.idle[:last]
-	return tx
-}
-
 // retire takes back a transaction that its session is done with. It stays intact until Recycle.
 func (sh *Shared) retire(tx *Transaction) {
 	tx.release()
-	sh.retired = append(sh.retired, tx)
+	sh.transactions.Put(tx)
 }
 
 // Recycle makes retired transactions and buffers available again.
 func (sh *Shared) Recycle() {
 	const maxIdle = 1024
 	sh.Pool.Recycle()
-	for _, tx := range sh.retired[:min(len(sh.retired), maxIdle-len(sh.idle))] {
+	for _, tx := range sh.transactions.Recycle(maxIdle) {
 		tx.reset()
-		sh.idle = append(sh.idle, tx)
 	}
-	clear(sh.retired)
-	sh.retired = sh.retired[:0]
 }

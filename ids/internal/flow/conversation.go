@@ -29,7 +29,7 @@ type conversation struct {
 // activeConversation returns the flow's conversation, started if need be, and marks it as the latest.
 func (t *Tracker) activeConversation(f *Flow) *conversation {
 	if f.conversation == nil {
-		f.conversation = t.conversations.get()
+		f.conversation = t.conversations.Get()
 		*f.conversation = conversation{flow: f, session: app.Session{Shared: &t.shared}}
 		t.shard.memory += conversationCost
 		for dir := range f.conversation.halves {
@@ -128,7 +128,7 @@ func (t *Tracker) release(f *Flow, cause Cause) {
 		f.conversation.halves[dir].Release(&t.pool)
 	}
 	f.conversation.unlink()
-	t.conversations.put(f.conversation)
+	t.conversations.Put(f.conversation)
 	f.conversation = nil
 	t.shard.memory -= conversationCost
 }

@@ -35,7 +35,7 @@ func (t *Tracker) end(f *Flow) {
 	t.charge(f)
 	t.endConversation(f, Ending)
 	t.inspect(f, app.ToServer).Ended = true
-	t.flows.put(f)
+	t.flows.Put(f)
 	t.relieveIfCrowded()
 }
 

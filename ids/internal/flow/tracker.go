@@ -42,8 +42,8 @@ type Tracker struct {
 	stateless     app.Session
 	shards        [Shards]shard
 	views         []app.View
-	flows         recycler[Flow]
-	conversations recycler[conversation]
+	flows         memory.Recycler[Flow]
+	conversations memory.Recycler[conversation]
 
 	// The packet or tick in hand.
 	order Order
@@ -189,7 +189,7 @@ func (t *Tracker) connectionOf(f *Flow, dir app.Direction, p *packet.Packet) (*F
 }
 
 func (t *Tracker) startFlow(p *packet.Packet, key Key, dir app.Direction) (*Flow, app.Direction) {
-	f := t.flows.get()
+	f := t.flows.Get()
 	*f = Flow{
 		Tuple: p.Tuple, Serial: t.order.Serial, Start: p.Frame.Clock, Interface: p.Frame.Interface,
 		last: p.Frame.Clock, timeouts: t.timeouts.of(p.Protocol), protocol: app.Unknown, key: key,
@@ -252,8 +252,9 @@ func (t *Tracker) relieveIfCrowded() {
 
 // Recycle ends the life of the inspections, and of all that they point to.
 func (t *Tracker) Recycle() {
-	t.flows.recycle()
-	t.conversations.recycle()
+	const maxIdle = 4096
+	t.flows.Recycle(maxIdle)
+	t.conversations.Recycle(maxIdle)
 	t.Inspections = t.Inspections[:0]
 	t.views = t.views[:0]
 	t.shared.Recycle()

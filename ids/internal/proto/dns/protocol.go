@@ -5,9 +5,12 @@ import "github.com/pinspot/pinspot/ids/internal/app"
 
 // Protocol is DNS. Each message is a transaction of its own.
 var Protocol = &app.Protocol{
-	Name:    "dns",
-	TCP:     app.Transport{Probe: probeStream, NewParser: func() app.Parser { return &streamParser{} }},
-	UDP:     app.Transport{Probe: probeMessage, NewParser: func() app.Parser { return app.DatagramReader(read) }, Stateless: true, OwnPorts: []uint16{port}},
+	Name: "dns",
+	TCP:  app.Transport{Probe: probeStream, NewParser: func() app.Parser { return &streamParser{} }},
+	UDP: app.Transport{
+		Probe: probeMessage, NewParser: func() app.Parser { return app.DatagramReader(read) },
+		Stateless: true, OwnPorts: []uint16{port},
+	},
 	Buffers: []*app.Buffer{queryBuffer, messageBuffer},
 	Events:  []*app.Event{zFlagSet, malformedData},
 	Record:  newRecord,
