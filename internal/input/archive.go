@@ -3,6 +3,7 @@ package input
 import (
 	"bytes"
 	"errors"
+	"io"
 	"iter"
 	"path"
 )
@@ -11,7 +12,7 @@ var errNotArchive = errors.New("not an archive")
 
 // IsArchive reports whether data, which is not compressed, has members.
 func IsArchive(data []byte) bool {
-	format, _ := identify(data, isArchive)
+	format, _ := identify(data, (*Format).IsArchive)
 	return format != nil
 }
 
@@ -19,12 +20,12 @@ func IsArchive(data []byte) bool {
 // next one is asked for. Damage comes under the archive's name, and ends the list.
 func Members(name string, data []byte, filter Filter) iter.Seq2[File, error] {
 	return func(yield func(File, error) bool) {
-		format, _ := identify(data, isArchive)
+		format, _ := identify(data, (*Format).IsArchive)
 		if format == nil {
 			yield(File{Name: name}, errNotArchive)
 			return
 		}
-		for file, err := range format.members(name, bytes.NewReader(data)) {
+		for file, err := range format.Members(name, io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))) {
 			if cause := filter.check(file.Name); cause != nil && file.Name != name {
 				err = &Omission{file.Name, cause}
 			}
@@ -33,6 +34,19 @@ func Members(name string, data []byte, filter Filter) iter.Seq2[File, error] {
 			}
 		}
 	}
+}
+
+// Members lists the members of an archive in this format, as the function [Members] does.
+func (f *Format) Members(name string, content *io.SectionReader) iter.Seq2[File, error] {
+	if f.IsSequential() {
+		return f.members(name, io.NewSectionReader(content, 0, content.Size()))
+	}
+	return f.index(name, content)
+}
+
+// MembersOfStream is [Format.Members] for an archive that can be read only once, from start to end.
+func (f *Format) MembersOfStream(name string, content io.Reader) iter.Seq2[File, error] {
+	return f.members(name, content)
 }
 
 func memberName(archive, member string) string { return archive + "/" + path.Clean(member) }

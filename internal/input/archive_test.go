@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/pinspot/pinspot/internal/testkit/packing"
 )
 
 func sampleTar(t testing.TB) []byte {
@@ -83,11 +85,11 @@ func TestATarThatIsCutShortNeverEndsCleanly(t *testing.T) {
 
 func TestFormats(t *testing.T) {
 	for _, f := range formats {
-		if isArchive(&f) == isCompression(&f) || TrimFormats("a"+f.suffix) != "a" {
-			t.Errorf("%s is not of one kind, or keeps its suffix", f.name)
+		if f.IsArchive() && f.IsCompression() || TrimFormats("a"+f.suffix) != "a" {
+			t.Errorf("%s is of two kinds, or keeps its suffix", f.name)
 		}
 		for _, s := range f.signatures {
-			if len(s.low) != len(s.high) || isCompression(&f) && s.offset+len(s.low) > HeadSize {
+			if len(s.low) != len(s.high) || f.IsCompression() && s.offset+len(s.low) > HeadSize {
 				t.Errorf("%s: the signature %q is uneven, or longer than HeadSize", f.name, s.low)
 			}
 		}
@@ -96,6 +98,8 @@ func TestFormats(t *testing.T) {
 
 func FuzzMembers(f *testing.F) {
 	f.Add(sampleTar(f))
+	f.Add(packing.Ar(member("//", "long.o/\n"), member("/0", "abc"), member("#1/3", "a.oxy")))
+	f.Add(packing.Zip(member("a", "abc"), member("b", "")))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for file, err := range Members("t", data, nil) {
 			if err != nil {

@@ -14,14 +14,23 @@ var errTruncated = errors.New("data is truncated")
 
 // IsCompressed reports whether Decompress would change data that starts with head.
 func IsCompressed(head []byte) bool {
-	format, _ := identify(head, isCompression)
+	format, _ := identify(head, (*Format).IsCompression)
 	return format != nil
 }
 
 // Decompress returns the content of r, which is unchanged if it is not compressed. Concatenated streams
 // read as one. A damaged or truncated stream yields what it can and then an error, never a clean end.
 // Closing the result frees the decoder and leaves r open.
-func Decompress(r io.Reader) (io.ReadCloser, error) {
+func Decompress(r io.Reader) (io.ReadCloser, error) { return decompress(r, largeWindow) }
+
+// DecompressFrugally is [Decompress] for a caller who has many streams open at once. It refuses what
+// the zstd command refuses unless it is given --long.
+func DecompressFrugally(r io.Reader) (io.ReadCloser, error) { return decompress(r, usualWindow) }
+
+// These bound the memory that a zstd header can ask for. The library for xz keeps to the smaller by itself.
+const usualWindow, largeWindow = 128 << 20, 1 << 30
+
+func decompress(r io.Reader, maxWindow uint64) (io.ReadCloser, error) {
 	source := bufio.NewReaderSize(r, bufferSize)
 	format, err := sniff(source)
 	switch {
@@ -30,15 +39,15 @@ func Decompress(r io.Reader) (io.ReadCloser, error) {
 	case format == nil:
 		return io.NopCloser(source), nil
 	}
-	return &decoder{format: format, source: source}, nil
+	return &decoder{format: format, source: source, maxWindow: maxWindow}, nil
 }
 
 // sniff waits for more bytes only while those so far could open a compressed stream, so that the
 // first short line of a slow pipe is not held back.
-func sniff(source *bufio.Reader) (*format, error) {
+func sniff(source *bufio.Reader) (*Format, error) {
 	for n := 1; ; n++ {
 		head, err := source.Peek(n)
-		format, undecided := identify(head, isCompression)
+		format, undecided := identify(head, (*Format).IsCompression)
 		if !undecided || err == io.EOF {
 			return format, nil
 		}
@@ -50,15 +59,16 @@ func sniff(source *bufio.Reader) (*format, error) {
 
 // decoder starts its stream at the first read, so that a bad header is an error like any other.
 type decoder struct {
-	format *format
-	source *bufio.Reader
-	stream io.ReadCloser
-	err    error
+	format    *Format
+	source    *bufio.Reader
+	maxWindow uint64
+	stream    io.ReadCloser
+	err       error
 }
 
 func (d *decoder) Read(p []byte) (n int, err error) {
 	if d.stream == nil && d.err == nil {
-		stream, err := d.format.decompress(d.source)
+		stream, err := d.format.decompress(d.source, d.maxWindow)
 		if err == nil {
 			d.stream = stream
 		} else {

@@ -17,7 +17,7 @@ type gzipMembers struct {
 	member gzipmember.Reader
 }
 
-func openGzip(source *bufio.Reader) (io.ReadCloser, error) {
+func openGzip(source *bufio.Reader, _ uint64) (io.ReadCloser, error) {
 	g := &gzipMembers{source: source}
 	return io.NopCloser(g), g.member.Reset(source)
 }

@@ -28,6 +28,19 @@ type File struct {
 
 	member     io.Reader
 	memberSize int64
+	extent     Extent
+}
+
+// An Extent is the bytes of an archive from Start up to End.
+type Extent struct{ Start, End int64 }
+
+// Extent returns the bytes that a member and its header take up, unless its archive is sequential.
+func (f File) Extent() Extent { return f.extent }
+
+// Section returns a member that lies in its archive as it is, and stays readable, or else nil.
+func (f File) Section() *io.SectionReader {
+	section, _ := f.member.(*io.SectionReader)
+	return section
 }
 
 // CleanName returns the name as it was given, or else without the likes of "./" and "//".

@@ -8,6 +8,9 @@ import (
 	"github.com/ulikunitz/xz"
 )
 
+// HasXZHeader reports whether data starts with the header of an xz stream, checksum and all.
+func HasXZHeader(head []byte) bool { return xz.ValidHeader(head[:min(len(head), xz.HeaderLen)]) }
+
 // xzStream checks that the input ends with a stream footer, because the library takes input that
 // is cut between two blocks for complete.
 type xzStream struct {
@@ -15,7 +18,7 @@ type xzStream struct {
 	input   *tailReader
 }
 
-func openXZ(source *bufio.Reader) (io.ReadCloser, error) {
+func openXZ(source *bufio.Reader, _ uint64) (io.ReadCloser, error) {
 	input := &tailReader{source: source}
 	content, err := xz.NewReader(bufio.NewReader(input))
 	return io.NopCloser(xzStream{content, input}), err
