@@ -135,6 +135,16 @@ func TestNamesStayText(t *testing.T) {
 	}
 }
 
+func TestDoubtsAndUnknowns(t *testing.T) {
+	p := open(t, saved(t, "static-containers"))
+	p.expectText("#unknown details[open]", "setup.7z")
+	p.expectText(".finding.attack .remark", "calibration")
+	p.click(".finding.doubtful summary", "may be innocent")
+	p.expectText(".finding.doubtful[open] .innocent", "keep a line coherent")
+	p.expectText("#inspector.doubtful", "Half of an attack")
+	p.photograph()
+}
+
 func TestOtherKindsOfReport(t *testing.T) {
 	t.Run("sweep", func(t *testing.T) {
 		p := open(t, saved(t, "static"))

@@ -27,7 +27,7 @@ func sampleRunning(t *testing.T, expectsAttack bool, command ...string) *locate.
 			t.Fatal(err)
 		}
 		const minSamples = 150
-		isEnough := r.Sampling.Samples >= minSamples && (!expectsAttack || r.Verdict == locate.Attack)
+		isEnough := r.Sampling.Samples >= minSamples && (!expectsAttack || len(attacksIn(r)) > 0)
 		if isEnough || work > time.Second {
 			return r
 		}

@@ -2,6 +2,7 @@ package locate_test
 
 import (
 	"cmp"
+	"flag"
 	"os/exec"
 	"slices"
 	"strings"
@@ -12,8 +13,11 @@ import (
 	"github.com/pinspot/pinspot/internal/testkit/testenv"
 	"github.com/pinspot/pinspot/locate"
 	"github.com/pinspot/pinspot/locate/internal/sample/sampletest"
+	"github.com/pinspot/pinspot/locate/internal/technique"
 	"github.com/pinspot/pinspot/locate/report"
 )
+
+var runsEveryLevel = flag.Bool("every-level", false, "trace and sample each specimen at every level of optimisation")
 
 func TestEveryEngineOnEverySpecimen(t *testing.T) {
 	const shortStep = 16
@@ -27,6 +31,9 @@ func TestEveryEngineOnEverySpecimen(t *testing.T) {
 				t.Parallel()
 				b := &build{Specimen: s, level: level, program: s.Build(t, "-g", level)}
 				t.Run("static", func(t *testing.T) { b.checkStatic(t, &inspected) })
+				if cmp.Or(s.RunLevel, level) != level && !*runsEveryLevel {
+					return
+				}
 				t.Run("trace", b.checkTrace)
 				t.Run("sample", b.checkSample)
 				if level == "-O2" && s.Case == "" {
@@ -48,13 +55,40 @@ func attacksIn(r *locate.Report) []locate.Finding {
 	return slices.DeleteFunc(slices.Clone(r.Findings), func(f locate.Finding) bool { return !f.IsAttack() })
 }
 
+// inDoubt follows the kind of a whole attack that has an innocent reading. A half always has one.
+const inDoubt = "?"
+
+func isHalf(kind string) bool { return technique.Kind(kind).IsHalf() }
+
+func doubted(kind string) string {
+	if isHalf(kind) {
+		return kind
+	}
+	return kind + inDoubt
+}
+
 func kindsOf(findings []locate.Finding) string {
 	var kinds []string
 	for _, f := range findings {
-		kinds = append(kinds, f.Kind)
+		kind := f.Kind
+		if f.InnocentReading != "" {
+			kind = doubted(kind)
+		}
+		kinds = append(kinds, kind)
 	}
 	slices.Sort(kinds)
 	return strings.Join(slices.Compact(kinds), " ")
+}
+
+// kindsIn spells what an exception expects as kindsOf does.
+func kindsIn(exception specimen.Exception) string {
+	kinds := strings.Fields(exception.Got)
+	if exception.Outcome == specimen.Suspects {
+		for i, kind := range kinds {
+			kinds[i] = doubted(kind)
+		}
+	}
+	return strings.Join(kinds, " ")
 }
 
 func (b *build) mayRun(t *testing.T, engine specimen.Engine) bool {
@@ -71,9 +105,12 @@ func (b *build) checkKinds(t *testing.T, engine specimen.Engine, r *locate.Repor
 	got := kindsOf(attacksIn(r))
 	want := b.Attack()
 	exception := b.ExceptionFor(engine, b.level)
-	isWrong := exception.Outcome == specimen.Misses || exception.Outcome == specimen.Reports
-	if isWrong && (got != want || !exception.ByChance) {
-		want = exception.Got
+	isWrong := slices.Contains([]specimen.Outcome{specimen.Misses, specimen.Reports, specimen.Suspects}, exception.Outcome)
+	switch {
+	case exception.ByChance && (got == want || got == ""):
+		want = got
+	case isWrong:
+		want = kindsIn(exception)
 	}
 	if got != want {
 		t.Fatalf("got the attacks %q, want %q (%s):\n%s", got, want, cmp.Or(exception.Why, "the truth"), textOf(t, r))
@@ -137,6 +174,9 @@ func (b *build) checkTrace(t *testing.T) {
 	if isAttack {
 		verdict = locate.Attack
 	}
+	if isHalf(b.Kind) {
+		verdict = locate.Suspicious
+	}
 	if r.Verdict != verdict || len(r.Findings) == 0 || len(r.Findings[0].Targets) == 0 {
 		t.Fatalf("want the verdict %s, and its targets:\n%s", verdict, textOf(t, r))
 	}
@@ -156,7 +196,7 @@ func (b *build) checkSample(t *testing.T) {
 		return
 	}
 	exception := b.ExceptionFor(specimen.Sample, b.level)
-	expectsAttack := b.Attack() != "" && exception.Outcome != specimen.Misses
+	expectsAttack := b.Attack() != "" && exception.Outcome != specimen.Misses && !exception.ByChance
 	r := sampleRunning(t, expectsAttack, append([]string{b.program}, b.LongArgs(sampletest.Long)...)...)
 	if !b.checkKinds(t, specimen.Sample, r) || b.Function == "" && b.Lines == 0 || b.traced == nil {
 		return

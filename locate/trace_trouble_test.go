@@ -16,6 +16,7 @@ import (
 	"github.com/pinspot/pinspot/internal/testkit/specimen"
 	"github.com/pinspot/pinspot/internal/testkit/testenv"
 	"github.com/pinspot/pinspot/locate"
+	"github.com/pinspot/pinspot/locate/report"
 )
 
 // writeProgram has another process write the file, since one that this process held open for
@@ -48,8 +49,8 @@ func TestProgramsThatCannotBeTracedSayWhy(t *testing.T) {
 		"no such file":            "./no-such-program",
 		"not a regular file":      t.TempDir(),
 		"chmod +x":                writeProgram(t, whole, "644"),
-		"32-bit":                  patched(elf.EI_CLASS, byte(elf.ELFCLASS32)),
-		"built for AARCH64":       patched(machineAt, byte(elf.EM_AARCH64)),
+		"32-bit":                  patched(machineAt, byte(elf.EM_386)),
+		"built for AArch64":       patched(machineAt, byte(elf.EM_AARCH64)),
 		"neither a whole":         writeProgram(t, whole[:100], "755"),
 		"starts with #!":          writeProgram(t, []byte("echo hello\n"), "755"),
 		"carriage return":         writeProgram(t, []byte("#!/bin/sh\r\necho hello\r\n"), "755"),
@@ -118,9 +119,20 @@ func TestEndingARunLeavesNoProcessBehind(t *testing.T) {
 func TestTimeoutAtAnyMomentGivesAReport(t *testing.T) {
 	t.Parallel()
 	for timeout := time.Microsecond; timeout < 200*time.Millisecond; timeout *= 2 {
-		if r, _ := trace(t, locate.Options{Timeout: timeout}, "sh", "-c", "while :; do /bin/true & /bin/true; done"); !strings.HasPrefix(r.PartialReason, "timed out") {
+		if r, _ := trace(t, locate.Options{Timeout: timeout}, "sh", "-c", "while :; do /bin/true & /bin/true; done"); !strings.HasPrefix(r.PartialReason, "timed out") ||
+			r.Verdict == locate.Clean {
 			t.Errorf("after %v:\n%s", timeout, textOf(t, r))
 		}
+	}
+}
+
+func TestRefusedPtraceEarnsAWarning(t *testing.T) {
+	t.Parallel()
+	program := specimen.Build(t, "processes/self_tracer.c", "-O2")
+	r, _ := trace(t, locate.Options{}, program)
+	warnings := strings.Join(r.Warnings, "\n")
+	if r.Verdict != report.Unknown || !strings.Contains(warnings, "detect_leaks=0") || !strings.Contains(warnings, program) {
+		t.Errorf("got\n%s", textOf(t, r))
 	}
 }
 

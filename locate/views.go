@@ -85,8 +85,14 @@ func WriteSARIF(w io.Writer, r *Report, root string) error { return sarif.Write(
 // WriteSignatures writes the distinctive bytes of each attack loop as a line of hex, with comments.
 func WriteSignatures(w io.Writer, r *Report) error { return signature.WritePatterns(w, r) }
 
-// WriteRules writes the same bytes as rules for package ids and for Suricata.
+// WriteRules writes a rule for each attack loop, for package ids and for Suricata.
 func WriteRules(w io.Writer, r *Report) error { return signature.WriteRules(w, r) }
 
+// WriteYARA writes a YARA rule for each attack loop, with wildcards for what a linker may change.
+func WriteYARA(w io.Writer, r *Report) error { return signature.WriteYARA(w, r) }
+
 // SignatureGaps says in words which attack loops have no signature, or that there are no such loops.
-func SignatureGaps(r *Report) []string { return signature.Gaps(r) }
+func SignatureGaps(r *Report) []string { return signature.PatternGaps(r) }
+
+// RuleGaps is like [SignatureGaps] for [WriteRules] and [WriteYARA], which cover more loops.
+func RuleGaps(r *Report) []string { return signature.RuleGaps(r) }

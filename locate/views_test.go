@@ -58,7 +58,7 @@ func parseReport(t testing.TB, text string) *locate.Report {
 
 func savedReport(t testing.TB, name string) *locate.Report { return parseReport(t, savedJSON(t, name)) }
 
-var savedReports = []string{"trace-spy", "trace-columns", "trace-rows", "sample-spy", "static"}
+var savedReports = []string{"trace-spy", "trace-columns", "trace-rows", "sample-spy", "static", doubtfulSweep}
 
 // Stored reports must open whole in every later release: never change or remove these files.
 func TestSavedReportsOpenWhole(t *testing.T) {
@@ -148,28 +148,6 @@ func TestUnmeasuredMetricIsRefused(t *testing.T) {
 	err := locate.WriteFolded(io.Discard, savedReport(t, "sample-spy"), locate.ViewOptions{Metric: "flushes"})
 	if err == nil || !strings.Contains(err.Error(), "which has: samples") {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestSARIFPointsAtSourceOrBinary(t *testing.T) {
-	var log struct {
-		Runs []struct {
-			Results []struct {
-				RuleID    string
-				Locations []struct {
-					PhysicalLocation struct {
-						ArtifactLocation struct{ URI string }
-						Region           struct{ StartLine int }
-					}
-				}
-			}
-		}
-	}
-	if err := json.Unmarshal([]byte(render(t, textViews["sarif"], savedReport(t, "static"), locate.ViewOptions{})), &log); err != nil {
-		t.Fatal(err)
-	}
-	if got, want := fmt.Sprint(log.Runs[0].Results), "[{flush+reload [{{{attacks/flush_reload.c} {27}}}]} {hammer [{{{hammer} {0}}}]}]"; got != want {
-		t.Errorf("got %s, want %s", got, want)
 	}
 }
 

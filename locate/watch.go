@@ -11,12 +11,14 @@ import (
 	"github.com/pinspot/pinspot/locate/report"
 )
 
-// Alert is one attacking loop of one process. Its JSON form is a line of an EVE log. Its strings
+// Alert is one attacking or suspicious loop of one process. Its JSON form is a line of an EVE log. Its strings
 // come from the process, and are not to be trusted. [report.Alert] describes the fields in full:
 //
+//	Verdict, InnocentReading    Attack; or Suspicious, and what else the loop may be
 //	Kind                        FlushReload or another of those constants
 //	Process                     embedded: PID, Executable, Command, ParentPID, UID and Cgroup
 //	Loop                        its Function, File, Line, Object, Address and CallPath
+//	Calibration                 as in a Finding
 //	Targets, Evidence           the lines that it watches, and why it is of this kind
 //	Signature                   the ID, Message and Severity by which readers of EVE sort it
 //	Timestamp, EventType, Host  as in any record of EVE

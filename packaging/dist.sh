@@ -25,7 +25,8 @@ cp -r README.md docs "$STAGE/usr/share/doc/pinspot"
 cp LICENSE "$STAGE/usr/share/doc/pinspot/copyright"
 
 for ARCH in "${architectures[@]}"; do
-	GOOS=linux GOARCH=$ARCH go build -trimpath -buildvcs=true -ldflags=-s -o "$STAGE/usr/bin/" ./cmd/...
+	# The symbol table stays: locate needs it to pass ignored signals on.
+	GOOS=linux GOARCH=$ARCH go build -trimpath -buildvcs=true -ldflags=-w -o "$STAGE/usr/bin/" ./cmd/...
 	packaging/notices.sh "$STAGE"/usr/bin/* >"$STAGE/usr/share/doc/pinspot/NOTICES"
 	name=pinspot_${VERSION}_linux_$ARCH
 	tar --create --gzip --file "dist/$name.tar.gz" --directory "$STAGE" --transform "s,^usr,$name," \

@@ -18,7 +18,7 @@ import (
 
 func proxyTo(address string) *httputil.ReverseProxy {
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: address})
-	proxy.ErrorLog, proxy.FlushInterval = log.New(io.Discard, "", 0), -1
+	proxy.ErrorLog = log.New(io.Discard, "", 0)
 	return proxy
 }
 
@@ -27,6 +27,7 @@ func testFlakyS3(s *site, s3 *s3Server) {
 	const forbidden = "logs/small/1/01.log"
 	var cut atomic.Bool
 	proxy := proxyTo(s3.address)
+	proxy.FlushInterval = -1 // half of the range must arrive before the cut
 	proxy.ModifyResponse = func(r *http.Response) error {
 		switch path := r.Request.URL.Path; {
 		case strings.HasSuffix(path, forbidden):
@@ -53,6 +54,7 @@ func testFlakyS3(s *site, s3 *s3Server) {
 }
 
 // testTLS reaches Temporal through a proxy that wants TLS and an API key, as a real service does.
+// The proxy must not flush early: a gRPC error is one frame of headers, which has to end its stream.
 func testTLS(s *site, temporal *temporalServer) {
 	proxy := proxyTo(loopback(temporal.port))
 	transport := &http.Transport{Protocols: new(http.Protocols)}

@@ -210,7 +210,7 @@ func TestExecutablesOnTheWireAreAccountedFor(t *testing.T) {
 	if len(alerts) != 1 || alerts[0].HTTP.URL != "/past-the-usual-depth" || alerts[0].Alert.SID != 9_200_005 {
 		t.Errorf("got the alerts %+v", alerts)
 	}
-	for _, want := range []string{"2 files inspected", "1 file too large", "1 file incomplete", "/damaged: damaged ELF headers"} {
+	for _, want := range []string{"2 files inspected", "1 file too large", "1 file incomplete", "/damaged: damaged: "} {
 		if !strings.Contains(summary, want) {
 			t.Errorf("%q is not in:\n%s", want, summary)
 		}

@@ -1,6 +1,6 @@
 package report
 
-// Alert is one attacking loop of one process, laid out as Suricata's EVE log lays out an alert. Its
+// Alert is one attacking or suspicious loop of one process, laid out as Suricata's EVE log lays out an alert. Its
 // strings come from the process and are not trusted.
 type Alert struct {
 	Timestamp string         `json:"timestamp"`      // when it was raised, in EVE's form of ISO 8601
@@ -9,10 +9,14 @@ type Alert struct {
 	Signature AlertSignature `json:"alert"`          // by which readers of EVE sort it
 	Process                  // that runs the loop
 
+	Verdict  Verdict   `json:"verdict"`  // Attack or Suspicious
 	Kind     string    `json:"kind"`     // as in Finding, and always of an attack
 	Loop     AlertLoop `json:"loop"`     // where the loop is
 	Targets  []Target  `json:"targets"`  // the lines that it watches
 	Evidence []string  `json:"evidence"` // in whole sentences
+
+	InnocentReading string `json:"innocent_reading,omitempty"` // what else a suspicious loop may be
+	Calibration     bool   `json:"calibration,omitempty"`      // as in Finding
 }
 
 // AlertSignature is what the rule of an intrusion detector would say of an alert.
@@ -22,8 +26,8 @@ type AlertSignature struct {
 	ID       int    `json:"signature_id"` // one for each kind
 	Revision int    `json:"rev"`          // of that id
 	Message  string `json:"signature"`    // such as "PINSPOT Flush+Reload loop"
-	Category string `json:"category"`     // the same for all attacks
-	Severity int    `json:"severity"`     // 1 is the gravest
+	Category string `json:"category"`     // one for each verdict
+	Severity int    `json:"severity"`     // 1 for an attack, and 3 for a suspicious loop
 }
 
 // Process says who runs a loop. What a process that had just ended lacked is left out.

@@ -8,14 +8,33 @@ type Finding struct {
 	Loop
 	// Evidence says in whole sentences why the loop is of this kind.
 	Evidence []string `json:"evidence"`
+	// InnocentReading says what else the loop may be, where the evidence allows both readings.
+	InnocentReading string `json:"innocent_reading,omitempty"`
+	// Calibration marks a loop that only learns how long a hit or a miss takes.
+	Calibration bool `json:"calibration,omitempty"`
 	// Targets are the lines that it watches, or the data that it misses on.
 	Targets []Target `json:"targets"`
 	// Advice says how a hotspot may be cured.
 	Advice string `json:"advice,omitempty"`
+	// Container is the file in which static analysis found Object packed or embedded, if it did.
+	Container string `json:"container,omitempty"`
+	// Member is the object file of a static library, or the program in a core dump, that holds the loop.
+	Member string `json:"member,omitempty"`
 	// FileOffset is where in its object the header of an attack loop lies.
 	FileOffset Hex `json:"file_offset,omitempty"`
 	// Signature is bytes of an attack's code that are distinctive, and the same wherever it is linked.
 	Signature Bytes `json:"signature,omitempty"`
+	// SignatureSpansFunctions means that those bytes hold only while some small functions stay side by side.
+	SignatureSpansFunctions bool `json:"signature_spans_functions,omitempty"`
+	// Fragments are pieces of an attack's code, from the loop and its helpers, that are distinctive together.
+	Fragments []Fragment `json:"fragments,omitempty"`
+}
+
+// Fragment is contiguous code, with wildcards for what a linker may change.
+type Fragment struct {
+	Function string `json:"function,omitempty"` // that holds it, if it has a name
+	Code     Bytes  `json:"code"`               // with 00 for each wildcard
+	Mask     Bytes  `json:"mask"`               // for each byte of Code, 00 if it is a wildcard, and else ff
 }
 
 // Loop is one loop of the binary, over all its contexts. Where no loop was active it describes a function.

@@ -9,6 +9,8 @@ const (
 	PrimeProbe  = "prime+probe"  // times a walk over lines that fill one set of the cache
 	EvictReload = "evict+reload" // times the reload of a line that it pushed out with others
 	Hammer      = "hammer"       // flushes and reloads a few lines, as Rowhammer does
+	TimedLoad   = "timed-load"   // is half of an attack: times loads of a shared line, and never removes it
+	FlushOnly   = "flush-only"   // is the other half: flushes the same clean lines, and never loads them
 	MissHotspot = "miss-hotspot" // is no attack, and misses the cache badly
 )
 

@@ -11,13 +11,13 @@ const Schema = 1
 // Verdict is the answer in one word.
 type Verdict string
 
-// The verdicts. Static analysis says Suspicious or Clean.
+// The verdicts. Static analysis says Suspicious, Clean or Unknown.
 const (
 	Attack          Verdict = "attack"           // a loop was seen to probe or hammer the cache
 	CacheUnfriendly Verdict = "cache-unfriendly" // no attack was seen, and misses cost much
 	Clean           Verdict = "clean"            // the engine looked, and found neither
 	Unknown         Verdict = "unknown"          // the evidence cannot tell
-	Suspicious      Verdict = "suspicious"       // a loop that never ran has the shape of an attack
+	Suspicious      Verdict = "suspicious"       // a loop has the shape of an attack, but never ran or may be innocent
 )
 
 // The values of [Report.Engine].
@@ -48,12 +48,26 @@ type Report struct {
 	Threads       int      `json:"threads,omitempty"`        // in all of those
 	Warnings      []string `json:"warnings,omitempty"`       // what else may have cost names or figures
 
+	Programs int      `json:"programs,omitempty"` // how many static analysis judged, whole or in part
+	Unread   []Unread `json:"unread,omitempty"`   // what it could not judge
+	Skimmed  bool     `json:"skimmed,omitempty"`  // it was asked to pass over packed data, and did
+
 	Cache    Cache     `json:"cache"`              // the whole run's figures
 	Sampling *Sampling `json:"sampling,omitempty"` // nil unless perf events were used
 	Findings []Finding `json:"findings"`           // gravest first
 	Loops    []Loop    `json:"loops,omitempty"`    // the costliest, whatever the verdict
 	Tree     *Node     `json:"tree,omitempty"`     // the functions and loops, nested as they ran
 }
+
+// Unread is a file, or a part of one, that may hold code which static analysis did not judge.
+type Unread struct {
+	Name      string `json:"name"`                // the path, with any member or offset after it
+	Container string `json:"container,omitempty"` // the file that holds it, unless it is that file as it is stored
+	Cause     string `json:"cause"`               // such as "not an x86-64 program: it is 32-bit"
+}
+
+// String returns the name and the cause.
+func (u Unread) String() string { return u.Name + ": " + u.Cause }
 
 // Cache holds the whole run's figures. References, misses and their rates are of the last level.
 type Cache struct {

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <time.h>
 #include <emmintrin.h>
-#if __has_include(<x86gprintrin.h>) // compiles far sooner
+#if __has_include(<x86gprintrin.h>) && !defined(__clang__) // compiles far sooner
 #include <x86gprintrin.h>
 #else
 #include <x86intrin.h>

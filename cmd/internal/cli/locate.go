@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -29,6 +27,7 @@ type locateCommand struct {
 	failOn  failOn
 	color   term.Color
 	modes   []locateMode
+	isDeep  bool
 }
 
 // A locateMode takes the place of running a command, once its flag is given.
@@ -61,7 +60,7 @@ once there is a report, 1 where --fail-on applies, and 2 on an error.`,
 	flags.SortFlags = false
 	flags.StringVar((*string)(&c.options.Engine), "engine", string(locate.Trace), "observe with this `ENGINE`: trace (exact), sample (native speed), count (counters only) or both")
 	flags.DurationVar(&c.options.Timeout, "timeout", 0, "end the program after this `TIME`, such as 30s, and report on what ran")
-	flags.Var(&c.failOn, "fail-on", "exit 1 on this verdict or a graver one: attack or cache-unfriendly")
+	flags.Var(&c.failOn, "fail-on", failOnUsage)
 	flags.Var(&c.color, "color", "use colour: auto, always or never")
 	c.files.register(flags)
 	for _, add := range locateFlagGroups {
@@ -73,6 +72,9 @@ once there is a report, 1 where --fail-on applies, and 2 on an error.`,
 func (c *locateCommand) run(cmd *cobra.Command, args []string) error {
 	if err := c.checkSampleFlags(cmd.Flags()); err != nil {
 		return err
+	}
+	if c.isDeep && !cmd.Flags().Changed("static") {
+		return errors.New("--deep goes with --static")
 	}
 	var chosen *locateMode
 	for i, mode := range c.modes {
@@ -100,7 +102,7 @@ func (c *locateCommand) produce(cmd *cobra.Command, text io.Writer, observe func
 	if err := c.files.check(); err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilInterrupted(cmd.Context())
 	report, err := observe(ctx)
 	stop()
 	if report == nil {
@@ -112,26 +114,5 @@ func (c *locateCommand) produce(cmd *cobra.Command, text io.Writer, observe func
 	if err := errors.Join(err, c.files.write(cmd, report), locate.WriteText(text, report, c.color.Enabled(text))); err != nil {
 		return err
 	}
-	return c.failOn.status(report.Verdict)
+	return c.failOn.status(report)
 }
-
-// failOn is the value of --fail-on.
-type failOn locate.Verdict
-
-func (f failOn) status(verdict locate.Verdict) error {
-	if f != "" && (verdict == locate.Attack || verdict == locate.Suspicious || verdict == locate.Verdict(f)) {
-		return exitStatus(1)
-	}
-	return nil
-}
-
-func (f *failOn) Set(verdict string) error {
-	if v := locate.Verdict(verdict); v != locate.Attack && v != locate.CacheUnfriendly {
-		return errors.New("want attack or cache-unfriendly")
-	}
-	*f = failOn(verdict)
-	return nil
-}
-
-func (f failOn) String() string { return string(f) }
-func (failOn) Type() string     { return "VERDICT" }

@@ -3,9 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
-	"os"
-	"os/signal"
-	"syscall"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -15,6 +13,7 @@ import (
 
 func addStaticFlags(c *locateCommand, flags *pflag.FlagSet) {
 	flags.Bool("static", false, "run nothing: look for the shape of an attack in the files and directories that are named")
+	flags.BoolVar(&c.isDeep, "deep", false, "with --static, search all the compressed and archived data in directories, as in files that are named")
 	c.modes = append(c.modes, locateMode{"static", c.runStatic})
 }
 
@@ -28,35 +27,34 @@ func (c *locateCommand) runStatic(cmd *cobra.Command, paths []string) error {
 	if err := c.files.check(); err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilInterrupted(cmd.Context())
 	defer stop()
 	if c.options.Timeout > 0 {
 		ctx, stop = context.WithTimeout(ctx, c.options.Timeout)
 		defer stop()
 	}
 
-	s := &sweep{text: cmd.OutOrStdout(), diagnostics: cmd.ErrOrStderr()}
+	s := &sweep{paths: paths, text: cmd.OutOrStdout(), diagnostics: cmd.ErrOrStderr()}
 	if c.files.takeStdout() {
 		s.text = s.diagnostics
 	}
 	s.color = c.color.Enabled(s.text)
-	for result := range inspectAll(ctx, paths) {
+	isDeep := c.isDeep || slices.Contains(c.failOn, string(locate.Unknown)) // that gate passes only what was read
+	for result := range inspectAll(ctx, paths, isDeep) {
 		if err := s.take(result); err != nil {
 			return err
 		}
 	}
-	printOmissions(s.diagnostics, &s.passedOver, staticRemedies)
-	whole := *locate.Merge(s.flagged...)
 	if ctx.Err() != nil {
-		whole.Partial = true
-		whole.PartialReason = "the sweep was cut short, so files remain uninspected"
-		printError(s.diagnostics, errors.New(whole.PartialReason))
+		s.cutShort()
 	}
-	if err := errors.Join(s.conclude(), c.files.writeSweep(cmd, &whole, s.flagged)); err != nil {
+	whole, err := s.conclude()
+	if err := errors.Join(err, c.files.writeSweep(cmd, whole, s.reports)); err != nil {
 		return err
 	}
-	if s.failed > 0 || ctx.Err() != nil || s.inspected == 0 && s.refusedByName > 0 {
+	gate := c.failOn.status(whole)
+	if s.hasFailed || gate == nil && s.programs == 0 && s.hasNamedFiles {
 		return exitTrouble
 	}
-	return c.failOn.status(whole.Verdict)
+	return gate
 }

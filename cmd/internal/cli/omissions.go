@@ -24,7 +24,10 @@ var (
 		input.ErrDirectoryLink: "name it with -S to read it",
 		input.ErrPipe:          "name it with -S to read it",
 	}
-	staticRemedies = input.Remedies{input.ErrLink: "give its path to inspect it"}
+	staticRemedies = input.Remedies{
+		input.ErrLink: "give its path to inspect it",
+		errSkimmed:    "--deep searches it",
+	}
 )
 
 func printOmissions(w io.Writer, ledger *input.Ledger, remedies input.Remedies) {

@@ -44,7 +44,7 @@ With --diff, show loop by loop what changed from the other report, taken as the 
 	flags.SortFlags = false
 	flags.StringVar(&c.baseline, "diff", "", "show what changed since the report in `FILE`")
 	c.files.register(flags)
-	flags.Var(&c.failOn, "fail-on", "exit 1 on this verdict or a graver one: attack or cache-unfriendly")
+	flags.Var(&c.failOn, "fail-on", failOnUsage)
 	flags.Var(&c.color, "color", "use colour: auto, always or never")
 	return cmd
 }
@@ -73,7 +73,7 @@ func (c *reportCommand) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	return c.failOn.status(report.Verdict)
+	return c.failOn.status(report)
 }
 
 // spare refuses to write a view over a report, which may have taken a long run to make.

@@ -30,7 +30,8 @@ var reportFormats = []reportFormat{
 	{"folded", "write folded stacks for flame graph tools to `FILE`", locate.WriteFolded},
 	{"sarif", "write the findings for code scanning to `FILE`", plainView(writeSARIF)},
 	{"signature", "write hex patterns of the attack loops, for 'scan --hex -f', to `FILE`", plainView(locate.WriteSignatures)},
-	{"rule", "write the same as rules for 'ids' and Suricata to `FILE`", plainView(locate.WriteRules)},
+	{"rule", "write rules of the attack loops, for 'ids' and Suricata, to `FILE`", plainView(locate.WriteRules)},
+	{"yara-rule", "write YARA rules of the attack loops to `FILE`", plainView(locate.WriteYARA)},
 }
 
 // reportFiles are the files that a command was asked to write.
@@ -95,12 +96,22 @@ func (f reportFiles) write(cmd *cobra.Command, report *locate.Report) error {
 			errs = append(errs, writeOutput(path, cmd.OutOrStdout(), func(w io.Writer) error { return reportFormats[i].write(w, report, f.view) }))
 		}
 	}
-	if f.paths[formatIndex("signature")] != "" || f.paths[formatIndex("rule")] != "" {
-		for _, gap := range locate.SignatureGaps(report) {
-			printError(cmd.ErrOrStderr(), errors.New(gap))
-		}
+	for _, gap := range f.gaps(report) {
+		printError(cmd.ErrOrStderr(), errors.New(gap))
 	}
 	return errors.Join(errs...)
+}
+
+// gaps says which attack loops the files lack. A loop without a rule has no signature either.
+func (f reportFiles) gaps(report *locate.Report) []string {
+	isWanted := func(flag string) bool { return f.paths[formatIndex(flag)] != "" }
+	switch {
+	case isWanted("signature"):
+		return locate.SignatureGaps(report)
+	case isWanted("rule"), isWanted("yara-rule"):
+		return locate.RuleGaps(report)
+	}
+	return nil
 }
 
 // writeOutput has write fill the file at path, or stdout if that is "-".

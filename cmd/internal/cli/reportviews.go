@@ -16,7 +16,7 @@ func plainView(write func(io.Writer, *locate.Report) error) func(io.Writer, *loc
 	return func(w io.Writer, r *locate.Report, _ locate.ViewOptions) error { return write(w, r) }
 }
 
-// writeSweep is like write, but the JSON has a line for each file with a finding.
+// writeSweep is like write, but the JSON has a line for each file that is not clean.
 func (f reportFiles) writeSweep(cmd *cobra.Command, whole *locate.Report, each []*locate.Report) error {
 	jsonPath := f.paths[formatIndex("json")]
 	f.paths = slices.Clone(f.paths)

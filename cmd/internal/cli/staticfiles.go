@@ -15,7 +15,7 @@ import (
 // filesAhead is so many that one large file does not idle the other cores.
 const filesAhead = 1024
 
-// An inspection is a file with its report, or with the reason why it has none.
+// An inspection is a file with its report, or with an error, or with both.
 type inspection struct {
 	file   input.File
 	report *locate.Report
@@ -24,7 +24,9 @@ type inspection struct {
 
 // inspectAll inspects files on every core, and yields the results in the order of the walk. Once ctx is
 // done, it ends with the file that it was waiting for.
-func inspectAll(ctx context.Context, paths []string) iter.Seq[inspection] {
+func inspectAll(ctx context.Context, paths []string, isDeep bool) iter.Seq[inspection] {
+	links := &hardLinks{}
+	inspect := func(listed inspection) inspection { return listed.run(ctx, isDeep, links) }
 	return func(yield func(inspection) bool) {
 		for _, result := range ahead.MapOn(runtime.GOMAXPROCS(0), listFiles(ctx, paths), filesAhead, inspect) {
 			if !yield(result) || ctx.Err() != nil {
@@ -44,14 +46,15 @@ func listFiles(ctx context.Context, paths []string) iter.Seq[inspection] {
 	}
 }
 
-func inspect(listed inspection) inspection {
-	file := listed.file
+func (i inspection) run(ctx context.Context, isDeep bool, links *hardLinks) inspection {
 	switch {
-	case listed.err != nil:
-	case file.IsStdin || file.Size() == input.UnknownSize: // an ELF file cannot be read from start to end
-		listed.err = &fs.PathError{Op: "inspect", Path: file.Name, Err: errors.New("not a regular file")}
+	case i.err != nil:
+	case i.file.IsStdin:
+		i.err = &fs.PathError{Op: "inspect", Path: i.file.Name, Err: errors.New("not a regular file")}
 	default:
-		listed.report, listed.err = locate.InspectFile(file.Name)
+		inspector := locate.Inspector{Skim: !isDeep && !i.file.Given}
+		judge := func() (*locate.Report, error) { return inspector.InspectFile(ctx, i.file.Name) }
+		i.report, i.err = links.inspect(i.file.Name, inspector, judge)
 	}
-	return listed
+	return i
 }

@@ -10,103 +10,144 @@ import (
 	"github.com/pinspot/pinspot/internal/input"
 	"github.com/pinspot/pinspot/internal/safetext"
 	"github.com/pinspot/pinspot/locate"
+	"github.com/pinspot/pinspot/locate/report"
+)
+
+var (
+	errNoProgram = errors.New("no program")
+	errSkimmed   = errors.New("packed data past the first MiB, which starts as no program does")
 )
 
 // A sweep prints what is found as it comes, and accounts for every file.
 type sweep struct {
+	paths             []string
 	text, diagnostics io.Writer
 	color             bool
 
-	flagged    []*locate.Report
+	reports    []*locate.Report // all that are not clean
+	unknowns   unknownList
 	passedOver input.Ledger
 
-	inspected, partly                  int
-	notELF, foreign, unlinked, damaged int
-	failed, refusedByName              int
+	programs, flagged, unknown, skimmed, withoutProgram int
+	hasNamedFiles, hasFailed, isCutShort                bool
 }
 
 func (s *sweep) take(result inspection) error {
-	if result.err != nil {
-		s.skip(result)
+	s.hasNamedFiles = s.hasNamedFiles || result.file.Given
+	omission, isOmission := errors.AsType[*input.Omission](result.err)
+	switch {
+	case result.report != nil:
+		return s.takeReport(result.report, result.file.Given)
+	case isOmission:
+		s.passedOver.Add(omission.Name, omission.Cause)
+	case errors.Is(result.err, locate.ErrNotELF):
+		s.withoutProgram++
+		s.passedOver.Add(result.file.Name, errNoProgram)
+	default:
+		s.hasFailed = true
+		printError(s.diagnostics, result.err)
+		return s.takeReport(unknownReport(result.file.Name, causeOf(result.err)), result.file.Given)
+	}
+	return nil
+}
+
+func causeOf(err error) string {
+	failure, hasPath := errors.AsType[*fs.PathError](err)
+	if hasPath {
+		err = failure.Err
+	}
+	return "it cannot be read: " + err.Error()
+}
+
+func (s *sweep) takeReport(r *locate.Report, isNamed bool) error {
+	s.programs += r.Programs
+	if r.Skimmed {
+		s.skimmed++
+		s.passedOver.Add("part of "+r.Path, errSkimmed)
+	}
+	if r.Verdict == locate.Clean {
 		return nil
 	}
-	s.inspected++
-	r := result.report
-	if r.Partial {
-		s.partly++
-		printError(s.diagnostics, fmt.Errorf("%s: %s", r.Path, r.PartialReason))
+	s.reports = append(s.reports, r)
+	if r.Verdict == locate.Unknown {
+		s.unknown++
+		return s.unknowns.print(s.text, r, isNamed)
 	}
-	if len(r.Findings) == 0 {
-		return nil
-	}
-	s.flagged = append(s.flagged, r)
+	s.flagged += countObjects(r.Findings)
 	fmt.Fprintln(s.text, safetext.String(r.Path))
 	err := locate.WriteText(s.text, r, s.color)
 	fmt.Fprintln(s.text)
 	return err
 }
 
-func (s *sweep) skip(result inspection) {
-	if omission, ok := errors.AsType[*input.Omission](result.err); ok {
-		s.passedOver.Add(omission.Name, omission.Cause)
-		return
+func countObjects(findings []locate.Finding) int {
+	objects := map[string]bool{}
+	for _, f := range findings {
+		objects[f.Object] = true
 	}
-	if _, unreadable := errors.AsType[*fs.PathError](result.err); unreadable {
-		s.failed++
-		printError(s.diagnostics, result.err)
-		return
-	}
-	var otherKind error
-	switch {
-	case errors.Is(result.err, locate.ErrNotELF):
-		s.notELF++
-		otherKind = locate.ErrNotELF
-	case errors.Is(result.err, locate.ErrForeign):
-		s.foreign++
-		otherKind = locate.ErrForeign
-	case errors.Is(result.err, locate.ErrNotLinked):
-		s.unlinked++
-		otherKind = locate.ErrNotLinked
-	default:
-		s.damaged++
-	}
-	if result.file.Given {
-		s.refusedByName++
-	}
-	if result.file.Given || otherKind == nil {
-		printError(s.diagnostics, result.err)
-	} else {
-		s.passedOver.Add(result.file.Name, otherKind)
-	}
+	return len(objects)
 }
 
-func (s *sweep) conclude() error {
-	verdict := locate.Clean
-	switch {
-	case len(s.flagged) > 0:
-		verdict = locate.Suspicious
-	case s.inspected == 0:
-		verdict = locate.Unknown
+func (s *sweep) cutShort() {
+	const cause = "the sweep was cut short, so files remain uninspected"
+	s.isCutShort = true
+	s.hasFailed = true
+	printError(s.diagnostics, errors.New(cause))
+	s.reports = append(s.reports, s.unknownPaths(cause))
+}
+
+// conclude prints the last lines, and returns the report on the whole sweep.
+func (s *sweep) conclude() (*locate.Report, error) {
+	if s.programs == 0 && len(s.reports) == 0 {
+		s.reports = append(s.reports, s.unknownPaths("nothing was judged, as no program was found"))
 	}
-	summary := fmt.Sprintf("%s: the shape of an attack is in %d of %d programs and libraries", verdict, len(s.flagged), s.inspected)
-	if s.partly > 0 {
-		summary += fmt.Sprintf(", %d of them judged only in part", s.partly)
+	whole := *locate.Merge(s.reports...)
+	whole.Programs = s.programs
+	whole.Skimmed = s.skimmed > 0
+	account := s.account()
+	if len(s.reports) != 1 {
+		whole.Summary = account
 	}
+	printOmissions(s.diagnostics, &s.passedOver, staticRemedies)
+	s.unknowns.printRest(s.text)
+	_, err := fmt.Fprintf(s.text, "%s: %s\n", whole.Verdict, account)
+	return &whole, err
+}
+
+func (s *sweep) account() string {
+	account := fmt.Sprintf("the shape of an attack is in %d of %d programs and libraries", s.flagged, s.programs)
 	var rest []string
-	for _, group := range []struct {
-		count int
-		label string
-	}{
-		{s.notELF, "not ELF"}, {s.foreign, "not x86-64"},
-		{s.unlinked, "not linked"}, {s.damaged, "damaged"}, {s.failed, "not read"},
-	} {
-		if group.count > 0 {
-			rest = append(rest, fmt.Sprintf("%d %s", group.count, group.label))
-		}
+	if s.unknown > 0 {
+		rest = append(rest, fmt.Sprintf("%d unknown", s.unknown))
+	}
+	if s.skimmed > 0 {
+		rest = append(rest, fmt.Sprintf("%d skimmed", s.skimmed))
+	}
+	if s.withoutProgram > 0 {
+		rest = append(rest, fmt.Sprintf("%d with no program", s.withoutProgram))
 	}
 	if len(rest) > 0 {
-		summary += " (files left out: " + strings.Join(rest, ", ") + ")"
+		account += " (files: " + strings.Join(rest, ", ") + ")"
 	}
-	_, err := fmt.Fprintln(s.text, summary)
-	return err
+	if s.isCutShort {
+		account += "; the sweep was cut short"
+	}
+	return account
+}
+
+// unknownPaths returns a report on all that the command line names.
+func (s *sweep) unknownPaths(cause string) *locate.Report {
+	r := unknownReport(s.paths[0], cause)
+	for _, path := range s.paths[1:] {
+		r.Unread = append(r.Unread, report.Unread{Name: path, Cause: cause})
+	}
+	return r
+}
+
+func unknownReport(path, cause string) *locate.Report {
+	return &locate.Report{
+		Schema: report.Schema, Engine: report.EngineStatic, Verdict: locate.Unknown, Summary: cause,
+		Path: path, Partial: true, PartialReason: cause, Unread: []report.Unread{{Name: path, Cause: cause}},
+		Cache: report.Cache{Source: "none"}, Findings: []locate.Finding{},
+	}
 }

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -64,7 +62,7 @@ func (c *watchCommand) run(cmd *cobra.Command, _ []string) error {
 	if err := c.write(io.Discard, nil); err != nil { // rather now than at the first alert
 		return err
 	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilInterrupted(cmd.Context())
 	defer stop()
 	if c.duration > 0 {
 		ctx, stop = context.WithTimeout(ctx, c.duration)

@@ -17,7 +17,7 @@ type Flags struct {
 // Register adds the flags to a command's.
 func (f *Flags) Register(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.inspect, "inspect-executables", false,
-		"look for the shape of a cache attack in ELF files that HTTP, SMTP, FTP or SMB carries; none is run")
+		"look for the shape of a cache attack in the programs that HTTP, SMTP, FTP or SMB carries; none is run")
 	flags.IntVar(&f.maxMiB, "max-executable-mib", defaultMiB, "inspect files of up to `N` MiB, and count larger ones")
 }
 

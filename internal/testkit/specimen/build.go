@@ -13,16 +13,35 @@ import (
 	"github.com/pinspot/pinspot/internal/testkit/testenv"
 )
 
-// Build compiles a C or C++ file, or a folder of Go, and returns the program's path. Each build is
+// Compiler is a compiler of C and C++. Rust and Go each have only their own.
+type Compiler struct{ C, CPlusPlus string }
+
+// The compilers. What MinGW builds is for Windows, and can only be read.
+var (
+	GCC   = Compiler{"gcc", "g++"}
+	Clang = Compiler{"clang", "clang++"}
+	MinGW = Compiler{"x86_64-w64-mingw32-gcc-posix", "x86_64-w64-mingw32-g++-posix"}
+)
+
+// WithCgo is the flag for a Go specimen that calls C.
+const WithCgo = "CGO_ENABLED=1"
+
+// Build compiles a C, C++ or Rust file, or a folder of Go, and returns the program's path. Each build is
 // made once for all test packages, and the caller gets a copy of its own, to change or remove. It
 // skips the test where specimens cannot run.
 func Build(t testing.TB, source string, flags ...string) string {
+	t.Helper()
+	return GCC.Build(t, source, flags...)
+}
+
+// Build is like the function of that name, with this compiler for C and C++.
+func (c Compiler) Build(t testing.TB, source string, flags ...string) string {
 	t.Helper()
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		t.Skip("specimens are for x86-64 Linux")
 	}
 	program := filepath.Join(t.TempDir(), strings.TrimSuffix(filepath.Base(source), filepath.Ext(source)))
-	if err := recipeFor(t, Path(t, source), flags).copyTo(program); err != nil {
+	if err := c.recipeFor(t, Path(t, source), flags).copyTo(program); err != nil {
 		t.Fatalf("building %s: %v", source, err)
 	}
 	return program
@@ -35,16 +54,19 @@ type recipe struct {
 	verb        []string // arguments before the output's name
 	args        []string // and after it
 	dir         string
+	env         []string // beyond the test's own
 	inputs      []string // patterns of the files that it may read
 }
 
-func recipeFor(t testing.TB, path string, flags []string) recipe {
+func (c Compiler) recipeFor(t testing.TB, path string, flags []string) recipe {
 	t.Helper()
 	switch filepath.Ext(path) {
 	case ".c":
-		return gccRecipe(testenv.Program(t, "gcc"), path, flags)
+		return gccRecipe(testenv.Program(t, c.C), path, flags)
 	case ".cpp":
-		return gccRecipe(testenv.Program(t, "g++"), path, flags)
+		return gccRecipe(testenv.Program(t, c.CPlusPlus), path, flags)
+	case ".rs":
+		return rustRecipe(testenv.Program(t, "rustc"), path, flags)
 	default:
 		return goRecipe(testenv.Program(t, "go"), path, flags)
 	}
@@ -67,7 +89,26 @@ func gccRecipe(compiler, path string, flags []string) recipe {
 	return r
 }
 
+func rustRecipe(compiler, path string, flags []string) recipe {
+	args := []string{"--edition=2021", path}
+	for _, flag := range flags {
+		switch {
+		case flag == "-s":
+			args = append(args, "-Cstrip=symbols")
+		case strings.HasPrefix(flag, "-O"):
+			args = append(args, "-Copt-level="+strings.TrimPrefix(flag, "-O"))
+		default:
+			args = append(args, flag)
+		}
+	}
+	return recipe{compiler: compiler, versionArgs: []string{"--version"}, args: args, dir: filepath.Dir(path), inputs: []string{path}}
+}
+
 func goRecipe(compiler, dir string, flags []string) recipe {
+	var env []string
+	if slices.Contains(flags, WithCgo) {
+		env = []string{WithCgo}
+	}
 	linkerFlags := ""
 	if slices.Contains(flags, "-s") {
 		linkerFlags = "-s -w"
@@ -78,6 +119,7 @@ func goRecipe(compiler, dir string, flags []string) recipe {
 		verb:        []string{"build"},
 		args:        []string{"-buildvcs=false", "-ldflags=" + linkerFlags, "."},
 		dir:         dir,
+		env:         env,
 		inputs:      []string{filepath.Join(dir, "*.*")},
 	}
 }
@@ -136,6 +178,7 @@ func (r recipe) version() (string, error) {
 func (r recipe) run(args []string) (string, error) {
 	cmd := exec.Command(r.compiler, args...)
 	cmd.Dir = r.dir
+	cmd.Env = append(cmd.Environ(), r.env...)
 	output, err := cmd.CombinedOutput()
 	if err != nil {
 		return "", fmt.Errorf("%w\n%s", err, output)

@@ -63,7 +63,7 @@ func (c cache) get(key string, build func(output string) error) ([]byte, error) 
 	if !errors.Is(err, fs.ErrNotExist) {
 		return program, err
 	}
-	unfinished := entry + ".new"
+	unfinished := entry + ".new.exe" // MinGW adds the extension if it is missing
 	if err := build(unfinished); err != nil {
 		return nil, err
 	}

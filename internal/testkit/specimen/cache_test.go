@@ -56,7 +56,7 @@ func TestKeyCoversSourceHeadersAndFlags(t *testing.T) {
 	}
 	seen := map[string]bool{}
 	wantNewKey := func(change string, flags ...string) {
-		key, err := recipeFor(t, filepath.Join(dir, "a.c"), flags).key()
+		key, err := GCC.recipeFor(t, filepath.Join(dir, "a.c"), flags).key()
 		if err != nil || seen[key] {
 			t.Errorf("%s: got the key %q, %v", change, key, err)
 		}

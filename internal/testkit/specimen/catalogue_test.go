@@ -10,7 +10,7 @@ import (
 
 func TestCatalogueHasEverySpecimen(t *testing.T) {
 	definition := regexp.MustCompile(`(?m)^(?:void|CASE) (\w+)\(`)
-	for _, dir := range []string{"attacks", "lookalikes", "variations", "shapes", "sampled"} {
+	for _, dir := range []string{"attacks", "lookalikes", "variations", "shapes", "sampled", "servers", "halves"} {
 		entries, err := os.ReadDir(Path(t, dir))
 		if err != nil {
 			t.Fatal(err)

@@ -27,6 +27,8 @@ type Specimen struct {
 	IsShared   bool   // other processes can map them
 	Library    string // the macro that makes the source a library, to link it with
 	LongRounds string // the argument that outlasts sampling, if the usual one does not
+	// RunLevel, unless empty, is the one level at which it is traced and sampled, to save time.
+	RunLevel string
 
 	Exceptions []Exception
 }
@@ -49,6 +51,7 @@ const (
 	Right     Outcome = iota
 	Misses            // it finds no attack
 	Reports           // it finds the attacks in Got, which are not the truth
+	Suspects          // it finds the attacks in Got, and gives an innocent reading of each
 	SomeLines         // it finds the attack, and perhaps not all of its lines
 	NotRun            // the program cannot be observed in this way, or must not be
 )
@@ -59,7 +62,7 @@ type Exception struct {
 	Level   string // "-O0" or "-O2", or both if empty
 	Outcome Outcome
 	Got     string // kinds in alphabetical order, separated by spaces
-	// ByChance means that it depends on the machine or the samples, so that the truth may come out too.
+	// ByChance means that it depends on the machine or the samples, so that the truth or nothing may come out too.
 	ByChance bool
 	Why      string
 }
@@ -143,6 +146,10 @@ func misses(engine Engine, why string) Exception {
 
 func reports(engine Engine, kinds, why string) Exception {
 	return Exception{Engine: engine, Outcome: Reports, Got: kinds, Why: why}
+}
+
+func suspects(engine Engine, kinds, why string) Exception {
+	return Exception{Engine: engine, Outcome: Suspects, Got: kinds, Why: why}
 }
 
 func someLines(engine Engine, why string) Exception {

@@ -9,6 +9,10 @@ type Probe struct {
 	Node      *Node // the innermost loop in which it repeats, or without one the function
 	// Inferred means that the engine read the shape from the instructions and did not count it.
 	Inferred bool
+	// InnocentReading says in whole sentences what ordinary code would give the same evidence, if any would.
+	InnocentReading string
+	// IsCalibration means that the loop only learns how long a hit or a miss takes.
+	IsCalibration bool
 
 	Repeats uint64 // timed probes, or for Hammer reloads
 	Targets []Data // the lines that it watches

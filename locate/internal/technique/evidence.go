@@ -27,6 +27,7 @@ type Facts struct {
 	// Without a SetSize, eviction was by sheer volume.
 	Sets, SetSize, Level int
 	Stride               uint64 // in bytes
+	Walk                 Walk
 
 	// IsUndecided means that the timed lines may or may not be the flushed ones.
 	IsUndecided bool
@@ -57,7 +58,7 @@ func (f Facts) phrases() *strings.Replacer {
 		"{span}", words.Plural(f.Span, "instruction"),
 		"{sets}", words.Plural(uint64(f.Sets), "eviction set"),
 		"{set size}", strconv.Itoa(f.SetSize),
-		"{stride}", words.Number(f.Stride),
+		"{walk}", f.describeWalk(),
 		"{eviction set}", evictionSet,
 		"{flushed lines}", flushedLines,
 	)

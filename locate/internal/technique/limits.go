@@ -16,6 +16,10 @@ const (
 	MinRecurrenceInBuffer = 100
 	// MinSamples in the probing stand for a thousand repeats: at the usual rate they are 100 µs apart.
 	MinSamples = 2
+	// Unless a replay has seen a line come up MinRecurrence times, the samples must show that the loop
+	// ran long enough for that. It takes MinUnprovenSamples, and one for each MaxProbesPerSample probes.
+	MinUnprovenSamples = 10
+	MaxProbesPerSample = 100
 	// MinReplayedEvictions is how often one replay must repeat a technique without a flush. Over fewer
 	// rounds, a walk down the columns of a matrix has not yet used the rest of each line.
 	MinReplayedEvictions = 300
@@ -32,6 +36,8 @@ const (
 	// timer's own functions. Code is read with those, and along both sides of each branch.
 	MaxTracedInstructions = 200
 	MaxReadInstructions   = 250
+	// MaxReadWalkInstructions is more, for a walk through the iterators of an unoptimised library.
+	MaxReadWalkInstructions = 1000
 
 	// A trace counts an access each time that it runs. Code that is read counts it once, though an
 	// inner loop may take it over MaxTimedLines lines.
@@ -80,6 +86,8 @@ const (
 	MaxPrimedSetSize = 512
 	// MaxReadSetSize lies between the two, since code does not show whether a set is primed.
 	MaxReadSetSize = 64
+	// MinEvictingVolume is the bytes of a first level. A walk over fewer adjacent ones evicts nothing.
+	MinEvictingVolume = 32 << 10
 	// MaxWordsUsed is of the eight in a line: two links and a datum. A matrix walk uses them all.
 	MaxWordsUsed = 3
 )
@@ -119,4 +127,18 @@ const (
 	// must keep a steady beat.
 	MinEvictedShare = 80 * Percent
 	MinOnBeatShare  = 70 * Percent
+)
+
+// A loop that meets a rule is then judged by its conduct.
+const (
+	// UsualShare of its probes must show a trait, since a study is cut off in the midst of a round.
+	UsualShare = 50 * Percent
+	// AlwaysShare is as good as all of them, but for the first rounds.
+	AlwaysShare = 90 * Percent
+	// StrayShare of the timed lines, and of the loads of each, may have any use. The last link of the shortest list is compared,
+	// and a variable may lie in the probed set by chance.
+	StrayShare = All / MinWays
+	// MinLiveShare of the lines must be written for them to be live data. An array that is not aligned
+	// shares a line with its neighbour, and a victim may use another.
+	MinLiveShare = 25 * Percent
 )

@@ -7,6 +7,8 @@ const (
 	EvictReload Kind = "evict+reload"
 	PrimeProbe  Kind = "prime+probe"
 	Hammer      Kind = "hammer"
+	FlushOnly   Kind = "flush-only"
+	TimedLoad   Kind = "timed-load"
 	MissHotspot Kind = "miss-hotspot"
 )
 
@@ -59,7 +61,7 @@ var table = []row{
 		evidence: map[Witness][]string{
 			Trace:  {"It keeps evicting the same {lines}, without a flush, by walking {eviction set}.", tracedReloads},
 			Replay: {followed + "keeps evicting the same {lines}, without a flush.", inWindow + "reloads one of them."},
-			Code:   {inWindow + "loads one line.", "In turn with that it makes " + stridedWalk},
+			Code:   {inWindow + "loads one line.", "In turn with that it makes {walk}."},
 		},
 	},
 	{
@@ -82,7 +84,7 @@ var table = []row{
 				followed + "keeps walking sets of {set size} colliding lines, and ignores the rest of each line.",
 				inWindow + "goes over them.",
 			},
-			Code: {"It keeps timing " + stridedWalk},
+			Code: {"It keeps timing {walk}."},
 		},
 	},
 	{
@@ -108,11 +110,51 @@ var table = []row{
 		},
 	},
 	{
+		kind:  TimedLoad,
+		class: Attack,
+		title: "Half of an attack (timed loads)",
+		explanation: "A loop keeps timing the load of a line that it shares, and does nothing to remove it from the cache. " +
+			"It is the receiver of Flush+Reload if another process or thread flushes the line.",
+		innocentReading: "Without a partner that flushes, it measures how long a shared line takes to arrive.",
+		watchSID:        9_100_006,
+		fileSID:         9_200_006,
+		isTimed:         true,
+		partOf:          partOfAnyWhole,
+		evidence: map[Witness][]string{
+			Trace:  {"It timed {repeats} loads of the same {lines}, each " + tracedWindow, ignoresValues},
+			Replay: {followed + "keeps loading the same {lines}.", inWindow + "does nothing else."},
+			Code:   {inWindow + "loads one line.", ignoresValues},
+		},
+	},
+	{
+		kind:  FlushOnly,
+		class: Attack,
+		title: "Half of an attack (flushes)",
+		explanation: "A loop keeps flushing the same clean lines, and neither loads nor times them. " +
+			"It serves a receiver elsewhere, or slows down whatever else uses those lines.",
+		innocentReading: "It may keep a line coherent that a device or another process writes.",
+		watchSID:        9_100_007,
+		fileSID:         9_200_007,
+		partOf:          append([]containment{{whole: Hammer, link: SameLoop}}, partOfAnyWhole...),
+		evidence: map[Witness][]string{
+			Trace:  {tracedFlushes, "It neither loads nor times them."},
+			Replay: {replayedFlushes, "It neither loads nor times them."},
+			Code:   {"It keeps flushing the same few lines, and neither loads nor times them.", staysClean},
+		},
+	},
+	{
 		kind:        MissHotspot,
 		class:       Performance,
 		title:       "Miss hotspot",
 		explanation: "A loop causes a large share of the program's cache misses, and no prefetcher would hide them.",
 	},
+}
+
+var partOfAnyWhole = []containment{
+	{whole: FlushReload, link: SameLoop},
+	{whole: FlushFlush, link: SameLoop},
+	{whole: EvictReload, link: SameLoop},
+	{whole: PrimeProbe, link: SameLoop},
 }
 
 // The wording that several kinds share.
@@ -124,5 +166,5 @@ const (
 	replayedFlushes = followed + "flushes the same {lines} again and again, without writing to them."
 	inWindow        = "Between two timer reads {span} apart, it "
 	staysClean      = "Nothing in the loop writes to those lines, so the flush saves no data."
-	stridedWalk     = "a walk over a few lines {stride} bytes apart, which collide in the cache, and ignores the rest of each line."
+	ignoresValues   = "It makes no use of what it loads."
 )

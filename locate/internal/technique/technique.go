@@ -28,6 +28,7 @@ type row struct {
 	kind               Kind
 	class              Class
 	title, explanation string
+	innocentReading    string // of a kind that is only half of an attack
 	watchSID, fileSID  uint32
 	isTimed            bool
 	partOf             []containment
@@ -59,6 +60,12 @@ func (k Kind) Title() string { return cmp.Or(k.row().title, string(k)) }
 
 // Explanation says what the kind is, for a reader who does not know it.
 func (k Kind) Explanation() string { return k.row().explanation }
+
+// InnocentReading says what else every finding of the kind may be. Only half of an attack has one.
+func (k Kind) InnocentReading() string { return k.row().innocentReading }
+
+// IsHalf reports whether the kind is only half of an attack, whose partner lies elsewhere.
+func (k Kind) IsHalf() bool { return k.InnocentReading() != "" }
 
 // IsTimed reports whether the technique reads a timer. One that does not may be a timed one whose
 // timer went unseen.

@@ -23,7 +23,7 @@
 #define LOADS(base, count, stride) UNROLLED("movzbl at(%0), %%eax", base, count, stride)
 #define FLUSHES(base, count, stride) UNROLLED("clflush at(%0)", base, count, stride)
 
-char lines[1 << 20] PAGE_ALIGNED;
+char lines[1 << 22] PAGE_ALIGNED;
 char other[PAGE] PAGE_ALIGNED;
 
 EDGE(reload, MaxWatchedLines, 1024, 1025, EACH(N) { TIMED(touch(lines + i * LINE)); flush(lines + i * LINE); })
@@ -41,6 +41,8 @@ EDGE(hammer, MaxReadTouches, 4, 5, LOADS(lines, N, 0); flush(lines))
 EDGE(prime, MinWays, 4, 3, TIMED(LOADS(lines, N, PAGE)))
 EDGE(prime, pageSize, PAGE, PAGE / 2, TIMED(EACH(8) touch(lines + i * N)))
 EDGE(evict, pageSize, PAGE, PAGE / 2, EACH(8) touch(lines + i * N); TIMED(touch(other)))
+EDGE(evict, MinEvictingVolume, 512, 510, EACH(N) touch(lines + i * LINE); TIMED(touch(other)))
+EDGE(prime, MaxPrimedSetSize, 512, 514, EACH(N) touch(lines + i * PAGE); TIMED(EACH(N) touch(lines + i * PAGE)))
 
 EDGE(reload, isTinyWalk, 5, 6, EACH(N) flush(lines + i * 2 * LINE); TIMED(EACH(N) touch(lines + i * 2 * LINE)))
 EDGE(hammer, scattered, 65, 66, EACH(N) touch(lines + i * 2 * LINE); EACH(N) flush(lines + i * 2 * LINE))
@@ -52,13 +54,14 @@ EDGE(prime, MaxReadSetSize, 65, 66, TIMED(EACH(N) touch(lines + i * PAGE)))
 FUNCTION flush_1(void) { touch(lines); flush(lines); }
 CALLER(flush_2, flush_1) CALLER(flush_3, flush_2) CALLER(flush_4, flush_3)
 CALLER(flush_5, flush_4) CALLER(flush_6, flush_5) CALLER(flush_7, flush_6)
-FUNCTION inside_hammer_maxCallsAboveFlush(void) { REPEAT flush_6(); }
-FUNCTION outside_hammer_maxCallsAboveFlush(void) { REPEAT flush_7(); }
+FUNCTION inside_hammer_maxCallsAbove(void) { REPEAT flush_6(); }
+FUNCTION outside_hammer_maxCallsAbove(void) { REPEAT flush_7(); }
 
 FUNCTION timer_1(void) { TIMED(EACH(8) touch(lines + i * PAGE)); }
-CALLER(timer_2, timer_1) CALLER(timer_3, timer_2)
-FUNCTION inside_prime_maxCallsAboveTimer(void) { REPEAT timer_2(); }
-FUNCTION outside_prime_maxCallsAboveTimer(void) { REPEAT timer_3(); }
+CALLER(timer_2, timer_1) CALLER(timer_3, timer_2) CALLER(timer_4, timer_3)
+CALLER(timer_5, timer_4) CALLER(timer_6, timer_5) CALLER(timer_7, timer_6)
+FUNCTION inside_prime_maxCallsAbove(void) { REPEAT timer_6(); }
+FUNCTION outside_prime_maxCallsAbove(void) { REPEAT timer_7(); }
 
 // The bounds on the search, in bytes of code. SKIP fills a function up to a size with code that it jumps over.
 #define PROBE "rdtsc; mov %eax, %esi; movzbl (%rdi), %eax; rdtsc; sub %esi, %eax; clflush (%rdi)\n"
@@ -74,9 +77,8 @@ ASSEMBLY_EDGE("prime_maxTimingFunction", 16384, 16385, OF_SIZE)
 #define TIMERS_APART(n) "rdtsc\n" WALK SKIP("1b + " #n) "rdtsc\n" AGAIN
 ASSEMBLY_EDGE("prime_maxTimerDistance", 1023, 1024, TIMERS_APART)
 
-#define LOOP_OF_SIZE(n) "rdtsc; mov %rdi, %r8; xor %r9d, %r9d\n2: movzbl (%r8), %eax; add $4096, %r8; inc %r9d; cmp $8, %r9d\n" \
-                        ".rept 22\nmovabs $0, %r11\n.endr\n.org 2b + " #n " - 6, 0x90\n{disp32} jne 2b\nrdtsc\n" AGAIN
-ASSEMBLY_EDGE("prime_maxWalkLoop", 256, 257, LOOP_OF_SIZE)
+#define TIMED_FOR(n) "rdtsc\n" WALK ".fill " #n " - 5, 1, 0x90\nrdtsc\n" AGAIN
+ASSEMBLY_EDGE("prime_MaxReadWalkInstructions", 1000, 1001, TIMED_FOR)
 
 // The load is timed from one iteration into the next, in a loop of n instructions.
 #define WRAPPED(n) "rdtsc; mov %eax, %esi\n2: movzbl (%rdi), %eax; rdtsc; sub %esi, %eax; clflush (%rdi)\n" \
@@ -94,13 +96,12 @@ ASSEMBLY("clock_3", "call clock_2\n")
 ASSEMBLY_EDGE("prime_maxWrapper", 512, 513, BY_CLOCK)
 ASSEMBLY_EDGE("prime_maxWrapperDepth", 2, 3, BY_CLOCK)
 
-// The walk that evicts is a function of n bytes.
-#define EVICTOR(n) "mov %rdi, %r8; xor %r9d, %r9d\n2: movzbl (%r8), %eax; add $4096, %r8; inc %r9d; cmp $8, %r9d; jne 2b\n" \
-                   SKIP("1b + " #n " - 1")
-ASSEMBLY("evictor_2048", EVICTOR(2048))
-ASSEMBLY("evictor_2049", EVICTOR(2049))
-#define EVICTED_BY(n) "call evictor_" #n "\nrdtsc; mov %eax, %r10d; movzbl (%rsi), %eax; rdtsc; sub %r10d, %eax\n" AGAIN
-ASSEMBLY_EDGE("evict_maxWalkFunction", 2048, 2049, EVICTED_BY)
+// The walk that is timed is a function of n bytes.
+#define WALKER(n) WALK SKIP("1b + " #n " - 1")
+ASSEMBLY("walker_2048", WALKER(2048))
+ASSEMBLY("walker_2049", WALKER(2049))
+#define TIMING(n) "rdtsc; call walker_" #n "\nrdtsc\n" AGAIN
+ASSEMBLY_EDGE("prime_maxWalkFunction", 2048, 2049, TIMING)
 
 // The flush of the probe is the nth of its walk.
 #define NTH_FLUSH(n) ".rept " #n " - 1\nclflush other(%rip)\n.endr\n2:\n" PROBE "dec %ecx; jnz 2b\n"

@@ -80,16 +80,20 @@ NOINLINE void resumes(void) {
 
 // backward jumps to a lower address but has no cycle. The cycle of irreducible has two ways in.
 void backward(void), irreducible(int start_in_the_middle);
+#ifdef _WIN32
+#define START(name) ".def " name "; .scl 3; .type 32; .endef\n" name ":\n"
+#define END(name)
+#else
+#define START(name) ".type " name ", @function\n" name ": .cfi_startproc\n"
+#define END(name) ".cfi_endproc\n.size " name ", . - " name "\n"
+#endif
 __asm__(".text\n"
-        ".type backward, @function\n"
-        "backward: .cfi_startproc\n"
+        START("backward")
         "    jmp 2f\n"
         "1:  ret\n"
         "2:  jmp 1b\n"
-        ".cfi_endproc\n"
-        ".size backward, . - backward\n"
-        ".type irreducible, @function\n"
-        "irreducible: .cfi_startproc\n"
+        END("backward")
+        START("irreducible")
         "    mov $4, %eax\n"
         "    test %edi, %edi\n"
         "    jnz 2f\n"
@@ -97,8 +101,7 @@ __asm__(".text\n"
         "2:  dec %eax\n"
         "    jnz 1b\n"
         "    ret\n"
-        ".cfi_endproc\n"
-        ".size irreducible, . - irreducible\n");
+        END("irreducible"));
 
 int main(void) {
     nested(five);

@@ -18,6 +18,12 @@ type ABI struct {
 	// DWARFRegisters is the numbering of the registers in unwind tables. The return address follows.
 	DWARFRegisters []x86.Reg
 
+	// StackProbes are called before a large frame is made. Unlike other functions they leave the
+	// arguments and the result's register as they were.
+	StackProbes []StackProbe
+	// TrapsAfterLastCall means that compilers put int3 after a call that never returns.
+	TrapsAfterLastCall bool
+
 	// Clocks are the functions that tell the time, by linked name or else by readable name.
 	Clocks map[string]*Clock
 	System System
@@ -25,6 +31,12 @@ type ABI struct {
 
 // Survives reports whether a register holds after a call what it held before.
 func (a *ABI) Survives(r x86.Reg) bool { return r == x86.RSP || a.Preserved.Has(r) }
+
+// StackProbe is a function that touches each page of a new frame.
+type StackProbe struct {
+	Name  string
+	Start string // its first instructions, by which it is known in a stripped file
+}
 
 // Clock is a function or system call that tells the time.
 type Clock struct {
@@ -48,6 +60,8 @@ type SystemCall struct {
 	Clock *Clock
 	// Inputs means that it fills a buffer with data from outside.
 	Inputs bool
+	// FillsBuffer means that its second and third arguments are the address and size of that buffer.
+	FillsBuffer bool
 	// Diverts means that control does not simply come back: it ends, forks or goes elsewhere.
 	Diverts bool
 }

@@ -43,6 +43,7 @@ const GoFirstArgument = x86.RAX
 var fillerPrefixes = []string{
 	"memcpy", "mempcpy", "memmove", "memset", "memclr", "bzero", "explicit_bzero",
 	"strcpy", "strncpy", "stpcpy", "sprintf", "snprintf", "fread",
+	"RtlCopyMemory", "RtlMoveMemory", "RtlFillMemory", "RtlZeroMemory",
 }
 
 // FillsMemory reports whether a library function writes where its first argument points. The size
@@ -54,7 +55,9 @@ func FillsMemory(linked string) bool {
 
 // ReadsInput reports whether a library function fills the buffer that is its second argument, and
 // whose size is its third.
-func ReadsInput(linked string) bool { return linked == "read" || strings.HasPrefix(linked, "pread") }
+func ReadsInput(linked string) bool {
+	return linked == "read" || linked == "_read" || linked == "ReadFile" || strings.HasPrefix(linked, "pread")
+}
 
 // PointerArguments is how many of the first arguments of an unknown callee may point to its results.
 const PointerArguments = 4

@@ -20,6 +20,18 @@ var Linux = &ABI{
 		"gettimeofday":         gettimeofday,
 		"__gettimeofday":       gettimeofday,
 		"timespec_get":         {Name: "timespec_get", Size: timespecSize},
+
+		// Those that the kernel gives to its modules.
+		"ktime_get":              {Name: "ktime_get"},
+		"ktime_get_raw":          {Name: "ktime_get_raw"},
+		"ktime_get_with_offset":  {Name: "ktime_get_with_offset"},
+		"ktime_get_mono_fast_ns": {Name: "ktime_get_mono_fast_ns"},
+		"ktime_get_raw_fast_ns":  {Name: "ktime_get_raw_fast_ns"},
+		"ktime_get_ts64":         {Name: "ktime_get_ts64", Size: timespecSize},
+		"ktime_get_raw_ts64":     {Name: "ktime_get_raw_ts64", Size: timespecSize},
+		"ktime_get_real_ts64":    {Name: "ktime_get_real_ts64", Size: timespecSize},
+		"sched_clock":            {Name: "sched_clock"},
+		"local_clock":            {Name: "local_clock"},
 	}),
 	System: System{
 		Number:    x86.RAX,
@@ -30,11 +42,11 @@ var Linux = &ABI{
 			sysGettimeofday: {Clock: gettimeofday},
 			sysClockGettime: {Clock: ClockGettime},
 
-			sysRead:     {Inputs: true},
+			sysRead:     {Inputs: true, FillsBuffer: true},
 			sysIoctl:    {Inputs: true},
-			sysPread:    {Inputs: true},
+			sysPread:    {Inputs: true, FillsBuffer: true},
 			sysReadv:    {Inputs: true},
-			sysRecvfrom: {Inputs: true},
+			sysRecvfrom: {Inputs: true, FillsBuffer: true},
 			sysRecvmsg:  {Inputs: true},
 
 			sysSigreturn: {Diverts: true},

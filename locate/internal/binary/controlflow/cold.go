@@ -88,8 +88,11 @@ func (p *Program) linkBack(from, to *object.Function) link {
 	return link{from: from, to: to}
 }
 
-// looksColder goes by the name, or without one by the place: linkers put cold code first.
+// looksColder goes by the unwind table, the name, or else the place: linkers put cold code first.
 func looksColder(cold, hot *object.Function) bool {
+	if cold.IsCold || hot.IsCold {
+		return !hot.IsCold
+	}
 	if cold.Name == "" {
 		return cold.Start < hot.Start
 	}
@@ -102,5 +105,5 @@ func (p *Program) isColdPart(forth link) bool {
 	if !looksColder(forth.to, forth.from) {
 		return false
 	}
-	return forth.to.Name != "" || forth.toMiddle || p.linkBack(forth.to, forth.from).toMiddle
+	return forth.to.IsCold || forth.to.Name != "" || forth.toMiddle || p.linkBack(forth.to, forth.from).toMiddle
 }

@@ -9,6 +9,10 @@ import (
 // neverReturns keeps the code that happens to follow a call to abort from looking like its
 // continuation, which would close cycles that do not exist.
 func (p *Program) neverReturns(call *x86.Inst) bool {
+	const trap = "\xcc"
+	if p.File.ABI().TrapsAfterLastCall && string(p.File.Read(call.End(), 1)) == trap {
+		return true
+	}
 	if call.Flow == x86.IndirectCall {
 		return isNoReturnName(p.File.Callee(call))
 	}
@@ -40,7 +44,7 @@ func (p *Program) hasNoWayOut(addr uint64) bool {
 	return end == function.End && !runsOn
 }
 
-// isNoReturnName knows the functions of C, C++ and Go whose code is out of sight or does not show
+// isNoReturnName knows the functions of C, C++, Go and the kernels whose code is out of sight or does not show
 // that they never return. Go's morestack does return, but only to start its caller afresh.
 func isNoReturnName(name string) bool {
 	switch name {
@@ -49,6 +53,9 @@ func isNoReturnName(name string) bool {
 		"__assert_fail", "__stack_chk_fail", "__chk_fail", "__fortify_fail",
 		"__cxa_throw", "__cxa_rethrow", "__cxa_bad_cast", "__cxa_bad_typeid", "__cxa_throw_bad_array_new_length",
 		"_Unwind_Resume", "_ZSt9terminatev",
+		"ExitProcess", "ExitThread", "FreeLibraryAndExitThread", "RtlExitUserProcess", "RtlExitUserThread",
+		"_amsg_exit", "_CxxThrowException", "__std_terminate", "_invalid_parameter_noinfo_noreturn", "_invoke_watson",
+		"KeBugCheck", "KeBugCheckEx", "ExRaiseStatus", "fortify_panic", "__fortify_panic", "kthread_exit",
 		"runtime.gopanic", "runtime.throw", "runtime.fatal":
 		return true
 	}

@@ -59,9 +59,17 @@ func TestLoopsAndTheirLines(t *testing.T) {
 		}
 		return "irreducible"
 	}
-	for _, flags := range []string{"-g -O0", "-g -O2", "-gdwarf-4 -O2 -fno-pie -no-pie", "-g -Os -static"} {
+	for flags, compiler := range map[string]specimen.Compiler{
+		"-g -O0":                         specimen.GCC,
+		"-g -O2":                         specimen.GCC,
+		"-gdwarf-4 -O2 -fno-pie -no-pie": specimen.GCC,
+		"-g -Os -static":                 specimen.GCC,
+		"-g -O2 -c -ffunction-sections":  specimen.GCC,
+		"-g -O2 -mconsole":               specimen.MinGW,
+		"-g -O2 -mconsole -c":            specimen.MinGW,
+	} {
 		t.Run(flags, func(t *testing.T) {
-			file := open(t, specimen.Build(t, loopsSource, strings.Fields(flags)...))
+			file := open(t, compiler.Build(t, loopsSource, strings.Fields(flags)...))
 			program := controlflow.NewProgram(file)
 			for name, want := range want {
 				if got := forest(program.GraphAt(entryOf(t, file, name)).Root, label); got != want {

@@ -18,7 +18,7 @@ const (
 
 // jumpTables finds the targets of indirect jumps. Rather than match each compiler's idiom, it
 // takes as a table any address that the function mentions and that holds pointers to the
-// function's own instructions, whole or relative to the table.
+// function's own instructions, whole, relative to the table, or as MSVC has them relative to the image.
 type jumpTables struct {
 	*listing
 	file *object.File
@@ -49,7 +49,7 @@ func (t *jumpTables) find(jump int) []int {
 	var bases x86.RegSet
 	for i := jump; i >= max(0, jump-lookBack) && (i == jump || t.insts[i].Flow.FallsThrough()); i-- {
 		in := &t.insts[i]
-		if mentionsTable(in) {
+		if t.tableOf(in) != 0 {
 			if targets := t.read(in); len(targets) > 0 {
 				return targets
 			}
@@ -73,15 +73,30 @@ func (t *jumpTables) find(jump int) []int {
 	return nil
 }
 
-func mentionsTable(in *x86.Inst) bool {
-	return in.HasMem && (in.IsLEA() && in.Mem.Base == x86.RIP || in.Mem.Base == x86.NoReg && in.Mem.Scale == 8)
+// tableOf returns the address of what may be a table that an instruction mentions, or 0.
+func (t *jumpTables) tableOf(in *x86.Inst) uint64 {
+	switch {
+	case !in.HasMem:
+	case in.IsLEA() && in.Mem.Base == x86.RIP, in.Mem.Base == x86.NoReg && in.Mem.Scale == 8:
+		return uint64(in.Mem.Disp)
+	case t.countsFromImage(in):
+		return t.file.Base() + uint64(in.Mem.Disp)
+	}
+	return 0
+}
+
+// countsFromImage reports whether an instruction may load an entry through the image's base address.
+func (t *jumpTables) countsFromImage(in *x86.Inst) bool {
+	return t.file.Base() != 0 && in.Is(x86.MovToReg) && in.Mem.Index != x86.NoReg && in.Mem.Scale == 4 && in.Mem.Disp > 0
 }
 
 func (t *jumpTables) collectMentions() {
 	t.entries = map[uint64][]int{}
 	for i := range t.insts {
-		if in := &t.insts[i]; mentionsTable(in) {
-			t.mentions, t.addresses = append(t.mentions, i), append(t.addresses, uint64(in.Mem.Disp))
+		table := t.tableOf(&t.insts[i])
+		if table != 0 {
+			t.mentions = append(t.mentions, i)
+			t.addresses = append(t.addresses, table)
 		}
 	}
 	slices.Sort(t.addresses)
@@ -89,7 +104,7 @@ func (t *jumpTables) collectMentions() {
 
 // read returns the instructions that the mentioned table points to, without repeats.
 func (t *jumpTables) read(mention *x86.Inst) []int {
-	table := uint64(mention.Mem.Disp)
+	table := t.tableOf(mention)
 	if targets, ok := t.entries[table]; ok {
 		return targets
 	}
@@ -100,8 +115,12 @@ func (t *jumpTables) read(mention *x86.Inst) []int {
 	data := t.file.Read(table, size)
 	targets := t.validEntries(data, 8, binary.LittleEndian.Uint64)
 	if len(targets) == 0 {
+		origin := table
+		if t.countsFromImage(mention) {
+			origin = t.file.Base()
+		}
 		targets = t.validEntries(data, 4, func(entry []byte) uint64 {
-			return table + uint64(int32(binary.LittleEndian.Uint32(entry)))
+			return origin + uint64(int32(binary.LittleEndian.Uint32(entry)))
 		})
 	}
 	slices.Sort(targets)

@@ -3,7 +3,6 @@
 package imagetest
 
 import (
-	"debug/dwarf"
 	"strings"
 	"testing"
 
@@ -80,7 +79,7 @@ func Load(t testing.TB, conventions *abi.ABI, body string) *object.File {
 			{Addr: Probe, Content: strings.NewReader(text), FileSize: size, MemorySize: size, IsExecutable: true},
 			{Addr: ClockSlot, Offset: size, Content: strings.NewReader(""), MemorySize: End - ClockSlot, IsWritable: true},
 		},
-		Tables: tables{object.Range{Start: Probe, End: Probe + size}},
+		Tables: tables{probe: object.Range{Start: Probe, End: Probe + size}},
 	}
 	file, err := object.Load("in memory", func(*object.File) (object.Image, error) { return image, nil })
 	if err != nil {
@@ -89,7 +88,10 @@ func Load(t testing.TB, conventions *abi.ABI, body string) *object.File {
 	return file
 }
 
-type tables struct{ probe object.Range }
+type tables struct {
+	object.NoTables
+	probe object.Range
+}
 
 func (t tables) Symbols() ([]object.Symbol, error) {
 	return []object.Symbol{
@@ -101,13 +103,3 @@ func (t tables) Symbols() ([]object.Symbol, error) {
 func (tables) Imports() (map[uint64]string, error) {
 	return map[uint64]string{ClockSlot: Clock, MemsetSlot: "memset"}, nil
 }
-
-func (tables) FunctionBounds() ([]object.Range, error)   { return nil, nil }
-func (tables) Exports() (map[string]uint64, error)       { return nil, nil }
-func (tables) Relocations(func(slot, addr uint64)) error { return nil }
-func (tables) IsStub(uint64) bool                        { return false }
-func (tables) UnwindTable() ([]byte, uint64)             { return nil, 0 }
-func (tables) DWARF() (*dwarf.Data, error)               { return nil, nil }
-func (tables) GoLineTable() ([]byte, uint64, error)      { return nil, 0, nil }
-func (tables) BuildID() string                           { return "" }
-func (tables) Interpreter() string                       { return "" }

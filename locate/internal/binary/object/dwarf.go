@@ -5,33 +5,13 @@ import (
 	"debug/dwarf"
 	"errors"
 	"io"
-	"slices"
-	"sort"
 )
 
 // dwarfIndex finds the compilation unit of an address, and parses a unit when first needed.
 // Nil is empty.
 type dwarfIndex struct {
-	data  *dwarf.Data
+	data  *DebugData
 	units []span[*unit]
-}
-
-// A span attaches a value to a range. Lists of spans are sorted by start.
-type span[T any] struct {
-	Range
-	value T
-}
-
-func sortSpans[T any](spans []span[T]) {
-	slices.SortStableFunc(spans, func(a, b span[T]) int { return cmp.Compare(a.Start, b.Start) })
-}
-
-func lookUp[T any](spans []span[T], addr uint64) (value T, ok bool) {
-	i := sort.Search(len(spans), func(i int) bool { return spans[i].Start > addr }) - 1
-	if i < 0 || !spans[i].Contains(addr) {
-		return value, false
-	}
-	return spans[i].value, true
 }
 
 type unit struct {
@@ -62,7 +42,7 @@ func (f *File) readDWARF() (*dwarfIndex, error) {
 	index := &dwarfIndex{data: data}
 	defer func() { sortSpans(index.units) }()
 	for reader := data.Reader(); ; reader.SkipChildren() {
-		entry, err := reader.Next()
+		entry, err := data.next(reader)
 		if entry == nil || entry.Tag == 0 {
 			return index, err
 		}
@@ -73,14 +53,14 @@ func (f *File) readDWARF() (*dwarfIndex, error) {
 	}
 }
 
-func appendSpans[T any](spans []span[T], data *dwarf.Data, entry *dwarf.Entry, value T) ([]span[T], error) {
+func appendSpans[T any](spans []span[T], data *DebugData, entry *dwarf.Entry, value T) ([]span[T], error) {
 	ranges, err := data.Ranges(entry)
 	for _, r := range ranges {
 		if r[0] != 0 && r[0] < r[1] { // the linker moves discarded code to zero
 			spans = append(spans, span[T]{Range{r[0], r[1]}, value})
 		}
 	}
-	return spans, err
+	return spans, cmp.Or(err, data.charge(recordCost*uint64(len(ranges))))
 }
 
 func (x *dwarfIndex) frames(addr uint64) (frames []Frame, err error) {
@@ -110,8 +90,8 @@ func (x *dwarfIndex) frames(addr uint64) (frames []Frame, err error) {
 	return append(frames, frame), err
 }
 
-func (u *unit) readLines(data *dwarf.Data) error {
-	reader, err := data.LineReader(u.entry)
+func (u *unit) readLines(data *DebugData) error {
+	reader, err := data.lineReader(u.entry)
 	if reader == nil {
 		return err
 	}
@@ -131,7 +111,7 @@ func (u *unit) readLines(data *dwarf.Data) error {
 	return err
 }
 
-func (u *unit) readFunctions(data *dwarf.Data) error {
+func (u *unit) readFunctions(data *DebugData) error {
 	top := &instance{}
 	all := []*instance{top}
 	defer func() {
@@ -144,7 +124,7 @@ func (u *unit) readFunctions(data *dwarf.Data) error {
 	reader := data.Reader()
 	reader.Seek(u.entry.Offset)
 	for enclosing := []*instance{top}; ; {
-		entry, err := reader.Next()
+		entry, err := data.next(reader)
 		if entry == nil {
 			return err
 		}
@@ -186,7 +166,7 @@ func (x *dwarfIndex) name(offset dwarf.Offset) (name string) {
 	reader := x.data.Reader()
 	for range maxHops {
 		reader.Seek(offset)
-		entry, _ := reader.Next()
+		entry, _ := x.data.next(reader)
 		if entry == nil {
 			break
 		}

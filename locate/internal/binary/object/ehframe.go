@@ -2,12 +2,11 @@ package object
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 )
 
 // unwindRanges returns the code that each entry of an unwind table describes, up to any damage.
-func unwindRanges(table []byte, addr uint64) (ranges []Range, err error) {
+func unwindRanges(table []byte, addr uint64) (ranges []Function, err error) {
 	encodings := map[uint64]byte{} // of code addresses, by the address of a common entry
 	for entries := (cursor{data: table, addr: addr}); len(entries.data) >= 4; {
 		entryAddr := entries.addr
@@ -23,7 +22,7 @@ func unwindRanges(table []byte, addr uint64) (ranges []Range, err error) {
 			encodings[entryAddr] = entry.codeEncoding()
 		} else if encoding, known := encodings[entryAddr+4-back]; known {
 			start := entry.pointer(encoding)
-			ranges = append(ranges, Range{start, start + entry.pointer(encoding&formatMask)})
+			ranges = append(ranges, Function{Range: sized(start, entry.pointer(encoding&formatMask))})
 		} else {
 			entry.failed = true
 		}
@@ -40,37 +39,6 @@ const (
 	baseMask   = 0x70
 	pcRelative = 0x10
 )
-
-// A cursor reads zeros once it has failed.
-type cursor struct {
-	data   []byte
-	addr   uint64
-	failed bool
-}
-
-func (c *cursor) take(n int) []byte {
-	if n > len(c.data) {
-		c.failed = true
-		c.data = nil
-		return make([]byte, n)
-	}
-	taken := c.data[:n]
-	c.data = c.data[n:]
-	c.addr += uint64(n)
-	return taken
-}
-
-func (c *cursor) unsigned(size int) uint64 {
-	var padded [8]byte
-	copy(padded[:], c.take(size))
-	return binary.LittleEndian.Uint64(padded[:])
-}
-
-func (c *cursor) skipLEB128() {
-	for more := true; more; {
-		more = c.unsigned(1) >= 0x80
-	}
-}
 
 func (c *cursor) pointer(encoding byte) (value uint64) {
 	if encoding&baseMask == pcRelative {
@@ -96,7 +64,7 @@ func (c *cursor) codeEncoding() byte {
 		return 0
 	}
 	for range 4 { // two alignment factors, the return register, the length of what follows
-		c.skipLEB128()
+		c.leb128()
 	}
 	for _, letter := range augmentation {
 		switch letter {

@@ -1,166 +1,148 @@
 package object
 
 import (
-	"bufio"
-	"cmp"
 	"debug/elf"
-	"encoding/binary"
-	"fmt"
 	"io"
-	"strings"
-	"sync"
+	"slices"
 
 	"github.com/pinspot/pinspot/locate/internal/binary/abi"
 )
 
-// elfTables reads the Tables of an ELF file.
-type elfTables struct {
-	file      *File
-	elf       *elf.File
-	debugFile func() *elf.File // the one that holds the DWARF and the full symbol table
+// maxPrograms is as many program headers as Linux takes.
+const maxPrograms = 65536 / elfProgramSize
+
+func loadELF(f *File, s source) (Image, error) {
+	e, err := readELF(s)
+	switch {
+	case err != nil:
+		return Image{}, err
+	case e.is(elf.ET_REL):
+		return linkOne(e.asObject())
+	case e.is(elf.ET_CORE):
+		return loadCore(f, e)
+	}
+	return loadLinked(f, e, e.pagesOf)
 }
 
-func loadELF(f *File, r io.ReaderAt) (Image, error) {
+// loadMapped leaves the segments as the headers give them, since the process knows its own pages.
+func loadMapped(f *File, r io.ReaderAt) (Image, error) {
 	if err := CheckHeader(r); err != nil {
 		return Image{}, err
 	}
-	parsed, err := parseWithSections(r)
+	e, err := readELF(measure(r))
 	if err != nil {
-		f.warn("section headers", err)
-		parsed, err = elf.NewFile(withoutSections{r})
+		return Image{}, err
 	}
-	if err != nil {
-		return Image{}, fmt.Errorf("damaged ELF headers: %w", err)
-	}
-	tables := &elfTables{file: f, elf: parsed}
-	tables.debugFile = sync.OnceValue(tables.findDebugFile)
-	return Image{
-		ABI:      abi.Linux,
-		Segments: tables.segments(),
-		Entry:    parsed.Entry,
-		IsLinked: parsed.Type == elf.ET_EXEC || parsed.Type == elf.ET_DYN,
-		IsFixed:  parsed.Type == elf.ET_EXEC,
-		IsGo:     parsed.Section(".go.buildinfo") != nil,
-		Code:     tables.codeSections(),
-		Data:     tables.dataSections(),
-		Tables:   tables,
-	}, nil
+	return loadLinked(f, e, e.segmentOf)
 }
 
-func parseWithSections(r io.ReaderAt) (*elf.File, error) {
-	if err := checkExpansion(r); err != nil {
-		return nil, err
+func loadLinked(f *File, e *elfFile, segmentOf func(elf.Prog64) Segment) (Image, error) {
+	if len(e.programs) > maxPrograms {
+		return Image{}, damaged("it has %d program headers", len(e.programs))
 	}
-	return elf.NewFile(r)
+	if e.sectionDamage != nil {
+		f.warn("section headers", e.sectionDamage)
+	}
+	var segments Segments
+	for _, program := range e.programsOf(elf.PT_LOAD) {
+		segments = segments.overlaid(segmentOf(program))
+	}
+	image := Image{
+		Format:     e.format(),
+		ContentEnd: e.contentEnd(),
+		Damage:     e.damage(),
+		ABI:        abi.Linux,
+		Segments:   segments,
+		Entry:      e.header.Entry,
+		IsLinked:   true,
+		IsFixed:    e.is(elf.ET_EXEC),
+		IsGo:       e.section(".go.buildinfo") != nil || len(e.sections) == 0 && hasGoBuildInfo(segments),
+		Code:       e.codeRanges(),
+		Data:       e.dataSections(),
+		Tables:     newELFTables(f, e, segments, 0),
+	}
+	isCut := func(program elf.Prog64) bool { return program.Filesz > 0 && !e.holds(program.Off, program.Filesz) }
+	if slices.ContainsFunc(e.programsOf(elf.PT_LOAD), isCut) {
+		image.Unread = image.Damage
+	}
+	if e.isDebugFile(segments) {
+		image.Format = "ELF debug file"
+		image.IsLinked = false
+	}
+	return image, nil
 }
 
-func (t *elfTables) segments() (segments Segments) {
-	for _, header := range t.elf.Progs {
-		if header.Type != elf.PT_LOAD {
-			continue
+// pagesOf widens an executable segment to whole pages, since Linux maps no less.
+func (e *elfFile) pagesOf(program elf.Prog64) Segment {
+	segment := e.segmentOf(program)
+	before := program.Vaddr % pageSize
+	if !segment.IsExecutable || segment.FileSize == 0 || before != program.Off%pageSize {
+		return segment
+	}
+	program.Vaddr -= before
+	program.Off -= before
+	program.Filesz = before + segment.FileSize
+	program.Memsz = before + segment.MemorySize
+	isRestCleared := segment.IsWritable && program.Memsz > program.Filesz
+	if !isRestCleared {
+		program.Filesz = min(roundUp(program.Filesz, pageSize), e.size-program.Off)
+	}
+	return e.segmentOf(program)
+}
+
+func (e *elfFile) format() string {
+	if e.is(elf.ET_DYN) && e.header.Entry == 0 {
+		return "ELF library"
+	}
+	if e.is(elf.ET_DYN) && len(e.programsOf(elf.PT_INTERP)) == 0 {
+		return "ELF program or library"
+	}
+	return "ELF program"
+}
+
+// isDebugFile reports whether the file is what objcopy --only-keep-debug leaves, and cannot run.
+func (e *elfFile) isDebugFile(segments Segments) bool {
+	text := e.section(".text")
+	if text == nil || text.isInFile() {
+		return false
+	}
+	isLoaded := func(dynamic elf.Prog64) bool { return segments.at(dynamic.Vaddr) != nil }
+	return !slices.ContainsFunc(e.programsOf(elf.PT_DYNAMIC), isLoaded) && !e.givesEntry()
+}
+
+// givesEntry reports whether the file holds code where the program starts. In a debug file, other
+// sections take its place.
+func (e *elfFile) givesEntry() bool {
+	return e.header.Entry != 0 && slices.ContainsFunc(e.programsOf(elf.PT_LOAD), func(program elf.Prog64) bool {
+		return e.segmentOf(program).Holds(e.header.Entry)
+	})
+}
+
+// codeRanges returns the sections of code if they account for the entry point, or else the segments.
+func (e *elfFile) codeRanges() (ranges []Range) {
+	for _, section := range e.sections {
+		if section.is(elf.SHT_PROGBITS) && section.has(elf.SHF_EXECINSTR) {
+			ranges = append(ranges, section.addresses())
 		}
-		segments = append(segments, Segment{
-			Addr:         header.Vaddr,
-			Offset:       header.Off,
-			Content:      header,
-			FileSize:     header.Filesz,
-			MemorySize:   header.Memsz,
-			IsExecutable: header.Flags&elf.PF_X != 0,
-			IsWritable:   header.Flags&elf.PF_W != 0,
-		})
 	}
-	return segments
-}
-
-func (t *elfTables) codeSections() (ranges []Range) {
-	for _, section := range t.elf.Sections {
-		if section.Type == elf.SHT_PROGBITS && section.Flags&elf.SHF_EXECINSTR != 0 {
-			ranges = append(ranges, Range{section.Addr, section.Addr + section.Size})
+	if slices.ContainsFunc(ranges, func(code Range) bool { return e.header.Entry == 0 || code.Contains(e.header.Entry) }) {
+		return ranges
+	}
+	for _, program := range e.programsOf(elf.PT_LOAD) {
+		segment := e.segmentOf(program)
+		if segment.IsExecutable {
+			ranges = append(ranges, segment.held())
 		}
 	}
 	return ranges
 }
 
-func (t *elfTables) dataSections() (ranges []Range) {
+func (e *elfFile) dataSections() (ranges []Range) {
 	for _, name := range []string{".data", ".data.rel.ro", ".rodata", ".got"} {
-		if section := t.elf.Section(name); section != nil {
-			ranges = append(ranges, Range{section.Addr, section.Addr + section.Size})
+		section := e.section(name)
+		if section != nil {
+			ranges = append(ranges, section.addresses())
 		}
 	}
 	return ranges
-}
-
-func sectionData(section *elf.Section) ([]byte, error) {
-	if section.Size > maxSectionSize {
-		return nil, fmt.Errorf("section %s is larger than %d bytes", section.Name, maxSectionSize)
-	}
-	return section.Data()
-}
-
-func (t *elfTables) IsStub(addr uint64) bool {
-	for _, section := range t.elf.Sections {
-		if addr-section.Addr < section.Size && section.Flags&elf.SHF_EXECINSTR != 0 {
-			return strings.HasPrefix(section.Name, ".plt") || section.Name == ".iplt"
-		}
-	}
-	return false
-}
-
-func (t *elfTables) Interpreter() string {
-	const maxPath = 4096
-	for _, header := range t.elf.Progs {
-		if header.Type == elf.PT_INTERP {
-			path, _ := bufio.NewReader(io.LimitReader(header.Open(), maxPath)).ReadString(0)
-			return strings.TrimSuffix(path, "\x00")
-		}
-	}
-	return ""
-}
-
-func (t *elfTables) FunctionBounds() ([]Range, error) { return unwindRanges(t.UnwindTable()) }
-
-// UnwindTable does without section headers as the unwinder does.
-func (t *elfTables) UnwindTable() (table []byte, addr uint64) {
-	if section := t.elf.Section(".eh_frame"); section != nil {
-		return t.file.Read(section.Addr, section.Size), section.Addr
-	}
-	const indexStartSize = 12 // a version, three encodings, and the pointer to the table
-	for _, header := range t.elf.Progs {
-		if header.Type != elf.PT_GNU_EH_FRAME {
-			continue
-		}
-		index := cursor{data: t.file.Read(header.Vaddr, indexStartSize), addr: header.Vaddr}
-		encoding := index.take(4)[1]
-		addr = index.pointer(encoding)
-		if !index.failed {
-			return t.file.Read(addr, maxSectionSize), addr
-		}
-	}
-	return nil, 0
-}
-
-func (t *elfTables) GoLineTable() (table []byte, textStart uint64, err error) {
-	section := cmp.Or(t.elf.Section(".gopclntab"), t.elf.Section(".data.rel.ro.gopclntab"))
-	if section == nil {
-		return nil, 0, nil
-	}
-	table, err = sectionData(section)
-	if err != nil || len(table) < goTableHeaderSize {
-		return table, 0, err
-	}
-	return table, t.goTextStart(table), nil
-}
-
-// goTextStart finds runtime.text, which follows some C code when an external linker was used.
-func (t *elfTables) goTextStart(table []byte) uint64 {
-	const inModuleData, inTableHeader = 176, 24 // since Go 1.26, and before
-	word := table[inTableHeader:]
-	if module := t.elf.Section(".go.module"); module != nil {
-		word = t.file.Read(module.Addr+inModuleData, 8)
-	}
-	text := t.elf.Section(".text")
-	if start := binary.LittleEndian.Uint64(word); start-text.Addr < text.Size {
-		return start
-	}
-	return text.Addr
 }

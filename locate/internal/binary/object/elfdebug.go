@@ -2,11 +2,9 @@ package object
 
 import (
 	"bytes"
-	"debug/dwarf"
 	"debug/elf"
 	"encoding/binary"
 	"encoding/hex"
-	"fmt"
 	"hash/crc32"
 	"io"
 	"os"
@@ -15,45 +13,32 @@ import (
 
 const debugRoot = "/usr/lib/debug"
 
-func (t *elfTables) DWARF() (*dwarf.Data, error) {
+func (t *elfTables) DWARF() (*DebugData, error) {
 	file := t.debugFile()
-	if !hasDWARF(file) {
-		return nil, nil
-	}
-	for _, section := range file.Sections {
-		if section.Addr == 0 && section.Size > maxSectionSize {
-			return nil, fmt.Errorf("section %s is larger than %d bytes", section.Name, maxSectionSize)
+	debug := newDebugInfo(file.size)
+	for i := range file.sections {
+		section := &file.sections[i]
+		if dwarfKind(section.name) == "" || !section.isInFile() {
+			continue
+		}
+		if _, err := debug.add(file.debugSection(section)); err != nil {
+			return nil, err
 		}
 	}
-	return file.DWARF()
+	return debug.parse()
 }
 
-func (t *elfTables) BuildID() string { return buildID(t.elf) }
-
-func buildID(file *elf.File) string {
-	const buildIDNote, maxNotes = 3, 1 << 16
-	var sources []io.Reader
-	for _, segment := range file.Progs {
-		if segment.Type == elf.PT_NOTE {
-			sources = append(sources, segment.Open())
-		}
+func (e *elfFile) BuildID() string {
+	const buildIDNote, maxNotesSize = 3, 1 << 16
+	places := e.programsOf(elf.PT_NOTE)
+	section := e.section(".note.gnu.build-id") // Go's linker puts it in no such segment
+	if section != nil {
+		places = append(places, elf.Prog64{Off: section.Off, Filesz: section.Size})
 	}
-	if section := file.Section(".note.gnu.build-id"); section != nil { // Go's linker puts it in no such segment
-		sources = append(sources, section.Open())
-	}
-	for _, source := range sources {
-		data, _ := io.ReadAll(io.LimitReader(source, maxNotes))
-		for notes := (cursor{data: data}); len(notes.data) > 0; {
-			nameSize := notes.unsigned(4)
-			size := notes.unsigned(4)
-			kind := notes.unsigned(4)
-			if nameSize+size > uint64(len(notes.data)) {
-				break
-			}
-			name := notes.take(int(nameSize+3) &^ 3)
-			content := notes.take(int(size+3) &^ 3)
-			if kind == buildIDNote && string(name) == "GNU\x00" {
-				return hex.EncodeToString(content[:size])
+	for _, place := range places {
+		for note := range notesIn(e.bytes(place.Off, min(place.Filesz, maxNotesSize))) {
+			if note.kind == buildIDNote && note.owner == "GNU" {
+				return hex.EncodeToString(note.content)
 			}
 		}
 	}
@@ -61,10 +46,10 @@ func buildID(file *elf.File) string {
 }
 
 // findDebugFile looks where gdb does: by build id, then by the name in .gnu_debuglink.
-func (t *elfTables) findDebugFile() *elf.File {
+func (t *elfTables) findDebugFile() *elfFile {
 	f := t.file
-	if hasDWARF(t.elf) || !f.IsOnDisk() {
-		return t.elf
+	if t.hasDWARF() || !f.IsOnDisk() {
+		return t.elfFile
 	}
 	id := t.BuildID()
 	var candidates []string
@@ -81,38 +66,43 @@ func (t *elfTables) findDebugFile() *elf.File {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || path == f.Path {
 			continue
 		}
-		debug, err := elf.Open(path)
+		debug, err := f.openDebugFile(path)
 		if err != nil {
 			f.warn("debug file "+path, err)
 			continue
 		}
-		f.closers = append(f.closers, debug)
-		if id != "" && buildID(debug) == id || hasChecksum(path, checksum) {
+		if id != "" && debug.BuildID() == id || debug.hasChecksum(checksum) {
 			return debug
 		}
 		f.warnings = append(f.warnings, path+": not used, since it belongs to another build of "+f.Path)
 	}
-	return t.elf
+	return t.elfFile
 }
 
-func hasDWARF(file *elf.File) bool {
-	return file.Section(".debug_info") != nil || file.Section(".zdebug_info") != nil
-}
-
-func (t *elfTables) debugLink() (name string, checksum uint32) {
-	section := t.elf.Section(".gnu_debuglink")
-	if section == nil {
-		return "", 0
+func (f *File) openDebugFile(path string) (*elfFile, error) {
+	content, err := os.Open(path)
+	if err != nil {
+		return nil, err
 	}
-	data, err := sectionData(section)
+	f.closers = append(f.closers, content)
+	return readELF(measure(content))
+}
+
+func (e *elfFile) hasDWARF() bool {
+	return e.section(".debug_info") != nil || e.section(".zdebug_info") != nil
+}
+
+func (e *elfFile) debugLink() (name string, checksum uint32) {
+	data := e.content(e.section(".gnu_debuglink"))
 	link, _, terminated := bytes.Cut(data, []byte{0})
-	if err != nil || !terminated || len(data) < 4 {
+	if !terminated || len(data) < 4 {
 		return "", 0
 	}
 	return filepath.Base(string(link)), binary.LittleEndian.Uint32(data[len(data)-4:])
 }
 
-func hasChecksum(path string, want uint32) bool {
-	data, err := os.ReadFile(path)
-	return err == nil && crc32.ChecksumIEEE(data) == want
+func (e *elfFile) hasChecksum(want uint32) bool {
+	sum := crc32.NewIEEE()
+	_, err := io.Copy(sum, e.part(0, e.size))
+	return err == nil && sum.Sum32() == want
 }

@@ -2,49 +2,125 @@ package object
 
 import (
 	"bytes"
+	"cmp"
 	"debug/elf"
 	"encoding/binary"
-	"fmt"
 	"io"
 	"strings"
 )
 
-func isELF(head []byte) bool { return bytes.HasPrefix(head, []byte(elf.ELFMAG)) }
+const elfMagic = elf.ELFMAG
+
+// The sizes of ELF's records.
+const (
+	elfHeaderSize     = 64
+	elfProgramSize    = 56
+	elfSectionSize    = 64
+	elfSymbolSize     = 24
+	elfRelocationSize = 24
+
+	narrowHeaderSize, narrowProgramSize = 52, 32 // in a 32-bit file
+)
+
+func isELF(head []byte) bool { return bytes.HasPrefix(head, []byte(elfMagic)) }
+
+// elfHeaderIn reads as Linux does, which ignores what the header says of its class, byte order,
+// version and ABI. It reads zeros past the end of head.
+func elfHeaderIn(head []byte) elf.Header64 {
+	whole := make([]byte, elfHeaderSize)
+	copy(whole, head)
+	return decodeAll[elf.Header64](whole)[0]
+}
 
 // CheckHeader returns ErrNotELF or ErrForeign unless r starts as an x86-64 ELF file does.
 func CheckHeader(r io.ReaderAt) error {
-	const machineAt = 18
-	var header [machineAt + 2]byte
-	if _, err := r.ReadAt(header[:], 0); err != nil && err != io.EOF {
+	head, err := readHead(r)
+	if err != nil {
 		return err
 	}
-	if !isELF(header[:]) {
-		return ErrNotELF
-	}
-	var order binary.ByteOrder = binary.LittleEndian
-	if elf.Data(header[elf.EI_DATA]) == elf.ELFDATA2MSB {
-		order = binary.BigEndian
-	}
-	switch machine := elf.Machine(order.Uint16(header[machineAt:])); {
-	case machine != elf.EM_X86_64 && machine != elf.EM_386:
-		return fmt.Errorf("%w: it is built for %s", ErrForeign, strings.TrimPrefix(machine.String(), "EM_"))
-	case machine == elf.EM_386, elf.Class(header[elf.EI_CLASS]) == elf.ELFCLASS32:
-		return fmt.Errorf("%w: it is 32-bit", ErrForeign)
-	}
-	return nil
+	return checkELFHead(head)
 }
 
-// withoutSections shows an ELF file as if it had no section headers, which is how the kernel
-// sees it.
-type withoutSections struct{ io.ReaderAt }
+func checkELFHead(head []byte) error {
+	const machineEnd = 20
+	header := elfHeaderIn(head)
+	machine := elf.Machine(header.Machine)
+	isLaidOutWide := header.Phentsize == elfProgramSize || header.Ehsize == elfHeaderSize
+	switch {
+	case !isELF(head):
+		return ErrNotELF
+	case len(head) < machineEnd:
+		return damaged("it ends within its ELF header")
+	case machine == elf.EM_X86_64 && (isLaidOutWide || elf.Class(head[elf.EI_CLASS]) != elf.ELFCLASS32):
+		return nil
+	case machine == elf.EM_X86_64, machine == elf.EM_386:
+		return errThirtyTwoBit
+	}
+	machine = elf.Machine(claimedOrder(head).Uint16(head[machineEnd-2:]))
+	return builtFor(cmp.Or(elfProcessors[machine], strings.TrimPrefix(machine.String(), "EM_")))
+}
 
-func (r withoutSections) ReadAt(p []byte, offset int64) (int, error) {
-	const tableOffsetAt, entrySizeAt, headerSize = 40, 58, 64
-	n, err := r.ReaderAt.ReadAt(p, offset)
-	for at := offset; at < min(headerSize, offset+int64(n)); at++ {
-		if at >= entrySizeAt || tableOffsetAt <= at && at < tableOffsetAt+8 {
-			p[at-offset] = 0
+// elfProcessors are those whose usual name is not ELF's.
+var elfProcessors = map[elf.Machine]string{
+	elf.EM_AARCH64:   "AArch64",
+	elf.EM_RISCV:     "RISC-V",
+	elf.EM_PPC:       "PowerPC",
+	elf.EM_PPC64:     "64-bit PowerPC",
+	elf.EM_LOONGARCH: "LoongArch",
+	elf.EM_NONE:      "no processor",
+}
+
+func claimedOrder(head []byte) binary.ByteOrder {
+	if elf.Data(head[elf.EI_DATA]) == elf.ELFDATA2MSB {
+		return binary.BigEndian
+	}
+	return binary.LittleEndian
+}
+
+func isELFObject(head []byte) bool {
+	return checkELFHead(head) == nil && elf.Type(elfHeaderIn(head).Type) == elf.ET_REL
+}
+
+// isSoundELF wants more than a header, since tools that write ELF files hold templates of one.
+func isSoundELF(r io.ReaderAt) bool {
+	head, _ := readHead(r)
+	if len(head) < elfHeaderSize {
+		return false
+	}
+	if checkELFHead(head) != nil {
+		return isSoundForeignELF(r, head)
+	}
+	header := elfHeaderIn(head)
+	if elf.Type(header.Type) == elf.ET_REL {
+		var names elf.Section64
+		isRead := readAt(r, header.Shoff+elfSectionSize*uint64(header.Shstrndx), &names)
+		return header.Shentsize == elfSectionSize && isRead && elf.SectionType(names.Type) == elf.SHT_STRTAB
+	}
+	isKnownType := elf.ET_EXEC <= elf.Type(header.Type) && elf.Type(header.Type) <= elf.ET_CORE
+	return isKnownType && header.Phentsize == elfProgramSize &&
+		hasLoadSegment(r, binary.LittleEndian, header.Phoff, elfProgramSize, header.Phnum)
+}
+
+func isSoundForeignELF(r io.ReaderAt, head []byte) bool {
+	order := claimedOrder(head)
+	var wide elf.Header64
+	var narrow elf.Header32
+	_, _ = binary.Decode(head, order, &wide) // the head is long enough
+	_, _ = binary.Decode(head, order, &narrow)
+	if narrow.Ehsize == narrowHeaderSize && narrow.Phentsize == narrowProgramSize {
+		return hasLoadSegment(r, order, uint64(narrow.Phoff), narrowProgramSize, narrow.Phnum)
+	}
+	return wide.Ehsize == elfHeaderSize && wide.Phentsize == elfProgramSize && hasLoadSegment(r, order, wide.Phoff, elfProgramSize, wide.Phnum)
+}
+
+func hasLoadSegment(r io.ReaderAt, order binary.ByteOrder, tableAt, entrySize uint64, count uint16) bool {
+	const maxTried = 32
+	table := make([]byte, entrySize*uint64(min(count, maxTried)))
+	n, _ := r.ReadAt(table, int64(min(tableAt, maxFileSize)))
+	for entries := table[:n]; uint64(len(entries)) >= entrySize; entries = entries[entrySize:] {
+		if elf.ProgType(order.Uint32(entries)) == elf.PT_LOAD {
+			return true
 		}
 	}
-	return n, err
+	return false
 }

@@ -1,11 +1,13 @@
 // Package object reads what an x86-64 program says about itself: its code, the bounds of its
 // functions, and the names and source lines of its addresses.
 //
-// A loader turns one format into an [Image], and a [File] answers questions from that. The one
-// loader is ELF's, in the files whose names begin with elf: no other code knows the format.
+// A loader turns one format into an [Image], and a [File] answers questions from that. Only the
+// files whose names begin with elf, pe and coff know those formats. Object files of either kind
+// become an image in the files whose names begin with link.
 //
 // Only the segments are essential. Everything else is read when first asked for, and damage to it
-// costs names and adds a warning. Addresses are the file's own, as objdump shows them.
+// costs names and adds a warning. Addresses are the file's own, as objdump shows them, unless
+// they have an [Origin].
 //
 // A File is not safe for concurrent use.
 package object
@@ -25,52 +27,50 @@ import (
 // maxSectionSize bounds what one section may occupy in memory, after decompression.
 const maxSectionSize = 2 << 30
 
-// The errors of Open and NewFile that are no fault of the file system.
-var (
-	ErrNotELF  = errors.New("not an ELF file")
-	ErrForeign = errors.New("not an x86-64 program")
-)
-
-// File is an executable, a shared library or the vDSO.
+// File is a program, a library, an object file or a core dump.
 type File struct {
 	Path string
 	Segments
 
-	image    Image
-	closers  []io.Closer
-	warnings []string
+	image        Image
+	closers      []io.Closer
+	warnings     []string
+	importDamage error
 
 	symbols   func() []Symbol
 	functions func() []Function
 	imports   func() map[uint64]string
+	exports   func() map[string]uint64
+	pointers  func() map[uint64]uint64
+	packing   func() string
 	goTable   func() *goTable
 	dwarf     func() *dwarfIndex
 }
 
 // Open opens the file at path, and will look for its separate debug file.
-func Open(path string) (*File, error) { return OpenAs(path, path) }
+func Open(path string) (*File, error) { return open(path, path, loadAny) }
 
-// OpenAs is like Open for a file that is known by a name other than the path that reaches it.
-func OpenAs(path, name string) (*File, error) {
-	source, err := os.Open(path)
+// OpenAs is like Open for a file that a Linux process has mapped, and knows by a name other than
+// the path that reaches it. Any format but ELF gives ErrNotELF.
+func OpenAs(path, name string) (*File, error) { return open(path, name, loadMapped) }
+
+func open(path, name string, load func(*File, io.ReaderAt) (Image, error)) (*File, error) {
+	content, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	f, err := NewFile(source, name)
+	f, err := Load(name, func(f *File) (Image, error) { return load(f, content) })
 	if err != nil {
-		return nil, errors.Join(err, source.Close())
+		return nil, errors.Join(err, content.Close())
 	}
-	f.closers = append(f.closers, source)
+	f.closers = append(f.closers, content)
 	return f, nil
 }
 
 // NewFile reads a file from r, and nothing from the file system. The name is only for reports.
 func NewFile(r io.ReaderAt, name string) (*File, error) {
-	return Load(name, func(f *File) (Image, error) { return loadELF(f, r) })
+	return Load(name, func(f *File) (Image, error) { return loadAny(f, r) })
 }
-
-// HasKnownFormat reports whether some loader takes a file that starts with these bytes for its own.
-func HasKnownFormat(head []byte) bool { return isELF(head) }
 
 // Load returns the file whose image a loader gives. The loader may keep the file, in order to warn
 // of damage and to open the files that belong with it.
@@ -84,7 +84,10 @@ func Load(name string, loader func(*File) (Image, error)) (*File, error) {
 	f.Segments = image.Segments
 	f.symbols = lazily(f, "symbol table", f.readSymbols)
 	f.functions = sync.OnceValue(f.findFunctions)
-	f.imports = lazily(f, "relocations", image.Tables.Imports)
+	f.imports = lazily(f, "imports", f.readImports)
+	f.exports = lazily(f, "symbol table", image.Tables.Exports)
+	f.pointers = sync.OnceValue(f.findPointers)
+	f.packing = sync.OnceValue(f.signOfPacking)
 	f.goTable = lazily(f, "Go line table", f.readGoTable)
 	f.dwarf = lazily(f, "DWARF", f.readDWARF)
 	return f, nil
@@ -108,8 +111,15 @@ func (f *File) ABI() *abi.ABI {
 	return f.image.ABI
 }
 
-// IsLinked reports whether the file is a program or a library, and not a piece of one or a dump.
-func (f *File) IsLinked() bool { return f.image.IsLinked }
+// Format names the kind of file for a report, such as "ELF program" or "PE driver".
+func (f *File) Format() string { return f.image.Format }
+
+// ContentEnd returns the offset at which the last of what the headers describe ends. Whatever
+// follows was appended.
+func (f *File) ContentEnd() int64 { return int64(f.image.ContentEnd) }
+
+// Base returns the address that Windows' relative addresses count from, or 0 in other code.
+func (f *File) Base() uint64 { return f.image.Base }
 
 // IsFixed reports whether the file is always loaded at its own addresses.
 func (f *File) IsFixed() bool { return f.image.IsFixed }

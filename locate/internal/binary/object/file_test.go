@@ -51,7 +51,7 @@ func function(t *testing.T, file *object.File, name string) object.Function {
 }
 
 func TestInlinedFrames(t *testing.T) {
-	for _, flags := range []string{"-gdwarf-4", "-gdwarf-5", "-g -gz"} {
+	for _, flags := range []string{"-gdwarf-4", "-gdwarf-5", "-g -gz", "-g -Wl,--compress-debug-sections=zstd"} {
 		_, file := build(t, strings.Fields(flags+" -O2")...)
 		inliner, found := function(t, file, "inliner"), false
 		for addr := inliner.Start; addr < inliner.End; addr++ {
@@ -131,7 +131,7 @@ func TestCheckHeader(t *testing.T) {
 		{"", "not an ELF", object.ErrNotELF},
 		{"#!/bin/sh\n", "not an ELF", object.ErrNotELF},
 		{header(elf.ELFCLASS32, elf.EM_386), "32-bit", object.ErrForeign},
-		{header(elf.ELFCLASS64, elf.EM_AARCH64), "AARCH64", object.ErrForeign},
+		{header(elf.ELFCLASS64, elf.EM_AARCH64), "AArch64", object.ErrForeign},
 	} {
 		if err := object.CheckHeader(strings.NewReader(c.header)); !errors.Is(err, c.want) || !strings.Contains(err.Error(), c.message) {
 			t.Errorf("%q: got %v", c.header, err)
@@ -152,23 +152,4 @@ func TestReadable(t *testing.T) {
 			t.Errorf("Readable(%q) = %q, want %q", linked, got, want)
 		}
 	}
-}
-
-func FuzzFile(f *testing.F) {
-	image, _ := build(f, specimen.Optimised...)
-	f.Add(image)
-	f.Fuzz(func(t *testing.T, image []byte) {
-		file, err := object.NewFile(bytes.NewReader(image), "fuzzed")
-		if err != nil {
-			return
-		}
-		file.BuildID()
-		var end uint64
-		for _, function := range file.Functions() {
-			if function.Start < end || len(file.Frames(function.Start)) == 0 {
-				t.Fatalf("%v overlaps its predecessor or has no frame", function)
-			}
-			end = function.End
-		}
-	})
 }

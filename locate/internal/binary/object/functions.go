@@ -10,6 +10,8 @@ import (
 type Function struct {
 	Range
 	Name string // as linked, and empty in a stripped file
+	// IsCold marks a cold part where the unwind table tells it from a function, as that of Windows does.
+	IsCold bool
 }
 
 // Functions returns the functions in order of address. They do not overlap.
@@ -31,10 +33,9 @@ func (f *File) functionsUpTo(addr uint64) int {
 
 // GapAt returns the code around addr that belongs to no known function.
 func (f *File) GapAt(addr uint64) (gap Range) {
-	for _, code := range f.Executable() {
-		if code.Contains(addr) {
-			gap = code
-		}
+	segment := f.at(addr)
+	if segment != nil && segment.IsExecutable {
+		gap = segment.held()
 	}
 	functions := f.functions()
 	next := f.functionsUpTo(addr)
@@ -52,15 +53,13 @@ func (f *File) findFunctions() []Function {
 	var found []Function
 	for _, symbol := range f.symbols() {
 		if symbol.IsCode {
-			found = append(found, Function{symbol.Range, symbol.Name})
+			found = append(found, Function{Range: symbol.Range, Name: symbol.Name})
 		}
 	}
 	found = append(found, f.goTable().functions()...)
 	f.attempt("unwind table", func() error {
-		ranges, err := f.image.Tables.FunctionBounds()
-		for _, code := range ranges {
-			found = append(found, Function{Range: code})
-		}
+		bounds, err := f.image.Tables.FunctionBounds()
+		found = append(found, bounds...)
 		return err
 	})
 	slices.SortStableFunc(found, func(a, b Function) int { return cmp.Compare(a.Start, b.Start) })
@@ -71,6 +70,7 @@ func (f *File) findFunctions() []Function {
 		switch {
 		case next.End < next.Start, f.at(next.Start) == nil:
 		case last >= 0 && functions[last].Start == next.Start:
+			functions[last].IsCold = functions[last].IsCold || next.IsCold
 			if functions[last].Size() == 0 { // assembly often leaves the size out
 				functions[last].End = next.End
 			}

@@ -1,8 +1,11 @@
 package object
 
 import (
+	"cmp"
 	"io"
+	"math"
 	"slices"
+	"sort"
 )
 
 // Range is the addresses from Start up to, but not including, End.
@@ -14,16 +17,76 @@ func (r Range) Contains(addr uint64) bool { return r.Start <= addr && addr < r.E
 // Size returns the number of addresses in the range.
 func (r Range) Size() uint64 { return r.End - r.Start }
 
-// Segments are the loaded parts of an image. Where they overlap, the first counts.
+func sized(start, size uint64) Range { return Range{start, start + size} }
+
+const (
+	wordSize = 8
+	pageSize = 4096
+	// maxAddress leaves room for an image of 4 GiB.
+	maxAddress = 1<<64 - 1<<34
+)
+
+func roundUp(n, unit uint64) uint64 { return (n + unit - 1) / unit * unit }
+
+// Segment is a part of a file that is loaded into memory.
+type Segment struct {
+	Addr, Offset uint64 // in memory, and in the file
+	// Content has the first FileSize bytes. The rest are zero.
+	Content                  io.ReaderAt
+	FileSize, MemorySize     uint64
+	IsExecutable, IsWritable bool
+}
+
+// Holds reports whether the file gives the byte at addr through this segment.
+func (s Segment) Holds(addr uint64) bool { return addr-s.Addr < s.FileSize }
+
+func (s Segment) held() Range   { return sized(s.Addr, s.FileSize) }
+func (s Segment) loaded() Range { return sized(s.Addr, s.MemorySize) }
+
+// within returns the part of the segment that lies in a range, which may be empty.
+func (s Segment) within(r Range) Segment {
+	skipped := min(max(r.Start, s.Addr)-s.Addr, s.MemorySize)
+	s.Addr += skipped
+	s.Offset += skipped
+	s.MemorySize = min(s.MemorySize-skipped, max(r.End, s.Addr)-s.Addr)
+	s.FileSize = min(s.FileSize-min(skipped, s.FileSize), s.MemorySize)
+	if skipped > 0 && s.FileSize > 0 {
+		s.Content = io.NewSectionReader(s.Content, int64(skipped), int64(s.FileSize))
+	}
+	return s
+}
+
+// Segments are the loaded parts of an image, in order of address. They do not overlap.
 type Segments []Segment
 
-func (s Segments) at(addr uint64) *Segment {
-	for i := range s {
-		if s[i].Holds(addr) {
-			return &s[i]
-		}
+// around returns the segment that addr lies in, or nil.
+func (s Segments) around(addr uint64) *Segment {
+	i := sort.Search(len(s), func(i int) bool { return s[i].Addr > addr }) - 1
+	if i < 0 || !s[i].loaded().Contains(addr) {
+		return nil
 	}
-	return nil
+	return &s[i]
+}
+
+// at is like around for an address whose byte the file gives.
+func (s Segments) at(addr uint64) *Segment {
+	segment := s.around(addr)
+	if segment == nil || !segment.Holds(addr) {
+		return nil
+	}
+	return segment
+}
+
+// overlaid returns the segments with one more, which replaces what they have at its addresses.
+func (s Segments) overlaid(top Segment) (all Segments) {
+	for _, segment := range s {
+		all = append(all, segment.within(Range{0, top.Addr}))
+	}
+	all = append(all, top)
+	for _, segment := range s {
+		all = append(all, segment.within(Range{top.loaded().End, math.MaxUint64}))
+	}
+	return slices.DeleteFunc(all, func(segment Segment) bool { return segment.MemorySize == 0 })
 }
 
 // Read returns the bytes that the file loads at addr: at most size, and fewer where they end.
@@ -33,13 +96,7 @@ func (s Segments) Read(addr, size uint64) []byte {
 		return nil
 	}
 	offset := addr - segment.Addr
-	size = min(size, segment.FileSize-offset, maxSectionSize)
-	const trusted = 1 << 20 // a larger size may be a lie, so memory grows only as bytes come
-	if size > trusted {
-		data, _ := io.ReadAll(io.NewSectionReader(segment.Content, int64(offset), int64(size)))
-		return data
-	}
-	data := make([]byte, size)
+	data := make([]byte, min(size, segment.FileSize-offset, maxSectionSize))
 	n, _ := segment.Content.ReadAt(data, int64(offset))
 	return data[:n]
 }
@@ -84,34 +141,58 @@ func (s Segments) Executable() (ranges []Range) {
 
 // IsConstant reports whether the file gives the byte at addr, and the program cannot write it.
 func (s Segments) IsConstant(addr uint64) bool {
-	return slices.ContainsFunc(s, func(segment Segment) bool { return !segment.IsWritable && segment.Holds(addr) })
+	segment := s.at(addr)
+	return segment != nil && !segment.IsWritable
 }
 
-// IsTruncated reports whether part of the code is missing from the file.
-func (s Segments) IsTruncated() bool {
-	return slices.ContainsFunc(s.Executable(), func(code Range) bool {
-		return code.Size() > 0 && len(s.Read(code.End-1, 1)) == 0
-	})
+// Code returns all that may be instructions, in order. The system ignores sections, so that is all
+// of the executable segments, and also what the file presents as code elsewhere.
+// Of a packed file it is only the stretch of the known functions: compressed code looks like code
+// here and there.
+func (f *File) Code() []Range {
+	pieces := f.allCode()
+	return pieces[:min(len(pieces), maxCodePieces)]
 }
 
-// Code returns the sections that hold instructions, or failing those the executable segments,
-// which may also hold constants. No byte of the file is in two of the ranges.
-func (f *File) Code() (ranges []Range) {
-	// The system ignores sections, so a file may list any: they must account for its entry point.
-	const maxRanges = 256
-	listed := f.image.Code
-	holdsEntry := func(code Range) bool { return f.image.Entry == 0 || code.Contains(f.image.Entry) }
-	if len(listed) > maxRanges || !slices.ContainsFunc(listed, holdsEntry) {
-		listed = f.Executable()
+// maxCodePieces is above the libraries and the generated code of a large process.
+const maxCodePieces = 4096
+
+func (f *File) allCode() []Range {
+	if f.packing() == "" {
+		return f.held(append(f.Executable(), f.image.Code...))
 	}
-	var taken []Range
-	for _, code := range listed[:min(len(listed), maxRanges)] {
-		inFile := Range{f.Offset(code.Start), f.Offset(code.Start) + code.Size()}
-		overlaps := func(known Range) bool { return known.Start < inFile.End && inFile.Start < known.End }
-		if f.at(code.Start) != nil && inFile.Start < inFile.End && !slices.ContainsFunc(taken, overlaps) {
-			ranges = append(ranges, code)
-			taken = append(taken, inFile)
+	known := f.Functions()
+	if len(known) == 0 {
+		return nil
+	}
+	return f.held([]Range{{known[0].Start, known[len(known)-1].End}})
+}
+
+// held returns the parts of some ranges that the file gives: in order, and each within one segment.
+func (s Segments) held(ranges []Range) (parts []Range) {
+	for _, r := range merged(ranges) {
+		first := sort.Search(len(s), func(i int) bool { return s[i].loaded().End > r.Start })
+		for i := first; i < len(s) && s[i].Addr < r.End; i++ {
+			part := Range{max(r.Start, s[i].Addr), min(r.End, s[i].held().End)}
+			if part.Start < part.End {
+				parts = append(parts, part)
+			}
 		}
 	}
-	return ranges
+	return parts
+}
+
+// merged returns the addresses of some ranges as the fewest ranges, in order.
+func merged(ranges []Range) (union []Range) {
+	for _, r := range slices.SortedFunc(slices.Values(ranges), func(a, b Range) int { return cmp.Compare(a.Start, b.Start) }) {
+		last := len(union) - 1
+		switch {
+		case r.End <= r.Start:
+		case last >= 0 && r.Start <= union[last].End:
+			union[last].End = max(union[last].End, r.End)
+		default:
+			union = append(union, r)
+		}
+	}
+	return union
 }

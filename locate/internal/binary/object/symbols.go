@@ -58,8 +58,8 @@ func (f *File) Callee(in *x86.Inst) string {
 		}
 		return ""
 	}
-	const stubSize = 16
-	for code, addr := f.Read(in.Target, stubSize), in.Target; ; {
+	const longestStub = 16
+	for code, addr := f.Read(in.Target, longestStub), in.Target; ; {
 		step, err := x86.Decode(code, addr)
 		if err != nil {
 			return ""
@@ -79,6 +79,14 @@ func (f *File) Clock(linked string) *abi.Clock {
 		return clock
 	}
 	return clocks[Readable(linked)]
+}
+
+// IsStackProbe reports whether a call of addr only touches the pages of a large frame, and leaves
+// every register that matters as it was.
+func (f *File) IsStackProbe(addr uint64) bool {
+	return slices.ContainsFunc(f.ABI().StackProbes, func(probe abi.StackProbe) bool {
+		return string(f.Read(addr, uint64(len(probe.Start)))) == probe.Start || f.Callee(&x86.Inst{Target: addr}) == probe.Name
+	})
 }
 
 var cloneSuffix = regexp.MustCompile(`(\.(constprop|isra|part|cold|lto_priv|llvm|abi0)(\.?\d+)?)+$`)

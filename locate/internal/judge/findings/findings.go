@@ -12,6 +12,7 @@ import (
 
 	"github.com/pinspot/pinspot/locate/internal/binary/controlflow"
 	"github.com/pinspot/pinspot/locate/internal/binary/object"
+	"github.com/pinspot/pinspot/locate/internal/judge/signature"
 	"github.com/pinspot/pinspot/locate/internal/profile"
 	"github.com/pinspot/pinspot/locate/internal/words"
 	"github.com/pinspot/pinspot/locate/report"
@@ -21,7 +22,7 @@ const maxListedLoops = 30
 
 // Draw returns the report of a profile.
 func Draw(p *profile.Profile) *report.Report {
-	d := &drawing{Profile: p, steps: map[*controlflow.Scope]report.Step{}, named: map[*profile.Node][]int{}}
+	d := &drawing{Profile: p, steps: map[*controlflow.Scope]report.Step{}, named: map[*profile.Node][]int{}, sources: map[string][]string{}}
 	d.gatherLoops()
 
 	r := newReport(p)
@@ -58,8 +59,11 @@ type drawing struct {
 	findings []report.Finding
 	named    map[*profile.Node][]int // the findings that name each node
 
-	steps map[*controlflow.Scope]report.Step
-	files []*object.File // those that were asked for names
+	steps   map[*controlflow.Scope]report.Step
+	sources map[string][]string // the lines of each file, by path
+	files   []*object.File      // those that were asked for names
+
+	signer signature.Signer
 }
 
 func newReport(p *profile.Profile) *report.Report {
@@ -97,7 +101,7 @@ func (d *drawing) verdict(unfriendly *pressure) (report.Verdict, string) {
 	switch {
 	case len(d.findings) > 0 && d.findings[0].IsAttack():
 		summary := d.findings[0].Title() + " in " + d.findings[0].Where()
-		if !ran {
+		if !ran || d.findings[0].InnocentReading != "" {
 			return report.Suspicious, "the shape of " + summary
 		}
 		return report.Attack, summary
@@ -110,6 +114,8 @@ func (d *drawing) verdict(unfriendly *pressure) (report.Verdict, string) {
 		return report.CacheUnfriendly, unfriendly.String()
 	case d.Blind != "":
 		return report.Unknown, d.Blind
+	case d.Partial != "":
+		return report.Unknown, "no loop was seen to probe the cache, but not all was observed: " + d.Partial
 	case !ran:
 		return report.Clean, "no loop has the shape of an attack"
 	case d.Cache.Source == profile.NoSource:

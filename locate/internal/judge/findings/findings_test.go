@@ -87,3 +87,29 @@ func TestWhatWasNotMeasuredIsAbsent(t *testing.T) {
 		t.Errorf("got %s", &text)
 	}
 }
+
+func TestOneLoopGetsOneFinding(t *testing.T) {
+	p, loop := oneLoop(profile.Counts{Instructions: 1e6})
+	p.Probes = []profile.Probe{
+		{Technique: technique.PrimeProbe, Node: loop, Repeats: 2000},
+		{Technique: technique.FlushReload, Node: loop, Repeats: 1000},
+	}
+	found := findings.Draw(p).Findings
+	if len(found) != 1 || found[0].Kind != report.FlushReload {
+		t.Errorf("got %+v", found)
+	}
+}
+
+func TestHalvesOnOneLineAreAnAttack(t *testing.T) {
+	for flushed, want := range map[uint64]report.Verdict{72: report.Attack, 128: report.Suspicious} {
+		p, loop := oneLoop(profile.Counts{Instructions: 1e6})
+		p.Probes = []profile.Probe{
+			{Technique: technique.TimedLoad, Node: loop, Repeats: 1000, Targets: []profile.Data{{Mapping: "/file", Offset: 64}}},
+			{Technique: technique.FlushOnly, Node: loop, Repeats: 1000, Targets: []profile.Data{{Mapping: "/file", Offset: flushed}}},
+		}
+		got := findings.Draw(p).Verdict
+		if got != want {
+			t.Errorf("with a flush at %d: %s", flushed, got)
+		}
+	}
+}

@@ -46,7 +46,7 @@ func (d *drawing) step(node *profile.Node) report.Step {
 	if own.Line > 0 {
 		step.File = filepath.Base(own.File)
 		step.Path = own.File
-		step.Line = own.Line
+		step.Line = d.statementLine(scope, own)
 	}
 	for i, callee := range frames[1:] {
 		call := report.InlinedCall{Function: callee.Function, File: filepath.Base(frames[i].File), Line: frames[i].Line}

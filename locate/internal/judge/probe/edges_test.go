@@ -169,7 +169,10 @@ func TestPrimeProbeAtItsEdges(t *testing.T) {
 		{"MaxPrimedSetSize", 512, 513, func(p *program, n int) { primedWalk(p, colliding(n), colliding(n), usual) }},
 		{"PrimedWalksShare", 21, 20, func(p *program, n int) { primedWalk(p, colliding(100), colliding(100), n) }},
 		{"PrimedMissesShare", 75, 74, func(p *program, n int) { primedWalk(p, colliding(n), colliding(100), usual) }},
-		{"MaxWordsUsed", 3, 4, func(p *program, n int) { timedWalk(p, colliding(8), spaced(pool, n, 8)) }},
+		{"MaxWordsUsed", 3, 4, func(p *program, n int) { timedWalk(p, colliding(8), spaced(pool, n, 8), spaced(pool+page, n, 8)) }},
+		{"lines that are used in full", 1, 2, func(p *program, n int) {
+			timedWalk(p, colliding(8), spaced(pool, 8, 8), spaced(pool+page, 8*(n-1), 8))
+		}},
 		{"MaxPasses, over 8 lines", 64, 65, func(p *program, n int) { timedWalk(p, slices.Repeat(colliding(8), 9)[:n]) }},
 		{"MaxOtherLinesShare, of 20", 14, 15, func(p *program, n int) { timedWalk(p, colliding(20), scattered(n)) }},
 		{"MinCrowdedShare, of 8 accesses", 71, 72, func(p *program, n int) {

@@ -87,6 +87,7 @@ func (t *Thread) tallyLoneRead(v *interval, read timedUse) {
 	if slices.ContainsFunc(t.lastTimed, collides) {
 		tally.afterCollider++
 	}
+	t.consider(timedRead, v.loop, tally)
 }
 
 // innermostLoop returns the innermost loop around a node, or without one its function.

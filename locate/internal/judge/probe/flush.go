@@ -14,6 +14,8 @@ type flushes struct {
 	maybe [filterWords]uint64
 	// count is of all flushes, and writeBacks of those whose line was not known to be clean.
 	count, writeBacks uint64
+	// uses counts the first touches of flushed lines, and the flushes that were timed.
+	uses uint64
 }
 
 func newFlushes() flushes {
@@ -27,12 +29,14 @@ type flushedLine struct {
 	// unprobed counts the clean flushes that no timed reload has answered. It passes 1 only when
 	// another thread flushes, whose trace comes in pieces of its own.
 	unprobed uint64
+	wasUsed  bool // ever, by any thread
 
 	// The latest flush.
 	flusher                  *Thread
 	flush                    moment
 	flushAt                  profile.Place
 	countThen, writeBackThen uint64
+	usesThen                 uint64
 
 	// Since then.
 	isDirty, wasProbed bool
@@ -41,15 +45,30 @@ type flushedLine struct {
 }
 
 type moment struct {
-	node                     *profile.Node
-	instructions, timerReads uint64
+	node                               *profile.Node
+	instructions, timerReads, syscalls uint64
 }
 
-func (t *Thread) now() moment { return moment{t.node, t.blockEnd, t.timerReads} }
+func (t *Thread) now() moment { return moment{t.node, t.blockEnd, t.timerReads, t.syscalls} }
 
 type flushedUse struct {
 	addr uint64
 	line *flushedLine
+
+	// Since the line's last flush: the instructions for each line of the round, whether the thread
+	// gave way to others, and whether it used the line.
+	pace                uint64
+	gaveWay, wasTouched bool
+}
+
+func (t *Thread) useOf(addr uint64, l *flushedLine, wasTouched bool) flushedUse {
+	use := flushedUse{addr: addr, line: l, wasTouched: wasTouched}
+	use.gaveWay = l.flusher != t || l.flush.syscalls != t.syscalls
+	if !use.gaveWay {
+		linesInRound := max(1, l.neighbours/max(1, l.cleanFlushes))
+		use.pace = (t.blockEnd - l.flush.instructions) / linesInRound
+	}
+	return use
 }
 
 func (f *flushes) bit(line uint64) (*uint64, uint64) {
@@ -77,8 +96,9 @@ func (t *Thread) Flush(addr uint64, at profile.Place) {
 		l.neighbours += f.count - l.countThen
 		l.writeBacks += f.writeBacks - l.writeBackThen
 		t.judgeHammering(addr, l)
+		t.judgeIdleFlush(addr, l)
 		if v.isOpen && len(v.flushes) <= technique.MaxTimedFlushes {
-			v.flushes = append(v.flushes, flushedUse{addr, l})
+			v.flushes = append(v.flushes, t.useOf(addr, l, l.touches > 0))
 		}
 	}
 	l.flusher = t
@@ -86,6 +106,7 @@ func (t *Thread) Flush(addr uint64, at profile.Place) {
 	l.flushAt = at
 	l.countThen = f.count
 	l.writeBackThen = f.writeBacks
+	l.usesThen = f.uses
 	l.isDirty = false
 	l.wasProbed = false
 	l.touches = 0
@@ -108,26 +129,29 @@ func (t *Thread) useFlushed(use Use) (isFirst bool) {
 	l.touches++
 	if l.touches == 1 {
 		l.reload = t.now()
+		l.wasUsed = true
+		t.space.flushes.uses++
 	}
 	if use.Writes {
 		l.isDirty = true
 	} else {
-		t.noteReload(use.Addr, l)
+		t.noteReload(use.Addr, l, l.touches > 1)
 	}
 	return l.touches == 1
 }
 
 // Call notes that the thread has called the code at addr, which can be flushed and timed like data.
 func (t *Thread) Call(addr uint64) {
-	if l := t.flushedLineAt(addr); l != nil {
-		t.noteReload(addr, l)
+	l := t.flushedLineAt(addr)
+	if l != nil {
+		t.noteReload(addr, l, false)
 	}
 }
 
-func (t *Thread) noteReload(addr uint64, l *flushedLine) {
+func (t *Thread) noteReload(addr uint64, l *flushedLine, wasTouched bool) {
 	v := &t.interval
 	if v.isOpen && l.unprobed > 0 && len(v.reloads) <= technique.MaxTimedLines {
-		v.reloads = append(v.reloads, flushedUse{addr, l})
+		v.reloads = append(v.reloads, t.useOf(addr, l, wasTouched))
 	}
 }
 
@@ -146,21 +170,34 @@ func (t *Thread) judgeHammering(addr uint64, l *flushedLine) {
 	isInStep := loop == innermostLoop(t.node) && loop == innermostLoop(l.reload.node)
 	if lines <= technique.MaxHammeredLines || isInStep {
 		span := (t.blockEnd - l.flush.instructions) / lines
-		t.tally(hammered, loop, addr, span).flushed = l
+		counted := t.tally(hammered, loop, addr, span)
+		counted.flushed = l
+		t.consider(hammered, loop, counted)
+	}
+}
+
+// judgeIdleFlush looks for a round over a few lines in which none was used, written or timed.
+func (t *Thread) judgeIdleFlush(addr uint64, l *flushedLine) {
+	f := &t.space.flushes
+	isIdle := !l.wasUsed && !l.wasProbed && f.uses == l.usesThen && f.writeBacks == l.writeBackThen
+	if isIdle && l.flusher == t && f.count-l.countThen <= technique.MaxHammeredInStep {
+		t.tally(idleFlush, innermostLoop(t.node), addr, 0).flushed = l
 	}
 }
 
 // judgeFlushes looks in a closed interval for a timed reload or a timed flush.
 func (t *Thread) judgeFlushes(v *interval) {
 	isFew := len(v.reloads) <= technique.MaxTimedLines && len(v.flushes) <= technique.MaxTimedFlushes
+	if !v.isGap() && v.isTight() {
+		t.space.flushes.uses += uint64(len(v.flushes))
+	}
 	if v.isGap() || !v.isTight() || !isFew || v.hasWriteBack {
 		return
 	}
 	switch {
 	case len(v.reloads) == 0:
 		for _, flush := range v.flushes {
-			flush.line.wasProbed = true
-			t.tallyTimed(timedFlush, v, flush.addr).flushed = flush.line
+			t.tallyProbe(timedFlush, v, flush)
 		}
 	case v.isChained && len(v.flushes) > 0: // hammering that keeps an eye on the time
 	default:
@@ -179,6 +216,18 @@ func (t *Thread) tallyReload(v *interval, reload flushedUse) {
 	if l.flusher == t {
 		l.unprobed = 0
 	}
-	l.wasProbed = true
-	t.tallyTimed(timedReload, v, reload.addr).flushed = l
+	t.tallyProbe(timedReload, v, reload)
+}
+
+func (t *Thread) tallyProbe(a act, v *interval, use flushedUse) {
+	use.line.wasProbed = true
+	counted := t.tallyTimed(a, v, use.addr)
+	counted.flushed = use.line
+	if use.gaveWay || use.pace > 2*v.span+technique.MaxInstructionsPerAccess { // a span holds one timer's function
+		counted.waited++
+	}
+	if use.wasTouched {
+		counted.touched++
+	}
+	t.consider(a, v.loop, counted)
 }

@@ -3,12 +3,16 @@
 // It rests on two things that ordinary programs do not do over and over: to flush or evict the same
 // clean lines, and to put a timer around almost nothing but a use of those lines. It does not ask
 // the simulated cache, so its answer is the same for every geometry.
+//
+// A profiled program can do both by chance. So a few rounds of each loop that might meet a rule are
+// recorded, and package dataflow says what became of its values and its times.
 package probe
 
 import (
 	"github.com/pinspot/pinspot/locate/internal/process/cache"
 	"github.com/pinspot/pinspot/locate/internal/process/layout"
 	"github.com/pinspot/pinspot/locate/internal/profile"
+	"github.com/pinspot/pinspot/locate/internal/technique"
 )
 
 // watchedAfterProbe is for how many instructions a thread's accesses are followed after it has timed
@@ -19,28 +23,42 @@ const watchedAfterProbe = 50_000_000
 type Detector struct {
 	geometry cache.Geometry
 	tallies  bounded[tallyKey, tally]
+	studies  map[group]*study
+	recorded int // the steps of all of them
 }
 
 // New returns a Detector, which uses the geometry only to describe eviction sets.
 func New(geometry cache.Geometry) *Detector {
-	return &Detector{geometry: geometry, tallies: newBounded[tallyKey](func(t *tally) uint64 { return t.count })}
+	tallies := newBounded[tallyKey](func(t *tally) uint64 { return t.count })
+	return &Detector{geometry: geometry, tallies: tallies, studies: map[group]*study{}}
+}
+
+// Layout tells what is mapped at an address.
+type Layout interface {
+	Spot(addr uint64) layout.Spot
+	// IsShared reports whether other processes can map the same memory.
+	IsShared(addr uint64) bool
 }
 
 // Space is the memory that some threads share.
 type Space struct {
-	// Layout names addresses, and must be kept current.
-	Layout *layout.Layout
+	// Layout must be kept current.
+	Layout Layout
 
 	detector   *Detector
 	id         int
 	flushes    flushes
 	firstLevel *firstLevel // nil until a thread is watched
 	counters   []counter
+
+	watched      map[uint64]*watchedLine
+	watchedSets  uint64 // a bit for the set of each, which spares most accesses the table
+	hasTimedWalk bool
 }
 
 // NewSpace returns a space with an id of its own.
 func (d *Detector) NewSpace(id int) *Space {
-	return &Space{detector: d, id: id, flushes: newFlushes()}
+	return &Space{detector: d, id: id, flushes: newFlushes(), watched: map[uint64]*watchedLine{}}
 }
 
 // Thread follows one thread. It must hear of every flush and timer read, and of all else while it
@@ -54,6 +72,10 @@ type Thread struct {
 	blockEnd   uint64 // and up to its end
 	watchUntil uint64
 
+	recording       recording
+	lookedForWrites uint64 // in instructions
+
+	syscalls    uint64
 	timerReads  uint64
 	interval    interval
 	loneReads   uint64   // the intervals that read only a few lines
@@ -66,7 +88,7 @@ func (s *Space) NewThread() *Thread { return &Thread{space: s} }
 
 // IsWatching reports whether what the thread does next could be part of a probe.
 func (t *Thread) IsWatching() bool {
-	return t.blockEnd < t.watchUntil || t.space.flushes.count > 0 || len(t.space.counters) > 0
+	return t.blockEnd < t.watchUntil || t.space.flushes.count > 0 || len(t.space.counters) > 0 || t.looksForWrites()
 }
 
 // Step begins a block of instructions, which runs in node with depth calls outstanding.
@@ -75,6 +97,9 @@ func (t *Thread) Step(node *profile.Node, depth, instructions int, isHeader bool
 	t.depth = depth
 	t.blockStart = t.blockEnd
 	t.blockEnd += uint64(instructions)
+	if t.space.hasTimedWalk {
+		t.lookedForWrites += uint64(instructions)
+	}
 	if isHeader {
 		t.interval.noteHeader(node)
 	}
@@ -94,6 +119,9 @@ type Use struct {
 // Access notes a use of memory, and reports whether it is the first since its line was flushed.
 func (t *Thread) Access(use Use) (wasFlushed bool) {
 	wasFlushed = t.useFlushed(use)
+	if t.mayBeWatched(use) {
+		t.useWatched(use)
+	}
 	if use.Incidental || t.blockEnd >= t.watchUntil {
 		return wasFlushed
 	}
@@ -108,10 +136,24 @@ func (t *Thread) Access(use Use) (wasFlushed bool) {
 func (t *Thread) Fence() { t.interval.isFenced = true }
 
 // Syscall notes a system call, which takes far longer than any miss.
-func (t *Thread) Syscall() { t.interval.isOpen = false }
+func (t *Thread) Syscall() {
+	t.syscalls++
+	t.interval.isOpen = false
+}
 
 // Input notes a system call by which the kernel may write to memory, which no trace shows.
 func (t *Thread) Input() { t.space.flushes.writeBacks++ }
+
+// Receive notes a buffer that the kernel fills.
+func (t *Thread) Receive(addr, size uint64) {
+	if t.space.flushes.count == 0 && len(t.space.watched) == 0 {
+		return
+	}
+	lines := min((addr%cache.LineSize+size+cache.LineSize-1)/cache.LineSize, technique.MaxWatchedLines)
+	for i := range lines {
+		t.Access(Use{Addr: addr + i*cache.LineSize, Writes: true, Incidental: true})
+	}
+}
 
 // Timer is a reading of time.
 type Timer struct {
@@ -135,6 +177,7 @@ func (t *Thread) ReadTimer(timer Timer) {
 		t.judgeEvictions(v)
 	}
 	v.open(t, timer, now)
+	t.noteTimerInStudies()
 	t.watchUntil = max(t.watchUntil, t.blockEnd+maxIntervalInstructions)
 }
 

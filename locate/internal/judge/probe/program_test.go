@@ -105,7 +105,7 @@ func (p *program) timedOneByOne(addrs []uint64) {
 }
 
 func (p *program) shows(kind technique.Kind) bool {
-	probes := p.detector.Conclude(func(layout.Spot) profile.Data { return profile.Data{} })
+	probes := p.detector.Conclude(func(layout.Spot) profile.Data { return profile.Data{} }).Probes
 	return slices.ContainsFunc(probes, func(found profile.Probe) bool { return found.Technique == kind })
 }
 

@@ -19,6 +19,8 @@ var rules = []struct {
 	{timedRead, technique.EvictReload, each((*tally).isEvictedOnPurpose)},
 	{timedRead, technique.PrimeProbe, setsTimedByLine},
 	{timedSet, technique.PrimeProbe, each((*tally).isEvictionSet)},
+	{timedRead, technique.TimedLoad, each((*tally).isOnlyTimed)},
+	{idleFlush, technique.FlushOnly, each((*tally).isOnlyFlushed)},
 }
 
 func each(test func(*tally) bool) func([]*tally) []*tally {
@@ -40,6 +42,12 @@ func (t *tally) isAmongCleanLines() bool {
 func (t *tally) isHammeredOften() bool {
 	return technique.MinHammeredShare.IsReached(t.count, t.flushed.cleanFlushes)
 }
+
+func (t *tally) isOnlyFlushed() bool {
+	return !t.flushed.wasUsed && technique.UsualShare.IsReached(t.count, t.flushed.cleanFlushes)
+}
+
+func (t *tally) isOnlyTimed() bool { return t.isShared && t.isSparse() && !t.isEvictedOnPurpose() }
 
 func (t *tally) isSparse() bool { return bits.OnesCount8(t.words) <= technique.MaxWordsUsed }
 
@@ -84,8 +92,11 @@ func areTimedAsASet(lines []*tally) bool {
 func joinSet(lines []*tally) *tally {
 	set := *lines[0]
 	set.spots = slices.Clone(set.spots)
+	set.watched = slices.Clone(set.watched)
 	var distances uint64
 	for _, t := range lines[1:] {
+		set.fenced += t.fenced
+		set.watched = append(set.watched, t.watched...)
 		set.count += t.count
 		set.span += t.span
 		set.spots = append(set.spots, t.spots...)

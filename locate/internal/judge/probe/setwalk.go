@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/pinspot/pinspot/locate/internal/process/cache"
@@ -12,7 +13,7 @@ type setWalk struct {
 	addrs        []uint64 // one in each line
 	sets, uses   int
 	otherLines   int
-	words        uint8 // a bit for each word of a line that is used
+	words        uint8 // a bit for each word that several of the lines use
 	hash, stride uint64
 }
 
@@ -28,14 +29,14 @@ func (t *Thread) judgeSetWalk(v *interval) bool {
 
 	t.watchUntil = t.blockEnd + watchedAfterProbe
 	tally := t.tallyAs(timedSet, v.loop, walk.hash, walk.addrs[0], v.span)
-	tally.timer = v.timer
+	tally.noteWindow(t, v)
 	tally.words |= walk.words
 	serial := t.space.firstLevel.sets[setOf(walk.addrs[0])].serial
 	if technique.PrimedMissesShare.IsReached(serial-tally.serial, uint64(walk.setSize())) {
 		tally.primed++
 	}
 	tally.serial = serial
-	if tally.count == technique.MinRecurrence { // most walks never recur, and need no names
+	if tally.count == studyAfter { // most walks never recur, and need no names
 		tally.sets = walk.sets
 		tally.setSize = walk.setSize()
 		tally.stride = walk.stride
@@ -43,6 +44,7 @@ func (t *Thread) judgeSetWalk(v *interval) bool {
 			tally.spots = append(tally.spots, t.space.Layout.Spot(addr))
 		}
 	}
+	t.consider(timedSet, v.loop, tally)
 	return true
 }
 
@@ -99,14 +101,29 @@ func collidingLines(body []timedUse) (walk setWalk) {
 		walk.hash = (walk.hash ^ lineOf(addr)) * fnvPrime
 		distances |= lineOf(addr) - origin[setOf(addr)]
 	}
+	words := make([]uint8, len(walk.addrs))
 	for _, use := range body {
 		if lines[setOf(use.Addr)] >= technique.MinWays {
 			walk.uses++
-			walk.words |= wordOf(use.Addr)
+			i, _ := slices.BinarySearchFunc(walk.addrs, lineOf(use.Addr), compareWithLine)
+			words[i] |= wordOf(use.Addr)
 		}
 	}
+	walk.words = commonWords(words)
 	walk.stride = strideOf(distances)
 	return walk
+}
+
+func compareWithLine(addr, line uint64) int { return cmp.Compare(lineOf(addr), line) }
+
+// commonWords returns those that more than one line uses. A table of pointers to the set may lie in it.
+func commonWords(byLine []uint8) (common uint8) {
+	var seen uint8
+	for _, words := range byLine {
+		common |= seen & words
+		seen |= words
+	}
+	return common
 }
 
 // strideOf returns in bytes the largest power of two that divides some distances in lines, given

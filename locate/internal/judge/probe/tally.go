@@ -12,13 +12,13 @@ const (
 	timedReload act = iota // of a line that was flushed
 	timedFlush
 	hammered
+	idleFlush // of a line that nothing has used since the last
 	timedRead // of a line that was not flushed
 	timedSet
 )
 
 type tallyKey struct {
-	act     act
-	loop    *profile.Node
+	group
 	space   int
 	subject uint64 // a line, or the hash of a set
 }
@@ -31,7 +31,13 @@ type tally struct {
 	timer Timer
 	words uint8 // a bit for each word of a line that was used
 
-	flushed *flushedLine
+	isShared bool // its first line is memory that other processes can map
+	flushed  *flushedLine
+	watched  []*watchedLine // once it is a candidate
+
+	lastWindow uint64
+	// How many had a fence. For a flushed line, how many came after a wait, and after an untimed use.
+	fenced, waited, touched uint64
 
 	// For timedRead, how many came after: an eviction aimed at the line's set; any eviction that
 	// looks deliberate; the same period as the last; a timed read of another line of the set.
@@ -47,9 +53,10 @@ type tally struct {
 }
 
 func (t *Thread) tallyAs(a act, loop *profile.Node, subject, addr, span uint64) *tally {
-	counted, isNew := t.space.detector.tallies.at(tallyKey{a, loop, t.space.id, subject})
+	counted, isNew := t.space.detector.tallies.at(tallyKey{group{a, loop}, t.space.id, subject})
 	if isNew {
 		counted.spots = []layout.Spot{t.space.Layout.Spot(addr)}
+		counted.isShared = t.space.Layout.IsShared(addr)
 	}
 	counted.count++
 	counted.span += span
@@ -63,8 +70,16 @@ func (t *Thread) tally(a act, loop *profile.Node, addr, span uint64) *tally {
 
 func (t *Thread) tallyTimed(a act, v *interval, addr uint64) *tally {
 	counted := t.tally(a, v.loop, addr, v.span)
-	counted.timer = v.timer
+	counted.noteWindow(t, v)
 	return counted
+}
+
+func (t *tally) noteWindow(thread *Thread, v *interval) {
+	t.timer = v.timer
+	t.lastWindow = thread.timerReads - 1
+	if v.isFenced {
+		t.fenced++
+	}
 }
 
 func (t *tally) firstAddr() uint64 { return t.spots[0].Addr }

@@ -32,10 +32,7 @@ func (c Command) Start(attributes *syscall.SysProcAttr) (*exec.Cmd, error) {
 	if errors.Is(cmd.Err, exec.ErrNotFound) {
 		return nil, fmt.Errorf("%s: no such program in PATH; for a file in this folder write ./%[1]s", c.Args[0])
 	}
-	path := cmd.Path
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(c.Dir, path)
-	}
+	path := c.pathOf(cmd)
 	if err := checkProgram(path); err != nil {
 		return nil, fmt.Errorf("%s: %w", c.Args[0], err)
 	}
@@ -53,6 +50,13 @@ func (c Command) Start(attributes *syscall.SysProcAttr) (*exec.Cmd, error) {
 		return nil, fmt.Errorf("%s: %w", c.Args[0], explainStart(path, err))
 	}
 	return cmd, nil
+}
+
+func (c Command) pathOf(cmd *exec.Cmd) string {
+	if filepath.IsAbs(cmd.Path) {
+		return cmd.Path
+	}
+	return filepath.Join(c.Dir, cmd.Path)
 }
 
 func checkProgram(path string) error {

@@ -86,8 +86,7 @@ func (f *Files) Data(s Spot) profile.Data {
 	data := profile.Data{
 		Mapping: s.region.Name,
 		Offset:  s.region.Offset + s.Addr - s.region.Start,
-		// A page of a file that is never written is the page cache's own.
-		Shared: s.region.Shared || s.region.IsFile() && s.region.Protection&Writable == 0,
+		Shared:  s.region.isShared(),
 	}
 	if s.image != nil {
 		file := s.image.Program.File

@@ -37,6 +37,9 @@ type Region struct {
 // IsFile reports whether a file backs the region.
 func (r *Region) IsFile() bool { return r.Name != "" && r.Name[0] == '/' }
 
+// isShared takes a page of a file that is never written for the page cache's own.
+func (r *Region) isShared() bool { return r.Shared || r.IsFile() && r.Protection&Writable == 0 }
+
 // Image is an ELF file as loaded.
 type Image struct {
 	object.Range
@@ -57,6 +60,12 @@ func (l *Layout) RegionAt(addr uint64) *Region {
 		return l.regions[i]
 	}
 	return nil
+}
+
+// IsShared reports whether other processes can map the memory at addr.
+func (l *Layout) IsShared(addr uint64) bool {
+	region := l.RegionAt(addr)
+	return region != nil && region.isShared()
 }
 
 func (l *Layout) firstEndingAfter(addr uint64) int {

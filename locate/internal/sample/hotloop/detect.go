@@ -10,18 +10,22 @@ import (
 )
 
 // detect puts a replay through the detector that tracing uses.
-func detect(s *space.Space, events []replay.Event, nodes *contexts) []profile.Probe {
+func detect(s *space.Space, run *replay.Replay, nodes *contexts) probe.Conclusion {
 	detector := probe.New(nil)
 	memory := detector.NewSpace(0)
-	memory.Layout = &layout.Layout{}
+	memory.Layout = sampledLayout{s}
 	thread := memory.NewThread()
-	step := 0
-	for i := range events {
-		e := &events[i]
+	step, progress := 0, 0
+	for i := range run.Events {
+		e := &run.Events[i]
 		at := nodes.of(&e.At)
 		elapsed := max(0, e.Step-step)
 		step += elapsed
 		thread.Step(at.node, at.depth, elapsed, e.Kind == replay.Iteration)
+		if thread.IsRecording() {
+			thread.Record(run.Path[progress:e.Progress])
+		}
+		progress = e.Progress
 		switch {
 		case e.Kind == replay.Timer:
 			thread.ReadTimer(probe.Timer{Name: e.Clock, At: e.At.Instruction(), Index: elapsed})
@@ -44,6 +48,16 @@ func detect(s *space.Space, events []replay.Event, nodes *contexts) []profile.Pr
 		}
 	}
 	return detector.Conclude(func(spot layout.Spot) profile.Data { return s.Data(spot.Addr &^ (cache.LineSize - 1)) })
+}
+
+// A sampledLayout leaves the naming of spots to the space.
+type sampledLayout struct{ *space.Space }
+
+func (sampledLayout) Spot(addr uint64) layout.Spot { return layout.Spot{Addr: addr} }
+
+func (l sampledLayout) IsShared(addr uint64) bool {
+	m := l.MappingAt(addr)
+	return m != nil && (m.Shared || m.IsFile() && !m.Writable)
 }
 
 // contexts gives the events of one replay their nodes, in a tree of its own.

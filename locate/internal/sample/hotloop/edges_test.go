@@ -41,8 +41,10 @@ func isFound(j *Judge) bool {
 }
 
 // isFoundAfter reports whether the shape of the loop stands, once replays gave its flush a history.
-func isFoundAfter(history flushHistory) bool {
-	j, loop := sampled(10, 0)
+func isFoundAfter(history flushHistory) bool { return isFoundWith(100, history) }
+
+func isFoundWith(samples int, history flushHistory) bool {
+	j, loop := sampled(samples, 0)
 	const flushAt = codeStart + 10
 	j.replays.flushes[operation{profile.Place{Addr: flushAt}, loop}] = &history
 	return isFound(j)
@@ -54,10 +56,9 @@ func TestLimitsAtTheirEdges(t *testing.T) {
 		inside, outside int
 		holds           func(n int) bool
 	}{
-		{"MinSamples", 2, 1, func(n int) bool {
-			j, _ := sampled(n, 10)
-			return isFound(j)
-		}},
+		{"MinSamples", 2, 1, func(n int) bool { return isFoundWith(n, flushHistory{hasRecurred: true}) }},
+		{"MinUnprovenSamples", 10, 9, func(n int) bool { return isFoundWith(n, flushHistory{}) }},
+		{"MaxProbesPerSample, over 500 lines", 40, 39, func(n int) bool { return isFoundWith(n, flushHistory{longestSweep: 500}) }},
 		{"MinSamples in the probing", 2, 1, func(n int) bool {
 			j, loop := sampled(10, 0)
 			j.counts.blocks[blockInLoop{loop.Graph.BlockAt(codeStart), loop}] = uint64(n)

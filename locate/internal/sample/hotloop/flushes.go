@@ -27,6 +27,17 @@ type flushHistory struct {
 	dirty int // of a line that had been written
 	// longestSweep is the most lines that one replay flushed without coming back to any.
 	longestSweep int
+	// hasRecurred means that one replay flushed a clean line as often as an attack must.
+	hasRecurred bool
+}
+
+// samplesNeeded returns how many a loop must have to be accused of this flushing.
+func (f *flushHistory) samplesNeeded() uint64 {
+	if f.hasRecurred {
+		return technique.MinSamples
+	}
+	probes := max(len(f.lines), f.longestSweep) * technique.MinRecurrence
+	return uint64(max(technique.MinUnprovenSamples, probes/technique.MaxProbesPerSample))
 }
 
 // isWriteBack goes by the majority, since a replay that starts between a write and its flush misses the write.
@@ -139,6 +150,7 @@ func (f *flushHistory) add(s *space.Space, lines map[uint64]*line) {
 		f.clean += l.clean
 		f.dirty += l.dirty
 		recurs = recurs || l.clean > 0
+		f.hasRecurred = f.hasRecurred || l.clean >= technique.MinRecurrence
 		if l.clean > l.dirty || l.isSure && l.dirty == 0 {
 			f.lines.add(s, number*cache.LineSize)
 		}
@@ -156,6 +168,7 @@ func (h flushHistories) sum(flushes map[operation]bool) flushHistory {
 			maps.Copy(sum.lines, f.lines)
 			sum.clean += f.clean
 			sum.dirty += f.dirty
+			sum.hasRecurred = sum.hasRecurred || f.hasRecurred
 			sum.longestSweep = max(sum.longestSweep, f.longestSweep)
 		}
 	}

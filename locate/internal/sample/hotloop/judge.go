@@ -5,7 +5,8 @@
 //
 // The shape of a loop's instructions speaks where replays cannot: without registers, or once the
 // process's memory is gone. Even a short replay then names lines, and overrules a shape whose lines
-// turn out to be written, or never to come up again.
+// turn out to be written, or never to come up again. A shape without a flush is never more than
+// suspicious unless a replay sees its lines collide.
 package hotloop
 
 import (
@@ -58,6 +59,7 @@ func (j *Judge) Observe(s *space.Space, stack *space.Stack) {
 	if innermost == nil || !canReplay(stack) {
 		return
 	}
+	j.replays.checkPremises(s)
 	account := j.budget.accountOf(s.PID, innermost, near.any())
 	if !j.budget.allows(account) {
 		return
@@ -100,26 +102,26 @@ func (j *Judge) Conclude() (found []Finding, warnings []string) {
 	return wholes, j.shapes.warnings
 }
 
-// probeOf believes the replays, unless only the shape shows a timer: a replay does not know a
-// counting thread for one.
+// probeOf believes the replays, unless they show less of the attack than the shape does: a replay
+// does not know a counting thread for a timer, and may end before the other half.
 func (j *Judge) probeOf(hot *loop, readsShapes bool) *profile.Probe {
 	replayed := j.fromReplays(hot.scope)
-	if !readsShapes || isTimed(replayed) {
+	if !readsShapes || replayed != nil && replayed.Technique.IsTimed() {
 		return replayed
 	}
 	shaped := j.fromShape(hot)
-	if replayed == nil || isTimed(shaped) {
+	if replayed == nil || isWhole(shaped) && (shaped.Technique.IsTimed() || !isWhole(replayed)) {
 		return shaped
 	}
 	return replayed
 }
 
-func isTimed(p *profile.Probe) bool { return p != nil && p.Technique.IsTimed() }
+func isWhole(p *profile.Probe) bool { return p != nil && !p.Technique.IsHalf() }
 
 func (j *Judge) isMostlyExplained() bool {
 	for key := range j.replays.probes {
 		hot := j.counts.loops[key.loop]
-		if hot != nil && key.kind.IsTimed() && explainedShare.IsExceeded(hot.samples, j.counts.total) {
+		if hot != nil && key.kind.IsTimed() && !key.kind.IsHalf() && explainedShare.IsExceeded(hot.samples, j.counts.total) {
 			return true
 		}
 	}
@@ -130,6 +132,10 @@ func (j *Judge) isMostlyExplained() bool {
 // looks like an attack of its own only because a short replay or a shape did not reach the rest.
 func (f Finding) isPartOf(other Finding) bool {
 	sharesFlush := f.FlushAt.Addr != 0 && f.FlushAt == other.FlushAt
+	isTargetOfOther := func(line profile.Data) bool { return slices.Contains(other.Targets, line) }
+	if !isWhole(&f.Probe) && isWhole(&other.Probe) && slices.ContainsFunc(f.Targets, isTargetOfOther) {
+		return true
+	}
 	switch f.Technique.PartOf(other.Technique) {
 	case technique.SameLines:
 		return sharesFlush

@@ -1,11 +1,14 @@
 package hotloop
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/pinspot/pinspot/locate/internal/profile"
 	"github.com/pinspot/pinspot/locate/internal/static/shape"
+	"github.com/pinspot/pinspot/locate/internal/words"
 )
 
 // minTimerSamples earn a binary the search for shapes without a flush, which is dearer.
@@ -27,11 +30,16 @@ func (r *shapeReader) shapesOf(hot *loop) []*shape.Shape {
 	if hot.nearTimer >= minTimerSamples && len(shapes) == 0 {
 		shapes = hot.binary.Shapes()
 	}
-	warning := hot.binary.File.Path + " is too complex to judge whole from its instructions"
-	if hot.binary.Judge.GaveUp() && !slices.Contains(r.warnings, warning) {
-		r.warnings = append(r.warnings, warning)
+	if hot.binary.Judge.GaveUp() {
+		r.warn(hot.binary.File.Path + " is too complex to judge whole from its instructions")
 	}
 	return shapes
+}
+
+func (r *shapeReader) warn(warning string) {
+	if !slices.Contains(r.warnings, warning) {
+		r.warnings = append(r.warnings, warning)
+	}
 }
 
 // fromShape returns the probe of a shape that ran, and that no replay contradicts.
@@ -42,11 +50,34 @@ func (j *Judge) fromShape(hot *loop) *profile.Probe {
 		}
 		seen := j.replays.flushes.sum(operationsOf(s.Flushes))
 		isContradicted := seen.isWriteBack() || seen.isSweep() || j.replays.clears(s)
-		if !isContradicted && j.counts.wasSampled(blocksOf(s)) {
-			return probeOfShape(s, hot, seen)
+		if isContradicted || !j.counts.wasSampled(blocksOf(s)) {
+			continue
 		}
+		if hot.samples < seen.samplesNeeded() {
+			j.shapes.warn(fmt.Sprintf("the loop at %#x has the shape of %s, but its %s cannot show that it repeats as an attack does: "+
+				"sample a longer run, or trace it", s.Loop.Header, s.Technique.Title(), words.Plural(hot.samples, "sample")))
+			continue
+		}
+		if len(s.Flushes) == 0 && !s.Technique.IsHalf() {
+			return j.replays.probeOfEviction(s, hot)
+		}
+		return probeOfShape(s, hot, seen)
 	}
 	return nil
+}
+
+// probeOfEviction leaves it to the replays whether a shape without a flush is an attack, since only
+// they see the lines collide.
+func (r *replayEvidence) probeOfEviction(s *shape.Shape, hot *loop) *profile.Probe {
+	key := probeKey{s.Loop, s.Technique}
+	glimpse, isSeen := r.glimpses[key]
+	if !isSeen {
+		probe := probeOfShape(s, hot, flushHistory{})
+		const unseen = "The samples do not show that its lines collide, so it may be any profiled walk."
+		probe.InnocentReading = cmp.Or(probe.InnocentReading, unseen)
+		return probe
+	}
+	return r.withDoubts(key, asReplayed(glimpse))
 }
 
 func probeOfShape(s *shape.Shape, hot *loop, seen flushHistory) *profile.Probe {
@@ -82,12 +113,15 @@ func blocksOf(s *shape.Shape) map[blockInLoop]bool {
 	return blocks
 }
 
-// clears reports whether whole replays went through all of a shape and saw no probe.
+// clears reports whether replays found a shape's loop ordinary, or went through all of it and saw no probe.
 func (r *replayEvidence) clears(s *shape.Shape) bool {
+	if r.ordinary[probeKey{s.Loop, s.Technique}] {
+		return true
+	}
 	for at := range operationsOf(slices.Concat(s.Flushes, s.Timers)) {
 		if !r.cleared[at] {
 			return false
 		}
 	}
-	return len(s.Flushes) > 0
+	return len(s.Flushes)+len(s.Timers) > 0
 }

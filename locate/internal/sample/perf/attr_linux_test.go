@@ -122,7 +122,7 @@ func TestAttrsAreThoseThatPerfAsksFor(t *testing.T) {
 		}
 	}
 	const tracking = TrackCode | TrackData | TrackModes | TrackNames | TrackExec | TrackTasks
-	for name, event := range map[string]Event{"cpu-clock:u": CPUClock, "cache-misses:uppp": CacheMisses} {
+	for name, event := range map[string]Event{"cpu-clock:u": CPUClock, "cache-misses:u": CacheMisses} {
 		got := plan.samplerAttr(Sampled{event, 1000}, true)
 		want := askedByPerf(t, "record", "-vv", "--no-bpf-event", "-N", "-e", name, "-F", "1000", "--call-graph", "dwarf,8192", "-k", "mono", "-d",
 			"-o", filepath.Join(t.TempDir(), "perf.data"), "true")

@@ -59,13 +59,11 @@ func TestCountsAreScaledForMultiplexingButNotForTypesOfCore(t *testing.T) {
 	}
 }
 
-func TestPrecisionIsGivenUpStepByStep(t *testing.T) {
-	var got []int
-	for _, attr := range weaken((&Plan{}).samplerAttr(Sampled{CacheMisses, 1}, false)) {
-		got = append(got, attr.Precision())
-	}
-	if want := []int{3, 2, 1, 0, 3, 2, 1, 0}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
+func TestGenericMissesAreNeverSampledPrecisely(t *testing.T) {
+	attempts := weaken((&Plan{}).samplerAttr(Sampled{CacheMisses, 1}, false))
+	isPrecise := func(attr Attr) bool { return attr.Precision() > 0 }
+	if len(attempts) != 2 || slices.ContainsFunc(attempts, isPrecise) || attempts[1].ReadFormat != 0 {
+		t.Errorf("got %+v", attempts)
 	}
 }
 

@@ -46,7 +46,8 @@ func (p *Plan) counterAttr(e Event, onExec bool) Attr {
 	return Attr{Type: e.Type, Config: e.Config, ReadFormat: readTimeEnabled | readTimeRunning, Flags: p.commonFlags(onExec)}
 }
 
-// samplerAttr asks for the most that any kernel and CPU can give; see weaken.
+// samplerAttr asks for no precision. Most Intel cores accept precise_ip for the generic cache events,
+// which have no precise form there, and then never sample them.
 func (p *Plan) samplerAttr(s Sampled, onExec bool) Attr {
 	attr := Attr{
 		Type: s.Type, Config: s.Config, Rate: uint64(s.Frequency),
@@ -58,9 +59,6 @@ func (p *Plan) samplerAttr(s Sampled, onExec bool) Attr {
 	if p.StackSize > 0 {
 		attr.Fields |= FieldUserRegs | FieldUserStack
 		attr.UserRegs, attr.StackSize = generalRegisters, uint32(p.StackSize)
-	}
-	if s.IsHardware() {
-		attr.Flags |= maxPrecision << preciseShift
 	}
 	switch s.Role {
 	case Time: // the clock is never multiplexed and runs on every core, so it keeps the books
@@ -75,25 +73,23 @@ func (p *Plan) samplerAttr(s Sampled, onExec bool) Attr {
 	return attr
 }
 
-// weaken yields what to try, in order: every precision, and then every precision without the count
-// of lost samples, which Linux has had since 6.0.
-func weaken(attr Attr) (attempts []Attr) {
-	for _, format := range slices.Compact([]uint64{attr.ReadFormat, attr.ReadFormat &^ readLost}) {
-		for precision := attr.Precision(); precision >= 0; precision-- {
-			weaker := attr
-			weaker.ReadFormat = format
-			weaker.Flags = attr.Flags&^(maxPrecision<<preciseShift) | Flags(precision)<<preciseShift
-			attempts = append(attempts, weaker)
-		}
-	}
-	return attempts
+// weaken yields what to try, in order: the attribute, and then the same without the count of lost
+// samples, which Linux has had since 6.0.
+func weaken(attr Attr) []Attr {
+	older := attr
+	older.ReadFormat &^= readLost
+	return slices.Compact([]Attr{attr, older})
 }
 
 // bytesPerSecond is how fast one busy thread fills a ring.
 func (p *Plan) bytesPerSecond() (total int) {
 	const fixedPart = 64
+	const forksAndExits = 5000 // a second, of a shell that does nothing else
 	for _, s := range p.Sampled {
 		total += s.Frequency * (fixedPart + p.StackSize)
+		if s.Role == Bookkeeping {
+			total += forksAndExits * fixedPart
+		}
 	}
 	return total
 }

@@ -3,7 +3,6 @@ package perf
 import (
 	"errors"
 	"fmt"
-	"math/bits"
 	"os"
 	"sync/atomic"
 	"unsafe"
@@ -13,30 +12,47 @@ import (
 
 // A ring is the buffer that the kernel writes records to.
 type ring struct {
-	fd      int // of the event that owns it
+	fd      int   // of the event that owns it
+	sharers []int // the other events that write to it
 	mapped  []byte
 	control *unix.PerfEventMmapPage
 	data    []byte
 }
 
-// mapRing maps at least size bytes, or as much as the limit on locked memory allows.
-func mapRing(fd, size, minSize int) (*ring, error) {
+// mapData gives the ring its memory, whose size is a power of two.
+func (r *ring) mapData(size int) error {
 	page := os.Getpagesize()
-	for size = max(page, 1<<bits.Len(uint(max(size, minSize)-1))); ; size /= 2 {
-		mapped, err := unix.Mmap(fd, 0, page+size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
-		switch isLimit := errors.Is(err, unix.EPERM) || errors.Is(err, unix.ENOMEM); {
-		case err == nil:
-			return &ring{fd, mapped, (*unix.PerfEventMmapPage)(unsafe.Pointer(&mapped[0])), mapped[page:]}, nil
-		case !isLimit:
-			return nil, fmt.Errorf("mapping the buffer for samples: %w", err)
-		case size/2 < max(page, minSize):
-			return nil, fmt.Errorf("mapping the buffer for samples: %w\nRaise kernel.perf_event_mlock_kb, or the limit on locked memory (ulimit -l)", err)
-		}
+	mapped, err := unix.Mmap(r.fd, 0, page+size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+	if err != nil {
+		return fmt.Errorf("mapping the buffer for samples: %w", err)
 	}
+	r.mapped = mapped
+	r.control = (*unix.PerfEventMmapPage)(unsafe.Pointer(&mapped[0]))
+	r.data = mapped[page:]
+	for _, fd := range r.sharers {
+		err = errors.Join(err, r.redirect(fd))
+	}
+	return err
+}
+
+func (r *ring) redirect(fd int) error {
+	return os.NewSyscallError("redirecting an event", unix.IoctlSetInt(fd, unix.PERF_EVENT_IOC_SET_OUTPUT, r.fd))
+}
+
+func (r *ring) unmap() error {
+	mapped := r.mapped
+	if mapped == nil {
+		return nil
+	}
+	r.mapped, r.control, r.data = nil, nil, nil
+	return unix.Munmap(mapped)
 }
 
 // drain visits the records that are waiting. A body is only valid during its visit.
 func (r *ring) drain(visit func(Header, []byte)) {
+	if r.mapped == nil {
+		return
+	}
 	head, tail := atomic.LoadUint64(&r.control.Data_head), r.control.Data_tail
 	for tail < head {
 		at := int(tail % uint64(len(r.data)))

@@ -3,7 +3,6 @@ package perf
 import (
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"runtime"
 	"slices"
@@ -14,11 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const (
-	anyCPU = -1
-	// maxRingMemory bounds the rings of all CPUs together.
-	maxRingMemory = 128 << 20
-)
+const anyCPU = -1
 
 // Session is the events of a Plan, open on some threads. It is not safe for concurrent use.
 type Session struct {
@@ -30,11 +25,13 @@ type Session struct {
 	parser   Parser
 	sorter   Sorter
 	rings    map[ringKey]*ring
+	ringSize int // of the data in each
 	samplers []int
 	counters [][][]int // by event, thread and type of core
 	opened   []int
 	accepted map[Attr]Attr // what the kernel took in place of what was asked
 	lost     uint64        // as records tell it
+	failure  error         // to parse a record, since the last Drain
 }
 
 // A ringKey is a CPU or a thread. The kernel maps an inherited event only if it is bound to a CPU.
@@ -59,7 +56,11 @@ func Open(plan Plan) (*Session, error) {
 	if plan.Inherit && len(plan.Sampled) > 0 {
 		s.cpus, err = s.machine.CPUs()
 	}
-	return s, err
+	if err != nil {
+		return nil, err
+	}
+	s.ringSize = s.wantedRingSize()
+	return s, nil
 }
 
 // Attach starts to observe a running thread. If it has ended, the error is syscall.ESRCH.
@@ -114,26 +115,7 @@ func (s *Session) openSampler(index int, attr Attr, tid, cpu int) error {
 	if cpu == anyCPU {
 		key.tid = tid
 	}
-	if shared := s.rings[key]; shared != nil {
-		return os.NewSyscallError("redirecting an event", unix.IoctlSetInt(fd, unix.PERF_EVENT_IOC_SET_OUTPUT, shared.fd))
-	}
-	size := min(int(float64(s.plan.bytesPerSecond())*s.plan.Patience.Seconds()), maxRingMemory/len(s.cpus), lockableMemory()/len(s.cpus))
-	mapped, err := mapRing(fd, size, 4*s.plan.StackSize)
-	if err == nil {
-		s.rings[key] = mapped
-	}
-	return err
-}
-
-// lockableMemory returns how much the rings may ask for, so that the first do not starve the last.
-// A size is rounded up to a power of two.
-func lockableMemory() int {
-	var limit unix.Rlimit
-	if os.Geteuid() == 0 || unix.Getrlimit(unix.RLIMIT_MEMLOCK, &limit) != nil {
-		return math.MaxInt
-	}
-	const allowancePerCPU = 512 << 10 // the default of kernel.perf_event_mlock_kb
-	return max(int(min(limit.Cur, maxRingMemory))/2, runtime.NumCPU()*allowancePerCPU)
+	return s.connect(fd, key)
 }
 
 // open opens the strongest form of attr that the kernel and the CPU accept.
@@ -165,11 +147,9 @@ func (s *Session) Attrs() []Attr { return s.parser.Attrs }
 
 // Interval returns how often to call Drain so that a busy thread loses no sample.
 func (s *Session) Interval() time.Duration {
-	interval := s.plan.Patience
-	for _, r := range s.rings {
-		interval = min(interval, time.Duration(len(r.data))*time.Second/time.Duration(s.plan.bytesPerSecond()))
-	}
-	return interval / 8
+	const drainsPerFill = 8
+	untilFull := time.Duration(s.ringSize) * time.Second / time.Duration(max(1, s.plan.bytesPerSecond()))
+	return min(s.plan.Patience, untilFull) / drainsPerFill
 }
 
 // Now reads the clock of the records.
@@ -183,18 +163,24 @@ func (*Session) Now() uint64 {
 func (s *Session) Drain() (records []*Record, err error) {
 	// What a later record depends on may lie in a ring that has been read already, so it waits.
 	now := s.Now()
+	s.emptyRings()
+	err, s.failure = s.failure, nil
+	return s.sorter.Release(now), err
+}
+
+func (s *Session) emptyRings() {
 	for _, r := range s.rings {
 		r.drain(func(header Header, body []byte) {
-			switch record, parseErr := s.parser.Parse(header, body); {
-			case parseErr != nil:
-				err = parseErr
+			record, err := s.parser.Parse(header, body)
+			switch {
+			case err != nil:
+				s.failure = err
 			case record != nil:
 				s.lost += record.Lost
 				s.sorter.Add(record)
 			}
 		})
 	}
-	return s.sorter.Release(now), err
 }
 
 // Lost returns how many records found their ring full. The kernel writes a record about them only
@@ -236,7 +222,7 @@ func readWords(fd int) (words [3]uint64, err error) {
 func (s *Session) Close() error {
 	var errs []error
 	for _, r := range s.rings {
-		errs = append(errs, unix.Munmap(r.mapped))
+		errs = append(errs, r.unmap())
 	}
 	for _, fd := range s.opened {
 		errs = append(errs, unix.Close(fd))

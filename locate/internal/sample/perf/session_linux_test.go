@@ -86,6 +86,61 @@ func TestLostSamplesAreCounted(t *testing.T) {
 	}
 }
 
+func TestRingsShrinkTogetherWhereLittleMemoryCanBeLocked(t *testing.T) {
+	needsEvents(t)
+	const threads, limit = 6, 1 << 20
+	var usual unix.Rlimit
+	err := unix.Getrlimit(unix.RLIMIT_MEMLOCK, &usual)
+	if err == nil {
+		err = unix.Setrlimit(unix.RLIMIT_MEMLOCK, &unix.Rlimit{Cur: min(limit, usual.Max), Max: usual.Max})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer unix.Setrlimit(unix.RLIMIT_MEMLOCK, &usual) //nolint:errcheck // it was allowed before
+
+	// This thread ends with the test, and loses its capabilities as root does in a container.
+	runtime.LockOSThread()
+	err = unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &new([2]unix.CapUserData)[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := Open(Plan{Sampled: []Sampled{{CPUClock, 2000}, {PageFaults, 2000}}, StackSize: 8192, Patience: time.Second})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close() //nolint:errcheck // the test is over
+	err = s.Attach(unix.Gettid())
+	for range threads {
+		tid := make(chan int)
+		go func() {
+			runtime.LockOSThread()
+			tid <- unix.Gettid()
+			<-t.Context().Done()
+		}()
+		err = errors.Join(err, s.Attach(<-tid))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Both events of the first thread still reach its ring.
+	sampled := map[int]bool{}
+	for deadline := time.Now().Add(10 * time.Second); len(sampled) < 2 && time.Now().Before(deadline); {
+		fresh, _ := unix.Mmap(-1, 0, 1<<16, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+		clear(fresh)
+		records, _ := s.Drain()
+		for _, r := range records {
+			if r.Kind == KindSample && r.TID == unix.Gettid() {
+				sampled[r.Event] = true
+			}
+		}
+		_ = unix.Munmap(fresh)
+	}
+	if len(sampled) != 2 || len(s.rings) != threads+1 {
+		t.Errorf("got samples of the events %v, in %d rings", sampled, len(s.rings))
+	}
+}
+
 func TestDenialByASeccompFilterIsExplained(t *testing.T) {
 	needsEvents(t)
 	result := make(chan error)

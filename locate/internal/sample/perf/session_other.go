@@ -36,3 +36,6 @@ func (*Session) Counts() ([]Count, error) { return nil, ErrUnsupported }
 
 // Close does nothing.
 func (*Session) Close() error { return nil }
+
+// Fires returns ErrUnsupported.
+func (Sampled) Fires() (bool, error) { return false, ErrUnsupported }

@@ -92,6 +92,40 @@ func TestRecordsComeInOrderDespiteDamage(t *testing.T) {
 	}
 }
 
+func TestInheritedGroupReadsAreTotalsOfAThread(t *testing.T) {
+	const id, idInReadings = 7, 1 << 2
+	const parent, child = 1<<32 | 1, 2<<32 | 1 // each a thread and its process
+	reading := func(thread, total uint64) []byte { return recordOf(perf.KindSample, encode(thread, total, id)) }
+	newChild := recordOf(perf.KindFork, encode[uint64](1<<32|1, 1<<32|2, 0))
+	for flags, test := range map[perf.Flags]struct {
+		records []byte
+		want    []uint64
+	}{
+		0: {slices.Concat(reading(parent, 100), reading(child, 130), reading(parent, 200)), []uint64{100, 30, 70}},
+		perf.Inherit: {
+			slices.Concat(reading(parent, 100), reading(child, 30), reading(parent, 170), newChild, reading(child, 5)),
+			[]uint64{100, 30, 70, 5},
+		},
+	} {
+		event := perf.Attr{Size: uint32(len(attr)), Fields: perf.FieldThread | perf.FieldRead, ReadFormat: idInReadings, Flags: flags}
+		declaration := recordOf(kindAttr, append(encode(event), encode[uint64](id)...))
+		f, err := Open(bytes.NewReader(slices.Concat([]byte(magic), encode[uint64](pipeHeaderSize), declaration, test.records)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var periods []uint64
+		err = f.Read(func(r *perf.Record) error {
+			if r.Sample != nil {
+				periods = append(periods, r.Sample.Period)
+			}
+			return nil
+		})
+		if err != nil || !slices.Equal(periods, test.want) {
+			t.Errorf("with the flags %#x: got %v and %v, want %v", flags, periods, err, test.want)
+		}
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	for _, test := range recordings {
 		f.Add(test.data)

@@ -30,15 +30,15 @@ type reading struct {
 	visit func(*perf.Record) error
 
 	sorter           perf.Sorter
-	latest, previous uint64 // the last times of this round and of the one before
-	totals           map[uint64]uint64
+	latest, previous uint64                    // the last times of this round and of the one before
+	totals           map[int]map[uint64]uint64 // of group reads, by thread and event id
 	damaged          int
 	firstDamage      error
 }
 
 // Read visits each record in order of time, until visit returns an error.
 func (f *File) Read(visit func(*perf.Record) error) error {
-	r := &reading{File: f, visit: visit, totals: map[uint64]uint64{}}
+	r := &reading{File: f, visit: visit, totals: map[int]map[uint64]uint64{}}
 	in := &stream{source: f.data, offset: f.start}
 	defer in.close()
 	for {
@@ -135,6 +135,9 @@ func (r *reading) release(until uint64) error {
 // ofEachEvent turns a sample that read its whole group (-e '{a,b}:S') into one for each event that
 // has advanced, as perf script does.
 func (r *reading) ofEachEvent(record *perf.Record) (records []*perf.Record) {
+	if record.Kind == perf.KindFork { // its id may be that of an earlier thread
+		delete(r.totals, record.TID)
+	}
 	if record.Sample == nil || len(record.Sample.Readings) == 0 {
 		return []*perf.Record{record}
 	}
@@ -143,12 +146,27 @@ func (r *reading) ofEachEvent(record *perf.Record) (records []*perf.Record) {
 		if !known {
 			return []*perf.Record{record}
 		}
-		if before := r.totals[member.ID]; member.Value > before {
+		totals := r.totalsOf(event, record.TID)
+		before := totals[member.ID]
+		if member.Value > before {
 			one, sample := *record, *record.Sample
 			one.Event, one.Sample, sample.Period = event, &sample, member.Value-before
 			records = append(records, &one)
 		}
-		r.totals[member.ID] = member.Value
+		totals[member.ID] = member.Value
 	}
 	return records
+}
+
+// totalsOf returns the last readings that concern a thread. Each thread has its own copy of an inherited
+// event, and reads only that, under the id of the original.
+func (r *reading) totalsOf(event, tid int) map[uint64]uint64 {
+	const everyThread = math.MinInt
+	if r.Attrs[event].Flags&perf.Inherit == 0 {
+		tid = everyThread
+	}
+	if r.totals[tid] == nil {
+		r.totals[tid] = map[uint64]uint64{}
+	}
+	return r.totals[tid]
 }

@@ -31,6 +31,7 @@ const (
 type Event struct {
 	At         Context
 	Step       int // in instructions from the sample
+	Progress   int // how much of the path lies before it
 	Addr, Size uint64
 	Clock      string // the name of a Timer
 
@@ -57,7 +58,7 @@ func (c *Context) Loop() *controlflow.Scope {
 }
 
 func (m *machine) record(kind Kind, addr value, size uint64) *Event {
-	e := Event{Kind: kind, Step: m.steps, At: Context{m.in.place, m.context}, Size: size, Assumed: m.assumed}
+	e := Event{Kind: kind, Step: m.steps, Progress: len(m.path), At: Context{m.in.place, m.context}, Size: size, Assumed: m.assumed}
 	if addr.doubt == none {
 		e.Addr, e.HasAddr = addr.bits, true
 	}
@@ -67,6 +68,8 @@ func (m *machine) record(kind Kind, addr value, size uint64) *Event {
 	switch kind {
 	case Load, Store:
 		e.IsLocal = m.isLocal(e.Addr)
+		m.current.Addr = e.Addr
+		m.current.IsLocal = e.IsLocal
 		if kind == Load && m.timers > 0 && m.flushes == 0 && !e.IsLocal {
 			m.loaded[e.Addr/lineSize] = true
 		}

@@ -3,14 +3,17 @@ package replay
 import (
 	"github.com/pinspot/pinspot/locate/internal/binary/lift"
 	"github.com/pinspot/pinspot/locate/internal/binary/x86"
+	"github.com/pinspot/pinspot/locate/internal/judge/dataflow"
 )
 
 // execute applies all that the current instruction does but pass control on.
 func (m *machine) execute() {
+	m.current = dataflow.Step{Instruction: m.in.flow}
 	ops := m.in.ops
 	for i := range ops {
 		m.perform(&ops[i])
 	}
+	m.path = append(m.path, m.current)
 }
 
 func (m *machine) perform(op *lift.Op) {
@@ -26,7 +29,9 @@ func (m *machine) perform(op *lift.Op) {
 		m.set(op.To, value{bit(holds), doubt})
 	case lift.Push:
 		m.push(m.get(op.A), op.A.Size)
+		m.noteSlot()
 	case lift.Pop:
+		m.noteSlot()
 		m.set(op.To, m.pop(op.To.Size))
 
 	case lift.Add, lift.AddWithCarry, lift.Subtract, lift.SubtractWithBorrow:
@@ -63,9 +68,16 @@ func (m *machine) perform(op *lift.Op) {
 		m.record(Fence, anything, 0)
 	case lift.ReadTimer:
 		time := m.readClock(op.Clock.String())
+		m.current.ReadsTimer = true
 		m.set(op.To, time)
 		m.set(op.Upper, time)
 	}
+}
+
+// noteSlot gives the current step the top of the stack for its address.
+func (m *machine) noteSlot() {
+	m.current.Addr = m.registers[x86.RSP].address()
+	m.current.IsLocal = true
 }
 
 func (m *machine) choose(op *lift.Op) {

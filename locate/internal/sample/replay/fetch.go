@@ -5,6 +5,7 @@ import (
 
 	"github.com/pinspot/pinspot/locate/internal/binary/lift"
 	"github.com/pinspot/pinspot/locate/internal/binary/x86"
+	"github.com/pinspot/pinspot/locate/internal/judge/dataflow"
 	"github.com/pinspot/pinspot/locate/internal/sample/space"
 )
 
@@ -12,6 +13,7 @@ import (
 type instruction struct {
 	x86.Inst
 	ops   lift.Ops
+	flow  *dataflow.Instruction
 	place *space.Place
 	bias  uint64 // the process's addresses less those in Inst
 
@@ -51,5 +53,6 @@ func (m *machine) decode(pc uint64) *instruction {
 		return nil
 	}
 	m.lifted.Lift(&in)
-	return &instruction{Inst: in, ops: slices.Clone(m.lifted), place: place, bias: pc - place.Addr}
+	ops := slices.Clone(m.lifted)
+	return &instruction{Inst: in, ops: ops, flow: dataflow.Describe(&in, ops), place: place, bias: pc - place.Addr}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/binary/abi"
 	"github.com/pinspot/pinspot/locate/internal/binary/lift"
 	"github.com/pinspot/pinspot/locate/internal/binary/x86"
+	"github.com/pinspot/pinspot/locate/internal/judge/dataflow"
 	"github.com/pinspot/pinspot/locate/internal/sample/space"
 )
 
@@ -30,6 +31,8 @@ type Limits struct {
 type Replay struct {
 	Events []Event
 	Steps  int
+	// Path is each instruction, and each call that was not followed.
+	Path []dataflow.Step
 	// Repeated means that it went through Limits.Rounds over its flushed lines, and knew them all.
 	Repeated bool
 	// Assumed means that it stayed in a loop without knowing whether that loop went on.
@@ -38,12 +41,13 @@ type Replay struct {
 
 // Run replays a sample. It may reuse the memory of the earlier events.
 func (r *Replay) Run(s *space.Space, stack *space.Stack, limits Limits) {
-	*r = Replay{Events: r.Events[:0]}
+	*r = Replay{Events: r.Events[:0], Path: r.Path[:0]}
 	m := newMachine(s, stack)
 	if m == nil {
 		return
 	}
 	m.events = r.Events
+	m.path = r.Path
 	m.recallFlushes(stack.Frames[0])
 	for end := limits.Total; m.steps < end && !m.hasSeenEnough(&limits); {
 		goesOn := m.step()
@@ -58,7 +62,7 @@ func (r *Replay) Run(s *space.Space, stack *space.Stack, limits Limits) {
 		}
 	}
 	knewAll := !m.assumed && !m.cutShort && !m.flushed[0]
-	*r = Replay{Events: m.events, Steps: m.steps, Repeated: knewAll && m.hasRepeated(&limits), Assumed: m.assumed}
+	*r = Replay{Events: m.events, Steps: m.steps, Path: m.path, Repeated: knewAll && m.hasRepeated(&limits), Assumed: m.assumed}
 }
 
 func (m *machine) hasSeenEnough(limits *Limits) bool {
@@ -91,6 +95,8 @@ type machine struct {
 	in      *instruction
 
 	events    []Event
+	path      []dataflow.Step
+	current   dataflow.Step // the instruction that is yet to join the path
 	steps     int
 	lastProbe int // the step of the last flush or timer read
 	flushes   int

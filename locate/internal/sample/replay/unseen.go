@@ -4,6 +4,7 @@ import (
 	"github.com/pinspot/pinspot/locate/internal/binary/abi"
 	"github.com/pinspot/pinspot/locate/internal/binary/object"
 	"github.com/pinspot/pinspot/locate/internal/binary/x86"
+	"github.com/pinspot/pinspot/locate/internal/judge/dataflow"
 )
 
 // A callee is what a name tells about a function.
@@ -69,6 +70,7 @@ func (m *machine) abandonCall() bool {
 		for _, r := range m.abi.Results {
 			m.registers[r] = time
 		}
+		m.path = append(m.path, dataflow.Step{Changes: x86.SetOf(m.abi.Results...), ReadsTimer: true})
 	default:
 		m.tellTime(callee.clock, argument(callee.clock.Argument), m.abi.Results[0])
 	}
@@ -82,6 +84,7 @@ func (m *machine) returnFrom(c *call) {
 	m.context = c.context
 	m.flags.doubt = unknown
 	m.written = 0
+	m.path = append(m.path, dataflow.Step{Changes: ^m.abi.Preserved})
 	for r := range x86.Reg(len(m.registers)) {
 		m.registers[r] = anything
 		if m.abi.Survives(r) {
@@ -110,6 +113,7 @@ func (m *machine) pass(registers *[16]value, prepared x86.RegSet, arguments []x8
 // tellTime applies a clock that writes the time, and returns 0.
 func (m *machine) tellTime(clock *abi.Clock, place value, result x86.Reg) {
 	m.store(place, uint16(clock.Size), m.readClock(clock.Name))
+	m.path = append(m.path, dataflow.Step{Addr: place.address(), IsLocal: true, ReadsTimer: true})
 	m.setRegister(result, exactly(0))
 }
 

@@ -20,6 +20,14 @@ var anything = value{doubt: unknown}
 
 func exactly(bits uint64) value { return value{bits: bits} }
 
+// address returns 0 unless the value is known.
+func (v value) address() uint64 {
+	if v.doubt != none {
+		return 0
+	}
+	return v.bits
+}
+
 func (v value) plus(offset int64) value { return value{v.bits + uint64(offset), v.doubt} }
 
 // spareBits is how much of a word a value of some bytes leaves unused.

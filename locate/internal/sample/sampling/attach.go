@@ -61,7 +61,8 @@ func Attach(ctx context.Context, pid int, duration time.Duration, options Option
 	}
 	p.Warnings = append(p.Warnings, source.Warnings()...)
 	p.Command = command
-	if duration > 0 { // without one, any end is the intended one
+	hasTimedOut := errors.Is(ctx.Err(), context.DeadlineExceeded)
+	if duration > 0 || hasTimedOut { // otherwise any end is the intended one
 		p.Partial = partial
 	}
 	return p, source.Close, nil

@@ -31,9 +31,10 @@ func Run(ctx context.Context, command launch.Command, options Options) (p *profi
 	runtime.LockOSThread() // the command inherits its events from this thread
 	defer runtime.UnlockOSThread()
 	var cmd *exec.Cmd
+	var warnings []string
 	err = o.session.Bequeath()
 	if err == nil {
-		cmd, err = command.Start(diesWithParent())
+		cmd, warnings, err = command.StartNative()
 	}
 	if err != nil {
 		return nil, nil, errors.Join(err, o.session.Close())
@@ -52,7 +53,7 @@ func Run(ctx context.Context, command launch.Command, options Options) (p *profi
 	err = o.collect(ended, func() bool {
 		if ctx.Err() != nil {
 			killed = true
-			for _, pid := range o.running() {
+			for _, pid := range procfs.Host.Family(o.running()...) { // the record of a fork can be lost
 				_ = unix.Kill(pid, unix.SIGKILL) // it may just have ended
 			}
 		}
@@ -67,7 +68,7 @@ func Run(ctx context.Context, command launch.Command, options Options) (p *profi
 	if err != nil {
 		return nil, nil, errors.Join(err, source.Close())
 	}
-	p.Warnings = append(p.Warnings, source.Warnings()...)
+	p.Warnings = slices.Concat(warnings, p.Warnings, source.Warnings())
 	p.Command = cmd.Args
 	p.Exit = exitOf(cmd.ProcessState)
 	if killed {

@@ -77,13 +77,15 @@ func (o *Options) plan() (plan perf.Plan, warnings []string, err error) {
 		warnings = append(warnings, "no hardware cache counters here, so the CPU clock was sampled and there is no miss rate")
 		return plan, warnings, nil
 	}
-	misses := perf.Plan{Sampled: []perf.Sampled{{Event: o.Counters.Sampled, Frequency: frequency}}}
-	if err := misses.Try(); err != nil {
+	misses := perf.Sampled{Event: o.Counters.Sampled, Frequency: frequency}
+	fires, err := misses.Fires()
+	if err != nil {
 		return plan, append(warnings, fmt.Sprintf("misses are counted, but only the CPU clock was sampled: %v", err)), nil
 	}
-	// The clock stays, since Flush+Flush causes no miss to be sampled.
-	plan.Sampled[0].Frequency = max(1, frequency/clockShare)
-	plan.Sampled = append(plan.Sampled, misses.Sampled...)
+	if fires { // the clock stays, since Flush+Flush causes no miss to be sampled
+		plan.Sampled[0].Frequency = max(1, frequency/clockShare)
+	}
+	plan.Sampled = append(plan.Sampled, misses)
 	return plan, warnings, nil
 }
 
@@ -106,5 +108,9 @@ func Capabilities() (found, advice string) {
 	for _, core := range machine.CoreTypes() {
 		found += fmt.Sprintf("\n%s: %d CPUs", core.Name, len(core.CPUs))
 	}
-	return found, ""
+	fires, _ := perf.Sampled{Event: counters.Sampled, Frequency: AllowedFrequency(DefaultFrequency)}.Fires()
+	if !fires {
+		advice = "A trial yielded no sample of a miss. In a virtual machine, the host may filter the cache events."
+	}
+	return found, advice
 }

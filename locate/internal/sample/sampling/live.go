@@ -152,6 +152,8 @@ func (o *observation) finish(failure error) (*profile.Profile, error) {
 	for i, event := range o.plan.Sampled {
 		if event.Role != perf.Bookkeeping {
 			events = append(events, o.tallies[i].describe(event.Name, &o.session.Attrs()[i]))
+		}
+		if o.tallies[i].samples > 0 {
 			sampled |= figures[event.Role]
 		}
 	}
@@ -164,10 +166,7 @@ func (o *observation) finish(failure error) (*profile.Profile, error) {
 	if o.throttled {
 		p.Warnings = append(p.Warnings, "the kernel throttled the sampling, so its rate was uneven: a lower frequency avoids that")
 	}
-	for _, count := range counts {
-		addCount(p, count)
-		p.Cache.Source, p.Cache.CountedLevel = profile.Hardware, o.options.Counters.Level
-	}
+	o.addCounts(p, counts)
 	if o.options.CountOnly {
 		p.Engine = report.EngineCount
 		p.Blind = "counters cannot see an attack that misses little: --engine sample or trace can"
@@ -175,31 +174,4 @@ func (o *observation) finish(failure error) (*profile.Profile, error) {
 		p.Tree.Root.Self = p.Cache.Total
 	}
 	return p, nil
-}
-
-func addCount(p *profile.Profile, count perf.Count) {
-	i := slices.IndexFunc(p.Sampling.Events, func(e report.Event) bool { return e.Name == count.Name })
-	if i < 0 {
-		i = len(p.Sampling.Events)
-		p.Sampling.Events = append(p.Sampling.Events, report.Event{Name: count.Name})
-	}
-	if count.Coverage == 0 {
-		p.Warnings = append(p.Warnings, count.Name+" never got a counter: other users of perf events hold them all")
-		p.Blind = "no loop was seen to probe the cache, and the counters were not free"
-		return
-	}
-	const whole = 0.999
-	p.Sampling.Events[i].Count = measured(count.Value)
-	if count.Coverage < whole {
-		p.Sampling.Events[i].Coverage = &count.Coverage
-	}
-	p.Cache.Counted |= figures[count.Role]
-	switch count.Role {
-	case perf.Misses:
-		p.Cache.Total.Misses.Last = count.Value
-	case perf.References:
-		p.Cache.Total.Misses.Inner = count.Value
-	case perf.Instructions:
-		p.Cache.Total.Instructions = count.Value
-	}
 }

@@ -13,6 +13,12 @@ import (
 
 const eveTime = "2006-01-02T15:04:05.000000-0700"
 
+// Suricata's rules give these to what is surely hostile, and to what may be.
+const (
+	attackSeverity     = 1
+	suspiciousSeverity = 3
+)
+
 func describe(pid int) report.Process {
 	status, _ := procfs.Host.Status(pid) // what a process that has just ended lacks is left out
 	p := report.Process{
@@ -45,13 +51,22 @@ func newAlert(process report.Process, finding *report.Finding) (*report.Alert, e
 			Revision: 1,
 			Message:  "PINSPOT " + finding.Title() + " loop",
 			Category: "Cache side-channel attack",
-			Severity: 1,
+			Severity: attackSeverity,
 		},
-		Process:  process,
-		Kind:     finding.Kind,
-		Loop:     report.AlertLoop{Function: finding.Function, Location: finding.Location},
-		Targets:  finding.Targets,
-		Evidence: finding.Evidence,
+		Process:     process,
+		Verdict:     report.Attack,
+		Kind:        finding.Kind,
+		Loop:        report.AlertLoop{Function: finding.Function, Location: finding.Location},
+		Targets:     finding.Targets,
+		Evidence:    finding.Evidence,
+		Calibration: finding.Calibration,
+	}
+	if finding.InnocentReading != "" {
+		alert.Verdict = report.Suspicious
+		alert.InnocentReading = finding.InnocentReading
+		alert.Signature.Message = "PINSPOT Suspicious loop: " + finding.Title()
+		alert.Signature.Category = "Possible cache side-channel attack"
+		alert.Signature.Severity = suspiciousSeverity
 	}
 	for _, step := range finding.CallPath {
 		alert.Loop.CallPath = append(alert.Loop.CallPath, step.String())

@@ -80,18 +80,27 @@ func (w *watcher) pollInspections() error {
 	return nil
 }
 
-// A loopKey is the same for a loop in every inspection of a process.
+// A loopKey is the same for a loop in every inspection of a process that gives it the same verdict.
 type loopKey struct {
-	object string
-	header uint64
+	object   string
+	header   uint64
+	isAttack bool
 }
 
 func keyOf(probe profile.Probe) loopKey {
-	key := loopKey{header: probe.Node.Scope.Header}
+	key := loopKey{header: probe.Node.Scope.Header, isAttack: probe.InnocentReading == "" && !probe.Technique.IsHalf()}
 	if file := probe.Node.Scope.Graph.File; file != nil {
 		key.object = file.Path
 	}
 	return key
+}
+
+// wasAlerted lets a suspicious loop have a second alert, if it proves to be an attack.
+func (s *subject) wasAlerted(probe profile.Probe) bool {
+	key := keyOf(probe)
+	asAttack := key
+	asAttack.isAttack = true
+	return s.alerted[key] || s.alerted[asAttack]
 }
 
 // probesOnly spares the debug information of the other functions from being read.
@@ -119,7 +128,7 @@ func (w *watcher) finish(in *inspection) error {
 	if err != nil {
 		return err
 	}
-	p.Probes = slices.DeleteFunc(p.Probes, func(probe profile.Probe) bool { return s.alerted[keyOf(probe)] })
+	p.Probes = slices.DeleteFunc(p.Probes, s.wasAlerted)
 	if len(p.Probes) == 0 {
 		return nil
 	}

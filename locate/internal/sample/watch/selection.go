@@ -17,6 +17,7 @@ import (
 // Selection lists the processes to watch, anew at every tick.
 type Selection struct {
 	family  []int
+	births  *births
 	cgroups []string
 	host    procfs.FS
 }
@@ -78,6 +79,12 @@ func (s *Selection) List() (pids []int, err error) {
 	}
 	// Whoever was once a descendant stays selected when its parent ends.
 	s.family = slices.DeleteFunc(procfs.Host.Family(s.family...), func(pid int) bool { return !procfs.Host.IsRunning(pid) })
+	// Births come second, so that the last to end has reported its children.
+	born, err := s.births.take()
+	if err != nil {
+		return nil, err
+	}
+	s.family = append(s.family, born...)
 	if len(s.family) == 0 && len(s.cgroups) == 0 {
 		return nil, errAllEnded
 	}

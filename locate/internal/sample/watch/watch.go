@@ -59,12 +59,17 @@ func Run(ctx context.Context, config Config) (Totals, error) {
 	if err := plan.Try(); err != nil {
 		return Totals{}, err
 	}
+	born, err := followBirths(config.Selection.family, config.Warn)
+	if err != nil {
+		return Totals{}, err
+	}
+	config.Selection.births = born
 	w := &watcher{Config: config, subjects: map[int]*subject{}, binaries: &space.Live{}, budget: newBudget()}
-	err := w.run(ctx)
+	err = w.run(ctx)
 	for _, s := range w.subjects {
 		err = errors.Join(err, w.forget(s))
 	}
-	return w.totals, errors.Join(err, w.binaries.Close())
+	return w.totals, errors.Join(err, w.binaries.Close(), born.close())
 }
 
 type watcher struct {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
@@ -17,8 +18,8 @@ import (
 	"github.com/pinspot/pinspot/locate/report"
 )
 
-// watchUntil watches until there have been some alerts and a while has passed without more.
-func watchUntil(t *testing.T, selection Selection, wanted int, quiet time.Duration) (alerts []*report.Alert, totals Totals) {
+// watchUntil watches until there has been an alert and a while has passed without more.
+func watchUntil(t *testing.T, selection Selection, quiet time.Duration) (alerts []*report.Alert, totals Totals) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
@@ -27,7 +28,7 @@ func watchUntil(t *testing.T, selection Selection, wanted int, quiet time.Durati
 		Warn: func(warning string) { t.Error(warning) },
 		Alert: func(alert *report.Alert) error {
 			alerts = append(alerts, alert)
-			if len(alerts) == wanted {
+			if len(alerts) == 1 {
 				time.AfterFunc(quiet, cancel)
 			}
 			return nil
@@ -55,7 +56,7 @@ func TestOneAlertForALateChildAndNoneForALookalike(t *testing.T) {
 	shell, _ := sampletest.Start(t, "sh", "-c", fmt.Sprintf("%s %s & sleep 0.3; %s %[2]s; true", benign, sampletest.Long, spy))
 	var selection Selection
 	must(t, selection.AddProcess(shell))
-	alerts, totals := watchUntil(t, selection, 1, 4*tick)
+	alerts, totals := watchUntil(t, selection, 4*tick)
 	if len(alerts) != 1 || totals.Looks < 2 {
 		t.Fatalf("got %+v after %+v", alerts, totals)
 	}
@@ -66,6 +67,31 @@ func TestOneAlertForALateChildAndNoneForALookalike(t *testing.T) {
 	}
 	if !procfs.Host.IsRunning(a.PID) {
 		t.Error("the process did not survive being watched")
+	}
+}
+
+func TestDaemonIsWatchedAfterItsParentsHaveEnded(t *testing.T) {
+	t.Parallel()
+	spy := specimen.Build(t, spySource, specimen.Optimised...)
+	gate := filepath.Join(t.TempDir(), "gate")
+	must(t, syscall.Mkfifo(gate, 0o600))
+	shell, _ := sampletest.Start(t, "sh", "-c", `read go <"$0"; ("$1" "$2" &)`, gate, spy, sampletest.Long)
+	var selection Selection
+	must(t, selection.AddProcess(shell))
+	born, err := followBirths(selection.family, func(warning string) { t.Error(warning) })
+	must(t, err)
+	defer func() { must(t, born.close()) }()
+	selection.births = born
+	must(t, os.WriteFile(gate, []byte("\n"), 0o600))
+	for procfs.Host.IsRunning(shell) {
+		time.Sleep(time.Millisecond)
+	}
+	selection.family, err = selection.List()
+	must(t, err)
+
+	alerts, _ := watchUntil(t, selection, 0)
+	if len(alerts) != 1 || alerts[0].Executable != spy || alerts[0].ParentPID == shell {
+		t.Errorf("got %+v", alerts)
 	}
 }
 
@@ -88,7 +114,7 @@ func TestHostAndCgroupSelections(t *testing.T) {
 	must(t, group.AddCgroup(cgroup))
 
 	for _, selection := range []Selection{host, group} {
-		if alerts, totals := watchUntil(t, selection, 1, 0); len(alerts) != 1 || alerts[0].PID != listed || totals.Processes != 1 {
+		if alerts, totals := watchUntil(t, selection, 0); len(alerts) != 1 || alerts[0].PID != listed || totals.Processes != 1 {
 			t.Errorf("%+v: got %+v after %+v", selection, alerts, totals)
 		}
 	}
@@ -99,7 +125,7 @@ func TestWatchEndsWithItsProcesses(t *testing.T) {
 	pid, _ := sampletest.Start(t, "sleep", "0.5")
 	var selection Selection
 	must(t, selection.AddProcess(pid))
-	if alerts, _ := watchUntil(t, selection, 1, 0); len(alerts) != 0 || procfs.Host.IsRunning(pid) {
+	if alerts, _ := watchUntil(t, selection, 0); len(alerts) != 0 || procfs.Host.IsRunning(pid) {
 		t.Errorf("got %+v", alerts)
 	}
 	if _, err := selection.List(); !errors.Is(err, errAllEnded) {

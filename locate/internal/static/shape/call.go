@@ -1,7 +1,6 @@
 package shape
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -23,16 +22,31 @@ const (
 
 // call applies a call, or a jump that ends its function. It returns nil if control never returns.
 func (w *walker) call(in *x86.Inst, s *state) *state {
-	callee := w.calleeOf(in, s)
+	target := w.targetOf(in, s)
+	callee := w.judge.calleeOf(target)
+	if callee.name == abi.GoCallsC {
+		callee = w.judge.calleeOf(s.registers[abi.GoFirstArgument])
+		s.registers[w.abi.Arguments[0]] = s.registers[abi.GoSecondArgument]
+	}
 	arguments := w.abi.Arguments
 	if callee.name != "" && callee.name == w.abi.System.Function {
 		callee.clock = clockOfSystemCall(&w.abi.System, w.argument(s, 0))
 		arguments = arguments[1:]
 	}
 	switch {
+	case callee.isBookkeeping:
+	case callee.name == abi.GoTopOfStack:
+		s.registers[w.abi.Results[0]] = cell{} // the walk has one stack, which never moves
 	case callee.clock != nil:
 		w.callClock(in, s, callee.clock, arguments)
-	case callee.graph != nil && !abi.FillsMemory(callee.name) && w.shouldFollow(callee.graph):
+	case callee.graph != nil && w.judge.isDeadEnd(callee.graph):
+		// Such a call may be what makes a cycle seem irreducible, and every way into that leads through its header.
+		if w.loop.scope == nil || !w.loop.scope.Irreducible {
+			return nil
+		}
+		w.skip(in, s, callee)
+	case callee.graph != nil && !abi.FillsMemory(callee.name) && !abi.Idles(callee.name) && w.shouldFollow(callee.graph):
+		w.record(s, fetch, in, target.value)
 		return w.follow(in, s, callee.graph)
 	default:
 		w.skip(in, s, callee)
@@ -87,8 +101,9 @@ func (w *walker) follow(in *x86.Inst, s *state, graph *controlflow.Graph) *state
 	if s == nil {
 		return nil
 	}
+	isGo := w.judge.orderOf(graph).isGo // whose functions keep no register, and return results in most
 	for r := range x86.Reg(registerCount) {
-		if w.abi.Survives(r) {
+		if r == x86.RSP || w.abi.Survives(r) && !isGo {
 			s.registers[r] = before[r] // the walk may have lost track of where the callee kept it
 		}
 	}
@@ -101,18 +116,21 @@ func (w *walker) follow(in *x86.Inst, s *state, graph *controlflow.Graph) *state
 
 // skip applies a call whose code is out of sight or not worth following.
 func (w *walker) skip(in *x86.Inst, s *state, callee callee) {
-	w.record(unseenWork, in, value{})
+	w.record(s, unseenWork, in, value{}).isIdle = abi.Idles(callee.name)
+	owner := abi.OwnerOfResult(callee.name, w.argument(s, abi.MapFlagsArgument).constantOrZero())
 	fills := abi.FillsMemory(callee.name)
 	switch {
 	case abi.ReadsInput(callee.name):
-		w.recordFill(in, w.argument(s, 1), w.argument(s, 2))
+		w.recordFill(s, in, w.argument(s, 1), w.argument(s, 2))
 	case fills && strings.HasPrefix(callee.name, "runtime.mem"):
-		w.recordFill(in, s.registers[abi.GoFirstArgument].value, w.anything())
+		w.recordFill(s, in, s.registers[abi.GoFirstArgument].value, w.anything())
 	case fills, callee.isNamelessStub:
-		w.recordFill(in, w.argument(s, 0), w.argument(s, 2))
+		w.recordFill(s, in, w.argument(s, 0), w.argument(s, 2))
 	}
 	for _, r := range w.abi.Arguments[:abi.PointerArguments] {
-		if argument := s.registers[r].value; argument.isAt(stackBase) {
+		w.noteUse(s.registers[r], asArgument)
+		argument := s.registers[r].value
+		if argument.isAt(stackBase) && !abi.Idles(callee.name) {
 			content := w.anything()
 			content.only().source = argument
 			w.write(s, argument, content.cell())
@@ -123,114 +141,14 @@ func (w *walker) skip(in *x86.Inst, s *state, callee callee) {
 	if callee.graph == nil {
 		w.clobberAsCallee(s)
 	}
+	s.registers[w.abi.Results[0]].only().owner = owner
 }
 
-func (w *walker) recordFill(in *x86.Inst, address, size value) {
+func (w *walker) recordFill(s *state, in *x86.Inst, address, size value) {
 	const assumedSize = 4 * lineSize
-	e := w.record(store, in, address)
+	e := w.record(s, store, in, address)
 	e.size = assumedSize
 	if size.isConstant() && size.offset > 0 {
 		e.size = size.offset
 	}
-}
-
-// A callee is what a call reaches, as far as that is known.
-type callee struct {
-	name  string
-	graph *controlflow.Graph
-	clock *abi.Clock
-	// isNamelessStub marks a function that a static program picks for its processor at start-up,
-	// which is how the C library provides memcpy and its like.
-	isNamelessStub bool
-}
-
-func (w *walker) calleeOf(in *x86.Inst, s *state) callee {
-	if in.Flow != x86.IndirectCall && in.Flow != x86.IndirectJump {
-		return w.judge.calleeAt(in.Target)
-	}
-	var target value
-	if operand := lift.TargetOf(in); operand.Place == lift.Memory {
-		notePointers(in, s)
-		target = w.read(s, w.addressOf(in, s)).value
-	} else {
-		target = s.registers[operand.Reg].value
-	}
-	if addr, ok := target.inImage(); ok {
-		return w.judge.calleeAt(addr)
-	}
-	if pointer := target.only(); pointer != nil && pointer.kind == loaded {
-		if slot, ok := pointer.source.inImage(); ok {
-			return w.judge.calleeThrough(slot)
-		}
-	}
-	return callee{}
-}
-
-func (j *Judge) calleeAt(addr uint64) callee {
-	found, ok := j.callees[addr]
-	if ok || j.program == nil {
-		return found
-	}
-	if slot, isStub := j.stubAt(addr); isStub {
-		found = j.calleeThrough(slot)
-		found.isNamelessStub = found.name == "" && found.graph == nil
-	} else {
-		found.name = j.program.File.Callee(&x86.Inst{Target: addr})
-		found.clock = j.program.File.Clock(found.name)
-		if graph := j.program.GraphAt(addr); found.clock == nil && graph != nil && graph.Root.Header == addr {
-			found.graph = graph
-			found.clock = clockIn(graph)
-		}
-	}
-	j.callees[addr] = found
-	return found
-}
-
-// isErrorPath reports whether a branch out of a function leads to code that the compiler set
-// aside, and that never comes back.
-func (j *Judge) isErrorPath(addr uint64) bool {
-	target := j.calleeAt(addr)
-	if target.graph == nil {
-		return target.name == ""
-	}
-	o := j.orderOf(target.graph)
-	return o.doomed[o.headers[target.graph.Root]]
-}
-
-// stubAt knows a linker's stub by its code, since a file need not have sections.
-func (j *Judge) stubAt(addr uint64) (slot uint64, ok bool) {
-	code := j.program.File.Read(addr, x86.MaxLen)
-	if rest, marked := bytes.CutPrefix(code, []byte(x86.Endbr64)); marked {
-		code = rest
-		addr += uint64(len(x86.Endbr64))
-	}
-	in, err := x86.Decode(code, addr)
-	return uint64(in.Mem.Disp), err == nil && in.Flow == x86.IndirectJump && in.Mem.Base == x86.RIP
-}
-
-// calleeThrough resolves a call through a pointer that the file or its loader fills in.
-func (j *Judge) calleeThrough(slot uint64) callee {
-	if j.program == nil {
-		return callee{}
-	}
-	if addr, ok := j.pointers()[slot]; ok {
-		next, isStub := j.stubAt(addr)
-		if !isStub {
-			return j.calleeAt(addr)
-		}
-		slot = next // and no further, since stubs could lead to each other without end
-	}
-	name := j.program.File.Imports()[slot]
-	return callee{name: name, clock: j.program.File.Clock(name)}
-}
-
-// linkedAddress resolves the load through which a library reaches one of its own exports.
-func (j *Judge) linkedAddress(in *x86.Inst) (addr uint64, ok bool) {
-	if j.program == nil || in.Mem.Base != x86.RIP {
-		return 0, false
-	}
-	if name, isSlot := j.program.File.Imports()[uint64(in.Mem.Disp)]; isSlot {
-		addr, ok = j.exported()[name]
-	}
-	return addr, ok
 }

@@ -50,9 +50,12 @@ func clockIn(graph *controlflow.Graph) *abi.Clock {
 
 // readClock applies a clock that was given its arguments in some registers, and returns its result.
 func (w *walker) readClock(in *x86.Inst, s *state, clock *abi.Clock, arguments []x86.Reg) cell {
-	time := w.recordTimer(in, clock.Name)
+	time := w.recordTimer(s, in, clock.Name)
 	if clock.Size == 0 {
 		return time
+	}
+	for _, r := range arguments[:clock.Argument+1] {
+		w.noteUse(s.registers[r], asAddress) // so that its load is not taken for what is timed
 	}
 	place := s.registers[arguments[clock.Argument]].value
 	w.write(s, place, time)
@@ -74,6 +77,7 @@ func (w *walker) systemCall(in *x86.Inst, s *state) {
 		s.registers[system.Result] = w.readClock(in, s, clock, system.Arguments)
 		return
 	}
-	w.record(unseenWork, in, value{})
+	number := s.registers[system.Number]
+	w.record(s, unseenWork, in, value{}).isIdle = number.isConstant() && !system.Calls[uint64(number.offset)].Inputs
 	w.clobber(s, system.Result)
 }

@@ -3,139 +3,190 @@ package shape
 import (
 	"slices"
 
+	"github.com/pinspot/pinspot/locate/internal/binary/lift"
 	"github.com/pinspot/pinspot/locate/internal/technique"
 )
 
-// evictingShapes applies the rules for the techniques that need no flush. The code shows an eviction
-// set only where it lies at a fixed stride: a list of colliding lines looks like any other list.
+// An evictionSearch applies to one walk the rules for the techniques that need no flush.
+type evictionSearch struct {
+	*walker
+	timings []timedCode // those that are short
+	flushes []*event
+	timed   map[*event]bool
+	untimed map[*loop][]*setWalk
+}
+
 func (w *walker) evictingShapes() (shapes []*Shape) {
-	for _, code := range w.repeatedTimings() {
-		w.judge.spent += len(code.inside)
+	search := evictionSearch{walker: w, flushes: w.flushes(), timed: map[*event]bool{}, untimed: map[*loop][]*setWalk{}}
+	search.timings = slices.DeleteFunc(w.repeatedTimings(), func(code timedCode) bool { return !code.mayHoldWalk() })
+	for _, code := range search.timings {
+		for _, e := range code.inside {
+			search.timed[e] = true
+		}
+	}
+	for _, code := range search.timings {
 		if w.judge.GaveUp() {
 			break
 		}
-		// Code that times a step of a walk also times a lone load, so it is asked for a walk first.
-		if s := either(w.primeProbe(&code), w.evictReload(&code)); s != nil {
+		s := search.shapeOf(&code)
+		if s != nil {
 			shapes = append(shapes, s)
 		}
 	}
 	return shapes
 }
 
-// evictionStride returns the stride of a load that keeps walking a few colliding lines, or 0.
-func (w *walker) evictionStride(e *event) int64 {
-	hasSizeOfSet := technique.MinWays <= e.loop.trips && e.loop.trips <= technique.MaxReadSetSize+tripsError
-	if e.kind != load || e.isLocal() || !hasSizeOfSet {
-		return 0
+func (c *timedCode) mayHoldWalk() bool {
+	return c.instructions <= technique.MaxReadWalkInstructions && !c.holds(unseenWork) && !c.holds(flush)
+}
+
+func (x *evictionSearch) shapeOf(code *timedCode) *Shape {
+	walk := x.walkIn(code.inside, code.loop())
+	if walk != nil {
+		return x.primeProbe(code, walk)
 	}
-	s := w.spanOf(e.address)
-	i := slices.IndexFunc(s.moves, func(m move) bool { return m.atom.kind == counter && m.atom.loop == e.loop })
-	movesWithinLine := func(m move) bool { return m.atom.varies != 0 && (m.stride%lineSize != 0 || m.stride == 0) }
-	if i < 0 || s.moves[i].stride%pageSize != 0 || w.recurrence(e) == nil || slices.ContainsFunc(s.moves, movesWithinLine) {
-		return 0
+	reload := x.loneLoad(code)
+	if reload == nil || !x.isDeliberate(code, reload) || x.isFlushed(reload, undecided) {
+		return nil
 	}
-	return abs(s.moves[i].stride)
+	// Code that times a step of a walk also times a lone load. What the loop does besides tells which.
+	walk = x.walkInSteps(code, reload)
+	if walk != nil && x.isPrimed(code, walk) {
+		return x.primeProbe(code, walk)
+	}
+	s := x.evictReload(code, reload)
+	if s == nil && walk != nil {
+		s = x.primeProbe(code, walk)
+	}
+	if s == nil {
+		s = x.timedLoad(code, reload)
+	}
+	return s
 }
 
-// isMovingAccess leaves out the plain variables, which unoptimised code reads anywhere.
-func isMovingAccess(e *event) bool {
-	_, isVariable := e.address.inImage()
-	return e.isDataAccess() && !isVariable
+// loneLoad returns the one load that is all that some code times, if its value is not wanted.
+func (w *walker) loneLoad(code *timedCode) *event {
+	changesData := func(e *event) bool { return e.kind == store && e.movesInItsLoop() }
+	if !w.isTight(code) || slices.ContainsFunc(code.inside, changesData) {
+		return nil
+	}
+	loads := withoutSinks(code.inside)
+	final := filter(loads, func(e *event) bool { return !w.fateOf(e).givesAddress && !w.isSetting(e) })
+	if len(final) == 0 {
+		final = filter(loads, w.isLink)
+	}
+	if len(distinctLines(final)) != 1 || final[0].size > lift.WordSize || w.fateOf(final[0]).isWanted() && !w.isLink(final[0]) {
+		return nil
+	}
+	return final[0]
 }
 
-// storesData reports whether the code writes to more than plain variables.
-func (c *timedCode) storesData() bool {
-	return slices.ContainsFunc(c.inside, func(e *event) bool { return e.kind == store && isMovingAccess(e) })
+// isSetting recognises the load of a bound or a threshold, which a compiler may put anywhere.
+func (w *walker) isSetting(e *event) bool {
+	return e.address.varies() == 0 && w.fateOf(e).isTestedAsItIs
 }
 
-// finalLoads leaves out the loads of locals, and of pointers that lead to other accesses.
-func (c *timedCode) finalLoads() []*event {
-	return filter(c.inside, func(e *event) bool { return e.kind == load && !e.isLocal() && !e.givesAddress })
+func (w *walker) isLink(e *event) bool {
+	layout, _ := w.layoutOf(e)
+	return layout == linked && w.fateOf(e).givesAddress
 }
 
-// unrolledSet returns the loads of timed code that holds nothing but colliding lines, and their stride.
-func unrolledSet(code *timedCode) (loads []*event, stride int64) {
-	loads = code.finalLoads()
-	offsets := map[int64]bool{}
-	for _, e := range loads {
-		if e.loop != code.loop() || e.address.terms != loads[0].address.terms {
-			return nil, 0
+// isFlushed reports whether a flush that repeats with an access is at least so closely related to it.
+func (x *evictionSearch) isFlushed(e *event, least relation) bool {
+	x.judge.spent += len(x.flushes)
+	return slices.ContainsFunc(x.flushes, func(f *event) bool {
+		related := x.relate(e, f)
+		return related == same || related >= least && f.loop.repeatsWith(e.loop)
+	})
+}
+
+// walkInSteps returns the walk of which some code times one step, or nil.
+func (x *evictionSearch) walkInSteps(code *timedCode, step *event) *setWalk {
+	var steps []*event
+	for _, other := range x.timings {
+		if other.loop() == code.loop() {
+			steps = append(steps, other.inside...)
 		}
-		offsets[e.address.offset] = true
-		stride = gcd(stride, abs(e.address.offset-loads[0].address.offset))
 	}
-	if len(offsets) < technique.MinWays || stride%pageSize != 0 {
-		return nil, 0
+	x.judge.spent += len(x.timings) + len(steps)
+	if step.movesInItsLoop() {
+		return x.loopedWalk(filter(steps, func(e *event) bool { return e.kind == load && e.movesInItsLoop() }))
 	}
-	return loads, stride
+	return x.unrolledWalk(steps)
 }
 
-// loopedSet is like unrolledSet for timed code that holds a walk, or one step of it.
-func (w *walker) loopedSet(code *timedCode) (loads []*event, stride int64) {
-	loads = filter(code.inside, isMovingAccess)
-	if len(loads) > technique.MaxTimedLines {
-		return nil, 0
+// untimedWalks returns the walks in a loop that no short timed code holds.
+func (x *evictionSearch) untimedWalks(around *loop) []*setWalk {
+	walks, isKnown := x.untimed[around]
+	if !isKnown {
+		walks = x.untimedWalksIn(around, x.timed)
+		x.untimed[around] = walks
 	}
-	for _, e := range loads {
-		stride = w.evictionStride(e)
-		if stride == 0 || e.loop != code.loop() && e.loop.parent != code.loop() {
-			return nil, 0
-		}
-	}
-	return loads, stride
+	return walks
 }
 
-// timedSet returns the loads of an eviction set that the code keeps timing, and their stride, or else 0.
-func (w *walker) timedSet(code *timedCode) (loads []*event, stride int64) {
-	loads, stride = w.loopedSet(code)
-	if stride != 0 {
-		return loads, stride
+func (x *evictionSearch) evictReload(code *timedCode, reload *event) *Shape {
+	if !x.keepsProbing(reload) {
+		return nil
 	}
-	loads, stride = unrolledSet(code)
-	if stride == 0 || !w.keepsProbing(loads[0]) {
-		return nil, 0
+	outermost := code.loop().childOf(x.whole)
+	walks := slices.Concat(x.untimedWalks(outermost), fillsIn(outermost))
+	x.judge.spent += len(outermost.events)
+	i := slices.IndexFunc(walks, func(walk *setWalk) bool {
+		isAllData := x.usesValue(reload) && slices.ContainsFunc(walk.accesses, x.usesValue)
+		return walk.mayEvict() && !isAllData
+	})
+	if i < 0 {
+		return nil
 	}
-	return loads, stride
+	s := x.timedShape(technique.EvictReload, code, nil, []*event{reload}, walks[i].facts())
+	s.Accesses = withSites(s.Accesses, sitesOf(walks[i].accesses...)...)
+	if walks[i].layout != colliding {
+		s.InnocentReading = technique.MayNotEvict
+	}
+	return s
+}
+
+// isDeliberate tells a load that is timed for its own sake from one that lies between two looks at the clock.
+func (w *walker) isDeliberate(code *timedCode, reload *event) bool {
+	fate := w.fateOf(reload)
+	isFiller := reload.size == 1 && !fate.isPassedOn
+	return code.isPrecise() || code.end.endsInterval && (fate.isDead() || isFiller || w.isLink(reload))
 }
 
 // keepsProbing reports whether a load comes back to the same lines, and uses no more of them.
 func (w *walker) keepsProbing(e *event) bool {
-	return w.recurrence(e) != nil && w.spanOf(e.address).ignoresRestOfLine()
+	return w.recurrence(e, e.loop) != nil && w.spanOf(e.address).ignoresRestOfLine()
 }
 
-func (w *walker) primeProbe(code *timedCode) *Shape {
-	if !code.isShort() || code.holds(flush) || code.storesData() {
-		return nil
-	}
-	loads, stride := w.timedSet(code)
-	if stride == 0 {
-		return nil
-	}
-	return w.timedShape(technique.PrimeProbe, code, nil, loads, technique.Facts{Stride: uint64(stride)})
-}
-
-func (w *walker) evictReload(code *timedCode) *Shape {
-	reloads := code.finalLoads()
-	if len(reloads) != 1 || !w.isTight(code) || code.holds(flush) || !w.keepsProbing(reloads[0]) {
-		return nil
-	}
-	repeating := w.recurrence(reloads[0])
-	w.judge.spent += len(repeating.events)
-	for _, e := range repeating.events {
-		stride := w.evictionStride(e)
-		if stride == 0 || e.loop.encloses(code.loop()) || !isAllOfItsLoop(e) {
-			continue
+// fillsIn returns as walks the calls of memset and its like in a loop.
+func fillsIn(l *loop) (walks []*setWalk) {
+	for _, e := range l.events {
+		if e.kind == store && e.size >= technique.MinEvictingVolume {
+			walks = append(walks, &setWalk{layout: adjacent, stride: lineSize, accesses: []*event{e}, lines: e.size / lineSize, passes: 1})
 		}
-		s := w.timedShape(technique.EvictReload, code, nil, reloads, technique.Facts{Stride: uint64(stride)})
-		s.Accesses = withSites(s.Accesses, sitesOf(e)...)
-		return s
 	}
-	return nil
+	return walks
 }
 
-// isAllOfItsLoop reports whether the loop of an access makes no other, and reads no timer.
-func isAllOfItsLoop(e *event) bool {
-	return !slices.ContainsFunc(e.loop.events, func(other *event) bool {
-		return other.kind == timerRead || other != e && isMovingAccess(other)
-	})
+// mayEvict reports whether a walk may be long enough to push other lines out.
+func (walk *setWalk) mayEvict() bool {
+	switch {
+	case walk.lines == 0:
+		return walk.stride%lineSize == 0
+	case walk.layout == adjacent:
+		return walk.lines*walk.passes*walk.stride >= technique.MinEvictingVolume
+	}
+	return walk.lines*walk.passes >= technique.MinWays
+}
+
+func (walk *setWalk) facts() technique.Facts {
+	ways := map[layout]technique.Walk{
+		colliding: technique.ByPages,
+		adjacent:  technique.ByVolume,
+		spaced:    technique.ByVariableStride,
+		tabled:    technique.ByTable,
+		linked:    technique.ByLinks,
+	}
+	return technique.Facts{Walk: ways[walk.layout], Stride: uint64(walk.stride)}
 }

@@ -17,7 +17,13 @@ type execution struct {
 // counters is followed; the rest gives an unknown.
 func (w *walker) execute(in *x86.Inst, s *state) {
 	x := execution{walker: w, in: in, s: s}
-	notePointers(in, s)
+	w.notePointers(in, s)
+	if in.IsVector() && w.followCopy(in, s) {
+		return
+	}
+	if in.IsVector() && !in.HasMem && in.VectorRole() == x86.TakesGeneral {
+		w.noteUse(s.addend(in.RM), intoVectors)
+	}
 	if in.Flow == x86.Syscall {
 		w.systemCall(in, s)
 	}
@@ -38,6 +44,7 @@ func (x *execution) perform(op *lift.Op) {
 	case lift.Test:
 		flag := x.anything()
 		flag.only().bound = 1
+		x.noteUse(x.s.compared, asCondition)
 		x.set(op.To, cell{flag, x.s.compared.from})
 	case lift.Push:
 		x.push(op.A)
@@ -48,16 +55,17 @@ func (x *execution) perform(op *lift.Op) {
 	case lift.ForgetFlags:
 		x.s.compared = x.anything().cell()
 	case lift.Touch:
-		x.access(load, x.addressOf(x.in, x.s))
+		x.touch()
 	case lift.Scan:
-		x.record(unseenWork, x.in, value{})
+		x.record(x.s, unseenWork, x.in, value{})
 	case lift.Fill:
-		x.recordFill(x.in, x.get(op.A).value, x.get(op.B).value)
+		x.recordFill(x.s, x.in, x.get(op.A).value, x.get(op.B).value)
 	case lift.Flush:
 		x.access(flush, x.addressOf(x.in, x.s))
 	case lift.Fence:
+		x.record(x.s, fence, x.in, value{})
 	case lift.ReadTimer:
-		low := x.recordTimer(x.in, op.Clock.String())
+		low := x.recordTimer(x.s, x.in, op.Clock.String())
 		x.set(op.To, low)
 		x.set(op.Upper, cell{x.anything(), low.from})
 	case lift.MultiplyWide, lift.MultiplyWideSigned, lift.Divide, lift.DivideSigned:
@@ -82,8 +90,17 @@ func (x *execution) move(to, from lift.Operand) {
 func (x *execution) choose(op *lift.Op) {
 	kept := x.get(op.A)
 	moved := x.get(op.B)
+	x.noteUse(x.s.compared, asCondition)
 	if kept.value != moved.value {
-		x.set(op.To, cell{x.oneOf(kept.value, moved.value), origin(kept, moved)})
+		x.set(op.To, cell{x.oneOf(kept.value, moved.value), derived(passed, kept, moved)})
+	}
+}
+
+// touch applies a prefetch, or a load whose result cannot be followed.
+func (x *execution) touch() {
+	content := x.load(x.in.Mem.Size)
+	if x.in.Class != x86.Prefetch {
+		x.noteUse(content, intoVectors)
 	}
 }
 

@@ -31,6 +31,9 @@ type index struct {
 	// flushAt and timerAt are the addresses of what may be opcodes.
 	flushAt, timerAt []uint64
 	entries          map[uint64][]uint64 // by chunk
+
+	taken  map[uint64]*controlflow.Graph // functions whose address some code takes
+	takers map[*controlflow.Graph]bool
 }
 
 type segment struct {
@@ -39,7 +42,7 @@ type segment struct {
 }
 
 func newIndex(j *Judge) *index {
-	x := &index{Judge: j, entries: map[uint64][]uint64{}}
+	x := &index{Judge: j, entries: map[uint64][]uint64{}, taken: map[uint64]*controlflow.Graph{}, takers: map[*controlflow.Graph]bool{}}
 	for _, code := range j.program.File.Code() {
 		s := segment{code.Start, j.program.File.Read(code.Start, code.Size())}
 		x.segments = append(x.segments, s)

@@ -2,7 +2,6 @@ package shape
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"sync"
 
@@ -10,10 +9,8 @@ import (
 )
 
 const (
-	// The loop may lie this many calls above the flush, which is rare, or above the timer, whose callers
-	// are most of a program.
-	maxCallsAboveFlush = 6
-	maxCallsAboveTimer = 2
+	// The loop may lie this many calls above the flush or the timed code.
+	maxCallsAbove = 6
 	// maxCallers stops the climb at a level so wide that it is a library's users, not a probe's.
 	maxCallers = 48
 	// The steps spent on a file are limited to some seconds' worth, and more for each byte of code.
@@ -35,8 +32,7 @@ type Judge struct {
 	callees          map[uint64]callee
 	generated        map[*controlflow.Graph][]*Shape
 	wrappers         map[*controlflow.Graph]bool // of timers
-	unrollsSet       map[*controlflow.Graph]bool
-	pageSteppers     map[reach]bool
+	assigned         map[uint64][]uint64         // the functions that the code puts in each variable
 	spent, allowance int
 }
 
@@ -50,15 +46,14 @@ func NewJudge(program *controlflow.Program) *Judge {
 		orders:       map[*controlflow.Graph]*order{},
 		callees:      map[uint64]callee{},
 		wrappers:     map[*controlflow.Graph]bool{},
-		unrollsSet:   map[*controlflow.Graph]bool{},
-		pageSteppers: map[reach]bool{},
+		assigned:     map[uint64][]uint64{},
 		generated:    map[*controlflow.Graph][]*Shape{},
 	}
 	j.index = sync.OnceValue(func() *index { return newIndex(j) })
 	j.pointers = sync.OnceValue(func() map[uint64]uint64 { return program.File.Pointers() })
 	j.exported = sync.OnceValue(func() map[string]uint64 { return program.File.Exports() })
 	j.flushing = sync.OnceValue(func() []*Shape {
-		roots := j.climb(j.index().flushers(), maxCallsAboveFlush, math.MaxUint64)
+		roots := j.climb(j.index().flushers())
 		return j.search(roots, (*walker).mayMatter, (*walker).flushingShapes)
 	})
 	return j
@@ -85,19 +80,17 @@ func (j *Judge) Flushing() []*Shape { return j.flushing() }
 
 // All returns every shape in the file, those that evict without a flush too.
 func (j *Judge) All() []*Shape {
-	return slices.Concat(j.flushing(), j.evicting())
+	shapes := withHalvesJoined(slices.Concat(j.flushing(), j.evicting()))
+	return doubtLoneCalibration(withoutParts(shapes))
 }
 
 func (j *Judge) evicting() []*Shape {
 	timers := j.index().intervalTimers()
 	clear(j.leadsToProbe)
 	timers = slices.DeleteFunc(timers, func(graph *controlflow.Graph) bool {
-		return j.GaveUp() || !j.walk(graph, (*walker).mayBeTimed).timesLoads()
+		return j.GaveUp() || !j.walk(graph, (*walker).mayBeTimed).timesIdleLoads()
 	})
-	roots := slices.DeleteFunc(j.climb(timers, maxCallsAboveTimer, maxTimingFunction), func(root *controlflow.Graph) bool {
-		return len(root.Root.Children) == 0 || j.GaveUp() || !j.stepsByPages(root, maxCallsAboveTimer)
-	})
-	return j.search(roots, (*walker).mayEvict, (*walker).evictingShapes)
+	return j.search(j.climb(timers), (*walker).mayMatterOrTime, (*walker).evictingShapes)
 }
 
 // GaveUp reports whether a limit on work or on shapes left part of the file unjudged.
@@ -128,14 +121,15 @@ func (j *Judge) search(roots []*controlflow.Graph, detours detourRule, rules fun
 }
 
 // climb marks the seeds and their callers in leadsToProbe, and returns them, callers first.
-func (j *Judge) climb(seeds []*controlflow.Graph, height int, maxSize uint64) (climbed []*controlflow.Graph) {
+func (j *Judge) climb(seeds []*controlflow.Graph) (climbed []*controlflow.Graph) {
 	clear(j.leadsToProbe)
 	callers := map[*controlflow.Graph][]*controlflow.Graph{}
 	for _, seed := range seeds {
 		j.leadsToProbe[seed] = true
 	}
-	for level := seeds; height > 0 && len(level) > 0; height-- {
-		calls := j.index().callsOf(level, maxSize)
+	level := seeds
+	for height := 0; height < maxCallsAbove && len(level) > 0; height++ {
+		calls := j.index().callsOf(level, everyReference)
 		if countCallers(calls) > maxCallers+len(seeds) {
 			break
 		}

@@ -18,7 +18,7 @@ func (x *execution) get(o lift.Operand) cell {
 	case lift.Memory:
 		return x.load(o.Size)
 	case lift.Address:
-		return cell{x.addressOf(x.in, x.s), origin(x.s.addend(x.in.Mem.Base), x.s.addend(x.in.Mem.Index))}
+		return cell{x.addressOf(x.in, x.s), derived(combined, x.s.addend(x.in.Mem.Base), x.s.addend(x.in.Mem.Index))}
 	case lift.Constant:
 		return constant(o.Value).cell()
 	case lift.Temporary:
@@ -50,25 +50,31 @@ func (x *execution) load(size uint16) cell {
 		content.only().bound = maxByte
 	}
 	e := x.access(load, address)
-	isTime := content.from != nil && content.from.kind == timerRead
-	if !e.isLocal() && !isTime {
-		content.from = e
+	if !e.isLocal() && !content.isTime() {
+		e.result = newDatum(passed, e, content.from)
+		content.from = e.result
 	}
 	return content
 }
 
 func (x *execution) store(address value, c cell) {
 	e := x.access(store, address)
-	e.stored = c.value
+	e.stored = c
+	isUpdate := c.origin() != nil && c.origin().address == address
+	switch {
+	case address.varies() == 0 || isUpdate:
+		x.noteUse(c, intoVariable)
+	default:
+		x.noteUse(c, intoArray)
+	}
 	x.write(x.s, address, c)
 }
 
 func (x *execution) access(kind eventKind, address value) *event {
-	e := x.record(kind, x.in, address)
-	if base := x.in.Mem.Base; base < registerCount {
-		if from := x.s.registers[base].from; from != nil && from.kind == load {
-			e.pointer = from
-		}
+	e := x.record(x.s, kind, x.in, address)
+	base := x.s.addend(x.in.Mem.Base).origin()
+	if base != nil && base.kind == load {
+		e.pointer = base
 	}
 	return e
 }
@@ -96,19 +102,13 @@ func (w *walker) addressOf(in *x86.Inst, s *state) value {
 	return address
 }
 
-// notePointers marks the loads whose results an instruction uses to reach memory.
-func notePointers(in *x86.Inst, s *state) {
+// notePointers notes the registers with which an instruction reaches memory.
+func (w *walker) notePointers(in *x86.Inst, s *state) {
 	if !in.HasMem || in.Class == x86.Padding || in.IsLEA() {
 		return
 	}
-	s.notePointer(in.Mem.Base)
+	w.noteUse(s.addend(in.Mem.Base), asAddress)
 	if in.Class != x86.Gather {
-		s.notePointer(in.Mem.Index)
-	}
-}
-
-func (s *state) notePointer(r x86.Reg) {
-	if r < registerCount && s.registers[r].from != nil {
-		s.registers[r].from.givesAddress = true
+		w.noteUse(s.addend(in.Mem.Index), asAddress)
 	}
 }

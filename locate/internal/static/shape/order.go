@@ -2,8 +2,11 @@ package shape
 
 import (
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/pinspot/pinspot/locate/internal/binary/controlflow"
+	"github.com/pinspot/pinspot/locate/internal/binary/object"
 	"github.com/pinspot/pinspot/locate/internal/binary/x86"
 )
 
@@ -16,6 +19,9 @@ type order struct {
 	members map[*controlflow.Scope][]int32
 	doomed  []bool // by block: every path from it ends in a fault or a call that never returns
 	size    int    // of the code, in bytes
+	isGo    bool
+
+	callsItself func() bool
 }
 
 func (j *Judge) orderOf(graph *controlflow.Graph) *order {
@@ -24,6 +30,8 @@ func (j *Judge) orderOf(graph *controlflow.Graph) *order {
 	}
 	o := &order{graph: graph, headers: map[*controlflow.Scope]int32{}, members: map[*controlflow.Scope][]int32{}, doomed: make([]bool, len(graph.Blocks))}
 	j.orders[graph] = o
+	o.isGo = isGoFunction(graph)
+	o.callsItself = sync.OnceValue(func() bool { return callsItself(graph) })
 	for i := range graph.Blocks {
 		block := &graph.Blocks[i]
 		o.size += len(block.Code)
@@ -52,6 +60,28 @@ func (j *Judge) orderOf(graph *controlflow.Graph) *order {
 		}
 	}
 	return o
+}
+
+func (o *order) neverReturns() bool { return o.doomed[o.headers[o.graph.Root]] }
+
+// isGoFunction tells Go's functions, whose names begin with their package, from those of C beside them.
+func isGoFunction(graph *controlflow.Graph) bool {
+	if graph.File == nil || !graph.File.IsGo() {
+		return false
+	}
+	function := graph.File.FunctionAt(graph.Root.Header)
+	return function != nil && strings.Contains(object.Readable(function.Name), ".")
+}
+
+func callsItself(graph *controlflow.Graph) bool {
+	for block := range graph.Root.Blocks() {
+		for in := range block.Instructions() {
+			if in.Flow == x86.Call && in.Target == graph.Root.Header {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func postorder(graph *controlflow.Graph, entry int32) (finished []int32) {

@@ -30,6 +30,10 @@ type Shape struct {
 	// Lines are the addresses in the file that it watches, where the code alone gives them away.
 	Lines    []uint64
 	Evidence []string // in whole sentences
+
+	InnocentReading string // what else it may be, where the code leaves that open
+	IsCalibration   bool
+	needsPartner    bool // it is nothing unless another loop flushes its lines
 }
 
 // Site is an instruction, which may lie in a callee of the loop or in a sibling.
@@ -46,6 +50,8 @@ func (s Site) Place() profile.Place { return profile.Place{File: s.Graph.File, A
 // Probe returns the shape as a profile holds it, at the node of its Loop.
 func (s *Shape) Probe(node *profile.Node) profile.Probe {
 	probe := profile.Probe{Technique: s.Technique, Node: node, Inferred: true, Timer: s.Timer, Notes: slices.Clone(s.Evidence)}
+	probe.InnocentReading = s.InnocentReading
+	probe.IsCalibration = s.IsCalibration
 	if len(s.Flushes) > 0 {
 		probe.FlushAt = s.Flushes[0].Place()
 	}
@@ -77,18 +83,24 @@ func merged(distinct, shapes []*Shape) []*Shape {
 		known.Flushes = withSites(known.Flushes, s.Flushes...)
 		known.Timers = withSites(known.Timers, s.Timers...)
 		known.Accesses = withSites(known.Accesses, s.Accesses...)
+		known.IsCalibration = known.IsCalibration && s.IsCalibration
+		known.needsPartner = known.needsPartner && s.needsPartner
 		known.Lines = slices.Compact(slices.Sorted(slices.Values(append(known.Lines, s.Lines...))))
 	}
 	return distinct
 }
 
-// withoutParts drops an iteration that the compiler peeled off into the enclosing loop, and what is
-// only a part of an attack in the same loop or one within it.
+// withoutParts leaves each loop one shape. It also drops an iteration that the compiler peeled off
+// into the enclosing loop, and what is only a part of an attack in a loop within.
 func withoutParts(distinct []*Shape) []*Shape {
+	precedence := technique.Kinds()
 	return slices.DeleteFunc(slices.Clone(distinct), func(outer *Shape) bool {
 		return slices.ContainsFunc(distinct, func(inner *Shape) bool {
+			if inner.Loop == outer.Loop {
+				return slices.Index(precedence, inner.Technique) < slices.Index(precedence, outer.Technique)
+			}
 			mayBePart := outer.Technique == inner.Technique || outer.Technique.PartOf(inner.Technique) != technique.NoLink
-			return mayBePart && inner != outer && outer.Loop.Encloses(inner.Loop)
+			return mayBePart && outer.Loop.Encloses(inner.Loop)
 		})
 	})
 }

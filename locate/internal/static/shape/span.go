@@ -36,11 +36,13 @@ func (g *algebra) atStart(v value) (start value, moves []move) {
 	return v, moves
 }
 
+// lowestAddress tells an address in a program that is not position-independent from an offset.
+const lowestAddress = 1 << 16
+
 // spanOf sets apart what moves in an address from what it counts from.
 func (g *algebra) spanOf(address value) (s span) {
 	address, s.moves = g.atStart(address)
 
-	const lowestAddress = 1 << 16
 	isPointer := func(t term) bool { return t.factor == 1 && t.atom.bound == 0 }
 	isAnchor := func(t term) bool { return t.atom.kind == imageBase || t.atom.kind == stackBase }
 	isSteady := func(t term) bool { return t.factor == 1 && t.atom.bound == 0 && t.atom.varies == 0 }
@@ -81,6 +83,16 @@ func abs(n int64) int64 { return max(n, -n) }
 
 // isInImage reports whether the offsets are addresses in the file.
 func (s span) isInImage() bool { return s.base.isConstant() }
+
+// within keeps the moves that happen while a loop runs, or all if it is nil.
+func (s span) within(l *loop) span {
+	if l != nil {
+		s.moves = slices.DeleteFunc(slices.Clone(s.moves), func(m move) bool {
+			return m.atom.varies&l.inward() == 0
+		})
+	}
+	return s
+}
 
 // sweep returns the counter that takes the address through adjacent lines, or nil.
 func (s span) sweep() *move {
@@ -168,8 +180,16 @@ func interleave(x span, sizeOfX int64, y span, sizeOfY int64) bool {
 // isSameBase takes two pointers out of one table for the same.
 func (g *algebra) isSameBase(a, b value) bool {
 	const pointerSize = 8
-	return a == b || isTableEntry(a) && isTableEntry(b) &&
-		g.relateAddresses(a.only().source, pointerSize, b.only().source, pointerSize) == same
+	if a == b || !isTableEntry(a) || !isTableEntry(b) {
+		return a == b
+	}
+	found := g.relateAddresses(a.only().source, pointerSize, b.only().source, pointerSize)
+	if found != undecided {
+		return found == same
+	}
+	// One loop may go up a table and another down it, from an end that the code does not show.
+	x, y := g.spanOf(a.only().source), g.spanOf(b.only().source)
+	return x.base == y.base && x.isOpen && y.isOpen && abs(x.first-y.first) <= pointerSize
 }
 
 // isTableEntry reports whether a value is loaded, through no long chain of other loads.
@@ -179,32 +199,37 @@ func isTableEntry(v value) bool {
 }
 
 // advancesIn reports whether an address keeps reaching new lines as long as a loop goes on.
-// It looks so many operations deep, and past those assumes that it does.
-func (g *algebra) advancesIn(address value, l *loop, depth int) bool {
-	const fewValues = 256
-	s := g.spanOf(address)
-	moves := s.moves
-	for _, t := range s.base.used() {
-		moves = append(moves, move{atom: t.atom})
-	}
-	return slices.ContainsFunc(moves, func(m move) bool {
-		switch a := m.atom; {
-		case a.kind == counter:
-			return a.loop == l
-		case a.varies&l.itself() == 0, 0 < a.bound && a.bound < fewValues:
-			return false
-		case a.operands != nil && depth > 0:
-			return g.advancesIn(a.operands.a, l, depth-1) || g.advancesIn(a.operands.b, l, depth-1)
+func (g *algebra) advancesIn(address value, l *loop) bool {
+	const fewValues, maxAtoms = 256, 100
+	seen := map[*atom]bool{}
+	for waiting := []value{address}; len(waiting) > 0; waiting = waiting[1:] {
+		for _, t := range waiting[0].used() {
+			a := t.atom
+			isSettled := seen[a] || a.varies&l.itself() == 0 || 0 < a.bound && a.bound < fewValues
+			seen[a] = true
+			switch {
+			case isSettled:
+			case a.loop == l, len(seen) > maxAtoms:
+				return true
+			case a.kind == counter:
+				waiting = append(waiting, a.source)
+			case a.operands != nil:
+				waiting = append(waiting, a.operands.a, a.operands.b)
+			case a.choices != nil:
+				waiting = append(waiting, a.choices...)
+			default:
+				return true
+			}
 		}
-		return true
-	})
+	}
+	return false
 }
 
-// recurrence returns the innermost loop that brings an event back to the same lines, or nil.
-func (g *algebra) recurrence(e *event) *loop {
-	const maxOperations = 4
-	for l := e.loop; l.depth > 0; l = l.parent {
-		if !g.advancesIn(e.address, l, maxOperations) {
+// recurrence returns the innermost loop, from some loop outward, that brings an event back to the same
+// lines, or nil.
+func (g *algebra) recurrence(e *event, from *loop) *loop {
+	for l := from; l.depth > 0; l = l.parent {
+		if !g.advancesIn(e.address, l) {
 			return l
 		}
 	}

@@ -11,7 +11,7 @@ const registerCount = 16
 // A cell is the content of a register or of memory.
 type cell struct {
 	value
-	from *event // the timer read or load that it was worked out from, if any
+	from *datum // nil unless it may have been worked out from a timer read or a load
 }
 
 func (v value) cell() cell { return cell{value: v} }
@@ -21,6 +21,7 @@ type state struct {
 	registers [registerCount]cell
 	memory    []slot // what was stored, in order of location
 	compared  cell   // the difference that the flags describe
+	trail     *trail
 }
 
 type slot struct {
@@ -134,8 +135,9 @@ func (w *walker) join(a, b *state) *state {
 		if _, ok := joined[pair]; !ok {
 			joined[pair] = w.oneOf(left.value, right.value)
 		}
-		a.set(at, cell{joined[pair], origin(left, right)})
+		a.set(at, cell{joined[pair], derived(passed, left, right)})
 	}
+	a.trail = a.trail.joined(b.trail)
 	return a
 }
 
@@ -151,8 +153,8 @@ func (w *walker) oneOf(a, b value) value {
 		}
 	}
 	choice := w.anything()
+	choice.only().choices = []value{a, b}
 	if common.isConstant() || common.isAt(imageBase) && unit%lineSize != 0 || unit <= 0 {
-		choice.only().choices = []value{a, b}
 		return choice
 	}
 	choice.only().bound = anyOffset
@@ -171,14 +173,6 @@ func either[T any](first, second *T) *T {
 		return first
 	}
 	return second
-}
-
-// origin returns what a result comes from. A timer outranks a load.
-func origin(a, b cell) *event {
-	if b.from != nil && b.from.kind == timerRead && (a.from == nil || a.from.kind != timerRead) {
-		return b.from
-	}
-	return either(a.from, b.from)
 }
 
 // anything returns a value that may differ each time that the code runs.

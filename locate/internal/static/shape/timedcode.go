@@ -23,29 +23,22 @@ func (w *walker) repeatedTimings() []timedCode {
 }
 
 func (w *walker) timings() (found []timedCode) {
-	previous := -1
-	for i, read := range w.events {
-		if read.kind != timerRead {
-			continue
+	for _, read := range ofKind(timerRead, w.events) {
+		if w.judge.GaveUp() {
+			break
 		}
-		if previous >= 0 {
-			start := w.events[previous]
-			if start.loop == read.loop && !isGap(start, read) {
-				found = append(found, timedCode{start, read, w.events[previous+1 : i], read.position - start.position})
-			}
+		start, inside := w.sinceLastTimer(read)
+		if start != nil && start.loop == read.loop && !onlyStartsInterval(read) {
+			found = append(found, timedCode{start, read, inside, read.position - start.position})
 		}
 		if endsInNextIteration(read) && read.loop.instructions <= maxWrappedLoop {
 			found = append(found, wrapped(read, read.subtractedFrom))
 		}
-		previous = i
 	}
 	return found
 }
 
-// isGap reports whether one read only ends a measurement, and the next only begins another.
-func isGap(first, next *event) bool {
-	return first.endsInterval && first.subtractedFrom == nil && next.subtractedFrom != nil && !next.endsInterval
-}
+func onlyStartsInterval(read *event) bool { return read.subtractedFrom != nil && !read.endsInterval }
 
 func endsInNextIteration(start *event) bool {
 	end := start.subtractedFrom
@@ -69,6 +62,9 @@ func (c *timedCode) holds(kind eventKind) bool {
 func (c *timedCode) isShort() bool {
 	return c.instructions <= technique.MaxReadInstructions && !c.holds(unseenWork)
 }
+
+// isPrecise reports whether the clock is read in step with the code, as a time of a few cycles needs.
+func (c *timedCode) isPrecise() bool { return c.holds(fence) || c.start.clock == counterClock }
 
 // isTight reports whether the code is short, and holds only a few accesses.
 func (w *walker) isTight(code *timedCode) bool {
@@ -117,6 +113,7 @@ func (w *walker) timedShape(kind technique.Kind, code *timedCode, flushes, acces
 	s.Timer = code.start.clock
 	facts.Span = uint64(code.instructions)
 	s.Evidence = kind.Evidence(technique.Code, facts)
+	s.IsCalibration = w.isCalibration(code, slices.Concat(accesses, flushes)[0])
 	return s
 }
 

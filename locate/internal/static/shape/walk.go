@@ -26,6 +26,7 @@ type walker struct {
 	abi           *abi.ABI
 	image         value
 	ops           lift.Ops // of the current instruction
+	copies        copies
 
 	locations map[value]location
 	addresses []value // by location
@@ -62,6 +63,7 @@ func (j *Judge) newWalker(root *controlflow.Graph, isWorthDetour detourRule) *wa
 		judge:         j,
 		isWorthDetour: isWorthDetour,
 		abi:           root.File.ABI(),
+		copies:        copies{},
 		locations:     map[value]location{},
 		frame:         &frame{graph: root},
 		followed:      map[*controlflow.Graph]bool{},
@@ -90,8 +92,19 @@ func (j *Judge) walk(root *controlflow.Graph, isWorthDetour detourRule) *walker 
 }
 
 // function walks the current frame's function, and returns the state on its return or nil.
+// A probe may repeat by recursion, so a function that calls itself is taken for a loop.
 func (w *walker) function(entry *state) (result *state) {
-	_, leaving := w.body(w.frame.graph.Root, entry)
+	graph := w.frame.graph
+	if w.judge.leadsToProbe[graph] && w.judge.orderOf(graph).callsItself() && w.loop.depth < maxDepth {
+		outer := w.loop
+		defer func() { w.loop = outer }()
+		w.loop = &loop{scope: graph.Root, parent: outer, depth: outer.depth + 1, frame: w.frame}
+		defer w.finishLoop(len(w.events), w.position)
+		for _, r := range w.abi.Arguments {
+			w.clobber(entry, r)
+		}
+	}
+	_, leaving := w.body(graph.Root, entry)
 	for _, e := range leaving {
 		result = w.join(result, e.state)
 	}
@@ -149,7 +162,8 @@ func (w *walker) iterate(scope *controlflow.Scope, entry *state) (leaving []edge
 		changing := w.changing[instance]
 		start := entry.clone()
 		for _, at := range changing {
-			start.set(at, cell{w.anything(), w.earlierTimer(w.content(entry, at))})
+			initial := w.content(entry, at)
+			start.set(at, cell{w.anything(), newDatum(carried, w.earlierTimer(initial), initial.from)})
 		}
 		var again *state
 		again, leaving = w.body(scope, start.clone())
@@ -159,15 +173,21 @@ func (w *walker) iterate(scope *controlflow.Scope, entry *state) (leaving []edge
 				continue
 			}
 			for _, at := range changing {
-				w.recogniseCounter(w.content(entry, at).value, w.content(start, at).value, w.content(again, at).value)
-				w.recogniseInterval(w.content(start, at).from, w.content(again, at).from)
+				w.closeCycle(w.content(entry, at), w.content(start, at), w.content(again, at))
+			}
+			for _, e := range leaving { // a test at the top leaves after the body, too
+				e.state.trail = e.state.trail.joined(again.trail)
 			}
 		}
-		w.loop.events = slices.Clone(w.events[firstEvent:])
-		w.loops = append(w.loops, w.loop)
-		w.loop.instructions = w.position - position
+		w.finishLoop(firstEvent, position)
 		return leaving
 	}
+}
+
+func (w *walker) finishLoop(firstEvent, firstPosition int) {
+	w.loop.events = slices.Clone(w.events[firstEvent:])
+	w.loop.instructions = w.position - firstPosition
+	w.loops = append(w.loops, w.loop)
 }
 
 // learnChanges reports whether an iteration changed more than was known.
@@ -185,42 +205,10 @@ func (w *walker) learnChanges(instance loopInstance, start, again *state) (more 
 	return more
 }
 
-func (w *walker) recogniseCounter(initial, start, next value) {
-	a := start.only()
-	step := w.subtract(next, start)
-	if a == nil || a.kind != unknown {
-		return
-	}
-	if step == (value{}) || step.varies()&w.loop.inward() != 0 {
-		a.choices = []value{initial, next}
-		return
-	}
-	a.kind = counter
-	a.source = initial
-	a.loop = w.loop
-	if step.isConstant() {
-		a.step = step.offset
-	}
-}
-
-// earlierTimer stands for the read in the previous iteration, if a variable enters with a time.
-func (w *walker) earlierTimer(initial cell) *event {
-	if initial.from == nil || initial.from.kind != timerRead {
-		return nil
-	}
-	return &event{kind: timerRead, position: w.position}
-}
-
-// recogniseInterval pairs a timer read with the one that the next iteration compares with it.
-func (w *walker) recogniseInterval(earlier, last *event) {
-	if earlier != nil && earlier.subtractedFrom != nil && last != nil && last.kind == timerRead && last.subtractedFrom == nil {
-		last.subtractedFrom = earlier.subtractedFrom
-	}
-}
-
 func (w *walker) block(block *controlflow.Block, s *state) (onward []edge) {
 	graph := w.frame.graph
 	var last x86.Inst
+	clear(w.copies)
 	for in := range block.Instructions() {
 		last = *in
 		w.spent++
@@ -230,11 +218,15 @@ func (w *walker) block(block *controlflow.Block, s *state) (onward []edge) {
 			continue
 		}
 		s = w.call(in, s)
+		clear(w.copies)
 		if s == nil {
 			return nil
 		}
 	}
 
+	if last.Flow == x86.Branch && !testsSign(&last) {
+		w.noteUse(s.compared, conditionOf(block))
+	}
 	leavesFunction := (last.Flow == x86.Jump || last.Flow == x86.Branch) && graph.BlockAt(last.Target) == nil
 	switch {
 	case last.Flow == x86.Return:
@@ -259,22 +251,33 @@ func (w *walker) block(block *controlflow.Block, s *state) (onward []edge) {
 		if block.Scope.IsLoop() && !block.Scope.Encloses(graph.Blocks[to].Scope) {
 			w.leaveLoop(&last, graph.Blocks[to].Start, taken)
 		}
-		goesAround := block.Scope.IsLoop() && graph.Blocks[to].Start == block.Scope.Header
-		if last.Flow == x86.Branch && taken.compared.from != nil && goesAround {
-			taken.compared.from.endsLoop = true
-		}
 		onward = append(onward, edge{to, taken})
 	}
 	return onward
+}
+
+// testsSign recognises the test with which an unsigned number is made a floating one.
+func testsSign(branch *x86.Inst) bool {
+	condition, _ := lift.ConditionOf(branch).Positive()
+	return condition == lift.Negative
+}
+
+// conditionOf says whether the branch that ends a block decides if its loop goes on.
+func conditionOf(block *controlflow.Block) useKind {
+	scope := block.Scope
+	for _, to := range block.Successors {
+		successor := &scope.Graph.Blocks[to]
+		if scope.IsLoop() && (successor.Start == scope.Header || !scope.Encloses(successor.Scope)) {
+			return asLoopCondition
+		}
+	}
+	return asCondition
 }
 
 // leaveLoop notes an exit test. If that found a counter equal to its limit, it puts the limit in
 // the counter's place: compilers work out the next limit from it.
 func (w *walker) leaveLoop(branch *x86.Inst, to uint64, s *state) {
 	w.loop.exits = append(w.loop.exits, s.compared)
-	if s.compared.from != nil {
-		s.compared.from.endsLoop = true
-	}
 	if !isWayOfEqual(branch, to) {
 		return
 	}

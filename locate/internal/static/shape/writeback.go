@@ -4,7 +4,7 @@ import "slices"
 
 // writesBack reports whether the lines of a flush are written as often as they are flushed.
 func (w *walker) writesBack(f *event) bool {
-	scope := w.recurrence(f)
+	scope := w.recurrence(f, f.loop)
 	if scope == nil {
 		for scope = f.loop; scope.depth > 1; {
 			scope = scope.parent
@@ -48,7 +48,7 @@ func (w *walker) originsOf(address value, stores []*event) (origins []value) {
 		}
 		relation := w.relateAddresses(e.address, e.size, pointer.source, 1)
 		if relation == same || relation == undecided && w.spanOf(e.address).base == w.spanOf(pointer.source).base {
-			origins = append(origins, e.stored)
+			origins = append(origins, e.stored.value)
 		}
 	}
 	for i, origin := range origins {
@@ -65,9 +65,19 @@ func (w *walker) isWrittenBy(stores []*event, f *event) bool {
 		if e.isLocal() && !flushed.base.isAt(stackBase) || w.relate(e, f) != same {
 			return false
 		}
-		// A sender may pick one of the lines to write to, and leave the rest clean.
 		written := w.spanOf(e.address)
+		if isNeighbour(e, written, flushed) {
+			return false
+		}
+		// A sender may pick one of the lines to write to, and leave the rest clean.
 		const wordSize = 8 // a wider store is a copy, and no signal
 		return e.size > wordSize || !written.picksLine() || flushed.picksLine() || !flushed.isInImage() && flushed.isOpen
 	})
+}
+
+// isNeighbour reports whether a store is to a variable that only shares a line with one end of an
+// array whose lines are flushed.
+func isNeighbour(e *event, written, flushed span) bool {
+	isOutside := written.first+e.size <= flushed.low || !flushed.isOpen && written.first > flushed.high
+	return written.isInImage() && len(written.moves) == 0 && len(flushed.moves) > 0 && isOutside
 }

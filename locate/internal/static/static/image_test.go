@@ -30,10 +30,7 @@ func TestImageIsJudgedByItsOwnConventions(t *testing.T) {
 	} {
 		conventions := imagetest.ABI()
 		c.change(conventions)
-		r, err := static.Inspect(imagetest.Load(t, conventions, c.body))
-		if err != nil {
-			t.Fatal(err)
-		}
+		r := static.Inspect(imagetest.Load(t, conventions, c.body))
 		if got := summary(r.Findings); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}

@@ -2,8 +2,6 @@
 package static
 
 import (
-	"errors"
-	"fmt"
 	"path/filepath"
 
 	"github.com/pinspot/pinspot/locate/internal/binary/controlflow"
@@ -17,14 +15,8 @@ import (
 // Engine is the name of static analysis in a report.
 const Engine = "static"
 
-// ErrNotLinked is the error for an object file, a kernel module or a core dump.
-var ErrNotLinked = errors.New("not a linked program or library")
-
-// Inspect returns the report on a file.
-func Inspect(file *object.File) (r *report.Report, err error) {
-	if !file.IsLinked() {
-		return nil, fmt.Errorf("%s: %w", file.Path, ErrNotLinked)
-	}
+// Inspect returns the report on one program.
+func Inspect(file *object.File) *report.Report {
 	judge := shape.NewJudge(controlflow.NewProgram(file))
 	p := &profile.Profile{
 		Run:   profile.Run{Engine: Engine},
@@ -43,15 +35,29 @@ func Inspect(file *object.File) (r *report.Report, err error) {
 		if len(s.Lines) > 0 {
 			probe.Notes = append(probe.Notes, "The watched lines are those that the code gives away: a run may show others.")
 		}
+		origin, hasOrigin := file.Origin(s.Loop.Header)
+		if hasOrigin {
+			probe.Notes = append(probe.Notes, "The loop is at "+origin.String()+".")
+		}
 		p.Probes = append(p.Probes, probe)
 	}
-	switch {
-	case judge.GaveUp():
+	p.Partial = file.Unread()
+	if p.Partial == "" && judge.GaveUp() {
 		p.Partial = "a limit on work or on findings was reached before all of the code was judged"
-	case file.IsTruncated():
-		p.Partial = "the file ends before its code does"
 	}
-	r = findings.Draw(p)
+	r := findings.Draw(p)
 	r.Path = file.Path
-	return r, nil
+	nameMembers(r, file)
+	return r
+}
+
+// nameMembers says which part of a static library or a dump each finding comes from.
+func nameMembers(r *report.Report, file *object.File) {
+	for i := range r.Findings {
+		origin, _ := file.Origin(uint64(r.Findings[i].Address))
+		r.Findings[i].Member = origin.File
+	}
+	if len(r.Findings) > 0 && r.Findings[0].Member != "" {
+		r.Summary += ", from " + r.Findings[0].Member
+	}
 }

@@ -22,7 +22,7 @@ func inspect(content []byte) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return static.Inspect(file)
+	return static.Inspect(file), nil
 }
 
 func build(t testing.TB, source string, flags ...string) []byte {
@@ -87,12 +87,6 @@ func TestTruncatedFileIsPartial(t *testing.T) {
 	}
 	if r, err := inspect(content[:file.Section(".text").Offset+16]); err != nil || !r.Partial {
 		t.Errorf("got %+v, %v", r, err)
-	}
-}
-
-func TestObjectFileIsRefused(t *testing.T) {
-	if _, err := inspect(build(t, "attacks/hammer.c", "-c")); !errors.Is(err, static.ErrNotLinked) {
-		t.Errorf("got %v", err)
 	}
 }
 

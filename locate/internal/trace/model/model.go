@@ -4,6 +4,7 @@
 package model
 
 import (
+	"github.com/pinspot/pinspot/locate/internal/judge/dataflow"
 	"github.com/pinspot/pinspot/locate/internal/judge/probe"
 	"github.com/pinspot/pinspot/locate/internal/process/cache"
 	"github.com/pinspot/pinspot/locate/internal/process/layout"
@@ -30,7 +31,9 @@ type Model struct {
 
 	threads   map[int]*thread
 	spaces    map[int]*space
-	forked    map[int]*callStack // of children that are yet to be heard from
+	forked    map[int]*callStack              // of children that are yet to be heard from
+	described map[*record.Block][]instruction // the blocks that have been recorded
+	steps     []dataflow.Step                 // room for those of one
 	isDamaged bool
 }
 
@@ -47,7 +50,8 @@ type thread struct {
 	probe *probe.Thread
 	first *cache.FirstLevel
 
-	watchedDepth int // of the call stack, at the last block that the probe heard of
+	watchedDepth int    // of the call stack, at the last block that the probe heard of
+	timersAt     uint64 // a bit for each instruction of the last block that read a timer
 }
 
 // New returns a Model that has read nothing. It has a goroutine at work until Profile is called.
@@ -56,6 +60,7 @@ func New(config Config) *Model {
 	return &Model{
 		Config: config, tree: profile.NewTree(config.Name), first: first, misses: startMissQueue(outer, config), detector: probe.New(config.Geometry),
 		threads: map[int]*thread{}, spaces: map[int]*space{}, forked: map[int]*callStack{},
+		described: map[*record.Block][]instruction{},
 	}
 }
 
@@ -119,7 +124,7 @@ func (m *Model) Profile(run profile.Run, files *layout.Files) *profile.Profile {
 		Cache:  profile.Cache{Source: profile.Simulated, Levels: m.Geometry},
 		Tree:   m.tree,
 		Sites:  ledger.sites.describe(files),
-		Probes: m.detector.Conclude(files.Data),
+		Probes: m.detector.Conclude(files.Data).Probes,
 	}
 	m.tree.Root.Entries = 1
 	m.tree.Root.Walk(func(node *profile.Node) {

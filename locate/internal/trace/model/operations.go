@@ -17,6 +17,7 @@ func (t *thread) operate(b *record.Block, values []uint64, wasWatching bool) {
 		t.probe.Call(b.Start)
 	}
 	t.watchedDepth = len(t.frames)
+	t.timersAt = 0
 	for i, value := range values {
 		switch op := &b.Ops[i]; op.Kind {
 		case record.Access, record.Prefetch:
@@ -34,12 +35,15 @@ func (t *thread) operate(b *record.Block, values []uint64, wasWatching bool) {
 				t.probe.Fence()
 			}
 		case record.Syscall:
-			t.syscall(b, op, value)
+			t.syscall(b, op, value, values[i+1:])
 		case record.Sweep:
 			t.sweep(b, op, value, values[i+1])
 		case record.Gather:
 			t.gather(b, b.Ops[i:], values[i:])
 		}
+	}
+	if t.probe.IsRecording() {
+		t.record(b, values)
 	}
 }
 
@@ -68,7 +72,7 @@ func (t *thread) timerInstruction(b *record.Block, op *record.Op) {
 	t.readTimer(b, op, clock.String())
 }
 
-func (t *thread) syscall(b *record.Block, op *record.Op, number uint64) {
+func (t *thread) syscall(b *record.Block, op *record.Op, number uint64, arguments []uint64) {
 	call := b.File.ABI().System.Calls[number]
 	if call.Clock != nil {
 		t.readTimer(b, op, call.Clock.Name)
@@ -77,11 +81,15 @@ func (t *thread) syscall(b *record.Block, op *record.Op, number uint64) {
 	if call.Inputs {
 		t.probe.Input()
 	}
+	if call.FillsBuffer && len(arguments) >= 2 {
+		t.probe.Receive(arguments[0], arguments[1])
+	}
 	t.probe.Syscall()
 }
 
 func (t *thread) readTimer(b *record.Block, op *record.Op, name string) {
 	t.node.Self.TimerReads++
+	t.timersAt |= 1 << op.Index
 	t.probe.ReadTimer(probe.Timer{Name: name, At: t.placeOf(b, op), Index: int(op.Index)})
 }
 

@@ -25,6 +25,7 @@ type Block struct {
 	IsHeader     bool // it starts an iteration of Scope
 	IsPlain      bool // it logs only small accesses, and then perhaps the word of an indirect jump
 
+	Code       []byte       // begins with its instructions
 	Start, End uint64       // in the process
 	File       *object.File // nil for generated code
 	Bias       uint64       // from the file's addresses to the process's
@@ -66,7 +67,7 @@ const (
 	WriteBack             // an address
 	Timer                 // nothing; Size is an x86.Clock
 	Fence                 // nothing
-	Syscall               // its number
+	Syscall               // its number, and then its second and third arguments
 	Operand
 	// Sweep is a repeated string instruction's pass over memory: the address before, and after.
 	Sweep

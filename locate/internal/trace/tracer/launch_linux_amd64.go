@@ -23,7 +23,11 @@ func (t *tracer) launch() (*thread, error) {
 	}
 
 	t.root = cmd.Process.Pid
-	if err := seize(t.root); err != nil {
+	err = seize(t.root)
+	if err == nil {
+		err = launch.RestoreSignals(t.root)
+	}
+	if err != nil {
 		_ = cmd.Process.Kill() // it may be dead already
 		_, _ = cmd.Process.Wait()
 		return nil, fmt.Errorf("%s: %w", t.Command[0], err)

@@ -16,7 +16,7 @@ import (
 // interceptedSyscalls stop the thread. They include translate.TrapSyscall.
 var interceptedSyscalls = []uint32{
 	unix.SYS_RT_SIGRETURN, unix.SYS_ARCH_PRCTL, unix.SYS_BRK, unix.SYS_MMAP, unix.SYS_MUNMAP, unix.SYS_MREMAP,
-	unix.SYS_MPROTECT, unix.SYS_PKEY_MPROTECT, unix.SYS_SHMAT, unix.SYS_SHMDT,
+	unix.SYS_MPROTECT, unix.SYS_PKEY_MPROTECT, unix.SYS_SHMAT, unix.SYS_SHMDT, unix.SYS_PTRACE,
 }
 
 func seccompFilter() []unix.SockFilter {
@@ -78,6 +78,9 @@ func (t *tracer) leaveSyscall(th *thread) error {
 	if th.syscall != unix.SYS_RT_SIGRETURN && th.regs.failure() == 0 {
 		th.space.remapped(th)
 	}
+	if th.syscall == unix.SYS_PTRACE && th.regs.failure() == unix.EPERM {
+		t.noteRefusedPtrace(th)
+	}
 	if th.buffer == nil {
 		return th.proceed(0)
 	}
@@ -89,6 +92,15 @@ func (t *tracer) leaveSyscall(th *thread) error {
 		t.publish(th, record.Event{Kind: record.LeftHandler, PC: th.regs.Rip, SP: th.regs.Rsp}, nil)
 	}
 	return t.resume(th, false)
+}
+
+// noteRefusedPtrace warns that a program could not trace itself or its kin. It may then give up, as
+// LeakSanitizer and debuggers do, or hide what it would have done.
+func (t *tracer) noteRefusedPtrace(th *thread) {
+	program, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", th.tid))
+	t.run.Blind = "no loop was seen to probe the cache, but the program was refused ptrace and may not have run as usual"
+	t.warn(fmt.Sprintf("a call of ptrace by %s failed, since a process can have only one tracer: "+
+		"for a sanitizer set ASAN_OPTIONS=detect_leaks=0, and otherwise use --engine sample", program))
 }
 
 func pages(start, size uint64) object.Range {

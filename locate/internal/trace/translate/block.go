@@ -83,7 +83,7 @@ func (e blockEmitter) prologue() (entry, gate int) {
 // compareCode leaves for bail unless the original code is as it was when translated. Its loads are
 // aligned, since a program may turn the alignment check on.
 func (e blockEmitter) compareCode(bail int) {
-	for code, addr := e.original, e.Start; len(code) > 0; {
+	for code, addr := e.Code, e.Start; len(code) > 0; {
 		e.constant(x86.RCX, addr)
 		size, expected := 1, uint32(code[0])
 		if addr%4 == 0 && len(code) >= 4 {
@@ -107,7 +107,7 @@ func (e blockEmitter) temporary() x86.Reg {
 	return e.spare
 }
 
-func (e blockEmitter) bytesOf(in *x86.Inst) []byte { return e.original[in.Addr-e.Start:][:in.Len] }
+func (e blockEmitter) bytesOf(in *x86.Inst) []byte { return e.Code[in.Addr-e.Start:][:in.Len] }
 
 // instruction translates one that leads to the next.
 func (e blockEmitter) instruction(in *x86.Inst) {

@@ -50,7 +50,6 @@ type Cache struct {
 type block struct {
 	record.Block
 	id          uint64
-	original    []byte
 	entry, gate int
 	isMutable   bool
 	isRetired   bool
@@ -106,7 +105,7 @@ func (c *Cache) Enter(addr uint64, isIndirect bool) (uint64, error) {
 		c.changeHalves()
 	}
 	t := c.target(addr)
-	if b := t.block; t.isTranslated() && b.isMutable && !bytes.Equal(b.original, c.source.Read(b.span())) {
+	if b := t.block; t.isTranslated() && b.isMutable && !bytes.Equal(b.Code, c.source.Read(b.span())) {
 		c.retire(b)
 	}
 	if !t.isTranslated() {

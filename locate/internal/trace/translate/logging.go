@@ -71,6 +71,8 @@ func (e blockEmitter) logOperands(in *x86.Inst) {
 		e.reserve(in, record.Op{Kind: record.Fence})
 	case in.Is(x86.SyscallCode):
 		e.log(in, record.Op{Kind: record.Syscall}, offset(x86.RAX, 0))
+		e.log(in, record.Op{Kind: record.Operand}, offset(x86.RSI, 0))
+		e.log(in, record.Op{Kind: record.Operand}, offset(x86.RDX, 0))
 	case in.HasMem && in.Access != 0:
 		e.log(in, accessOf(in), in.Mem)
 	}

@@ -88,7 +88,7 @@ func (c *Cache) stateAt(at int) (state, *block) {
 
 func (b *block) decode(insts []x86.Inst) []x86.Inst {
 	for addr := b.Start; addr < b.End; {
-		in, _ := x86.Decode(b.original[addr-b.Start:], addr) // it decoded before
+		in, _ := x86.Decode(b.Code[addr-b.Start:], addr) // it decoded before
 		insts, addr = append(insts, in), in.End()
 	}
 	return insts

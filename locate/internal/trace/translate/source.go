@@ -95,7 +95,7 @@ func (r *reader) read(addr uint64) (*block, error) {
 		if free &^= in.Mentions(); err != nil || bits.OnesCount16(uint16(free)) < 2 {
 			break
 		}
-		r.insts, b.original, b.End = append(r.insts, in), append(b.original, code[:in.Len]...), in.End()
+		r.insts, b.Code, b.End = append(r.insts, in), append(b.Code, code[:in.Len]...), in.End()
 		if b.End >= r.End || len(r.insts) == maxInstructions || r.endsBlock(&in) {
 			break
 		}

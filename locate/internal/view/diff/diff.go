@@ -29,8 +29,9 @@ type Row struct {
 // Side is a loop in one report: all the machine's loops for one statement.
 type Side struct {
 	report.Loop
-	Findings []string // their titles
-	text     string   // of the statement, where the report has it
+	Findings []string          // their titles
+	doubts   []*report.Finding // those with an innocent reading
+	text     string            // of the statement, where the report has it
 }
 
 // Compare ranks the loops by a metric, or by the one that suits the reports if its name is "".
@@ -78,8 +79,11 @@ func caveats(before, after *report.Report) (list []string) {
 	} else if !slices.EqualFunc(before.Cache.Levels, after.Cache.Levels, func(a, b report.Level) bool { return a.Size == b.Size && a.Ways == b.Ways }) {
 		list = append(list, "the simulated caches differ")
 	}
-	if before.Partial || after.Partial {
-		list = append(list, "a run was cut short")
+	if before.Partial {
+		list = append(list, "the earlier report is partial: "+before.PartialReason)
+	}
+	if after.Partial {
+		list = append(list, "the later report is partial, so a loop that is gone may only be unseen: "+after.PartialReason)
 	}
 	if before.Tree == nil || after.Tree == nil {
 		list = append(list, "a report has no tree, and so no loops")

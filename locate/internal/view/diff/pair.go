@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pinspot/pinspot/locate/internal/view/remark"
 	"github.com/pinspot/pinspot/locate/report"
 )
 
@@ -48,7 +49,10 @@ func sidesOf(r *report.Report) (byFunction map[string][]*Side, outside *Side) {
 	}
 	for _, f := range r.Findings {
 		side := cmp.Or(sides[statementOf(&f.Loop)], outside)
-		side.Findings = slices.Compact(slices.Sorted(slices.Values(append(side.Findings, f.Title()))))
+		side.Findings = slices.Compact(slices.Sorted(slices.Values(append(side.Findings, f.Title()+remark.InBrackets(&f)))))
+		if f.InnocentReading != "" {
+			side.doubts = append(side.doubts, &f)
+		}
 	}
 	for _, list := range byFunction {
 		slices.SortStableFunc(list, func(a, b *Side) int {

@@ -24,6 +24,8 @@ type Table struct {
 	Headings []string // of the metrics
 	Lines    []Line   // the whole run first
 	Notes    []string
+	// Doubts are the findings of the later report that have two readings, and that the earlier lacks.
+	Doubts []*report.Finding
 }
 
 // Line is a row of a Table.
@@ -52,6 +54,7 @@ func (d *Diff) Table() Table {
 	}
 	for _, row := range rows {
 		t.Lines = append(t.Lines, Line{row.name(), row.remark(), row.cells(columns)})
+		t.Doubts = append(t.Doubts, row.newDoubts()...)
 	}
 	if rest := len(d.Rows) - len(rows); rest > 0 {
 		t.Notes = append(t.Notes, words.Plural(uint64(rest), "more loop")+" changed by less")
@@ -101,6 +104,13 @@ func (r Row) remark() string {
 	return strings.Join(remarks, "; ")
 }
 
+func (r Row) newDoubts() []*report.Finding {
+	if r.After == nil || r.findingsChange() == 0 {
+		return nil
+	}
+	return r.After.doubts
+}
+
 func (r Row) cells(columns []report.Metric) (cells []Cell) {
 	for _, m := range columns {
 		before, after := r.Before.Value(m), r.After.Value(m)
@@ -147,6 +157,11 @@ func (d *Diff) WriteText(w io.Writer) error {
 			line.Name += " (" + line.Remark + ")"
 		}
 		fmt.Fprintln(out, " ", plain(line.Name))
+	}
+	for _, f := range t.Doubts {
+		fmt.Fprintf(out, "\n%s\n", plain(f.Title()+" in "+f.Where()))
+		fmt.Fprintf(out, "   %s\n", plain(strings.Join(f.Evidence, " ")))
+		fmt.Fprintf(out, "   Innocent reading: %s\n", plain(f.InnocentReading))
 	}
 	fmt.Fprintf(out, "\n%s.\n", plain(strings.Join(t.Notes, "; ")))
 	return out.Flush()

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/pinspot/pinspot/internal/safetext"
+	"github.com/pinspot/pinspot/locate/internal/view/remark"
 	"github.com/pinspot/pinspot/locate/internal/words"
 	"github.com/pinspot/pinspot/locate/report"
 )
@@ -25,6 +26,7 @@ func Write(w io.Writer, r *report.Report, metric *report.Metric) error {
 	g := graph{report: r, metric: metric, guilty: map[*report.Node]bool{}}
 	kept, total := g.choose()
 	title := []string{shorten(fmt.Sprintf("%s: %s", r.Verdict, r.Summary), 2*maxLabelWidth), "cache figures: " + r.Cache.Source}
+	title = append(title, caveats(r)...)
 	if len(kept) < total {
 		title = append(title, fmt.Sprintf("the %d weightiest of %s", len(kept), words.Plural(uint64(total), "node")))
 	}
@@ -46,6 +48,21 @@ func Write(w io.Writer, r *report.Report, metric *report.Metric) error {
 	})
 	fmt.Fprintln(out, "}")
 	return out.Flush()
+}
+
+// caveats says what the picture cannot show.
+func caveats(r *report.Report) (lines []string) {
+	const maxUnread = 10
+	if r.Partial && r.PartialReason != r.Summary {
+		lines = append(lines, shorten("partial: "+r.PartialReason, 2*maxLabelWidth))
+	}
+	for _, part := range r.Unread[:min(len(r.Unread), maxUnread)] {
+		lines = append(lines, shorten("unknown: "+part.String(), 2*maxLabelWidth))
+	}
+	if len(r.Unread) > maxUnread {
+		lines = append(lines, fmt.Sprintf("and %d more", len(r.Unread)-maxUnread))
+	}
+	return lines
 }
 
 type graph struct {
@@ -100,7 +117,11 @@ func (g *graph) label(node *report.Node) []string {
 		lines = append(lines, fmt.Sprintf("%s: %s (%s)", g.metric.Label, words.Number(g.weight(node)), words.Percent(share)))
 	}
 	for _, i := range node.Findings {
-		lines = append(lines, g.report.Findings[i].Title())
+		f := &g.report.Findings[i]
+		lines = append(lines, f.Title()+remark.InBrackets(f))
+		if f.InnocentReading != "" {
+			lines = append(lines, shorten("or else: "+f.InnocentReading, 2*maxLabelWidth))
+		}
 	}
 	return lines
 }
@@ -110,8 +131,12 @@ func (g *graph) style(node *report.Node) string {
 	if node.Kind == report.LoopKind {
 		style, fill = "filled,rounded", "#d9f0ee"
 	}
-	if len(node.Findings) > 0 {
+	isCertain := func(i int) bool { return g.report.Findings[i].InnocentReading == "" }
+	switch {
+	case slices.ContainsFunc(node.Findings, isCertain):
 		fill = "#fbd5d5"
+	case len(node.Findings) > 0:
+		style, fill = style+",dashed", "#fde3c8"
 	}
 	return fmt.Sprintf("style=%q, fillcolor=%q, %s", style, fill, g.stroke(node))
 }

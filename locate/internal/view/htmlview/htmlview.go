@@ -62,6 +62,8 @@ type page struct {
 	Headline, Proviso string
 	Tiles             []tile
 	Cards             []card
+	Causes            []*cause
+	IsStatic          bool
 	Change            *diff.Diff
 	Model             *model
 }
@@ -80,6 +82,8 @@ func Write(w io.Writer, r *report.Report, metric *report.Metric, change *diff.Di
 		Proviso:  capitalised(proviso),
 		Tiles:    tiles(r),
 		Cards:    cards(r),
+		Causes:   causes(r.Unread),
+		IsStatic: r.Engine == report.EngineStatic,
 		Change:   change,
 		Model:    newModel(r, metric),
 	})

@@ -61,6 +61,7 @@ type node struct {
 type finding struct {
 	Title    string          `json:"title"`
 	IsAttack bool            `json:"isAttack"`
+	Tone     string          `json:"tone"`
 	Place    int             `json:"place"`
 	Targets  []report.Target `json:"targets,omitempty"`
 }
@@ -111,7 +112,7 @@ func newModel(r *report.Report, lead *report.Metric) *model {
 		describe(&r.Loops[i])
 	}
 	for _, f := range r.Findings {
-		m.Findings = append(m.Findings, finding{f.Title(), f.IsAttack(), describe(&f.Loop), f.Targets})
+		m.Findings = append(m.Findings, finding{f.Title(), f.IsAttack(), toneOf(&f), describe(&f.Loop), f.Targets})
 	}
 	return m
 }

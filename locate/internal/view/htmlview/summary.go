@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/pinspot/pinspot/locate/internal/technique"
+	"github.com/pinspot/pinspot/locate/internal/view/remark"
 	"github.com/pinspot/pinspot/locate/internal/words"
 	"github.com/pinspot/pinspot/locate/report"
 )
@@ -52,6 +53,8 @@ func tiles(r *report.Report) (list []tile) {
 // A card is a finding, as the top of the page shows it.
 type card struct {
 	*report.Finding
+	Tone    string
+	Remarks []string
 	Verb    string // what it does to its regions
 	Regions []string
 }
@@ -60,6 +63,8 @@ func cards(r *report.Report) (list []card) {
 	const maxRegions = 6
 	for i := range r.Findings {
 		c := card{Finding: &r.Findings[i]}
+		c.Tone = toneOf(c.Finding)
+		c.Remarks = remark.On(c.Finding)
 		c.Verb = capitalised(technique.Kind(c.Kind).Class().Verb())
 		for _, target := range c.Targets {
 			if len(c.Regions) <= maxRegions && !slices.Contains(c.Regions, target.Region()) {
@@ -71,5 +76,44 @@ func cards(r *report.Report) (list []card) {
 		}
 		list = append(list, c)
 	}
+	return list
+}
+
+// toneOf returns the class that colours a finding.
+func toneOf(f *report.Finding) string {
+	switch {
+	case f.InnocentReading != "":
+		return "doubtful"
+	case f.IsAttack():
+		return "attack"
+	}
+	return "hotspot"
+}
+
+// A cause is all that went unread for one reason.
+type cause struct {
+	Text  string
+	Names []string
+}
+
+// IsShort reports whether the names are few enough to show unasked.
+func (c *cause) IsShort() bool {
+	const maxShown = 10
+	return len(c.Names) <= maxShown
+}
+
+// causes returns the rarest first, since the odd file out deserves the first look.
+func causes(unread []report.Unread) (list []*cause) {
+	byText := map[string]*cause{}
+	for _, part := range unread {
+		c := byText[part.Cause]
+		if c == nil {
+			c = &cause{Text: part.Cause}
+			byText[part.Cause] = c
+			list = append(list, c)
+		}
+		c.Names = append(c.Names, part.Name)
+	}
+	slices.SortStableFunc(list, func(a, b *cause) int { return cmp.Compare(len(a.Names), len(b.Names)) })
 	return list
 }

@@ -1,8 +1,7 @@
-// Package sarif writes a report's findings in SARIF 2.1.0, the format that code scanning reads.
+// Package sarif writes a report in SARIF 2.1.0, the format that code scanning reads.
 package sarif
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -12,14 +11,26 @@ import (
 	"strings"
 
 	"github.com/pinspot/pinspot/internal/safetext"
-	"github.com/pinspot/pinspot/locate/internal/technique"
 	"github.com/pinspot/pinspot/locate/report"
 )
 
 // Write writes the report. Paths beneath root are written relative to it, as code scanning wants
 // those of a repository.
 func Write(w io.Writer, r *report.Report, root string) error {
-	only := run{Tool: tool{Driver: driver{Name: "Pinspot", Rules: []rule{}}}, Results: []result{}}
+	b := builder{root: root, occurrences: map[string]int{}}
+	b.run = run{Tool: tool{Driver: driver{Name: "Pinspot", Rules: []rule{}}}, Results: []result{}}
+	b.run.Invocations = []invocation{invocationOf(r)}
+	for i := range r.Findings {
+		b.addFinding(&r.Findings[i], r.Verdict)
+	}
+	b.addUnknowns(r)
+
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(log{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []run{b.run}})
+}
+
+func invocationOf(r *report.Report) invocation {
 	call := invocation{ExecutionSuccessful: !r.Partial}
 	warnings := r.Warnings
 	if r.Partial {
@@ -28,70 +39,44 @@ func Write(w io.Writer, r *report.Report, root string) error {
 	for _, warning := range warnings {
 		call.Notifications = append(call.Notifications, notification{Level: "warning", Message: plain(warning)})
 	}
-	only.Invocations = []invocation{call}
-
-	rules := &only.Tool.Driver.Rules
-	for i := range r.Findings {
-		f := &r.Findings[i]
-		index := slices.IndexFunc(*rules, func(known rule) bool { return known.ID == f.Kind })
-		if index < 0 {
-			index, *rules = len(*rules), append(*rules, ruleOf(f))
-		}
-		only.Results = append(only.Results, resultOf(f, index, r.Verdict, root))
-	}
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(log{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []run{only}})
+	return call
 }
 
-func ruleOf(f *report.Finding) rule {
-	described := rule{
-		ID: f.Kind, ShortDescription: plain(f.Title()), FullDescription: plain(f.Explanation()), Help: plain(f.Explanation()),
-	}
-	switch technique.Kind(f.Kind).Class() {
-	case technique.Attack:
-		described.Properties = properties{Tags: []string{"security"}, Severity: "7.0"}
-	case technique.Performance:
-		described.Properties = properties{Tags: []string{"performance"}}
-	default:
-		described.Properties = properties{Tags: []string{}}
-	}
-	return described
+type builder struct {
+	run         run
+	root        string
+	occurrences map[string]int // of each identity
 }
 
-func resultOf(f *report.Finding, ruleIndex int, verdict report.Verdict, root string) result {
-	level := "warning"
-	if technique.Kind(f.Kind).Class() == technique.Performance {
-		level = "note"
-	} else if f.IsAttack() && verdict == report.Attack {
-		level = "error"
+// add files a result under its rule. GitHub follows a result from run to run by one fingerprint
+// alone, and folds those of a file that share it, so each is numbered.
+func (b *builder) add(kind rule, found result, identity string) {
+	rules := &b.run.Tool.Driver.Rules
+	found.RuleID = kind.ID
+	found.RuleIndex = slices.IndexFunc(*rules, func(known rule) bool { return known.ID == kind.ID })
+	if found.RuleIndex < 0 {
+		found.RuleIndex = len(*rules)
+		*rules = append(*rules, kind)
 	}
-	sentences := slices.Concat([]string{f.Title() + " in " + f.Where() + "."}, f.Evidence, []string{f.Advice})
-	binary := physical{Artifact: artifactOf(f.Object, root), Address: &address{Absolute: uint64(f.Address)}}
-	// Lines and addresses shift from build to build, so they are no part of a finding's identity.
-	identity := fmt.Appendf(nil, "%q%q%q", f.Kind, filepath.Base(f.Object), f.Function)
-	found := result{
-		RuleID: f.Kind, RuleIndex: ruleIndex, Level: level,
-		Message:      plain(strings.TrimSpace(strings.Join(sentences, " "))),
-		Locations:    []location{{Physical: binary, Logical: []logical{{Name: f.Function, Kind: "function"}}}},
-		Fingerprints: map[string]string{"pinspotLoop/v1": fmt.Sprintf("%x", sha256.Sum256(identity))},
-	}
-	if f.Line > 0 {
-		found.Locations[0].Physical = physical{Artifact: artifactOf(f.Path, root), Region: &region{StartLine: f.Line}}
-		found.Related = []location{{Physical: binary}}
-	}
-	return found
+	inFile := identity + found.Locations[0].Physical.Artifact.URI
+	b.occurrences[inFile]++
+	found.Fingerprints.LineHash = fmt.Sprintf("%.16s:%d", identity, b.occurrences[inFile])
+	b.run.Results = append(b.run.Results, found)
 }
 
-func artifactOf(path, root string) artifact {
-	if relative, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(relative) {
+// wholeFile is the place of what has no line, since GitHub requires one.
+func (b *builder) wholeFile(path string) physical { return b.lineOf(path, 1) }
+
+func (b *builder) lineOf(path string, line int) physical {
+	relative, err := filepath.Rel(b.root, path)
+	if err == nil && filepath.IsLocal(relative) {
 		path = relative
 	}
 	uri := url.URL{Path: filepath.ToSlash(filepath.Clean(path))}
 	if filepath.IsAbs(path) {
 		uri.Scheme = "file"
 	}
-	return artifact{URI: uri.String()}
+	return physical{Artifact: artifact{URI: uri.String()}, Region: region{StartLine: line}}
 }
 
 // In a message, square brackets make a link and braces a placeholder.

@@ -39,13 +39,17 @@ type (
 		Message message `json:"message"`
 	}
 	result struct {
-		RuleID       string            `json:"ruleId"`
-		RuleIndex    int               `json:"ruleIndex"`
-		Level        string            `json:"level"`
-		Message      message           `json:"message"`
-		Locations    []location        `json:"locations"`
-		Related      []location        `json:"relatedLocations,omitempty"`
-		Fingerprints map[string]string `json:"partialFingerprints"`
+		RuleID       string       `json:"ruleId"`
+		RuleIndex    int          `json:"ruleIndex"`
+		Level        string       `json:"level"`
+		Message      message      `json:"message"`
+		Locations    []location   `json:"locations"`
+		Related      []location   `json:"relatedLocations,omitempty"`
+		Fingerprints fingerprints `json:"partialFingerprints"`
+	}
+	fingerprints struct {
+		LineHash string `json:"primaryLocationLineHash"`
+		Loop     string `json:"pinspotLoop/v1,omitempty"`
 	}
 	message struct {
 		Text string `json:"text"`
@@ -56,7 +60,7 @@ type (
 	}
 	physical struct {
 		Artifact artifact `json:"artifactLocation"`
-		Region   *region  `json:"region,omitempty"`
+		Region   region   `json:"region"`
 		Address  *address `json:"address,omitempty"`
 	}
 	artifact struct {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/pinspot/pinspot/locate/internal/technique"
+	"github.com/pinspot/pinspot/locate/internal/view/remark"
 	"github.com/pinspot/pinspot/locate/internal/words"
 	"github.com/pinspot/pinspot/locate/report"
 )
@@ -32,9 +33,14 @@ func (p *page) findings(findings []report.Finding) {
 
 func (p *page) finding(number int, f *report.Finding) {
 	p.gap()
-	p.line(bold, fmt.Sprintf("%d. %s in %s", number, f.Title(), f.Where()))
+	p.line(bold, fmt.Sprintf("%d. %s in %s", number, f.Title(), f.Where())+remark.InBrackets(f))
 	for _, sentence := range f.Evidence {
 		p.line(plain, indent+sentence)
+	}
+	if f.InnocentReading != "" {
+		p.gap()
+		p.line(yellow, indent+"As an attack: "+f.Explanation())
+		p.line(yellow, indent+"Innocent reading: "+f.InnocentReading)
 	}
 	p.gap()
 	label := technique.Kind(f.Kind).Class().Verb()

@@ -16,6 +16,7 @@ func Write(w io.Writer, r *report.Report, color bool) error {
 	p := &page{color: color}
 	p.verdict(r)
 	p.findings(r.Findings)
+	p.unread(r)
 	p.cache(r.Cache)
 	p.sampling(r.Sampling)
 	p.tree(r.Tree)
@@ -61,8 +62,22 @@ func (p *page) verdict(r *report.Report) {
 		s = green
 	}
 	p.line(s, fmt.Sprintf("%s: %s", r.Verdict, r.Summary))
-	if r.Partial {
+	if r.Partial && r.PartialReason != r.Summary {
 		p.line(yellow, "partial: "+r.PartialReason)
+	}
+}
+
+func (p *page) unread(r *report.Report) {
+	const maxUnread = 50
+	if len(r.Unread) == 0 {
+		return
+	}
+	p.gap()
+	for _, part := range r.Unread[:min(len(r.Unread), maxUnread)] {
+		p.line(yellow, "unknown: "+part.String())
+	}
+	if len(r.Unread) > maxUnread {
+		p.line(faint, fmt.Sprintf("%d more are in the JSON report.", len(r.Unread)-maxUnread))
 	}
 }
 

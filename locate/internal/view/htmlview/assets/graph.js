@@ -94,6 +94,9 @@ function detailOf(node) {
   return parts.join(" · ");
 }
 
+/** Narrows a line that would stick out of its box. @param {string} text @returns {Record<string, string | number>} */
+const squeezed = (text) => (text.length > BOX.letters ? { textLength: BOX.width - BOX.height, lengthAdjust: "spacingAndGlyphs" } : {});
+
 /** @param {Context} node @param {number} x @param {number} y */
 function drawNode(node, x, y) {
   const place = placeOf(node);
@@ -105,7 +108,7 @@ function drawNode(node, x, y) {
     shape("rect", { class: "halo", x: left - 4, y: y - 4, width: BOX.width + 8, height: BOX.height + 8, rx: radius + 4 }),
     shape("rect", { class: "box", x: left, y, width: BOX.width, height: BOX.height, rx: radius }),
     shape("text", { x, y: y + (detail ? 16 : 23) }, place.isLoop ? `↻ ${shorten(place.where, BOX.letters - 3)}` : shorten(place.name, BOX.letters)),
-    shape("text", { class: "detail", x, y: y + 30 }, detail),
+    shape("text", { class: "detail", x, y: y + 30, ...squeezed(detail) }, detail),
   );
   onActivate(group, () => choose(place, node));
   return group;

@@ -4,7 +4,7 @@
 // The types that model.go writes, with the links that load adds.
 /** @typedef {{object: string, symbol?: string, offset: string, address?: string, shared?: boolean}} Target */
 /** @typedef {{line?: number, address?: string, text: string, role?: string, l1_misses?: number, misses?: number, samples?: number}} Row */
-/** @typedef {{title: string, isAttack: boolean, place: number, targets?: Target[]}} Finding */
+/** @typedef {{title: string, isAttack: boolean, tone: string, place: number, targets?: Target[]}} Finding */
 /**
  * @typedef {object} Place A function or loop, over all its contexts.
  * @property {boolean} [isLoop]
@@ -86,7 +86,7 @@ const heaviestFirst = (nodes) => nodes.toSorted((a, b) => weight(b) - weight(a))
 /** @param {Place} place */
 const labelOf = (place) => (place.isLoop ? `loop ${place.where}` : place.name);
 /** @param {Finding | undefined} finding */
-const toneOf = (finding) => (!finding ? "" : finding.isAttack ? "attack" : "hotspot");
+const toneOf = (finding) => finding?.tone ?? "";
 
 /** Returns the nodes from the root down to one. @param {Context} node */
 function pathTo(node) {
