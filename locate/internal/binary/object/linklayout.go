@@ -145,22 +145,16 @@ func (l *linker) reserve(size, alignment uint64) Range {
 func (l *linker) place(class sectionClass) Range {
 	const lineSize, largestZeroed, unwindAlignment = 64, 1 << 32, 4
 	start := l.reserve(0, pageSize).Start
-	for _, o := range l.objects {
-		for i := range o.sections {
-			section := &o.sections[i]
-			if section.class != class {
-				continue
-			}
-			size := min(section.size, largestZeroed)
-			alignment := min(max(section.alignment, 1), max(lineSize, uint64(1)<<bits.Len64(size)), pageSize)
-			if class == unwindSection { // so that they form one table
-				alignment = unwindAlignment
-			}
-			placed := l.reserve(size, alignment)
-			section.addr = placed.Start
-			if size > 0 {
-				l.origins = append(l.origins, span[Origin]{placed, Origin{File: o.member, Section: section.name, fileOffset: section.offset}})
-			}
+	for o, section := range l.sectionsOf(class) {
+		size := min(section.size, largestZeroed)
+		alignment := min(max(section.alignment, 1), max(lineSize, uint64(1)<<bits.Len64(size)), pageSize)
+		if class == unwindSection { // so that they form one table
+			alignment = unwindAlignment
+		}
+		placed := l.reserve(size, alignment)
+		section.addr = placed.Start
+		if size > 0 {
+			l.origins = append(l.origins, span[Origin]{placed, Origin{File: o.member, Section: section.name, fileOffset: section.offset}})
 		}
 	}
 	return Range{start, l.next}

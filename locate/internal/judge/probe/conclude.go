@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/pinspot/pinspot/locate/internal/judge/dataflow"
-
 	"github.com/pinspot/pinspot/locate/internal/process/layout"
 	"github.com/pinspot/pinspot/locate/internal/profile"
 	"github.com/pinspot/pinspot/locate/internal/technique"

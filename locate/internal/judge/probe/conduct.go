@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/pinspot/pinspot/locate/internal/judge/dataflow"
@@ -117,7 +116,7 @@ func (s *study) split(accesses []dataflow.Access) (timed, untimed []dataflow.Acc
 		return accesses, nil
 	}
 	for _, access := range accesses {
-		_, isTimed := slices.BinarySearchFunc(s.windows, access.Window, cmp.Compare)
+		_, isTimed := slices.BinarySearch(s.windows, access.Window)
 		if isTimed {
 			timed = append(timed, access)
 		} else {

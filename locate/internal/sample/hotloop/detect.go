@@ -57,7 +57,7 @@ func (sampledLayout) Spot(addr uint64) layout.Spot { return layout.Spot{Addr: ad
 
 func (l sampledLayout) IsShared(addr uint64) bool {
 	m := l.MappingAt(addr)
-	return m != nil && (m.Shared || m.IsFile() && !m.Writable)
+	return m != nil && m.IsShared()
 }
 
 // contexts gives the events of one replay their nodes, in a tree of its own.

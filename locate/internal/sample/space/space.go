@@ -109,6 +109,9 @@ func (m *Mapping) IsFile() bool {
 	return strings.HasPrefix(m.Path, "/") && !strings.HasPrefix(m.Path, "//") && m.Name() != "/dev/zero" && m.Name() != "/anon_hugepage"
 }
 
+// IsShared reports whether other processes can map the same memory.
+func (m *Mapping) IsShared() bool { return m.Shared || m.IsFile() && !m.Writable }
+
 // Name returns the file's path, or a name such as [heap].
 func (m *Mapping) Name() string {
 	if m.Path == "//anon" {
@@ -139,13 +142,13 @@ func (s *Space) binaryOf(m *Mapping) *Binary {
 func (s *Space) Data(addr uint64) profile.Data {
 	m := s.MappingAt(addr)
 	if code := s.codeOwning(addr); code != nil {
-		isShared := m != nil && m.IsFile() && (m.Shared || !m.Writable)
+		isShared := m != nil && m.IsFile() && m.IsShared()
 		return profile.Data{Mapping: code.Name(), File: code.binary.File, Offset: addr - code.bias, Shared: isShared}
 	}
 	if m == nil {
 		return profile.Data{Mapping: "[unknown]", Offset: addr}
 	}
-	data := profile.Data{Mapping: m.Name(), Offset: m.FileOffset(addr), Shared: m.Shared || m.IsFile() && !m.Writable}
+	data := profile.Data{Mapping: m.Name(), Offset: m.FileOffset(addr), Shared: m.IsShared()}
 	if binary := s.binaryOf(m); binary != nil {
 		if inFile, ok := binary.File.Address(data.Offset); ok {
 			data.File, data.Offset = binary.File, inFile

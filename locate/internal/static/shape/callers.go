@@ -54,7 +54,7 @@ func (x *index) callsTo(targets map[uint64]*controlflow.Graph, screen referenceS
 			stubs[r.at-opcodeSize] = targets[r.to]
 		}
 		const stubAlignment = 8
-		start := (r.at - 2) &^ (stubAlignment - 1)
+		start := (r.at - opcodeSize) &^ (stubAlignment - 1)
 		if slot, isStub := x.stubAt(start); isStub && slot == r.to && x.isImport(slot) {
 			stubs[start] = targets[r.to]
 		} else {

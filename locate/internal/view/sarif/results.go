@@ -42,7 +42,7 @@ func ruleOf(f *report.Finding) rule {
 	described := newRule(f.Kind, f.Title(), f.Explanation())
 	kind := technique.Kind(f.Kind)
 	switch {
-	case kind.InnocentReading() != "":
+	case kind.IsHalf():
 		described.Properties = properties{Tags: []string{"security"}, Severity: halfSeverity}
 	case kind.Class() == technique.Attack:
 		described.Properties = properties{Tags: []string{"security"}, Severity: attackSeverity}
