@@ -83,3 +83,18 @@ func TestMergeIsCleanOnlyIfAllAre(t *testing.T) {
 		t.Errorf("got %s: %s", got, merged.Summary)
 	}
 }
+
+func TestMergeRanksCalibrationBelowADoubtfulAttack(t *testing.T) {
+	const start = `{"schema":1,"engine":"static","verdict":"suspicious","findings":`
+	half := parseReport(t, start+`[{"kind":"flush-only","function":"half","innocent_reading":"x"}]}`)
+	ring := parseReport(t, start+`[{"kind":"prime+probe","function":"ring","innocent_reading":"x"},
+		{"kind":"flush+reload","function":"calibrate","calibration":true}]}`)
+	sure := parseReport(t, start+`[{"kind":"hammer","function":"sure"}]}`)
+	var got strings.Builder
+	for _, f := range locate.Merge(half, ring, sure).Findings {
+		got.WriteString(f.Function + " ")
+	}
+	if got.String() != "sure ring calibrate half " {
+		t.Errorf("got %s", &got)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/pinspot/pinspot/locate/internal/technique"
 	"github.com/pinspot/pinspot/locate/internal/words"
 	"github.com/pinspot/pinspot/locate/report"
 )
@@ -80,7 +81,7 @@ func putGravestFirst(r *report.Report) {
 	for i := range order {
 		order[i] = i
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(doubt(&r.Findings[a]), doubt(&r.Findings[b])) })
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(rank(&r.Findings[a]), rank(&r.Findings[b])) })
 	sorted := make([]report.Finding, len(order))
 	movedTo := make([]int, len(order))
 	for to, from := range order {
@@ -91,16 +92,28 @@ func putGravestFirst(r *report.Report) {
 	r.Tree = renumbered(r.Tree, func(i int) int { return movedTo[i] })
 }
 
-// doubt ranks an innocent reading below calibration, and that below the rest.
-func doubt(f *report.Finding) (weight int) {
-	const calibrates, mayBeInnocent = 1, 2
-	if f.Calibration {
-		weight += calibrates
+// The ranks of a sweep's findings, gravest first. Calibration tells of a whole attack, so it is above a half.
+const (
+	certain = iota
+	doubtful
+	calibrating
+	half
+	doubtfulCalibration
+)
+
+func rank(f *report.Finding) int {
+	isDoubtful := f.InnocentReading != ""
+	switch {
+	case isDoubtful && f.Calibration:
+		return doubtfulCalibration
+	case f.Calibration:
+		return calibrating
+	case technique.Kind(f.Kind).IsHalf():
+		return half
+	case isDoubtful:
+		return doubtful
 	}
-	if f.InnocentReading != "" {
-		weight += mayBeInnocent
-	}
-	return weight
+	return certain
 }
 
 // renumbered copies a tree for a report whose findings are in other places.
