@@ -1,19 +1,27 @@
+// Package ioc knows the kinds of indicators of compromise: how analysts write each, and where it
+// begins and ends in a text.
 package ioc
 
 import (
 	"bytes"
 	"net/netip"
-	"strconv"
 	"unicode"
 
 	"golang.org/x/net/idna"
 )
 
-// parseCell makes an indicator of a cell, which it rewrites. The value is empty if the cell is.
-func parseCell(cell []byte) Indicator {
+// Indicator is something to look for.
+type Indicator struct {
+	Value []byte // refanged; a domain or a hash is in lower case
+	Alias []byte // how logs spell it, if that differs: Punycode, or the canonical IPv6 form
+	Kind  Kind
+}
+
+// Parse makes an indicator of a cell, which it rewrites. The value is empty if the cell is.
+func Parse(cell []byte) Indicator {
 	value := trim(cell)
 	kind := classify(value)
-	if kind == Other || kind == URL || kind == Email {
+	if kind == Other || kind == URL || kind == Email || kind == Network {
 		value, kind = undisguise(value, kind)
 	}
 	indicator := Indicator{Value: value, Kind: kind}
@@ -88,45 +96,7 @@ func punycode(domain []byte) []byte {
 	return []byte(ascii)
 }
 
-// A doubt is a reason why an entry may not match as its author meant.
-type doubt int
-
-const (
-	isNetwork doubt = iota
-	isMangled
-	hasMoreText
-	hasNoValue
-	isHeaderGuess
-)
-
-var doubtTexts = [...]string{
-	isNetwork:     "is a network, but is searched for as text: list its addresses",
-	isMangled:     "looks like a value that a spreadsheet turned into a number",
-	hasMoreText:   "is searched for as a whole: give each indicator its own line or column, and put # before a comment",
-	hasNoValue:    "has no indicator in the value column, and is skipped",
-	isHeaderGuess: "is taken for a header",
-}
-
-func doubtAbout(indicator Indicator) (d doubt, doubtful bool) {
-	value := indicator.Value
-	if indicator.Kind != Other && indicator.Kind != URL {
-		return 0, false
-	}
-	if address, bits, _ := bytes.Cut(value, []byte{'/'}); consistsOf(bits, digit) && (hostKind(address) == IPv4 || isIPv6(address)) {
-		return isNetwork, true
-	}
-	if indicator.Kind == URL {
-		return 0, false
-	}
-	if bytes.Contains(value, []byte("E+")) {
-		_, err := strconv.ParseFloat(string(bytes.Replace(value, []byte{','}, []byte{'.'}, 1)), 64)
-		return isMangled, err == nil
-	}
-	end := bytes.IndexAny(value, " \t,;|")
-	return hasMoreText, end > 0 && kindOf(value[:end]) != Other
-}
-
-// kindOf classifies a cell, and leaves it as it is.
-func kindOf[T string | []byte](cell T) Kind {
-	return parseCell(append([]byte(nil), cell...)).Kind
+// KindOf classifies a cell, and leaves it as it is.
+func KindOf[T string | []byte](cell T) Kind {
+	return Parse(append([]byte(nil), cell...)).Kind
 }

@@ -17,6 +17,7 @@ const (
 	Hash
 	URL // with or without a scheme
 	Email
+	Network // as a prefix or as a range, of IPv4 or IPv6
 )
 
 // IgnoresCase reports whether letter case means nothing in this kind. A URL's path is the
@@ -82,6 +83,8 @@ func classify(value []byte) Kind {
 	switch union := classesOf(value); {
 	case union&^hexDigit == 0 && len(value) >= minHashDigits:
 		return Hash
+	case isNetwork(value, union):
+		return Network
 	case union&(colon|other) == 0:
 		return classifyHost(value, union)
 	case union&^(hexDigit|colon|dot) == 0 && isIPv6(value):

@@ -11,7 +11,7 @@ import (
 
 	"github.com/pinspot/pinspot/cmd/internal/scan"
 	"github.com/pinspot/pinspot/cmd/internal/scan/patternset"
-	"github.com/pinspot/pinspot/internal/ioc"
+	"github.com/pinspot/pinspot/internal/feed"
 )
 
 // PatternFlags are the flags that say what to search for, which scan, compile and a hunt share.
@@ -19,7 +19,7 @@ type PatternFlags struct {
 	sources    []patternset.Source // in the order given, which is that of the ids
 	hex        bool
 	letterCase letterCase
-	columns    ioc.Options
+	columns    feed.Options
 }
 
 type letterCase int

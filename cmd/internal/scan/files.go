@@ -17,15 +17,6 @@ import (
 // StdinName is what output calls standard input.
 const StdinName = "<stdin>"
 
-// Printer turns the windows of one input after another into output.
-type Printer interface {
-	Sink
-	// Begin starts an input, whose output goes to out.
-	Begin(name string, out io.Writer)
-	// End finishes it, and tells whether it counts as a match.
-	End() (matched bool, err error)
-}
-
 // Job is a scan of many files.
 type Job struct {
 	Files       iter.Seq2[input.File, error]
@@ -165,7 +156,7 @@ func (w *fileWorker) scanFile(file input.File, name string) error {
 		return nil
 	}
 	w.own.reset(w.ctx, nil, w.printer)
-	w.printer.Begin(name, &w.slot)
+	w.printer.Begin(Place{Path: name}, &w.slot)
 	err := w.scanContent()
 	w.stats.add(w.own.stats)
 	w.stats.Files++

@@ -19,13 +19,16 @@ import (
 
 	"github.com/pinspot/pinspot/cmd/internal/scan/patternset"
 	"github.com/pinspot/pinspot/internal/backend"
+	"github.com/pinspot/pinspot/internal/ioc"
 )
 
 // Hit is a confirmed occurrence of a pattern.
 type Hit struct {
 	Start, End int64 // End is exclusive
 	Line       int64 // of Start, from 1; set only with Options.LineNumbers
-	Entry      int   // see patternset.Set
+	Pattern    int   // the id of the first of the patterns that are the same: see [patternset.Set.Duplicates]
+	Form       ioc.Form
+	IsDoubtful bool // its neighbours could be part of it
 }
 
 // Window is a step of progress through an input. It is valid during the call that it is given to.
@@ -60,6 +63,8 @@ type Options struct {
 	Boundary    Boundary
 	LineNumbers bool
 	Wanted      Wanted
+	Deep        bool // open archives, compare hashes and names, and read base64
+	Context     int  // how many bytes of its line a window must hold on each side of a hit
 	Raw         bool // neither decompress input nor convert it from UTF-16
 
 	pieceSize, maxHits int // tests make these small
@@ -158,6 +163,7 @@ func New(set *patternset.Set, b *backend.Backend, options Options) (*Scanner, er
 	if options.Boundary != Anywhere || set.HasBoundaries() {
 		s.after = patternset.Context
 	}
+	s.after = max(s.after, options.Context)
 	s.before = s.maxLen - 1 + s.after
 	if s.fixedSize == 0 {
 		s.before = (s.before + cacheLine - 1) &^ (cacheLine - 1)

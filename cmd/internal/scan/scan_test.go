@@ -77,7 +77,7 @@ func (c *collector) Take(w *scan.Window) bool {
 }
 
 // checkEveryWay scans text as a stream and as two ranges, each read at random or in order.
-func checkEveryWay(t *rapid.T, scanner *scan.Scanner, set *patternset.Set, text string, want []scan.Hit) {
+func checkEveryWay(t *rapid.T, scanner *scan.Scanner, text string, want []scan.Hit) {
 	var streamed, head, tail collector
 	must(scanner.Reader(t.Context(), iotest.HalfReader(strings.NewReader(text)), &streamed))(t)
 
@@ -103,11 +103,8 @@ func checkEveryWay(t *rapid.T, scanner *scan.Scanner, set *patternset.Set, text 
 	if !slices.IsSortedFunc(got, func(a, b scan.Hit) int { return cmp.Compare(a.End, b.End) }) {
 		t.Fatalf("out of order: %v", got)
 	}
-	for i := range got {
-		got[i].Entry = set.ID(got[i].Entry)
-	}
 	slices.SortStableFunc(got, func(a, b scan.Hit) int {
-		return cmp.Or(cmp.Compare(a.End, b.End), cmp.Compare(a.Start, b.Start), cmp.Compare(a.Entry, b.Entry))
+		return cmp.Or(cmp.Compare(a.End, b.End), cmp.Compare(a.Start, b.Start), cmp.Compare(a.Pattern, b.Pattern))
 	})
 	if !slices.Equal(got, want) {
 		t.Fatalf(" got %v\nwant %v", got, want)
@@ -121,7 +118,7 @@ func naive(text string, patterns int, matches func(id, start, end int) bool) (hi
 			for id := range patterns {
 				if matches(id, start, end) {
 					line := 1 + strings.Count(text[:start], "\n")
-					hits = append(hits, scan.Hit{Start: int64(start), End: int64(end), Line: int64(line), Entry: id})
+					hits = append(hits, scan.Hit{Start: int64(start), End: int64(end), Line: int64(line), Pattern: id})
 				}
 			}
 		}
@@ -141,7 +138,7 @@ func TestHitsEqualANaiveSearch(t *testing.T) {
 		boundary := scan.Boundary(rapid.IntRange(0, 2).Draw(t, "boundary"))
 
 		set := literals(t, options, patterns...)
-		checkEveryWay(t, drawScanner(t, set, scan.Options{Boundary: boundary, LineNumbers: true}), set, text,
+		checkEveryWay(t, drawScanner(t, set, scan.Options{Boundary: boundary, LineNumbers: true}), text,
 			naive(text, len(patterns), func(id, start, end int) bool {
 				equal := text[start:end] == patterns[id] || options.IgnoreCase && strings.EqualFold(text[start:end], patterns[id])
 				return equal && boundary.Holds([]byte(text), start, end)
@@ -178,7 +175,7 @@ func TestIndicatorBoundariesHoldAcrossPieces(t *testing.T) {
 	set := must(patternset.Load([]patternset.Source{{Kind: patternset.IndicatorFile, Value: list}}, patternset.Options{}))(t)
 	rapid.Check(t, func(t *rapid.T) {
 		text := textOf(0, 40, append(indicators, ".", ":", "1", "abcd", "x", " ", "%2F", "\n")...).Draw(t, "text")
-		checkEveryWay(t, drawScanner(t, set, scan.Options{LineNumbers: true}), set, text,
+		checkEveryWay(t, drawScanner(t, set, scan.Options{LineNumbers: true}), text,
 			naive(text, len(indicators), func(id, start, end int) bool {
 				if text[start:end] != indicators[id] {
 					return false

@@ -74,7 +74,7 @@ func (w *worker) confirm(matches []match.Match) bool {
 		if !confirmed || options.Boundary != Anywhere && !options.Boundary.Holds(p.data, start, end) {
 			continue
 		}
-		hit := Hit{Start: p.offset + int64(start), End: p.offset + int64(end), Entry: m.Pattern}
+		hit := Hit{Start: p.offset + int64(start), End: p.offset + int64(end), Pattern: set.ID(m.Pattern)}
 		if n := len(p.hits); n >= options.maxHits && p.hits[n-1].End < hit.End {
 			w.spill()
 		}

@@ -51,7 +51,7 @@ func (e *scanEngine) Close() error { return errors.Join(e.Scanner.Close(), e.bac
 
 func (e *scanEngine) newPrinter(path folder.Path, out io.Writer) scan.Printer {
 	printer := e.format.NewPrinter(e.set)
-	printer.Begin(string(path), out)
+	printer.Begin(scan.Place{Path: string(path)}, out)
 	return printer
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/pinspot/pinspot/internal/feed"
 	"github.com/pinspot/pinspot/internal/ioc"
 	"github.com/pinspot/pinspot/internal/patternfile"
 	"github.com/pinspot/pinspot/match"
@@ -35,7 +36,7 @@ type Options struct {
 	Hex        bool // literals and pattern files are in hex
 	IgnoreCase bool
 	SmartCase  bool // ignore case unless a literal or a pattern file has a capital letter
-	Columns    ioc.Options
+	Columns    feed.Options
 	Warn       func(error) // may be nil
 }
 
@@ -142,22 +143,14 @@ func (b *builder) addPlain(text []byte) {
 }
 
 func (b *builder) addIndicatorFile(name string) error {
-	text, err := patternfile.ReadText(name)
-	if err != nil {
-		return err
-	}
-	b.reserve(bytes.Count(text, []byte{'\n'}) + 1)
-	warnings, err := ioc.Parse(text, b.options.Columns, b.addIndicator)
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
+	warnings, err := feed.Read(name, b.options.Columns, b.addIndicator)
 	for _, warning := range warnings {
-		b.options.Warn(fmt.Errorf("%s: %w", name, warning))
+		b.options.Warn(warning)
 	}
-	return nil
+	return err
 }
 
-func (b *builder) addIndicator(indicator ioc.Indicator) {
+func (b *builder) addIndicator(indicator feed.Entry) {
 	r := rule(indicator.Kind)
 	switch indicator.Kind {
 	case ioc.URL:
@@ -183,11 +176,11 @@ func (b *builder) addDatabase(name string) error {
 	b.reserve(len(saved.rules))
 	for entry, r := range saved.rules {
 		if entry == 0 || saved.ID(entry) != saved.ID(entry-1) {
-			b.addPattern(saved.Label(entry))
-		} else if bytes.Equal(saved.Text(entry), saved.Text(entry-1)) {
+			b.addPattern(saved.Label(saved.ID(entry)))
+		} else if bytes.Equal(saved.entryText(entry), saved.entryText(entry-1)) {
 			continue // another spelling of the same end, which compile makes anew
 		}
-		b.addEntry(match.Pattern{Bytes: saved.Text(entry), IgnoreCase: saved.matcher.Pattern(entry).IgnoreCase}, r&^tailOnly)
+		b.addEntry(match.Pattern{Bytes: saved.entryText(entry), IgnoreCase: saved.matcher.Pattern(entry).IgnoreCase}, r&^tailOnly)
 	}
 	return nil
 }

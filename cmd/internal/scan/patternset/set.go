@@ -9,6 +9,9 @@ package patternset
 
 import (
 	"bytes"
+	"encoding/hex"
+	"iter"
+	"path/filepath"
 	"slices"
 
 	"github.com/pinspot/pinspot/internal/ioc"
@@ -65,20 +68,72 @@ func (s *Set) ID(entry int) int {
 	return int(s.ids[entry])
 }
 
-// Text returns an entry's pattern, which the caller must not change.
-func (s *Set) Text(entry int) []byte {
+// Text returns a pattern, which the caller must not change.
+func (s *Set) Text(id int) []byte {
+	entry := id
+	if s.ids != nil {
+		entry, _ = slices.BinarySearch(s.ids, uint32(id))
+	}
+	return s.entryText(entry)
+}
+
+// IsIndicator reports whether a pattern came from a feed.
+func (s *Set) IsIndicator(id int) bool { return s.HasIndicators() && id < s.count }
+
+// HasIndicators reports whether any did.
+func (s *Set) HasIndicators() bool { return s.HasBoundaries() || s.labelOf != nil }
+
+// Feed returns the name of the file that lists an indicator, or "".
+func (s *Set) Feed(int) string { return "" }
+
+// Duplicates yields, in order, a hit's pattern and all later ones that are the same.
+func (s *Set) Duplicates(id int) iter.Seq[int] { return func(yield func(int) bool) { yield(id) } }
+
+// HasDigests reports whether an indicator is a hash of this many bytes.
+func (s *Set) HasDigests(size int) bool {
+	for id := range s.count {
+		if len(s.Text(id)) == 2*size && ioc.KindOf(s.Text(id)) == ioc.Hash {
+			return true
+		}
+	}
+	return false
+}
+
+// FindDigest returns the indicator that is this hash.
+func (s *Set) FindDigest(sum []byte) (id int, found bool) {
+	text := hex.AppendEncode(nil, sum)
+	for m := range s.matcher.All(text) {
+		if int(m.End-m.Start) == len(text) {
+			return s.ID(m.Pattern), true
+		}
+	}
+	return 0, false
+}
+
+// FindName returns the indicators that name the file at this path.
+func (s *Set) FindName(path string) (ids []int) {
+	name := []byte(filepath.Base(path))
+	for m := range s.matcher.All(name) {
+		if int(m.End-m.Start) == len(name) {
+			ids = append(ids, s.ID(m.Pattern))
+		}
+	}
+	return ids
+}
+
+func (s *Set) entryText(entry int) []byte {
 	if s.rules[entry]&tailOnly != 0 {
 		return s.whole[entry]
 	}
 	return s.matcher.Pattern(entry).Bytes
 }
 
-// Label returns the label of an entry's pattern, or "".
-func (s *Set) Label(entry int) string {
+// Label returns the label of a pattern, or "".
+func (s *Set) Label(id int) string {
 	if s.labelOf == nil {
 		return ""
 	}
-	return s.labels[s.labelOf[s.ID(entry)]]
+	return s.labels[s.labelOf[id]]
 }
 
 // MaxLen returns a length that no occurrence exceeds.
@@ -107,7 +162,7 @@ func (s *Set) Confirm(entry int, text []byte, start, end int) (int, bool) {
 		}
 	}
 	if r&exactPath != 0 {
-		url := s.Text(entry)
+		url := s.entryText(entry)
 		if !bytes.HasSuffix(text[:end], url[ioc.PathStart(url):]) {
 			return 0, false
 		}

@@ -36,7 +36,7 @@ func load(t testing.TB, sources []Source, options Options) *Set {
 func hits(set *Set, text string) (found []string) {
 	for m := range set.Matcher().All([]byte(text)) {
 		if start, ok := set.Confirm(m.Pattern, []byte(text), int(m.Start), int(m.End)); ok {
-			found = append(found, fmt.Sprintf("%d %s %s", set.ID(m.Pattern), text[start:m.End], set.Label(m.Pattern)))
+			found = append(found, fmt.Sprintf("%d %s %s", set.ID(m.Pattern), text[start:m.End], set.Label(set.ID(m.Pattern))))
 		}
 	}
 	return found

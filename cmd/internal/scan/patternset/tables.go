@@ -67,7 +67,7 @@ func (s *Set) decodeTables(data []byte) bool {
 		s.labels[i] = string(d.text())
 	}
 	return !d.failed && len(d.data) == 0 && len(s.rules) == entries &&
-		!slices.ContainsFunc(s.rules, func(r rule) bool { return r.kind() > ioc.Email }) &&
+		!slices.ContainsFunc(s.rules, func(r rule) bool { return r.kind() > ioc.Network }) &&
 		(len(s.ids) == entries || s.ids == nil && s.count == entries) &&
 		(s.labelOf == nil || len(s.labelOf) == s.count && int(slices.Max(s.labelOf)) < len(s.labels))
 }

@@ -36,8 +36,14 @@ type jsonPrinter struct {
 	lines, lastLine int64
 }
 
-func (p *jsonPrinter) Begin(name string, out io.Writer) {
-	p.name, p.out, p.opening, p.lines, p.err = name, out, p.opening[:0], 0, nil
+func (p *jsonPrinter) Begin(place scan.Place, out io.Writer) {
+	p.name, p.out, p.opening, p.lines, p.err = place.Path, out, p.opening[:0], 0, nil
+}
+
+func (p *jsonPrinter) TakeWhole(hit scan.Hit) {
+	p.lines++
+	p.appendRecord(hit)
+	p.flush()
 }
 
 func (p *jsonPrinter) End() (matched bool, err error) { return p.lines > 0, p.err }
@@ -70,13 +76,13 @@ func (p *jsonPrinter) appendRecord(hit scan.Hit) {
 	text = strconv.AppendInt(append(text, `,"start":`...), hit.Start, 10)
 	text = strconv.AppendInt(append(text, `,"end":`...), hit.End, 10)
 	text = strconv.AppendInt(append(text, `,"line":`...), hit.Line, 10)
-	text = strconv.AppendInt(append(text, `,"id":`...), int64(p.set.ID(hit.Entry)), 10)
-	if pattern := p.set.Text(hit.Entry); utf8.Valid(pattern) {
+	text = strconv.AppendInt(append(text, `,"id":`...), int64(hit.Pattern), 10)
+	if pattern := p.set.Text(hit.Pattern); utf8.Valid(pattern) {
 		text = appendString(append(text, `,"pattern":`...), pattern)
 	} else {
 		text = appendHex(append(text, `,"pattern_hex":`...), pattern)
 	}
-	if label := p.set.Label(hit.Entry); label != "" {
+	if label := p.set.Label(hit.Pattern); label != "" {
 		text = appendString(append(text, `,"label":`...), []byte(label))
 	}
 	text = append(text, "}\n"...)

@@ -44,7 +44,7 @@ func (l *leftmost) insert(hit scan.Hit) {
 	i, found := slices.BinarySearchFunc(waiting, hit.Start, func(h scan.Hit, start int64) int { return cmp.Compare(h.Start, start) })
 	if !found {
 		l.waiting = slices.Insert(l.waiting, l.first+i, hit)
-	} else if hit.Entry < waiting[i].Entry {
+	} else if hit.Pattern < waiting[i].Pattern {
 		waiting[i] = hit
 	}
 }

@@ -43,8 +43,8 @@ func newLinePrinter(f Format, set *patternset.Set) *linePrinter {
 	return p
 }
 
-func (p *linePrinter) Begin(name string, out io.Writer) {
-	p.begin(name, out)
+func (p *linePrinter) Begin(place scan.Place, out io.Writer) {
+	p.begin(place.String(), out)
 	p.leftmost.reset()
 	p.splitter.reset()
 	p.selected, p.matches, p.unprinted, p.afterLeft, p.lastPrinted = 0, 0, 0, 0, 0
@@ -66,6 +66,11 @@ func (p *linePrinter) Take(w *scan.Window) bool {
 	}
 	more := p.splitter.split(w, horizon, hits)
 	return p.flush() && more
+}
+
+func (p *linePrinter) TakeWhole(scan.Hit) {
+	p.selected++
+	p.matches++
 }
 
 // horizon returns an offset before which no later hit can start.

@@ -24,7 +24,7 @@ func printed(t *testing.T, format Format, name, text, pattern string) string {
 	start := int64(strings.Index(text, pattern))
 	var out strings.Builder
 	printer := format.NewPrinter(set)
-	printer.Begin(name, &out)
+	printer.Begin(scan.Place{Path: name}, &out)
 	printer.Take(&scan.Window{
 		Data: []byte(text), Done: int64(len(text)), Last: true,
 		Hits: []scan.Hit{{Start: start, End: start + int64(len(pattern)), Line: 1}},

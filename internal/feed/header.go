@@ -1,4 +1,4 @@
-package ioc
+package feed
 
 import (
 	"fmt"

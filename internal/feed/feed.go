@@ -1,23 +1,44 @@
-// Package ioc reads lists of indicators of compromise as analysts get them, and knows where each
-// kind of indicator begins and ends in a text.
+// Package feed reads indicators of compromise as they are published.
 //
 // A list has one indicator a line, or is a table with commas, semicolons or tabs. Reading takes
 // three steps: the opening rows give the layout, the layout gives cells, and each cell is refanged
 // and classified. A layout that could be read in two ways is an error, never a guess.
-package ioc
+package feed
 
 import (
 	"bytes"
 	"fmt"
 	"strings"
+
+	"github.com/pinspot/pinspot/internal/ioc"
+	"github.com/pinspot/pinspot/internal/patternfile"
 )
 
-// Indicator is one entry of a list.
-type Indicator struct {
-	Value []byte // refanged; a domain or a hash is in lower case
-	Alias []byte // how logs spell it, if that differs: Punycode, or the canonical IPv6 form
-	Kind  Kind
+// Entry is one indicator of a feed. Its Value is the caller's to keep, and its strings are not.
+type Entry struct {
+	ioc.Indicator
 	Label string
+	Feed  string // the file that lists it
+}
+
+// Read calls add for each indicator of the named feed, in order, or of standard input for "-". The
+// warnings name entries that will not match as their author meant.
+func Read(name string, options Options, add func(Entry)) (warnings []error, err error) {
+	text, err := patternfile.ReadText(name)
+	if err != nil {
+		return nil, err
+	}
+	warnings, err = parse(text, options, func(entry Entry) {
+		entry.Feed = name
+		add(entry)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	for i, warning := range warnings {
+		warnings[i] = fmt.Errorf("%s: %w", name, warning)
+	}
+	return warnings, nil
 }
 
 // Options name the columns of a table, by header or by number from 1. Empty ones are found from
@@ -27,9 +48,8 @@ type Options struct {
 	LabelColumn string
 }
 
-// Parse calls add for each indicator of text, in order. It rewrites text, whose memory the
-// indicators share. The warnings name entries that will not match as their author meant.
-func Parse(text []byte, options Options, add func(Indicator)) (warnings []error, err error) {
+// parse rewrites text, whose memory the indicators share.
+func parse(text []byte, options Options, add func(Entry)) (warnings []error, err error) {
 	if bytes.HasPrefix(text, []byte("PK\x03\x04")) || bytes.IndexByte(text, 0) >= 0 {
 		return nil, errNotText
 	}
@@ -50,7 +70,7 @@ func Parse(text []byte, options Options, add func(Indicator)) (warnings []error,
 }
 
 type parser struct {
-	add    func(Indicator)
+	add    func(Entry)
 	doubts [len(doubtTexts)]tally
 }
 
@@ -83,15 +103,14 @@ func (p *parser) warnings() (warnings []error) {
 
 // addCell reports whether the cell held an indicator.
 func (p *parser) addCell(cell []byte, label string, line int) bool {
-	indicator := parseCell(cell)
+	indicator := ioc.Parse(cell)
 	if len(indicator.Value) == 0 {
 		return false
 	}
 	if d, doubtful := doubtAbout(indicator); doubtful {
 		p.note(d, line, indicator.Value)
 	}
-	indicator.Label = label
-	p.add(indicator)
+	p.add(Entry{Indicator: indicator, Label: label})
 	return true
 }
 

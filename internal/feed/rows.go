@@ -1,4 +1,4 @@
-package ioc
+package feed
 
 import (
 	"bytes"
@@ -28,14 +28,14 @@ func listEntry(line []byte) []byte {
 			line = []byte(cells[0]) // a one-column table, as a spreadsheet quotes it
 		}
 	}
-	if isComment(line) || startsWith(line, other) && len(bytes.Trim(line, ",;\t")) == 0 {
+	if isComment(line) || len(bytes.Trim(line, ",;\t")) == 0 {
 		return nil
 	}
 	return withoutComment(line)
 }
 
 func withoutComment(line []byte) []byte {
-	if !hasSpace(line) {
+	if bytes.IndexByte(line, ' ') < 0 && bytes.IndexByte(line, '\t') < 0 {
 		return line
 	}
 	space := bytes.IndexAny(line, " \t")

@@ -1,4 +1,4 @@
-package ioc
+package feed
 
 import (
 	"bytes"
@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/pinspot/pinspot/internal/ioc"
 )
 
 // sampleRows is how many rows, comments aside, decide the layout.
@@ -88,7 +90,7 @@ func (r row) cells(separator rune) []string {
 	return splitLine(r.text, separator)
 }
 
-func isIndicator(cell string) bool { return kindOf(cell) != Other }
+func isIndicator(cell string) bool { return ioc.KindOf(cell) != ioc.Other }
 
 // commonSeparator returns the separator that splits the most rows, or 0 if none splits half of
 // them. A header decides by itself, since rows may leave out their last cells.
