@@ -81,7 +81,6 @@ func runScan(ctx context.Context, flags *scanFlags, paths []string, stdout, stde
 	}
 	options := format.ScanOptions(set)
 	options.Threads = asInt(flags.threads)
-	options.Raw = flags.raw
 	options.Deep = flags.deep
 	if flags.stats && options.Wanted == scan.FirstOfLine {
 		options.Wanted = scan.EveryHit

@@ -25,7 +25,7 @@ type scanFlags struct {
 
 	threads, maxDepth, maxCount, context, before, after uint
 	lineNumber, withFilename, heading                   setting
-	follow, quiet, deep, raw, stats, noMessages         bool
+	follow, quiet, deep, stats, noMessages              bool
 
 	given func(name string) bool
 }
@@ -70,7 +70,7 @@ func (f *scanFlags) registerInput(flags *pflag.FlagSet) {
 	flags.BoolVarP(&f.follow, "follow", "L", false, "follow symbolic links in directories")
 	flags.UintVarP(&f.maxDepth, "max-depth", "d", 0, "descend at most `N` directories")
 	flags.BoolVar(&f.deep, "deep", false, "open archives, compare the hashes and names of files, and read base64")
-	flags.BoolVar(&f.raw, "raw", false, "neither decompress files nor convert them from UTF-16")
+	flags.BoolVar(&f.format.Raw, "raw", false, "neither decompress files nor convert them from UTF-16")
 }
 
 func (f *scanFlags) walkOptions() input.Options {

@@ -163,6 +163,7 @@ func New(set *patternset.Set, b *backend.Backend, options Options) (*Scanner, er
 	if options.Boundary != Anywhere || set.HasBoundaries() {
 		s.after = patternset.Context
 	}
+	s.lineIsEnough = s.lineIsEnough || s.after == 0 // Context stops at a line feed
 	s.after = max(s.after, options.Context)
 	s.before = s.maxLen - 1 + s.after
 	if s.fixedSize == 0 {

@@ -117,7 +117,7 @@ func (w *worker) countLines(hits []Hit, end int64) {
 		hit := &hits[i]
 		p.lineFeeds += count(p.counted, hit.End)
 		p.counted, hit.Line = hit.End, p.lineFeeds
-		if w.scanner.set.MultiLine {
+		if w.scanner.set.MultiLine || hit.Form != 0 {
 			hit.Line -= count(hit.Start, hit.End)
 		}
 	}

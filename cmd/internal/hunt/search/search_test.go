@@ -156,8 +156,8 @@ func TestAFileThatChangesAfterThePlanFailsAlone(t *testing.T) {
 		check(t, h.search(shard))
 	}
 	records, failures := h.results()
-	if want := `{"path":"archive/grown","start":0,"end":3,"line":1,"id":0,"pattern":"hit"}
-{"path":"archive/kept","start":0,"end":3,"line":1,"id":0,"pattern":"hit"}
+	if want := `{"path":"archive/grown","start":0,"end":3,"line":1,"id":0,"pattern":"hit","text":"hit"}
+{"path":"archive/kept","start":0,"end":3,"line":1,"id":0,"pattern":"hit","text":"hit"}
 `; records != want {
 		t.Error(records)
 	}
@@ -205,10 +205,11 @@ func TestLinesAfterAMissingRangeAreLeftOut(t *testing.T) {
 	part := "\nhit" + strings.Repeat(".", smallShard-4)
 	h := plan(t, t.TempDir(), map[string]string{"a": strings.Repeat(part, 4)}, folder.Manifest{ShardFiles: 1}, "hit")
 	check(t, errors.Join(h.search(0), h.search(1), h.search(3)))
-	if records, _ := h.results(); records != `{"path":"archive/a","start":1,"end":4,"line":2,"id":0,"pattern":"hit"}
-{"path":"archive/a","start":4097,"end":4100,"line":3,"id":0,"pattern":"hit"}
-{"path":"archive/a","start":12289,"end":12292,"id":0,"pattern":"hit"}
-` {
+	want := `{"path":"archive/a","start":1,"end":4,"line":2,"id":0,"pattern":"hit","text":"hit..."}
+{"path":"archive/a","start":4097,"end":4100,"line":3,"id":0,"pattern":"hit","text":"hit..."}
+{"path":"archive/a","start":12289,"end":12292,"id":0,"pattern":"hit","text":"hit..."}
+`
+	if records, _ := h.results(); records != strings.ReplaceAll(want, "...", strings.Repeat(".", 128)) {
 		t.Error(records)
 	}
 }

@@ -1,15 +1,12 @@
 package render
 
 import (
-	"encoding/hex"
-	"fmt"
+	"cmp"
 	"io"
-	"strconv"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/pinspot/pinspot/cmd/internal/scan"
 	"github.com/pinspot/pinspot/cmd/internal/scan/patternset"
+	"github.com/pinspot/pinspot/internal/ioc"
 )
 
 // Record is a line of JSON output, for programs that read it back. The printer writes the same by
@@ -19,94 +16,100 @@ type Record struct {
 	PathHex    string `json:"path_hex,omitempty"` // as well as Path, if that is not UTF-8
 	Start      int64  `json:"start"`
 	End        int64  `json:"end"`
-	Line       int64  `json:"line"`
+	Line       int64  `json:"line"` // 0 for a hit on a name or a hash
 	ID         int    `json:"id"`
 	Pattern    string `json:"pattern,omitempty"`
 	PatternHex string `json:"pattern_hex,omitempty"` // instead of Pattern, if that is not UTF-8
 	Label      string `json:"label,omitempty"`
+	Member     string `json:"member,omitempty"`
+	MemberHex  string `json:"member_hex,omitempty"` // as well as Member, if that is not UTF-8
+	Form       string `json:"form,omitempty"`
+	Feed       string `json:"feed,omitempty"`
+	IsDoubtful bool   `json:"doubtful,omitempty"`
+	Text       string `json:"text"`
 }
 
 type jsonPrinter struct {
 	buffer
-	set      *patternset.Set
-	maxLines int64
+	set                      *patternset.Set
+	maxLines                 int64
+	dropsMark, hasIndicators bool
 
-	name            string
+	place           scan.Place
 	opening         []byte // of each record of this input; made at the first
+	quoted          []byte // the text of the hit at hand, as a JSON string
 	lines, lastLine int64
 }
 
 func (p *jsonPrinter) Begin(place scan.Place, out io.Writer) {
-	p.name, p.out, p.opening, p.lines, p.err = place.Path, out, p.opening[:0], 0, nil
+	p.place, p.out, p.err = place, out, nil
+	p.opening, p.lines = p.opening[:0], 0
+}
+
+func (p *jsonPrinter) limitReached() bool { return p.maxLines > 0 && p.lines == p.maxLines }
+
+func (p *jsonPrinter) Take(w *scan.Window) bool {
+	for _, hit := range w.Hits {
+		if line := onOneLine(w, hit).Line; p.lines == 0 || line > p.lastLine {
+			if p.limitReached() {
+				break
+			}
+			p.lines, p.lastLine = p.lines+1, line
+		}
+		if !p.appendRecords(hit, quoteOf(w, hit, p.dropsMark)) {
+			return false
+		}
+	}
+	isDone := p.limitReached() && w.LineFeeds >= p.lastLine && !p.set.MultiLine
+	return p.flush() && !isDone
 }
 
 func (p *jsonPrinter) TakeWhole(hit scan.Hit) {
+	if p.limitReached() {
+		return
+	}
 	p.lines++
-	p.appendRecord(hit)
+	text := p.set.Text(hit.Pattern)
+	if hit.Form&ioc.FileName != 0 {
+		text = []byte(cmp.Or(p.place.Member, p.place.Path))
+	}
+	p.appendRecords(hit, text)
 	p.flush()
 }
 
 func (p *jsonPrinter) End() (matched bool, err error) { return p.lines > 0, p.err }
 
-func (p *jsonPrinter) Take(w *scan.Window) bool {
-	for _, hit := range w.Hits {
-		if p.lines == 0 || hit.Line > p.lastLine {
-			if p.maxLines > 0 && p.lines == p.maxLines {
-				break
-			}
-			p.lines, p.lastLine = p.lines+1, hit.Line
-		}
-		if p.appendRecord(hit); !p.flushIfFull() {
+// appendRecords gives one to each pattern that a hit stands for, and reports whether output still works.
+func (p *jsonPrinter) appendRecords(hit scan.Hit, text []byte) bool {
+	if len(p.opening) == 0 {
+		p.opening = appendNameField(append(p.opening, '{'), "path", p.place.Path)
+	}
+	p.quoted = appendString(p.quoted[:0], text)
+	for id := range p.set.Duplicates(hit.Pattern) {
+		p.text = p.appendRecord(p.text, hit, id)
+		if !p.flushIfFull() {
 			return false
 		}
 	}
-	limitReached := p.maxLines > 0 && p.lines == p.maxLines && w.LineFeeds >= p.lastLine && !p.set.MultiLine
-	return p.flush() && !limitReached
+	return true
 }
 
-func (p *jsonPrinter) appendRecord(hit scan.Hit) {
-	if len(p.opening) == 0 {
-		p.opening = appendString(append(p.opening, `{"path":`...), []byte(p.name))
-		if !utf8.ValidString(p.name) {
-			p.opening = appendHex(append(p.opening, `,"path_hex":`...), []byte(p.name))
-		}
+func (p *jsonPrinter) appendRecord(dst []byte, hit scan.Hit, id int) []byte {
+	dst = append(dst, p.opening...)
+	dst = appendNumberField(dst, "start", hit.Start)
+	dst = appendNumberField(dst, "end", hit.End)
+	dst = appendNumberField(dst, "line", hit.Line)
+	dst = appendPatternFields(dst, p.set, id)
+	if p.place.Member != "" {
+		dst = appendNameField(dst, "member", p.place.Member)
 	}
-	text := p.text
-	text = append(text, p.opening...)
-	text = strconv.AppendInt(append(text, `,"start":`...), hit.Start, 10)
-	text = strconv.AppendInt(append(text, `,"end":`...), hit.End, 10)
-	text = strconv.AppendInt(append(text, `,"line":`...), hit.Line, 10)
-	text = strconv.AppendInt(append(text, `,"id":`...), int64(hit.Pattern), 10)
-	if pattern := p.set.Text(hit.Pattern); utf8.Valid(pattern) {
-		text = appendString(append(text, `,"pattern":`...), pattern)
-	} else {
-		text = appendHex(append(text, `,"pattern_hex":`...), pattern)
+	if p.hasIndicators && p.set.IsIndicator(id) {
+		dst = appendOptionalField(dst, "form", hit.Form.String())
+		dst = appendOptionalField(dst, "feed", p.set.Feed(id))
 	}
-	if label := p.set.Label(hit.Pattern); label != "" {
-		text = appendString(append(text, `,"label":`...), []byte(label))
+	if hit.IsDoubtful {
+		dst = append(appendKey(dst, "doubtful"), "true"...)
 	}
-	text = append(text, "}\n"...)
-	p.text = text
-}
-
-func appendHex(dst, data []byte) []byte {
-	return append(hex.AppendEncode(append(dst, '"'), data), '"')
-}
-
-// appendString escapes more than JSON asks for: all that a terminal could act on.
-func appendString(dst, text []byte) []byte {
-	dst = append(dst, '"')
-	for _, r := range string(text) {
-		switch {
-		case r == '"' || r == '\\':
-			dst = append(dst, '\\', byte(r))
-		case ' ' <= r && r <= '~':
-			dst = append(dst, byte(r))
-		case unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
-			dst = fmt.Appendf(dst, `\u%04x`, r)
-		default:
-			dst = utf8.AppendRune(dst, r)
-		}
-	}
-	return append(dst, '"')
+	dst = append(appendKey(dst, "text"), p.quoted...)
+	return append(dst, "}\n"...)
 }

@@ -56,6 +56,11 @@ func (p *linePrinter) Take(w *scan.Window) bool {
 		return false
 	}
 	hits, horizon := w.Hits, w.Done
+	for i := range hits {
+		if hits[i].Form != 0 {
+			hits[i] = onOneLine(w, hits[i])
+		}
+	}
 	if p.splitter.everyMatch {
 		horizon = p.horizon(w)
 		hits = p.leftmost.pick(hits, horizon)

@@ -31,6 +31,7 @@ const (
 type Format struct {
 	Mode          Mode
 	Boundary      scan.Boundary
+	Raw           bool // as in scan.Options
 	Invert        bool
 	OnlyMatching  bool
 	MaxCount      int64 // 0 is no limit
@@ -51,11 +52,16 @@ func (f Format) ScanOptions(set *patternset.Set) scan.Options {
 	} else if !f.needsEveryMatch(set) {
 		wanted = scan.FirstOfLine
 	}
-	return scan.Options{
+	options := scan.Options{
 		Boundary:    f.Boundary,
+		Raw:         f.Raw,
 		LineNumbers: f.Mode == JSON || f.Mode == Lines && f.LineNumber && !f.Invert && !f.hasContext(),
 		Wanted:      wanted,
 	}
+	if f.Mode == JSON {
+		options.Context = quoteContext
+	}
+	return options
 }
 
 // Separator returns what goes between the outputs of two files.
@@ -72,7 +78,7 @@ func (f Format) Separator() string {
 // NewPrinter returns a printer for the hits of set.
 func (f Format) NewPrinter(set *patternset.Set) scan.Printer {
 	if f.Mode == JSON {
-		return &jsonPrinter{set: set, maxLines: f.MaxCount}
+		return &jsonPrinter{set: set, maxLines: f.MaxCount, dropsMark: scan.DropsMark(set, f.Raw), hasIndicators: set.HasIndicators()}
 	}
 	if f.Mode == Count && f.OnlyMatching {
 		f.Mode = CountMatches

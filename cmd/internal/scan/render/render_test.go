@@ -67,6 +67,7 @@ func FuzzJSONReadsBackAsARecord(f *testing.F) {
 			return
 		}
 		want := Record{Path: string([]rune(name)), End: int64(len(pattern)), Line: 1, Pattern: pattern}
+		want.Text = string([]rune(strings.TrimSuffix(strings.TrimSuffix(pattern, "\n"), "\r")))
 		if !utf8.ValidString(name) {
 			want.PathHex = hex.EncodeToString([]byte(name))
 		}
@@ -75,7 +76,11 @@ func FuzzJSONReadsBackAsARecord(f *testing.F) {
 		}
 		line := []byte(strings.TrimSuffix(printed(t, Format{Mode: JSON}, name, pattern, pattern), "\n"))
 		var got Record
-		if err := json.Unmarshal(line, &got); err != nil || got != want || bytes.ContainsFunc(line, unicode.IsControl) {
+		err := json.Unmarshal(line, &got)
+		if len(pattern) > maxQuote {
+			want.Text = got.Text
+		}
+		if err != nil || got != want || bytes.ContainsFunc(line, unicode.IsControl) {
 			t.Errorf("%q reads as %+v, %v", line, got, err)
 		}
 	})

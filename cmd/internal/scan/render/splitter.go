@@ -131,3 +131,19 @@ func lastLineFeed(text []byte) int {
 	}
 	return -1
 }
+
+// onOneLine cuts a hit down to the line on which it ends, if its line feeds are only part of a form:
+// the length of a DNS label, half a character of UTF-16, or the wrapping of base64.
+func onOneLine(w *scan.Window, hit scan.Hit) scan.Hit {
+	if hit.Form == 0 {
+		return hit
+	}
+	head := w.Bytes(hit.Start, hit.End-1)
+	cut := lastLineFeed(head) + 1
+	hit.Line += int64(bytes.Count(head[:cut], []byte{'\n'}))
+	if byteOrderOf(hit.Form) != nil {
+		cut = min(cut+cut%unitSize, len(head))
+	}
+	hit.Start += int64(cut)
+	return hit
+}

@@ -1,0 +1,9 @@
+package scan
+
+import "github.com/pinspot/pinspot/cmd/internal/scan/patternset"
+
+// ByteOrderMark is that of UTF-8. Offsets count it, but it is no part of the first line.
+const ByteOrderMark = "\xef\xbb\xbf"
+
+// DropsMark reports whether that holds. A raw scan, and one for patterns in hex, sees all bytes.
+func DropsMark(set *patternset.Set, raw bool) bool { return !raw && !set.Binary }
