@@ -82,7 +82,7 @@ func runScan(ctx context.Context, flags *scanFlags, paths []string, stdout, stde
 	options := format.ScanOptions(set)
 	options.Threads = asInt(flags.threads)
 	options.Deep = flags.deep
-	if flags.stats && options.Wanted == scan.FirstOfLine {
+	if flags.stats && options.Wanted != scan.FirstOfInput {
 		options.Wanted = scan.EveryHit
 	}
 	scanner, err := scan.New(set, engines, options)

@@ -17,16 +17,25 @@ const (
 
 // Holds reports whether text[start:end] has this boundary. The ends of text count as line ends.
 func (b Boundary) Holds(text []byte, start, end int) bool {
-	switch b {
-	case Word:
-		before, _ := utf8.DecodeLastRune(text[:start])
-		after, _ := utf8.DecodeRune(text[end:])
-		return !isWordCharacter(before) && !isWordCharacter(after)
-	case Line:
-		return (start == 0 || text[start-1] == '\n') && (end == len(text) || text[end] == '\n')
-	default:
-		return true
+	return b.holdsAfter(text[:start]) && b.holdsBefore(text[end:])
+}
+
+// holdsAfter reports whether a match may start after text.
+func (b Boundary) holdsAfter(text []byte) bool {
+	if b == Word {
+		last, _ := utf8.DecodeLastRune(text)
+		return !isWordCharacter(last)
 	}
+	return b == Anywhere || len(text) == 0 || text[len(text)-1] == '\n'
+}
+
+// holdsBefore reports whether a match may end before text.
+func (b Boundary) holdsBefore(text []byte) bool {
+	if b == Word {
+		first, _ := utf8.DecodeRune(text)
+		return !isWordCharacter(first)
+	}
+	return b == Anywhere || len(text) == 0 || text[0] == '\n'
 }
 
 // wordCharacters are \w as Unicode's Technical Standard 18 defines it.

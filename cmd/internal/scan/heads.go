@@ -20,12 +20,12 @@ const (
 func (w *worker) searchHeads(end int) (paid bool) {
 	p, matcher, overlap := w.piece, w.scanner.set.Matcher(), w.scanner.maxLen-1
 	size, searched := end-w.passed, 0
-	for from, lineStart := w.passed, 0; from < end; lineStart = from {
+	for from, lineStart := w.passed, 0; from < end && !w.crowded; lineStart = from {
 		lineEnd, hits := end, w.hitCount
 		if length := bytes.IndexByte(p.data[from:end], '\n'); length >= 0 {
 			lineEnd = from + length
 		}
-		for step := firstStep; from < lineEnd && w.hitCount == hits; step *= 2 {
+		for step := firstStep; from < lineEnd && w.hitCount == hits && !w.crowded; step *= 2 {
 			w.passed, w.base = from, max(lineStart, from-overlap)
 			from = min(from+step, lineEnd)
 			searched += from - w.base
@@ -33,7 +33,7 @@ func (w *worker) searchHeads(end int) (paid bool) {
 		}
 		from = lineEnd + 1
 	}
-	return stepCost*searched < size
+	return !w.crowded && stepCost*searched < size
 }
 
 // confirmFirst is confirm, but stops at a hit.

@@ -2,6 +2,7 @@ package scan_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -73,4 +74,54 @@ func TestTextIsTheLineOrAnExcerptWhateverThePieces(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestCrowdedPiecesPrintWhatEveryHitDoes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		letters := rapid.SampledFrom([][]string{
+			{"a"}, {"a", "ab"}, {"a", "a", "A", " "}, {"ж", "Ж", "ж "}, {"ß", "ẞ", "k", "\u212a", "-"}, {"a", "\xd0", "ж", " "},
+		}).Draw(t, "letters")
+		options := rapid.SampledFrom([]patternset.Options{{}, {IgnoreCase: true}, {Hex: true}, {Hex: true, IgnoreCase: true}}).Draw(t, "options")
+		lines := textOf(0, 60, append(letters, strings.Repeat(letters[0], 9), "\n")...).Draw(t, "text")
+		if options.Hex && rapid.Bool().Draw(t, "across lines") {
+			letters = append(letters, "\n")
+		}
+		set := literals(t, options, rapid.SliceOfN(textOf(1, 6, letters...), 1, 12).Draw(t, "patterns")...)
+		boundary := scan.Boundary(rapid.IntRange(0, 2).Draw(t, "boundary"))
+		// The matcher is left between two of its batches, so some pieces must have several.
+		text := strings.Repeat(lines, rapid.SampledFrom([]int{1, 12}).Draw(t, "times"))
+		piece := rapid.SampledFrom([]int{1, 7, 60, 900}).Draw(t, "piece")
+		weight := rapid.SampledFrom([]int{1, 1, 30, 1000}).Draw(t, "weight")
+		for _, format := range []render.Format{{OnlyMatching: true, ByteOffset: true}, {LineNumber: true}, {Mode: render.FilesWithMatches}} {
+			format.Boundary = boundary
+			fast := format.ScanOptions(set).CrowdedAbove(weight).WithLimits(piece, 5)
+			plain := format.ScanOptions(set)
+			plain.Wanted = scan.EveryHit
+			got := printedFrom(t, format, set, newScanner(t, set, fast), text)
+			if want := printedFrom(t, format, set, newScanner(t, set, plain), text); got != want {
+				t.Fatalf("%+v\n got %q\nwant %q", format, got, want)
+			}
+		}
+	})
+}
+
+func TestNestedPatternsGiveAtMostAFewHitsAByte(t *testing.T) {
+	var patterns []string
+	for length := range 200 {
+		patterns = append(patterns, strings.Repeat("a", length+1))
+	}
+	const size = 20_000
+	set := literals(t, patternset.Options{}, patterns...)
+	format := render.Format{Mode: render.CountMatches}
+	scanner := newScanner(t, set, format.ScanOptions(set))
+	got := printedBy(t, format, set, func(sink scan.Sink) (scan.Stats, error) {
+		stats, err := scanner.Reader(t.Context(), strings.NewReader(strings.Repeat("a", size)), sink)
+		if stats.Hits > 2*size {
+			t.Errorf("%d hits", stats.Hits)
+		}
+		return stats, err
+	})
+	if got != fmt.Sprintln(size) {
+		t.Errorf("counted %s", got)
+	}
 }

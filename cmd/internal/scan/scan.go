@@ -67,7 +67,7 @@ type Options struct {
 	Context     int  // how many bytes of its line a window must hold on each side of a hit
 	Raw         bool // neither decompress input nor convert it from UTF-16
 
-	pieceSize, maxHits int // tests make these small
+	pieceSize, maxHits, maxWeight int // tests make these small
 }
 
 // Wanted says which hits a sink needs. It may get more.
@@ -75,9 +75,10 @@ type Wanted int
 
 // Fewer hits are less work where matches are dense.
 const (
-	EveryHit Wanted = iota
-	FirstOfLine
-	FirstOfInput
+	EveryHit     Wanted = iota
+	Leftmost            // those that win if, from the end of the last, the first start and then the least id wins
+	FirstOfLine         // up to the first that is not doubtful
+	FirstOfInput        // likewise
 )
 
 // EngineError is a failure of the GPU, for which the input is not to blame.
@@ -109,6 +110,7 @@ type Scanner struct {
 	backend *backend.Backend
 	engine  *backend.Scanner // nil if the set has no matcher
 	geometry
+	nesting nesting
 
 	mu   sync.Mutex
 	idle []*worker

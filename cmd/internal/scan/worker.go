@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/pinspot/pinspot/match"
 )
@@ -12,13 +13,17 @@ type worker struct {
 	pieces  [2]piece
 
 	// The search in progress.
-	run    *run
-	piece  *piece
-	base   int // where in the piece's data the searched bytes begin
-	passed int // matches that end up to here are not wanted
+	run       *run
+	piece     *piece
+	base      int // where in the piece's data the searched bytes begin
+	passed    int // matches that end up to here are not wanted
+	first     int // the base of the piece's first search
+	textStart int // past any byte-order mark
 
-	matchCount, hitCount int
-	byHeads              bool // see searchHeads
+	matchCount, matchWeight, hitCount int
+	byHeads                           bool // see searchHeads
+	crowded                           bool // see searchCrowded
+	crowd                             crowd
 
 	handle, handleFirst match.Handler // bound once, to spare an allocation a piece
 }
@@ -39,31 +44,49 @@ func (w *worker) bufferOf(p *piece) []byte {
 func (w *worker) search(r *run, p *piece) {
 	w.run, w.piece = r, p
 	p.hits, p.counted, p.lineFeeds = p.hits[:0], p.from, 0
+	w.textStart = w.scanner.textStart(p)
+	w.passed = int(p.from - p.offset)
 	if w.scanner.engine != nil && p.to > p.from {
-		w.passed = int(p.from - p.offset)
-		w.base = max(0, w.passed-(w.scanner.maxLen-1))
-		if w.byHeads {
-			w.byHeads = w.searchHeads(int(p.to - p.offset))
-		} else {
-			w.searchWhole(int(p.to - p.offset))
-		}
+		w.searchLiterals(int(p.to - p.offset))
 	}
 	w.countLines(p.hits, p.to)
 }
 
+func (w *worker) searchLiterals(end int) {
+	w.base = max(0, w.passed-(w.scanner.maxLen-1))
+	w.first, w.crowded = w.base, false
+	w.matchCount, w.matchWeight, w.hitCount = 0, 0, 0
+	if w.byHeads {
+		w.byHeads = w.searchHeads(end)
+	} else {
+		w.searchWhole(end)
+	}
+	if w.crowded {
+		w.searchCrowded(end)
+	}
+}
+
 func (w *worker) searchWhole(end int) {
 	p, s := w.piece, w.scanner
-	w.matchCount, w.hitCount = 0, 0
 	if err := s.engine.ScanInOrder(p.data[w.base:end], w.handle); err != nil {
 		p.last, p.err = true, EngineError{err}
 	}
+	searched := end
+	if w.crowded {
+		searched = min(w.passed, end)
+	}
 	w.byHeads = s.options.Wanted == FirstOfLine && w.hitCount > 1 && w.matchCount > denseMatchesPerHit*w.hitCount &&
-		2*w.hitCount > bytes.Count(p.data[w.base:end], []byte{'\n'})
+		2*w.hitCount > bytes.Count(p.data[w.base:searched], []byte{'\n'})
 }
 
 func (w *worker) confirm(matches []match.Match) bool {
-	p, set, options := w.piece, w.scanner.set, &w.scanner.options
+	p, set, boundary := w.piece, w.scanner.set, w.scanner.options.Boundary
 	w.matchCount += len(matches)
+	if w.isCrowded(matches) {
+		w.crowded = true
+		w.passed = max(w.passed, w.base+int(matches[0].End)-1)
+		return false
+	}
 	for i := range matches {
 		m := &matches[i]
 		end := w.base + int(m.End)
@@ -71,27 +94,47 @@ func (w *worker) confirm(matches []match.Match) bool {
 			continue
 		}
 		start, confirmed := set.Confirm(m.Pattern, p.data, w.base+int(m.Start), end)
-		if !confirmed || options.Boundary != Anywhere && !options.Boundary.Holds(p.data, start, end) {
+		if !confirmed || start < w.textStart || boundary != Anywhere && !w.isBounded(start, end) {
 			continue
 		}
-		hit := Hit{Start: p.offset + int64(start), End: p.offset + int64(end), Pattern: set.ID(m.Pattern)}
-		if n := len(p.hits); n >= options.maxHits && p.hits[n-1].End < hit.End {
-			w.spill()
-		}
-		p.hits = append(p.hits, hit)
-		w.hitCount++
-		if options.Wanted == FirstOfInput {
+		if !w.add(Hit{Start: p.offset + int64(start), End: p.offset + int64(end), Pattern: set.ID(m.Pattern)}) {
 			return false
-		}
-		if options.Wanted == FirstOfLine {
-			rest := bytes.IndexByte(p.data[end:], '\n')
-			w.passed = end + rest
-			if rest < 0 {
-				return false
-			}
 		}
 	}
 	return !w.run.stopped()
+}
+
+// isBounded reports whether this part of the piece's data has the scan's boundary on both sides.
+func (w *worker) isBounded(start, end int) bool {
+	return w.mayStart(start) && w.scanner.options.Boundary.holdsBefore(w.piece.data[end:])
+}
+
+func (w *worker) mayStart(start int) bool {
+	return start >= w.textStart && w.scanner.options.Boundary.holdsAfter(w.piece.data[w.textStart:start])
+}
+
+// add takes a hit that ends after w.passed, and no earlier than the last one. It may move w.passed
+// on, and reports whether more of the piece is wanted.
+func (w *worker) add(hit Hit) bool {
+	p, options := w.piece, &w.scanner.options
+	if n := len(p.hits); n >= options.maxHits && p.hits[n-1].End < hit.End {
+		w.spill()
+	}
+	if len(p.hits) == cap(p.hits) {
+		p.hits = slices.Grow(p.hits, len(p.hits)) // append's small steps would copy dense hits five times
+	}
+	p.hits = append(p.hits, hit)
+	w.hitCount++
+	switch {
+	case hit.IsDoubtful: // a sink tells whether the line has a better one
+		return true
+	case options.Wanted == FirstOfLine:
+		last := int(hit.End-p.offset) - 1
+		rest := bytes.IndexByte(p.data[last:], '\n')
+		w.passed = last + rest
+		return rest >= 0
+	}
+	return options.Wanted != FirstOfInput
 }
 
 // spill delivers the hits so far, which bounds memory on input that matches at every byte.

@@ -25,7 +25,7 @@ func (l *leftmost) reset() { l.waiting, l.first, l.resume = l.waiting[:0], 0, 0 
 // pick takes more hits, and returns those picked that start before horizon. No later hit may start
 // before it.
 func (l *leftmost) pick(hits []scan.Hit, horizon int64) []scan.Hit {
-	l.picked = l.picked[:0]
+	l.picked = slices.Grow(l.picked[:0], len(hits))
 	for _, hit := range hits {
 		if l.settle(hit.End - l.maxLen); hit.Start >= l.resume {
 			l.insert(hit)

@@ -46,22 +46,28 @@ type Format struct {
 
 // ScanOptions returns the options under which a scan gives this format all it needs and no more.
 func (f Format) ScanOptions(set *patternset.Set) scan.Options {
-	wanted := scan.EveryHit
-	if f.needsOneLine() && !f.Invert {
-		wanted = scan.FirstOfInput
-	} else if !f.needsEveryMatch(set) {
-		wanted = scan.FirstOfLine
-	}
 	options := scan.Options{
 		Boundary:    f.Boundary,
 		Raw:         f.Raw,
 		LineNumbers: f.Mode == JSON || f.Mode == Lines && f.LineNumber && !f.Invert && !f.hasContext(),
-		Wanted:      wanted,
+		Wanted:      f.wanted(set),
 	}
 	if f.Mode == JSON {
 		options.Context = quoteContext
 	}
 	return options
+}
+
+func (f Format) wanted(set *patternset.Set) scan.Wanted {
+	switch {
+	case f.Mode == JSON:
+		return scan.EveryHit
+	case f.needsOneLine() && !f.Invert:
+		return scan.FirstOfInput
+	case f.needsEveryMatch(set):
+		return scan.Leftmost
+	}
+	return scan.FirstOfLine
 }
 
 // Separator returns what goes between the outputs of two files.
@@ -93,7 +99,7 @@ func (f Format) hasContext() bool { return f.Mode == Lines && (f.Before > 0 || f
 func (f Format) hasHeading() bool { return f.Mode == Lines && f.Heading }
 
 func (f Format) needsEveryMatch(set *patternset.Set) bool {
-	return f.Mode == JSON || f.Mode == CountMatches || f.OnlyMatching || set.MultiLine ||
+	return f.Mode == CountMatches || f.OnlyMatching || set.MultiLine ||
 		f.Mode == Lines && (f.Color || f.Column)
 }
 

@@ -96,7 +96,9 @@ func (s *splitter) addMatch(w *scan.Window, hit *scan.Hit) bool {
 	}
 	match := span{hit.Start, hit.End}
 	more := s.visitor.visitMatch(&s.line, match, w.Bytes(match.start, match.end))
-	s.line.addSpan(match)
+	if s.text || !s.line.matched {
+		s.line.addSpan(match)
+	}
 	s.covered = match.end
 	return more
 }
