@@ -22,4 +22,5 @@ cat indicators.csv
 show scan --backend "$backend" --ioc indicators.csv -n logs
 echo
 echo "The near misses in these logs (notbad.example, bad.example.org, 203.0.113.70) are left alone."
+show scan --backend "$backend" --ioc indicators.csv --summary logs
 show scan --backend "$backend" --ioc indicators.csv --json --stats logs/dns.log

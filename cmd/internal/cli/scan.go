@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -36,6 +37,7 @@ compressed files (gzip, zstd, xz, bzip2) are all read. Output and flags are thos
 
 The exit status is 0 on a match, 1 on none, and 2 on an error.`,
 		Example: `  pinspot scan --ioc feed.csv /var/log
+  pinspot scan --deep --summary --ioc feed.csv evidence/
   pinspot scan --json -i -f words.txt dump.bin.zst
   tail -f dns.log | pinspot scan --db hunt.db`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
@@ -79,12 +81,9 @@ func runScan(ctx context.Context, flags *scanFlags, paths []string, stdout, stde
 	if err != nil {
 		return err
 	}
-	options := format.ScanOptions(set)
-	options.Threads = asInt(flags.threads)
-	options.Deep = flags.deep
-	if flags.stats && options.Wanted != scan.FirstOfInput {
-		options.Wanted = scan.EveryHit
-	}
+	var missedByCRLF atomic.Bool
+	options := flags.scanOptions(format, set)
+	options.OnCRLF = func() { missedByCRLF.Store(true) }
 	scanner, err := scan.New(set, engines, options)
 	if err != nil {
 		return err
@@ -112,14 +111,30 @@ func runScan(ctx context.Context, flags *scanFlags, paths []string, stdout, stde
 			}
 		},
 	})
+	if flags.summary && err == nil {
+		err = format.WriteSummary(stdout, set)
+	}
 	endedEarly := err != nil || flags.quiet && stats.FilesMatched > 0
 	if !endedEarly && !flags.noMessages {
 		printOmissions(stderr, &passedOver, scanRemedies)
+	}
+	if !endedEarly {
+		printCaveats(stderr, format.Warning(), missedByCRLF.Load())
 	}
 	if flags.stats {
 		printScanStats(stderr, stats, scanner.Engine(), set.Len(), ready.Sub(started), time.Since(ready))
 	}
 	return scanOutcome(stats, err, flags.quiet)
+}
+
+// printCaveats says what output that keeps to ripgrep's cannot.
+func printCaveats(w io.Writer, doubts string, missedByCRLF bool) {
+	if missedByCRLF {
+		printError(w, errors.New("-x left out lines that match but for the CR at their end (--crlf finds them)"))
+	}
+	if doubts != "" {
+		printError(w, errors.New(doubts))
+	}
 }
 
 // stdinHasInput follows ripgrep, which searches the working directory unless something is piped

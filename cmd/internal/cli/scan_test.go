@@ -74,7 +74,7 @@ func (c scanCase) text(parts int, extra ...string) string {
 
 func (c scanCase) writeFiles(t *testing.T) {
 	for _, name := range []string{"one.log", "d/two.log", "d/.three", "d/sub/four.txt", "d/sub/deep/five.LOG"} {
-		content := c.text(c.IntN(100), "\n", "\n", "\n", "\r\n")
+		content := c.oneOf("", "", "\ufeff") + c.text(c.IntN(100), "\n", "\n", "\n", "\r\n")
 		if os.MkdirAll(filepath.Dir(name), 0o700) != nil || os.WriteFile(name, []byte(content), 0o600) != nil {
 			t.Fatal("cannot write", name)
 		}

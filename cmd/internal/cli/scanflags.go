@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"os"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/pinspot/pinspot/cmd/internal/scan"
+	"github.com/pinspot/pinspot/cmd/internal/scan/patternset"
 	"github.com/pinspot/pinspot/cmd/internal/scan/render"
 	"github.com/pinspot/pinspot/cmd/internal/term"
 	"github.com/pinspot/pinspot/internal/backend"
@@ -23,9 +26,9 @@ type scanFlags struct {
 	backend  backend.Kind
 	color    term.Color
 
-	threads, maxDepth, maxCount, context, before, after uint
-	lineNumber, withFilename, heading                   setting
-	follow, quiet, deep, stats, noMessages              bool
+	threads, maxDepth, maxCount, context, before, after   uint
+	lineNumber, withFilename, heading                     setting
+	follow, quiet, deep, crlf, summary, stats, noMessages bool
 
 	given func(name string) bool
 }
@@ -45,6 +48,7 @@ func (f *scanFlags) register(flags *pflag.FlagSet) {
 	f.given = flags.Changed
 	f.patterns.Register(flags)
 	RegisterBoundary(flags, &f.format.Boundary)
+	flags.BoolVar(&f.crlf, "crlf", false, "with -x, a line may end in CRLF")
 	flags.BoolVarP(&f.format.Invert, "invert-match", "v", false, "select the lines that do not match")
 	flags.UintVarP(&f.maxCount, "max-count", "m", 0, "stop each file after `N` lines")
 	f.registerInput(flags)
@@ -87,6 +91,7 @@ func (f *scanFlags) walkOptions() input.Options {
 func (f *scanFlags) registerOutput(flags *pflag.FlagSet) {
 	mode := &f.format.Mode
 	choice(flags, mode, render.JSON, "json", "", "write a JSON line for every match, overlapping ones too")
+	flags.BoolVar(&f.summary, "summary", false, "print a line for each pattern that hit, with its count and files")
 	choice(flags, mode, render.Count, "count", "c", "count the matching lines of each file")
 	choice(flags, mode, render.CountMatches, "count-matches", "", "count the matches of each file")
 	choice(flags, mode, render.FilesWithMatches, "files-with-matches", "l", "name the files that match")
@@ -117,6 +122,7 @@ func (f *scanFlags) resolveFormat(out io.Writer, paths []string) (render.Format,
 	format.Terminal, format.Color = term.IsTerminal(out), f.color.Enabled(out)
 	format.Heading = f.heading.or(format.Terminal)
 	format.WithFilename = f.withFilename.or(len(paths) != 1 || isDirectory(paths[0]))
+	format.WithMemberName = f.withFilename.or(true)
 	format.LineNumber = f.lineNumber.or(format.Column || format.Terminal && !slices.Equal(paths, []string{input.Stdin}))
 	format.MaxCount = int64(asInt(f.maxCount))
 	format.Before, format.After = asInt(f.context), asInt(f.context)
@@ -129,10 +135,40 @@ func (f *scanFlags) resolveFormat(out io.Writer, paths []string) (render.Format,
 	if f.quiet {
 		format.Mode = render.Quiet
 	}
+	if f.crlf && format.Boundary == scan.Line {
+		format.Boundary = scan.CRLFLine
+	}
+	format.Doubts = new(render.Doubts)
+	if f.summary {
+		format.Summary = new(render.Summary)
+		return format, f.checkSummary()
+	}
 	if format.Mode == render.JSON && (format.Invert || cmp.Or(format.Before, format.After) > 0) {
 		return format, errors.New("--json lists matches and not lines, so it cannot go with -v, -A, -B or -C")
 	}
 	return format, nil
+}
+
+func (f *scanFlags) checkSummary() error {
+	for _, name := range []string{
+		"count", "count-matches", "files-with-matches", "files-without-match", "quiet",
+		"only-matching", "invert-match", "max-count", "after-context", "before-context", "context",
+	} {
+		if f.given(name) {
+			return fmt.Errorf("--summary counts every hit and prints no lines, so it cannot go with --%s", name)
+		}
+	}
+	return nil
+}
+
+func (f *scanFlags) scanOptions(format render.Format, set *patternset.Set) scan.Options {
+	options := format.ScanOptions(set)
+	options.Threads = asInt(f.threads)
+	options.Deep = f.deep
+	if f.stats && options.Wanted != scan.FirstOfInput {
+		options.Wanted = scan.EveryHit
+	}
+	return options
 }
 
 func asInt(n uint) int { return int(min(n, math.MaxInt-1)) }

@@ -8,11 +8,12 @@ import (
 // Boundary is what has to lie on both sides of every match.
 type Boundary int
 
-// The boundaries of ripgrep's default, -w and -x.
+// The boundaries of ripgrep's default, -w, -x, and -x with --crlf.
 const (
 	Anywhere Boundary = iota
 	Word
 	Line
+	CRLFLine
 )
 
 // Holds reports whether text[start:end] has this boundary. The ends of text count as line ends.
@@ -26,7 +27,7 @@ func (b Boundary) holdsAfter(text []byte) bool {
 		last, _ := utf8.DecodeLastRune(text)
 		return !isWordCharacter(last)
 	}
-	return b == Anywhere || len(text) == 0 || text[len(text)-1] == '\n'
+	return b == Anywhere || len(text) == 0 || b.isLineEnd(text[len(text)-1])
 }
 
 // holdsBefore reports whether a match may end before text.
@@ -35,8 +36,10 @@ func (b Boundary) holdsBefore(text []byte) bool {
 		first, _ := utf8.DecodeRune(text)
 		return !isWordCharacter(first)
 	}
-	return b == Anywhere || len(text) == 0 || text[0] == '\n'
+	return b == Anywhere || len(text) == 0 || b.isLineEnd(text[0])
 }
+
+func (b Boundary) isLineEnd(c byte) bool { return c == '\n' || c == '\r' && b == CRLFLine }
 
 // wordCharacters are \w as Unicode's Technical Standard 18 defines it.
 var wordCharacters = []*unicode.RangeTable{

@@ -82,12 +82,12 @@ func TestCrowdedPiecesPrintWhatEveryHitDoes(t *testing.T) {
 			{"a"}, {"a", "ab"}, {"a", "a", "A", " "}, {"ж", "Ж", "ж "}, {"ß", "ẞ", "k", "\u212a", "-"}, {"a", "\xd0", "ж", " "},
 		}).Draw(t, "letters")
 		options := rapid.SampledFrom([]patternset.Options{{}, {IgnoreCase: true}, {Hex: true}, {Hex: true, IgnoreCase: true}}).Draw(t, "options")
-		lines := textOf(0, 60, append(letters, strings.Repeat(letters[0], 9), "\n")...).Draw(t, "text")
+		lines := textOf(0, 60, append(letters, strings.Repeat(letters[0], 9), "\n", "\r\n")...).Draw(t, "text")
 		if options.Hex && rapid.Bool().Draw(t, "across lines") {
 			letters = append(letters, "\n")
 		}
 		set := literals(t, options, rapid.SliceOfN(textOf(1, 6, letters...), 1, 12).Draw(t, "patterns")...)
-		boundary := scan.Boundary(rapid.IntRange(0, 2).Draw(t, "boundary"))
+		boundary := scan.Boundary(rapid.IntRange(0, 3).Draw(t, "boundary"))
 		// The matcher is left between two of its batches, so some pieces must have several.
 		text := strings.Repeat(lines, rapid.SampledFrom([]int{1, 12}).Draw(t, "times"))
 		piece := rapid.SampledFrom([]int{1, 7, 60, 900}).Draw(t, "piece")

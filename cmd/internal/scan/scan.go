@@ -63,9 +63,10 @@ type Options struct {
 	Boundary    Boundary
 	LineNumbers bool
 	Wanted      Wanted
-	Deep        bool // open archives, compare hashes and names, and read base64
-	Context     int  // how many bytes of its line a window must hold on each side of a hit
-	Raw         bool // neither decompress input nor convert it from UTF-16
+	Deep        bool   // open archives, compare hashes and names, and read base64
+	Context     int    // how many bytes of its line a window must hold on each side of a hit
+	OnCRLF      func() // if not nil, is told on any goroutine of a match that only a CR keeps from being a Line
+	Raw         bool   // neither decompress input nor convert it from UTF-16
 
 	pieceSize, maxHits, maxWeight int // tests make these small
 }

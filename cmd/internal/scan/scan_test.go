@@ -130,12 +130,12 @@ func TestHitsEqualANaiveSearch(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		options := rapid.SampledFrom([]patternset.Options{{}, {Hex: true}, {IgnoreCase: true}}).Draw(t, "options")
 		letters := rapid.SampledFrom([][]string{{"a", "a", "A", " "}, {"ж", "Ж"}, {"a", "ß", "ẞ", "-"}}).Draw(t, "letters")
-		text := textOf(0, 150, append(letters, letters[0], "\n")...).Draw(t, "text")
+		text := textOf(0, 150, append(letters, letters[0], "\n", "\r\n")...).Draw(t, "text")
 		if options.Hex {
 			letters = append(letters, "\n")
 		}
 		patterns := rapid.SliceOfN(textOf(1, 7, letters...), 1, 6).Draw(t, "patterns")
-		boundary := scan.Boundary(rapid.IntRange(0, 2).Draw(t, "boundary"))
+		boundary := scan.Boundary(rapid.IntRange(0, 3).Draw(t, "boundary"))
 
 		set := literals(t, options, patterns...)
 		checkEveryWay(t, drawScanner(t, set, scan.Options{Boundary: boundary, LineNumbers: true}), text,

@@ -94,7 +94,11 @@ func (w *worker) confirm(matches []match.Match) bool {
 			continue
 		}
 		start, confirmed := set.Confirm(m.Pattern, p.data, w.base+int(m.Start), end)
-		if !confirmed || start < w.textStart || boundary != Anywhere && !w.isBounded(start, end) {
+		if !confirmed || start < w.textStart {
+			continue
+		}
+		if boundary != Anywhere && !w.isBounded(start, end) {
+			w.noteCRLF(start, end)
 			continue
 		}
 		if !w.add(Hit{Start: p.offset + int64(start), End: p.offset + int64(end), Pattern: set.ID(m.Pattern)}) {
@@ -111,6 +115,13 @@ func (w *worker) isBounded(start, end int) bool {
 
 func (w *worker) mayStart(start int) bool {
 	return start >= w.textStart && w.scanner.options.Boundary.holdsAfter(w.piece.data[w.textStart:start])
+}
+
+func (w *worker) noteCRLF(start, end int) {
+	options := &w.scanner.options
+	if options.Boundary == Line && options.OnCRLF != nil && bytes.HasPrefix(w.piece.data[end:], []byte("\r\n")) && w.mayStart(start) {
+		options.OnCRLF()
+	}
 }
 
 // add takes a hit that ends after w.passed, and no earlier than the last one. It may move w.passed

@@ -1,5 +1,7 @@
 package render
 
+import "github.com/pinspot/pinspot/internal/ioc"
+
 // A line longer than maxLine is printed as an excerpt, which opens excerptLead bytes before its
 // first match.
 const (
@@ -8,7 +10,10 @@ const (
 	excerptSize = 400
 )
 
-type span struct{ start, end int64 }
+type span struct {
+	start, end int64
+	form       ioc.Form
+}
 
 // line is a line as far as it has been seen, without its line feed.
 type line struct {
@@ -18,18 +23,22 @@ type line struct {
 	spans      []span // the matches that text may show; at least the first
 	text       []byte // all of the line, or an excerpt
 	textStart  int64
+	evidence   // only of a set with indicators
 }
 
 func (l *line) reset(start int64) {
 	l.start, l.end, l.textStart = start, start, start
 	l.matched, l.spans, l.text = false, l.spans[:0], l.text[:0]
+	l.evidence.reset()
 }
 
 func (l *line) copyFrom(other *line) {
-	spans, text := l.spans[:0], l.text[:0]
+	spans, text, notes := l.spans[:0], l.text[:0], l.notes[:0]
 	*l = *other
-	spans, text = append(spans, other.spans...), append(text, other.text...)
-	l.spans, l.text = spans, text
+	l.spans, l.text, l.notes = spans, text, notes
+	l.spans = append(l.spans, other.spans...)
+	l.text = append(l.text, other.text...)
+	l.notes = append(l.notes, other.notes...)
 }
 
 func (l *line) isLong() bool { return l.end-l.start > maxLine }

@@ -11,29 +11,37 @@ import (
 // linePrinter serves every mode but JSON: it selects lines, and prints or counts them.
 type linePrinter struct {
 	style
-	traits      patternset.Traits
-	showMatches bool // each by itself, in place of its line
-	leftmost    leftmost
-	splitter    splitter
+	hasIndicators bool
+	mark          markReader
+	showMatches   bool // each by itself, in place of its line
+	leftmost      leftmost
+	splitter      splitter
 
 	selected, matches int64
-	before            []line // a ring of the latest lines that were not printed
-	unprinted         int    // how many lines have gone into it
+	doubts            int64    // see Doubts
+	file              evidence // of all hits, where only names are printed
+	before            []line   // a ring of the latest lines that were not printed
+	unprinted         int      // how many lines have gone into it
 	afterLeft         int
 	lastPrinted       int64 // a line number
 }
 
 func newLinePrinter(f Format, set *patternset.Set) *linePrinter {
-	p := &linePrinter{style: style{Format: f}, traits: set.Traits, leftmost: leftmost{maxLen: int64(set.MaxLen())}}
+	p := &linePrinter{
+		style:         style{Format: f, set: set, showsNotes: f.showsNotes(set)},
+		hasIndicators: set.HasIndicators(),
+		mark:          markReader{isDropped: scan.DropsMark(set, f.Raw)},
+		leftmost:      leftmost{maxLen: int64(set.MaxLen())},
+	}
 	printing := f.Mode == Lines
-	p.showMatches = printing && f.OnlyMatching && !f.Invert
+	p.showMatches = printing && f.listsMatches()
 	n := needs{
 		everyLine:  f.Invert || f.hasContext() || set.HasEmpty,
 		everyMatch: f.needsEveryMatch(set),
-		text:       printing && (!p.showMatches || f.hasContext()) || set.HasEmpty && f.Boundary == scan.Word,
+		text:       printing && (!p.showMatches || f.hasContext()) || set.HasEmpty && (f.Boundary == scan.Word || f.Boundary == scan.CRLFLine),
 	}
 	n.lineStart = n.text || printing && f.Column
-	p.splitter = splitter{needs: n, visitor: p}
+	p.splitter = splitter{needs: n, visitor: p, witnesses: witnesses{set: set, wantsNotes: p.showsNotes}}
 	if f.needsOneLine() {
 		p.MaxCount = 1
 	}
@@ -44,7 +52,10 @@ func newLinePrinter(f Format, set *patternset.Set) *linePrinter {
 }
 
 func (p *linePrinter) Begin(place scan.Place, out io.Writer) {
-	p.begin(place.String(), out)
+	p.begin(place, out)
+	p.mark.reset()
+	p.file.reset()
+	p.doubts = 0
 	p.leftmost.reset()
 	p.splitter.reset()
 	p.selected, p.matches, p.unprinted, p.afterLeft, p.lastPrinted = 0, 0, 0, 0, 0
@@ -52,14 +63,20 @@ func (p *linePrinter) Begin(place scan.Place, out io.Writer) {
 
 func (p *linePrinter) Take(w *scan.Window) bool {
 	if p.needsOneLine() && !p.Invert && len(w.Hits) > 0 {
-		p.selected = 1
-		return false
+		return p.takeForName(w.Hits)
+	}
+	if p.mark.endsIn(w) {
+		p.textStart = int64(len(scan.ByteOrderMark))
+		p.splitter.startAt(p.textStart)
 	}
 	hits, horizon := w.Hits, w.Done
 	for i := range hits {
 		if hits[i].Form != 0 {
 			hits[i] = onOneLine(w, hits[i])
 		}
+	}
+	if p.hasIndicators {
+		p.splitter.witnesses.add(hits)
 	}
 	if p.splitter.everyMatch {
 		horizon = p.horizon(w)
@@ -73,9 +90,32 @@ func (p *linePrinter) Take(w *scan.Window) bool {
 	return p.flush() && more
 }
 
-func (p *linePrinter) TakeWhole(scan.Hit) {
-	p.selected++
-	p.matches++
+// takeForName reads on past doubtful hits, to tell whether the file has a better one.
+func (p *linePrinter) takeForName(hits []scan.Hit) (wantsMore bool) {
+	p.selected = 1
+	for i := range hits {
+		p.file.weigh(&hits[i])
+	}
+	return !p.file.certain && p.Mode != Quiet
+}
+
+// TakeWhole treats a hit as one more line that matches. So -v, which asks for the others, has no use for it.
+func (p *linePrinter) TakeWhole(hit scan.Hit) {
+	switch {
+	case p.Invert:
+	case p.needsOneLine():
+		p.takeForName([]scan.Hit{hit})
+	case !p.limitReached():
+		p.selected++
+		p.matches++
+		if hit.IsDoubtful {
+			p.doubts++
+		}
+		if p.Mode == Lines {
+			p.appendWhole(&hit)
+			p.flush()
+		}
+	}
 }
 
 // horizon returns an offset before which no later hit can start.
@@ -84,13 +124,19 @@ func (p *linePrinter) horizon(w *scan.Window) int64 {
 		return w.Done
 	}
 	horizon := max(0, w.Done-p.leftmost.maxLen+1)
-	if !p.traits.MultiLine {
+	if !p.set.MultiLine {
 		horizon += int64(lastLineFeed(w.Bytes(horizon, w.Done)) + 1)
 	}
 	return horizon
 }
 
 func (p *linePrinter) End() (matched bool, err error) {
+	if p.file.isOnlyDoubtful() {
+		p.doubts++
+	}
+	if p.Mode != Quiet && (!p.showsNotes || p.Invert) {
+		p.Doubts.add(p.doubts)
+	}
 	matched = p.selected > 0
 	switch p.Mode {
 	case Count:
@@ -108,19 +154,25 @@ func (p *linePrinter) End() (matched bool, err error) {
 
 func (p *linePrinter) limitReached() bool { return p.MaxCount > 0 && p.selected >= p.MaxCount }
 
-func (p *linePrinter) visitMatch(l *line, match span, text []byte) bool {
+func (p *linePrinter) visitMatch(l *line, hit *scan.Hit, text []byte) bool {
 	p.matches++
+	if hit.IsDoubtful && p.listsMatches() {
+		p.doubts++
+	}
 	if !p.showMatches {
 		return true
 	}
 	if !l.matched {
 		p.openGroup(l)
 	}
-	p.appendMatch(l, match, text)
+	p.appendMatch(l, hit, text)
 	return p.flushIfFull()
 }
 
 func (p *linePrinter) visitLine(l *line) bool {
+	if l.isOnlyDoubtful() && !p.listsMatches() {
+		p.doubts++
+	}
 	switch selected := (l.matched || p.matchesEmpty(l)) != p.Invert; {
 	case selected:
 		if !p.limitReached() {
@@ -161,8 +213,11 @@ func (p *linePrinter) openGroup(l *line) {
 }
 
 func (p *linePrinter) matchesEmpty(l *line) bool {
-	if !p.traits.HasEmpty || p.Boundary == scan.Line {
-		return p.traits.HasEmpty && l.start == l.end
+	if !p.set.HasEmpty || p.Boundary == scan.Line {
+		return p.set.HasEmpty && l.start == l.end
+	}
+	if p.Boundary == scan.CRLFLine {
+		return len(l.text) == 0 || string(l.text) == "\r"
 	}
 	for at := 0; !p.Boundary.Holds(l.text, at, at); {
 		if at == len(l.text) {

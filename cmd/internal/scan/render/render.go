@@ -1,5 +1,5 @@
 // Package render turns the hits of a scan into output: ripgrep's lines, counts and file names, or
-// a JSON record for every match.
+// a JSON record for every match, or a summary for each pattern.
 //
 // Hits arrive in order of their ends and overlap. For lines they pass through three stages:
 // leftmost picks those that ripgrep would report, splitter gathers them into lines, and
@@ -38,14 +38,21 @@ type Format struct {
 	Before, After int
 
 	WithFilename, Heading, Null    bool
+	WithMemberName                 bool // WithFilename, for the members of archives
 	LineNumber, Column, ByteOffset bool
 	IncludeZero                    bool
 	Color                          bool
-	Terminal                       bool // control codes are spelled out
+	Terminal                       bool // control codes are spelled out, and lines get their labels
+
+	Summary *Summary // if not nil, takes the hits in place of the output
+	Doubts  *Doubts  // may be nil
 }
 
 // ScanOptions returns the options under which a scan gives this format all it needs and no more.
 func (f Format) ScanOptions(set *patternset.Set) scan.Options {
+	if f.Summary != nil {
+		return scan.Options{Boundary: f.Boundary, Raw: f.Raw}
+	}
 	options := scan.Options{
 		Boundary:    f.Boundary,
 		Raw:         f.Raw,
@@ -60,7 +67,7 @@ func (f Format) ScanOptions(set *patternset.Set) scan.Options {
 
 func (f Format) wanted(set *patternset.Set) scan.Wanted {
 	switch {
-	case f.Mode == JSON:
+	case f.Mode == JSON || f.showsNotes(set):
 		return scan.EveryHit
 	case f.needsOneLine() && !f.Invert:
 		return scan.FirstOfInput
@@ -83,16 +90,33 @@ func (f Format) Separator() string {
 
 // NewPrinter returns a printer for the hits of set.
 func (f Format) NewPrinter(set *patternset.Set) scan.Printer {
+	if f.Summary != nil {
+		return &summaryPrinter{summary: f.Summary}
+	}
 	if f.Mode == JSON {
 		return &jsonPrinter{set: set, maxLines: f.MaxCount, dropsMark: scan.DropsMark(set, f.Raw), hasIndicators: set.HasIndicators()}
 	}
+	return newLinePrinter(f.normal(), set)
+}
+
+// normal settles what is counted.
+func (f Format) normal() Format {
 	if f.Mode == Count && f.OnlyMatching {
 		f.Mode = CountMatches
 	}
 	if f.Invert && f.Mode == CountMatches {
 		f.Mode = Count
 	}
-	return newLinePrinter(f, set)
+	return f
+}
+
+// listsMatches reports whether matches, and not lines, are what is printed or counted.
+func (f Format) listsMatches() bool {
+	return f.Mode == CountMatches || f.Mode == Lines && f.OnlyMatching && !f.Invert
+}
+
+func (f Format) showsNotes(set *patternset.Set) bool {
+	return f.Mode == Lines && f.Terminal && set.HasIndicators()
 }
 
 func (f Format) hasContext() bool { return f.Mode == Lines && (f.Before > 0 || f.After > 0) }
@@ -100,7 +124,7 @@ func (f Format) hasHeading() bool { return f.Mode == Lines && f.Heading }
 
 func (f Format) needsEveryMatch(set *patternset.Set) bool {
 	return f.Mode == CountMatches || f.OnlyMatching || set.MultiLine ||
-		f.Mode == Lines && (f.Color || f.Column)
+		f.Mode == Lines && (f.Color || f.Column) || f.showsNotes(set)
 }
 
 func (f Format) needsOneLine() bool {

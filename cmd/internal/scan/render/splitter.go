@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"math"
 
 	"github.com/pinspot/pinspot/cmd/internal/scan"
 )
@@ -9,7 +10,7 @@ import (
 // A visitor returns false to end the input.
 type visitor interface {
 	// visitMatch comes before the text of l has reached the match.
-	visitMatch(l *line, match span, text []byte) bool
+	visitMatch(l *line, hit *scan.Hit, text []byte) bool
 	visitLine(l *line) bool
 }
 
@@ -25,16 +26,24 @@ type needs struct {
 // touches.
 type splitter struct {
 	needs
-	visitor visitor
-	line    line
-	at      int64 // how far the input has been split
-	covered int64 // the end of the last match
-	visited bool  // the line is endless for all we know, and has been visited already
+	visitor   visitor
+	witnesses witnesses
+	line      line
+	at        int64 // how far the input has been split
+	covered   int64 // the end of the last match
+	visited   bool  // the line is endless for all we know, and has been visited already
 }
 
 func (s *splitter) reset() {
 	s.at, s.covered, s.visited, s.line.number = 0, 0, false, 1
 	s.line.reset(0)
+	s.witnesses.reset()
+}
+
+// startAt drops the start of the first line, which has no match.
+func (s *splitter) startAt(offset int64) {
+	s.at = offset
+	s.line.reset(offset)
 }
 
 // split takes the input up to horizon and the hits that start in it, in order.
@@ -64,6 +73,7 @@ func (s *splitter) split(w *scan.Window, horizon int64, hits []scan.Hit) bool {
 		} else {
 			s.line.end = end
 		}
+		s.witnesses.testify(&s.line, s.sureToBeSeen())
 		if complete && !s.endLine() {
 			return false
 		}
@@ -75,6 +85,14 @@ func (s *splitter) split(w *scan.Window, horizon int64, hits []scan.Hit) bool {
 		return s.visit()
 	}
 	return true
+}
+
+// sureToBeSeen returns how far the line has come, at the least, by the time that it is visited.
+func (s *splitter) sureToBeSeen() int64 {
+	if s.text {
+		return s.line.start + maxLine
+	}
+	return math.MaxInt64
 }
 
 // skip passes over the lines before the next hit.
@@ -94,8 +112,8 @@ func (s *splitter) addMatch(w *scan.Window, hit *scan.Hit) bool {
 	if !s.everyLine {
 		s.line.number = hit.Line
 	}
-	match := span{hit.Start, hit.End}
-	more := s.visitor.visitMatch(&s.line, match, w.Bytes(match.start, match.end))
+	match := span{hit.Start, hit.End, hit.Form}
+	more := s.visitor.visitMatch(&s.line, hit, w.Bytes(match.start, match.end))
 	if s.text || !s.line.matched {
 		s.line.addSpan(match)
 	}
@@ -108,7 +126,7 @@ func (s *splitter) endLine() bool {
 	s.at, s.visited = s.at+1, false
 	s.line.number++
 	if s.line.reset(s.at); s.covered > s.at {
-		s.line.addSpan(span{s.at, s.covered})
+		s.line.addSpan(span{start: s.at, end: s.covered})
 	}
 	return more
 }

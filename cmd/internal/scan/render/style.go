@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 
+	"github.com/pinspot/pinspot/cmd/internal/scan"
+	"github.com/pinspot/pinspot/cmd/internal/scan/patternset"
 	"github.com/pinspot/pinspot/internal/safetext"
 )
 
@@ -23,17 +26,27 @@ const (
 	matchColor  = plain + "\x1b[1m\x1b[31m"
 )
 
+const noteColor = plain + "\x1b[33m"
+
 // style spells out what a linePrinter has chosen to print.
 type style struct {
 	Format
 	buffer
-	name       string
-	headingDue bool
+	set        *patternset.Set
+	showsNotes bool
+
+	place        scan.Place
+	textStart    int64      // ripgrep's offsets do not count a byte-order mark
+	hasPrinted   bool       // for this place
+	firstPrinted scan.Place // of the places in the latest file that had output
 }
 
-func (s *style) begin(name string, out io.Writer) {
-	s.name, s.out, s.err, s.headingDue = name, out, nil, s.hasHeading() && s.WithFilename
+func (s *style) begin(place scan.Place, out io.Writer) {
+	s.place, s.out, s.err = place, out, nil
+	s.textStart, s.hasPrinted = 0, false
 }
+
+func (s *style) showsName() bool { return s.WithFilename || s.WithMemberName && s.place.Member != "" }
 
 func (s *style) appendColor(code string) {
 	if s.Color {
@@ -54,7 +67,7 @@ func (s *style) appendName(terminator byte) {
 		terminator = 0
 	}
 	s.appendColor(nameColor)
-	s.appendText([]byte(s.name))
+	s.appendText([]byte(s.place.String()))
 	s.appendColor(plain)
 	s.text = append(s.text, terminator)
 }
@@ -70,20 +83,38 @@ func (s *style) appendCount(n int64, matched bool) {
 	if !matched && !s.IncludeZero {
 		return
 	}
-	if s.WithFilename {
+	if s.showsName() {
 		s.appendName(matchMark)
 	}
 	s.text = append(strconv.AppendInt(s.text, n, 10), '\n')
 }
 
-// appendPrefix leaves out a column of 0.
-func (s *style) appendPrefix(number, column, offset int64, mark byte) {
-	if s.headingDue {
+// appendOpening comes before the first line of a place. The scan parts one file from the next, and
+// this the members of one file.
+func (s *style) appendOpening() {
+	if s.place.Path == s.firstPrinted.Path && s.place != s.firstPrinted {
+		s.text = append(s.text, s.Separator()...)
+	} else {
+		s.firstPrinted = s.place
+	}
+	if s.Heading && s.showsName() {
 		s.appendName('\n')
-		s.headingDue = false
-	} else if s.WithFilename && !s.Heading {
+	}
+}
+
+func (s *style) appendPlace(mark byte) {
+	if !s.hasPrinted {
+		s.hasPrinted = true
+		s.appendOpening()
+	}
+	if !s.Heading && s.showsName() {
 		s.appendName(mark)
 	}
+}
+
+// appendPrefix leaves out a column of 0.
+func (s *style) appendPrefix(number, column, offset int64, mark byte) {
+	s.appendPlace(mark)
 	if s.LineNumber {
 		s.appendNumber(numberColor, number, mark)
 	}
@@ -91,16 +122,54 @@ func (s *style) appendPrefix(number, column, offset int64, mark byte) {
 		s.appendNumber(plain, column, mark)
 	}
 	if s.ByteOffset {
-		s.appendNumber(plain, offset, mark)
+		s.appendNumber(plain, offset-s.textStart, mark)
 	}
 }
 
-func (s *style) appendMatch(l *line, match span, text []byte) {
-	s.appendPrefix(l.number, match.start-l.start+1, match.start, matchMark)
+func (s *style) appendMatch(l *line, hit *scan.Hit, text []byte) {
+	s.appendPrefix(l.number, hit.Start-l.start+1, hit.Start, matchMark)
+	if order := byteOrderOf(hit.Form); order != nil && s.Terminal {
+		text = appendDecoded(nil, text, order)
+	}
 	s.appendColor(matchColor)
 	s.appendText(text)
 	s.appendColor(plain)
+	if s.showsNotes {
+		s.appendNote(noteOf(s.set, hit))
+	}
 	s.text = append(s.text, '\n')
+}
+
+// appendWhole gives a hit on a name or a hash a line, the likes of "file-md5 matches HASH [LABEL]".
+func (s *style) appendWhole(hit *scan.Hit) {
+	s.appendPlace(matchMark)
+	if !s.OnlyMatching {
+		s.text = fmt.Appendf(s.text, "%s matches ", hit.Form)
+	}
+	s.appendColor(matchColor)
+	s.appendText(s.set.Text(hit.Pattern))
+	s.appendColor(plain)
+	n := noteOf(s.set, hit)
+	if !s.OnlyMatching && !hit.IsDoubtful {
+		n.id = shownAsItIs
+	}
+	if !s.OnlyMatching || s.showsNotes {
+		s.appendNote(n)
+	}
+	s.text = append(s.text, '\n')
+}
+
+func (s *style) appendNote(n note) {
+	if !n.isEmpty() {
+		s.appendBracketed(n.describe(s.set))
+	}
+}
+
+func (s *style) appendBracketed(text string) {
+	s.text = append(s.text, ' ')
+	s.appendColor(noteColor)
+	s.text = fmt.Appendf(s.text, "[%s]", text)
+	s.appendColor(plain)
 }
 
 func (s *style) appendLine(l *line, mark byte) {
@@ -112,17 +181,27 @@ func (s *style) appendLine(l *line, mark byte) {
 	if omitted := l.textStart - l.start; omitted > 0 {
 		s.text = fmt.Appendf(s.text, "[... %d bytes omitted] ", omitted)
 	}
-	text := l.text
+	text, offset, spans := l.text, l.textStart, l.spans
+	if s.showsNotes && slices.ContainsFunc(spans, span.isWide) {
+		text, spans = readable(text, offset, spans)
+		offset = 0
+	}
 	if s.Terminal {
 		text = bytes.TrimSuffix(text, []byte{'\r'}) // or each line of a Windows log would end in \x0d
 	}
 	if s.Color {
-		s.appendHighlighted(text, l.textStart, l.spans)
+		s.appendHighlighted(text, offset, spans)
 	} else {
 		s.appendText(text)
 	}
 	if l.isCut() {
 		s.text = append(s.text, " [... rest of long line omitted]"...)
+	}
+	for _, n := range l.notes {
+		s.appendNote(n)
+	}
+	if l.hasMore {
+		s.appendBracketed("and more: see --json")
 	}
 	s.text = append(s.text, '\n')
 }

@@ -66,3 +66,44 @@ func appendDecoded(dst, wide []byte, order binary.ByteOrder) []byte {
 	}
 	return dst
 }
+
+// readable returns a line's text, which lies at offset, with the strings of UTF-16 around its matches
+// in UTF-8, and the places of the matches in that.
+func readable(text []byte, offset int64, spans []span) (decoded []byte, moved []span) {
+	clamp := func(at int64) int { return int(min(at-offset, int64(len(text)))) }
+	at := 0
+	for i, s := range spans {
+		limit := len(text)
+		if i+1 < len(spans) {
+			limit = clamp(spans[i+1].start)
+		}
+		q := quote{text, clamp(s.start), clamp(s.end)}.slice(at, limit)
+		from, to, part := q.start, q.end, q.slice(q.start, q.end)
+		if order := byteOrderOf(s.form); order != nil {
+			from, to = q.wideString(order)
+			part = q.decodeWide(order)
+		}
+		if gap := q.text[:from]; at > 0 || !isWideLineEnd(gap) {
+			decoded = append(decoded, gap...)
+		}
+		base := int64(len(decoded))
+		moved = append(moved, span{start: base + int64(part.start), end: base + int64(part.end)})
+		decoded = append(decoded, part.text...)
+		at += to
+	}
+	if !isWideLineEnd(text[at:]) {
+		decoded = append(decoded, text[at:]...)
+	}
+	return decoded, moved
+}
+
+// isWideLineEnd reports whether text is what a cut at a line feed byte leaves of a line end, or a mark.
+func isWideLineEnd(text []byte) bool {
+	switch string(text) {
+	case "\x00", "\r\x00", "\x00\r\x00", "\xff\xfe", "\xfe\xff":
+		return true
+	}
+	return false
+}
+
+func (s span) isWide() bool { return byteOrderOf(s.form) != nil }
