@@ -109,6 +109,15 @@ func (c *Client) HasWorkers(ctx context.Context, taskQueue string) (bool, error)
 	return len(queue.GetPollers()) > 0, c.explain(err)
 }
 
+// isStopping reports whether a hunt is known to have been cancelled, or to have ended.
+func (c *Client) isStopping(ctx context.Context, id string) bool {
+	d, err := c.describe(ctx, id, "")
+	if err != nil {
+		return false // the next heartbeat will tell
+	}
+	return d.GetWorkflowExtendedInfo().GetCancelRequested() || d.GetWorkflowExecutionInfo().GetStatus() != enums.WORKFLOW_EXECUTION_STATUS_RUNNING
+}
+
 // Cancel asks a hunt to stop. The results so far stay.
 func (c *Client) Cancel(ctx context.Context, id string) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)

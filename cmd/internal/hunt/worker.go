@@ -22,7 +22,7 @@ type WorkerOptions struct {
 const (
 	// stopTimeout lets most shards end when a worker is asked to stop. The others are tried again.
 	stopTimeout = 10 * time.Second
-	// maxHeartbeatDelay bounds how stale progress is, and how long a shard outlives its cancelling.
+	// maxHeartbeatDelay is how long the SDK may hold a heartbeat back. Their pace is set by paceOf.
 	maxHeartbeatDelay = 2 * time.Second
 	// A worker's cores are all busy, so a workflow task can wait longer than the SDK's usual second.
 	deadlockTimeout = time.Minute
@@ -49,7 +49,8 @@ func (c *Client) Work(ctx context.Context, s *storage.Storage, options WorkerOpt
 		OnFatalError:                       func(err error) { fatal <- err },
 	})
 	registerWorkflows(w)
-	a := &activities{s, &searchers{open: open, warn: warn, hunts: map[huntKey]*loadedHunt{}}, c.log}
+	a := &activities{s, &searchers{open: open, warn: warn, hunts: map[huntKey]*loadedHunt{}}, newLookout(c.isStopping), c.log}
+	go a.lookout.run(ctx)
 	w.RegisterActivityWithOptions(a.plan, activity.RegisterOptions{Name: planActivity})
 	w.RegisterActivityWithOptions(a.search, activity.RegisterOptions{Name: searchActivity})
 	w.RegisterActivityWithOptions(a.finish, activity.RegisterOptions{Name: finishActivity})

@@ -15,6 +15,7 @@ import (
 
 	"github.com/pinspot/pinspot/cmd/internal/cli"
 	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
+	"github.com/pinspot/pinspot/cmd/internal/scan"
 	"github.com/pinspot/pinspot/ids"
 	"github.com/pinspot/pinspot/internal/input"
 )
@@ -51,7 +52,7 @@ The exit status is 2 unless the results cover the whole archive. It is 1 for a s
 	return cmd
 }
 
-var remedies = input.Remedies{input.ErrLink: "-L follows links", input.ErrExcluded: "by --glob or --iglob"}
+var remedies = input.Remedies{input.ErrLink: "-L follows links", input.ErrExcluded: "by --glob or --iglob", scan.ErrUnopened: "--deep opens it"}
 
 // whyNotCapture allows for the workers of the first release, which opened no hidden file.
 func whyNotCapture(file folder.Path) error {
@@ -84,9 +85,11 @@ func printResults(cmd *cobra.Command, f *folder.Folder) error {
 	ranToEnd := outcome.State == folder.Complete || outcome.State == folder.Incomplete
 	var failed, left int64
 	var blindSpots folder.Counts
+	var unread folder.Omissions
 	signal.Ignore(syscall.SIGPIPE)
 	records, err := f.Merge(ctx, cmd.OutOrStdout(), func(summary folder.Summary) {
 		blindSpots.Add(summary.BlindSpots)
+		unread.Add(summary.Unread)
 		for _, file := range summary.PassedOver {
 			notCaptures.Add(string(file), whyNotCapture(file))
 		}
@@ -99,7 +102,7 @@ func printResults(cmd *cobra.Command, f *folder.Folder) error {
 			say(stderr, "%v", failure)
 		}
 	})
-	for _, tally := range append(unlisted, notCaptures.Tallies()...) {
+	for _, tally := range slices.Concat(unlisted, notCaptures.Tallies(), unread.Tallies()) {
 		say(stderr, "warning: %s", tally.Line(remedies))
 	}
 	for _, name := range slices.Sorted(maps.Keys(blindSpots)) {

@@ -26,7 +26,7 @@ func newStartScanCommand(a *access) *cobra.Command {
 			flags.order.Manifest.Kind, flags.order.Manifest.Boundary = folder.Scan, search.BoundaryNames[boundary]
 			return flags.start(cmd, a, archives, func(warn func(error)) (func(io.Writer) error, error) {
 				set, err := patterns.Load(warn)
-				if err == nil && set.Matcher() == nil {
+				if err == nil && set.Len() == 0 {
 					err = errors.New("the empty pattern has no matches to list")
 				}
 				return set.Write, err
@@ -36,7 +36,8 @@ func newStartScanCommand(a *access) *cobra.Command {
 	patterns.Register(cmd.Flags())
 	cli.RegisterBoundary(cmd.Flags(), &boundary)
 	cmd.Flags().BoolVar(&flags.order.Manifest.Raw, "raw", false, "neither decompress files nor convert them from UTF-16")
-	cmd.Flags().BoolVarP(&flags.order.Manifest.Follow, "follow", "L", false, "follow symbolic links in directories")
+	cmd.Flags().BoolVar(&flags.order.Manifest.Deep, "deep", false, "open archives, compare the hashes and names of files, and read base64")
+	cmd.Flags().BoolVarP(&flags.order.Manifest.Follow, "follow", "L", false, "follow the symbolic links that stay within the archives")
 	flags.register(cmd.Flags())
 	return cmd
 }

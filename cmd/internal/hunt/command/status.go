@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -134,11 +135,11 @@ func printStatus(w io.Writer, s hunt.Status) {
 	if s.Retrying > 0 {
 		row("retrying", "%d, such as: %s", s.Retrying, s.Trouble)
 	}
-	for _, failure := range s.Done.Examples {
+	for _, failure := range slices.Compact(slices.Clone(s.Done.Examples)) { // a file may fail in each of its ranges
 		row("failed", "%v", failure)
 	}
 	if more := s.Done.Failures - int64(len(s.Done.Examples)); more > 0 {
-		row("failed", "%d more, which 'results' lists", more)
+		row("failed", "%d more times; 'results' lists each file", more)
 	}
 	if s.Error != "" {
 		row("error", "%s", s.Error)

@@ -2,7 +2,7 @@
 //
 //	hunt.json                the manifest, with the version of the whole format
 //	query                    the patterns or the rules
-//	plan.json, plan/         the shards, and what the listing passed over
+//	plan.json, plan/         the shards, where the archives lay, and what the listing passed over
 //	results/N.jsonl.zst      the records of shard N
 //	outcome.json             how the hunt ended
 //
@@ -97,7 +97,7 @@ func (f *Folder) fault(name string, err error) error {
 }
 
 func (f *Folder) get(ctx context.Context, name string, read func(io.Reader) error) error {
-	r, err := f.Storage.Open(ctx, f.locate(name))
+	r, err := f.Storage.Open(ctx, storage.Object{Location: f.locate(name)})
 	if err != nil {
 		return f.fault(name, err)
 	}

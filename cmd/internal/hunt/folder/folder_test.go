@@ -91,7 +91,7 @@ func TestDamageIsNamed(t *testing.T) {
 		damage func([]byte) []byte
 		want   string
 	}{
-		{manifestName, func([]byte) []byte { return []byte(`{"version":2,"archives":7}`) }, "has version 2, and this release reads up to version 1"},
+		{manifestName, func([]byte) []byte { return []byte(`{"version":3,"archives":7}`) }, "has version 3, and this release reads up to version 2"},
 		{manifestName, func([]byte) []byte { return []byte(`{}`) }, "hunt.json: not the manifest of a hunt"},
 		{planName, half, "plan.json: unexpected EOF"},
 		{"plan/" + filepath.Base(list[0]), half, ".jsonl: line 2: unexpected EOF"},
@@ -116,7 +116,7 @@ func TestTheFirstHuntAndTheFirstPlanHold(t *testing.T) {
 	}
 	first, err := f.Plan(t.Context())
 	check(t, err)
-	if second, err := f.WritePlan(t.Context(), new(input.Ledger), func(func(Shard, error) bool) {}); err != nil || second != first {
+	if second, err := f.WritePlan(t.Context(), nil, new(input.Ledger), func(func(Shard, error) bool) {}); err != nil || second != first {
 		t.Errorf("%v: %+v, want %+v", err, second, first)
 	}
 }

@@ -12,8 +12,9 @@ import (
 	"github.com/pinspot/pinspot/cmd/internal/hunt/storage"
 )
 
-// version is that of all that a folder holds. Every later release reads it: see testdata.
-const version = 1
+// version is that of all that a folder holds. Every later release reads it: see testdata. An
+// earlier release refuses it, and so never does less than the hunt asks for.
+const version = 2
 
 // The bounds of a manifest's shard sizes.
 const (
@@ -47,6 +48,7 @@ type Manifest struct {
 
 	Boundary string `json:"boundary,omitempty"` // of a scan: "word", "line" or none
 	Raw      bool   `json:"raw,omitempty"`
+	Deep     bool   `json:"deep,omitempty"`
 
 	Midstream     bool     `json:"midstream,omitempty"` // of ids
 	Log           []string `json:"log,omitempty"`

@@ -41,7 +41,7 @@ func (f *Folder) Merge(ctx context.Context, out io.Writer, note func(Summary)) (
 	defer decompressor.Close()
 	m := merger{out: bufio.NewWriter(out), note: note, decompressor: decompressor}
 	err = f.eachShard(ctx, plan, func(shards iter.Seq[numberedShard]) error {
-		preload := func(s numberedShard) storage.Opener { return f.Storage.Preload(ctx, f.locate(resultName(s.number)), 0) }
+		preload := func(s numberedShard) storage.Opener { return f.Storage.Preload(ctx, f.locate(resultName(s.number))) }
 		for shard, open := range ahead.Map(shards, resultsAhead, preload) {
 			if err := m.addShard(shard.Shard, open); err != nil {
 				return f.fault(resultName(shard.number), err)
@@ -75,7 +75,7 @@ func (m *merger) addShard(shard Shard, open storage.Opener) error {
 	switch result, err := open(); {
 	case errors.Is(err, fs.ErrNotExist):
 		for _, file := range shard.Files {
-			summary.Failures = append(summary.Failures, Failure{file.Path, NotSearched})
+			summary.Failures = append(summary.Failures, Failure{Path: file.Path, Reason: NotSearched})
 		}
 	case err != nil:
 		return err

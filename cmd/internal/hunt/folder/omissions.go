@@ -4,24 +4,57 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 
 	"github.com/pinspot/pinspot/internal/input"
 )
 
-// omissions are an input.Tally as it is stored.
-type omissions struct {
+// Omissions are the tallies of an input.Ledger, as they are stored.
+type Omissions []omission
+
+type omission struct {
 	Cause string `json:"cause"`
 	Count int64  `json:"count"`
 	Paths []Path `json:"paths"` // the first few
 }
 
+// maxOmittedPaths is as many as a ledger keeps.
+const maxOmittedPaths = 10
+
+// OmissionsOf returns what a ledger has counted.
+func OmissionsOf(ledger *input.Ledger) (o Omissions) {
+	for _, tally := range ledger.Tallies() {
+		o = append(o, omission{tally.Cause, tally.Count, convert[Path](tally.Names)})
+	}
+	return o
+}
+
+// Add counts other in.
+func (o *Omissions) Add(other Omissions) {
+	for _, more := range other {
+		i := slices.IndexFunc(*o, func(known omission) bool { return known.Cause == more.Cause })
+		if i < 0 {
+			i = len(*o)
+			*o = append(*o, omission{Cause: more.Cause})
+		}
+		sum := &(*o)[i]
+		sum.Count += more.Count
+		sum.Paths = append(sum.Paths, more.Paths[:min(len(more.Paths), maxOmittedPaths-len(sum.Paths))]...)
+	}
+}
+
+// Tallies undoes OmissionsOf.
+func (o Omissions) Tallies() (tallies []input.Tally) {
+	for _, each := range o {
+		tallies = append(tallies, input.Tally{Cause: each.Cause, Count: each.Count, Names: convert[string](each.Paths)})
+	}
+	return tallies
+}
+
 func (p Plan) omissionsName() string { return "plan/" + p.Name + ".passed-over.json" }
 
 func (f *Folder) writeOmissions(ctx context.Context, plan Plan, ledger *input.Ledger) error {
-	var stored []omissions
-	for _, tally := range ledger.Tallies() {
-		stored = append(stored, omissions{tally.Cause, tally.Count, convert[Path](tally.Names)})
-	}
+	stored := OmissionsOf(ledger)
 	if stored == nil {
 		return nil
 	}
@@ -29,16 +62,13 @@ func (f *Folder) writeOmissions(ctx context.Context, plan Plan, ledger *input.Le
 }
 
 // Omissions returns what the listing left out of a plan.
-func (f *Folder) Omissions(ctx context.Context, plan Plan) (tallies []input.Tally, err error) {
-	var stored []omissions
-	err = f.getJSON(ctx, plan.omissionsName(), &stored)
+func (f *Folder) Omissions(ctx context.Context, plan Plan) ([]input.Tally, error) {
+	var stored Omissions
+	err := f.getJSON(ctx, plan.omissionsName(), &stored)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	for _, o := range stored {
-		tallies = append(tallies, input.Tally{Cause: o.Cause, Count: o.Count, Names: convert[string](o.Paths)})
-	}
-	return tallies, err
+	return stored.Tallies(), err
 }
 
 func convert[To, From ~string](names []From) (converted []To) {

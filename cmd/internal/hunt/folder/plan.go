@@ -31,8 +31,36 @@ type Shard struct {
 type File struct {
 	Path    Path   `json:"path"`
 	Size    int64  `json:"size"`
-	Version string `json:"version,omitempty"` // of a file in ranges, which must all see the same
+	Version string `json:"version,omitempty"` // its ETag or mtime; in version 1, only of a file in ranges
 	Error   string `json:"error,omitempty"`   // why it could not be listed
+
+	// The rest is of a file on disk.
+	Inode    uint64   `json:"inode,omitempty"`
+	Changed  int64    `json:"ctime,omitempty"`
+	Checksum Checksum `json:"checksum,omitzero"` // of the part that its shard has
+}
+
+// Checksum tells a file that was appended to from one that was rewritten.
+type Checksum struct {
+	Of     Coverage `json:"of"`
+	CRC32C uint32   `json:"crc32c"`
+}
+
+// Coverage is the bytes that go into a Checksum. If it is empty, there is no checksum.
+type Coverage string
+
+// The coverages.
+const (
+	AllBytes Coverage = "all"
+	Samples  Coverage = "samples"
+)
+
+// Part returns the bytes of one of its files that a shard has.
+func (s Shard) Part(file File) Range {
+	if s.Range != nil {
+		return *s.Range
+	}
+	return Range{0, file.Size}
 }
 
 // Range owns the matches whose last byte lies from Start up to End.
@@ -45,10 +73,7 @@ type Range struct {
 func (s Shard) Amount() Amount {
 	amount := Amount{Shards: 1}
 	for _, file := range s.Files {
-		part := Range{0, file.Size}
-		if s.Range != nil {
-			part = *s.Range
-		}
+		part := s.Part(file)
 		amount.Bytes += part.End - part.Start
 		if part.End == file.Size {
 			amount.Files++
@@ -76,8 +101,8 @@ func (p Plan) indexName() string { return "plan/" + p.Name + ".index" }
 
 // WritePlan stores shards as the hunt's plan, and returns the plan that holds. That is another if
 // an earlier attempt got there first: two listings may differ, and all results must be of one.
-// It stores passedOver too, once shards has ended.
-func (f *Folder) WritePlan(ctx context.Context, passedOver *input.Ledger, shards iter.Seq2[Shard, error]) (Plan, error) {
+// It stores anchors too, and passedOver once shards has ended.
+func (f *Folder) WritePlan(ctx context.Context, anchors []Anchor, passedOver *input.Ledger, shards iter.Seq2[Shard, error]) (Plan, error) {
 	plan := Plan{Name: rand.Text()}
 	list, err := f.newDraft(plan.listName())
 	if err != nil {
@@ -114,6 +139,9 @@ func (f *Folder) WritePlan(ctx context.Context, passedOver *input.Ledger, shards
 		}
 	}
 	if err := f.writeOmissions(ctx, plan, passedOver); err != nil {
+		return Plan{}, err
+	}
+	if err := f.putJSON(ctx, plan.anchorsName(), anchors, f.Storage.Put); err != nil {
 		return Plan{}, err
 	}
 	err = f.putJSON(ctx, planName, plan, f.Storage.PutNew)

@@ -50,13 +50,19 @@ type Tally struct {
 	Examples []Failure `json:"failure_examples,omitempty"`
 }
 
-// Failure says why a file was not searched to its end.
+// Failure says why a file, or a member of it, was not searched to its end.
 type Failure struct {
 	Path   Path   `json:"path"`
+	Member Path   `json:"member,omitempty"` // if only that has failed
 	Reason string `json:"reason"`
 }
 
-func (f Failure) Error() string { return string(f.Path) + ": " + f.Reason }
+func (f Failure) Error() string {
+	if f.Member == "" {
+		return string(f.Path) + ": " + f.Reason
+	}
+	return string(f.Path) + "/" + string(f.Member) + ": " + f.Reason
+}
 
 const (
 	maxExamples    = 20
@@ -73,7 +79,7 @@ func (t *Tally) Add(other Tally) {
 
 // Fail counts a failure in.
 func (t *Tally) Fail(f Failure) {
-	t.Add(Tally{Failures: 1, Examples: []Failure{{shorten(f.Path), shorten(f.Reason)}}})
+	t.Add(Tally{Failures: 1, Examples: []Failure{{shorten(f.Path), shorten(f.Member), shorten(f.Reason)}}})
 }
 
 func shorten[T ~string](text T) T {

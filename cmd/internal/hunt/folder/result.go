@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -18,6 +19,8 @@ type Summary struct {
 	PassedOver []Path `json:"passed_over,omitempty"`
 	// BlindSpots are what ids could not inspect within the others.
 	BlindSpots Counts `json:"blind_spots,omitempty"`
+	// Unread is what a scan has left out within its files, such as the members of archives.
+	Unread Omissions `json:"unread,omitempty"`
 }
 
 // Counts are numbers by name.
@@ -54,6 +57,7 @@ var compressors = sync.Pool{New: func() any {
 type Result struct {
 	draft      *draft
 	compressor *zstd.Encoder
+	records    int64
 	err        error
 }
 
@@ -71,9 +75,13 @@ func (f *Folder) NewResult(shard int) (*Result, error) {
 func (r *Result) Write(records []byte) (n int, err error) {
 	if r.err == nil {
 		n, r.err = r.compressor.Write(records)
+		r.records += int64(bytes.Count(records, []byte{'\n'}))
 	}
 	return n, r.err
 }
+
+// Records returns how many have been written.
+func (r *Result) Records() int64 { return r.records }
 
 // Err returns the first error of a Write.
 func (r *Result) Err() error { return r.err }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
 	"github.com/pinspot/pinspot/ids"
+	"github.com/pinspot/pinspot/internal/input"
 )
 
 // largeCapture is the size from which a capture repays several threads. Smaller ones run side by side.
@@ -62,14 +63,13 @@ func DetectorOptions(manifest *folder.Manifest) ids.Options {
 
 func (e idsEngine) Close() error { return errors.Join(e.small.Close(), e.large.Close()) }
 
-func (e idsEngine) searchFile(ctx context.Context, file folder.File, content io.Reader, out io.Writer) (found findings, err error) {
+func (e idsEngine) searchFile(ctx context.Context, file folder.File, content io.Reader, out io.Writer, _ *input.Ledger) (found findings, err error) {
 	engine := e.small
 	if file.Size >= largeCapture {
 		engine = e.large
 	}
 	var line []byte
 	stats, err := engine.ReadNamed(ctx, string(file.Path), content, func(event *ids.Event) error {
-		found.records++
 		line = event.AppendEVE(line[:0])
 		_, err := out.Write(line)
 		return err

@@ -43,6 +43,14 @@ func (m *meter) count(n int, err error) (int, error) {
 	return n, m.note(err)
 }
 
+// around keeps a section a section, which an engine may read at random.
+func (m *meter) around(r io.Reader) io.Reader {
+	if section, ok := r.(*io.SectionReader); ok {
+		return io.NewSectionReader(meteredReaderAt{m, section}, 0, section.Size())
+	}
+	return meteredReader{m, r}
+}
+
 type meteredReader struct {
 	*meter
 	source io.Reader

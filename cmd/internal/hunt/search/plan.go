@@ -9,14 +9,15 @@ import (
 	"strings"
 
 	"github.com/pinspot/pinspot/cmd/internal/ahead"
+	"github.com/pinspot/pinspot/cmd/internal/hunt/archive"
 	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
-	"github.com/pinspot/pinspot/cmd/internal/hunt/storage"
 	"github.com/pinspot/pinspot/cmd/internal/scan"
 	"github.com/pinspot/pinspot/internal/input"
 )
 
 const (
 	headsAhead = 64
+	sumsAhead  = 16 // shards
 	// A file that is not known to be plain may take many times as long, on one thread. So the first
 	// groups of those hold only this part of a shard's bytes, and a small archive reaches every core.
 	firstGroupDivisor = 16
@@ -28,15 +29,33 @@ const (
 
 // Plan lists the archives, cuts them into shards and stores those.
 func (s *Searcher) Plan(ctx context.Context, position *Position) (folder.Plan, error) {
-	if err := s.checkArchives(ctx); err != nil {
+	for _, location := range s.folder.Archives {
+		if err := s.folder.Storage.Check(ctx, s.folder.Locate(location)); err != nil {
+			return folder.Plan{}, err
+		}
+	}
+	anchors, err := archive.Anchors(s.folder)
+	if err != nil {
 		return folder.Plan{}, err
 	}
-	var passedOver input.Ledger
-	return s.folder.WritePlan(ctx, &passedOver, func(yield func(folder.Shard, error) bool) {
+	p := planner{Searcher: s, archives: archive.New(s.folder, anchors), position: position}
+	return s.folder.WritePlan(ctx, anchors, &p.passedOver, p.shards(ctx))
+}
+
+type planner struct {
+	*Searcher
+	archives   *archive.Set
+	position   *Position
+	passedOver input.Ledger
+}
+
+func (p *planner) shards(ctx context.Context) iter.Seq2[folder.Shard, error] {
+	return func(yield func(folder.Shard, error) bool) {
 		var listErr error
-		files := func(yield func(folder.File) bool) { listErr = s.list(ctx, position, &passedOver, yield) }
-		splits := func(file folder.File) bool { return s.splits(ctx, file) }
-		for shard := range cut(ahead.Map(files, headsAhead, splits), s.folder.ShardBytes, s.folder.ShardFiles) {
+		files := func(yield func(folder.File) bool) { listErr = p.list(ctx, yield) }
+		splits := func(file folder.File) bool { return p.splits(ctx, file) }
+		shards := cut(ahead.Map(files, headsAhead, splits), p.folder.ShardBytes, p.folder.ShardFiles)
+		for _, shard := range ahead.Map(shards, sumsAhead, p.archives.WithChecksums) {
 			if !yield(shard, nil) {
 				return
 			}
@@ -44,31 +63,25 @@ func (s *Searcher) Plan(ctx context.Context, position *Position) (folder.Plan, e
 		if listErr != nil {
 			yield(folder.Shard{}, listErr)
 		}
-	})
+	}
 }
 
-func (s *Searcher) list(ctx context.Context, position *Position, passedOver *input.Ledger, yield func(folder.File) bool) error {
-	globs, err := CompileGlobs(s.folder.Globs)
+func (p *planner) list(ctx context.Context, yield func(folder.File) bool) error {
+	globs, err := CompileGlobs(p.folder.Globs)
 	if err != nil {
 		return err
 	}
-	for _, archive := range s.folder.Archives {
-		root := s.folder.Locate(archive)
-		for object, err := range s.folder.Storage.List(ctx, root, s.folder.Follow) {
+	for _, given := range p.folder.Archives {
+		root := p.folder.Locate(given)
+		for entry, err := range p.archives.List(ctx, root) {
 			if err != nil {
-				return fmt.Errorf("%s: %w", archive, err)
+				return fmt.Errorf("%s: %w", given, err)
 			}
-			position.files.Add(1)
-			path := object.Location[len(root)-len(archive):]
-			if cause := s.causeToPassOver(globs, root, object); cause != nil {
-				passedOver.Add(path, cause)
-				continue
-			}
-			file := folder.File{Path: folder.Path(path), Size: object.Size, Version: object.Version}
-			if object.Err != nil {
-				file.Error = object.Err.Error()
-			}
-			if !yield(file) {
+			p.position.files.Add(1)
+			path := entry.Location[len(root)-len(given):]
+			if cause := p.causeToPassOver(globs, root, entry); cause != nil {
+				p.passedOver.Add(path, cause)
+			} else if !yield(archive.FileOf(folder.Path(path), entry.Object)) {
 				return nil
 			}
 		}
@@ -78,15 +91,15 @@ func (s *Searcher) list(ctx context.Context, position *Position, passedOver *inp
 
 var errOwnFolder = errors.New("in the hunt's own folder")
 
-// causeToPassOver returns nil for an object that is to be searched.
-func (s *Searcher) causeToPassOver(globs *input.Globs, root string, object storage.Object) error {
+// causeToPassOver returns nil for an entry that is to be searched.
+func (s *Searcher) causeToPassOver(globs *input.Globs, root string, entry archive.Entry) error {
 	switch {
-	case s.isOwn(object.Location):
+	case s.isOwn(entry.Location):
 		return errOwnFolder
-	case !allows(globs, root, object):
+	case !allows(globs, root, entry):
 		return input.ErrExcluded
 	}
-	return object.PassedOver
+	return entry.PassedOver
 }
 
 // isOwn reports whether a location is in the hunt's folder, where the patterns would find themselves.
@@ -105,31 +118,32 @@ func CompileGlobs(globs []folder.Glob) (*input.Globs, error) {
 	return compiled, nil
 }
 
-// allows applies globs as a walk from root would. An entry that is not read may be a directory.
-func allows(globs *input.Globs, root string, object storage.Object) bool {
-	if object.Location == root {
+// allows applies globs as a walk from root would.
+func allows(globs *input.Globs, root string, entry archive.Entry) bool {
+	if entry.Location == root {
 		return true
 	}
-	path, beneath := strings.CutPrefix(object.Location, strings.TrimSuffix(root, "/")+"/")
+	path, beneath := strings.CutPrefix(entry.Location, strings.TrimSuffix(root, "/")+"/")
 	if !beneath { // root is the start of names
-		path = object.Location[strings.LastIndexByte(root, '/')+1:]
+		path = entry.Location[strings.LastIndexByte(root, '/')+1:]
 	}
 	for i := range len(path) {
 		if path[i] == '/' && !globs.Allow(path[:i], true) {
 			return false
 		}
 	}
-	return globs.Allow(path, object.Err != nil || object.PassedOver != nil)
+	return globs.Allow(path, !entry.IsFile)
 }
 
 // splits reports whether a file is known to be plain, so that it can be searched in ranges. Small ones
 // are not worth a request. One that cannot be read stays whole, and fails later with its reason.
-func (s *Searcher) splits(ctx context.Context, file folder.File) bool {
-	scanner, ok := s.engine.(*scanEngine)
-	if !ok || file.Size <= s.folder.ShardBytes/firstGroupDivisor {
+// So does every file of a deep hunt, whose hashes take one pass from its start to its end.
+func (p *planner) splits(ctx context.Context, file folder.File) bool {
+	scanner, ok := p.engine.(*scanEngine)
+	if !ok || p.folder.Deep || file.Size <= p.folder.ShardBytes/firstGroupDivisor {
 		return false
 	}
-	head, err := s.folder.Storage.ReadRange(ctx, s.objectOf(file), 0, scan.HeadSize)
+	head, err := p.archives.Head(ctx, file, scan.HeadSize)
 	return err == nil && scanner.IsPlain(head)
 }
 
@@ -154,7 +168,6 @@ func cut(files iter.Seq2[folder.File, bool], shardBytes int64, shardFiles int) i
 			}
 			earlierBytes += file.Size
 			if !splits || file.Size <= limit {
-				file.Version = ""
 				group = append(group, file)
 				groupLoad += load
 			} else if !cutRanges(file, shardBytes, yield) {

@@ -7,11 +7,11 @@ import (
 	"io"
 
 	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
-	"github.com/pinspot/pinspot/cmd/internal/hunt/storage"
 	"github.com/pinspot/pinspot/cmd/internal/scan"
 	"github.com/pinspot/pinspot/cmd/internal/scan/patternset"
 	"github.com/pinspot/pinspot/cmd/internal/scan/render"
 	"github.com/pinspot/pinspot/internal/backend"
+	"github.com/pinspot/pinspot/internal/input"
 )
 
 // BoundaryNames are how a manifest spells boundaries.
@@ -30,7 +30,7 @@ func openScan(query io.Reader, manifest *folder.Manifest, options Options) (engi
 	if err != nil {
 		return nil, err
 	}
-	e := &scanEngine{set: set, format: render.Format{Mode: render.JSON}}
+	e := &scanEngine{set: set, format: render.Format{Mode: render.JSON, Raw: manifest.Raw}}
 	for boundary, name := range BoundaryNames {
 		if name == manifest.Boundary {
 			e.format.Boundary = scan.Boundary(boundary)
@@ -38,7 +38,7 @@ func openScan(query io.Reader, manifest *folder.Manifest, options Options) (engi
 	}
 	settings := e.format.ScanOptions(set)
 	settings.Threads = options.Threads
-	settings.Raw = manifest.Raw
+	settings.Deep = manifest.Deep
 	e.backend = backend.Open(backend.Options{Kind: options.Backend, ExpectedBytes: -1, Warn: options.Warn})
 	e.Scanner, err = scan.New(set, e.backend, settings)
 	if err != nil {
@@ -49,34 +49,18 @@ func openScan(query io.Reader, manifest *folder.Manifest, options Options) (engi
 
 func (e *scanEngine) Close() error { return errors.Join(e.Scanner.Close(), e.backend.Close()) }
 
-func (e *scanEngine) newPrinter(path folder.Path, out io.Writer) scan.Printer {
+func (e *scanEngine) newSink(path folder.Path, out io.Writer) scan.Sink {
 	printer := e.format.NewPrinter(e.set)
 	printer.Begin(scan.Place{Path: string(path)}, out)
 	return printer
 }
 
-func (e *scanEngine) searchFile(ctx context.Context, file folder.File, content io.Reader, out io.Writer) (findings, error) {
-	stats, err := e.Reader(ctx, content, e.newPrinter(file.Path, out))
-	return findings{records: stats.Hits}, err
-}
-
-// searchRange reads a file on all its threads, and an object of S3 with one request.
-func (e *scanEngine) searchRange(ctx context.Context, s *storage.Storage, object storage.Object, r folder.Range, m *meter, sink scan.Sink) (scan.Stats, error) {
-	if !storage.IsS3(object.Location) {
-		file, err := storage.OpenFile(object)
-		if err != nil {
-			return scan.Stats{}, m.note(err)
-		}
-		defer file.Close() //nolint:errcheck // only read
-		return e.Range(ctx, meteredReaderAt{m, file}, object.Size, r.Start, r.End, sink)
+func (e *scanEngine) searchFile(ctx context.Context, file folder.File, content io.Reader, out io.Writer, unread *input.Ledger) (findings, error) {
+	var found findings
+	report := func(place scan.Place, err error) {
+		found.failures = append(found.failures, folder.Failure{Path: file.Path, Member: folder.Path(place.Member), Reason: err.Error()})
 	}
-	body := io.NopCloser(nil)
-	defer func() { _ = body.Close() }() // only read
-	return e.StreamRange(ctx, func(from, to int64) (io.Reader, error) {
-		opened, err := s.OpenRange(ctx, object, from, to)
-		if err == nil {
-			body = opened
-		}
-		return meteredReader{m, body}, m.note(err)
-	}, object.Size, r.Start, r.End, sink)
+	in := scan.Input{Path: string(file.Path), Content: content, PassOver: unread.Add, Report: report}
+	_, err := e.Input(ctx, in, e.format.NewPrinter(e.set), out)
+	return found, err
 }

@@ -5,11 +5,14 @@ package search
 import (
 	"context"
 	"io"
+	"sync/atomic"
 
+	"github.com/pinspot/pinspot/cmd/internal/hunt/archive"
 	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
 	"github.com/pinspot/pinspot/cmd/internal/hunt/storage"
 	"github.com/pinspot/pinspot/ids"
 	"github.com/pinspot/pinspot/internal/backend"
+	"github.com/pinspot/pinspot/internal/input"
 )
 
 // Options are what a worker brings to a hunt.
@@ -25,18 +28,20 @@ type Options struct {
 type Searcher struct {
 	folder *folder.Folder
 	engine engine
+	// archives are kept from one shard to the next, until one fails for a reason that may pass.
+	archives atomic.Pointer[archive.Set]
 }
 
 // An engine is scan or ids. It writes records to out, and returns its findings with an error too.
 type engine interface {
-	searchFile(ctx context.Context, file folder.File, content io.Reader, out io.Writer) (findings, error)
+	searchFile(ctx context.Context, file folder.File, content io.Reader, out io.Writer, unread *input.Ledger) (findings, error)
 	Close() error
 }
 
 type findings struct {
-	records    int64
 	passedOver bool // the file is not for this engine
 	blindSpots folder.Counts
+	failures   []folder.Failure // after which the search went on
 }
 
 // threadsPerShard lets the last shards of a hunt use the cores that are falling idle. Many more
@@ -68,17 +73,15 @@ func Open(ctx context.Context, s *storage.Storage, location string, options Opti
 // Close frees what the searcher holds on a GPU.
 func (s *Searcher) Close() error { return s.engine.Close() }
 
-// checkArchives tells whether this host can reach the archives at all. If not, a file that cannot
-// be read is not to blame.
-func (s *Searcher) checkArchives(ctx context.Context) error {
-	for _, archive := range s.folder.Archives {
-		if err := s.folder.Storage.Check(ctx, s.folder.Locate(archive)); err != nil {
-			return err
-		}
+func (s *Searcher) archivesOf(ctx context.Context, plan folder.Plan) (*archive.Set, error) {
+	if archives := s.archives.Load(); archives != nil {
+		return archives, nil
 	}
-	return nil
-}
-
-func (s *Searcher) objectOf(file folder.File) storage.Object {
-	return storage.Object{Location: s.folder.Locate(file.Path), Size: file.Size, Version: file.Version}
+	anchors, err := s.folder.Anchors(ctx, plan)
+	if err != nil {
+		return nil, err
+	}
+	archives := archive.New(s.folder, anchors)
+	s.archives.Store(archives)
+	return archives, nil
 }

@@ -18,6 +18,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/pinspot/pinspot/cmd/internal/hunt/archive"
 	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
 	"github.com/pinspot/pinspot/cmd/internal/hunt/storage"
 	"github.com/pinspot/pinspot/cmd/internal/scan"
@@ -169,12 +170,25 @@ func TestAFileThatChangesAfterThePlanFailsAlone(t *testing.T) {
 func TestAHostWithoutTheArchiveBlamesNoFile(t *testing.T) {
 	dir := t.TempDir()
 	h := plan(t, dir, map[string]string{"a": "hit"}, folder.Manifest{ShardFiles: 1}, "hit")
-	h.folder.Directory = folder.Path(t.TempDir())
-	check(t, os.Mkdir(h.folder.Locate("archive"), 0o700))
+	mountPoint, share := h.folder.Locate("archive"), filepath.Join(dir, "share")
+	check(t, errors.Join(os.Rename(mountPoint, share), os.Mkdir(mountPoint, 0o700)))
+	h.folder.Location = filepath.Join(share, "hunt")
 	if err := h.search(0); err == nil || !strings.HasSuffix(err.Error(), "archive: no files are there") {
 		t.Error(err)
 	}
 	if _, failures := h.results(); !slices.Equal(failures, []string{"archive/a: " + folder.NotSearched}) {
+		t.Error(failures)
+	}
+}
+
+func TestAnArchiveThatHasLostItsOnlyFileBlamesThat(t *testing.T) {
+	dir := t.TempDir()
+	h := plan(t, dir, map[string]string{"a": "hit"}, folder.Manifest{ShardFiles: 1}, "hit")
+	store := filepath.Join(dir, "store")
+	check(t, errors.Join(os.Rename(h.folder.Location, store), os.Remove(h.folder.Locate("archive/a"))))
+	h.folder.Location = store
+	check(t, h.search(0))
+	if _, failures := h.results(); !slices.Equal(failures, []string{"archive/a: no such file or directory"}) {
 		t.Error(failures)
 	}
 }
@@ -185,11 +199,13 @@ func TestAnErrorThatMightPassFailsItsFileOnlyOnceItPersists(t *testing.T) {
 	for _, persistent := range []bool{false, true} {
 		result, err := h.folder.NewResult(0)
 		check(t, err)
-		run := shardRun{Searcher: h.Searcher, Attempt: Attempt{Position: new(Position), Persistent: persistent}, result: result}
+		run := shardRun{engine: h.engine, Attempt: Attempt{Position: new(Position), Persistent: persistent}, result: result}
 		file, m := folder.File{Path: "a.gz"}, &meter{position: run.Position}
-		err = run.settle(t.Context(), file, m, run.searchFile(t.Context(), file, func() (io.ReadCloser, error) {
-			return io.NopCloser(io.MultiReader(bytes.NewReader(gzipHeader), iotest.ErrReader(io.ErrUnexpectedEOF))), nil
-		}, m))
+		failures, err := run.searchFile(t.Context(), file, func() (*archive.Content, error) {
+			download := io.MultiReader(bytes.NewReader(gzipHeader), iotest.ErrReader(io.ErrUnexpectedEOF))
+			return &archive.Content{Reader: download, Closer: io.NopCloser(nil), Verify: func() error { return nil }}, nil
+		}, m)
+		err = run.settle(t.Context(), file, m, failures, err)
 		if result.Close(); persistent && len(run.summary.Failures) == 1 && err == nil {
 			err = run.summary.Failures[0]
 		} else if persistent || run.tally.Failures > 0 {

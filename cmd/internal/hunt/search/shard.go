@@ -6,13 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"slices"
 
 	"github.com/pinspot/pinspot/cmd/internal/ahead"
+	"github.com/pinspot/pinspot/cmd/internal/hunt/archive"
 	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
 	"github.com/pinspot/pinspot/cmd/internal/hunt/storage"
 	"github.com/pinspot/pinspot/cmd/internal/scan"
+	"github.com/pinspot/pinspot/internal/input"
 )
 
 const filesAhead = 16
@@ -34,35 +35,46 @@ func (s *Searcher) Search(ctx context.Context, attempt Attempt) (folder.Tally, e
 	if err != nil {
 		return folder.Tally{}, err
 	}
+	archives, err := s.archivesOf(ctx, attempt.Plan)
+	if err != nil {
+		return folder.Tally{}, err
+	}
 	result, err := s.folder.NewResult(attempt.Shard)
 	if err != nil {
 		return folder.Tally{}, err
 	}
 	defer result.Close()
 
-	run := shardRun{Searcher: s, Attempt: attempt, result: result, tally: folder.Tally{Amount: shard.Amount()}}
+	run := shardRun{Attempt: attempt, engine: s.engine, archives: archives, result: result, tally: folder.Tally{Amount: shard.Amount()}}
 	if shard.Range != nil {
 		err = run.searchRange(ctx, shard.Files[0], *shard.Range)
 	} else {
 		err = run.searchFiles(ctx, shard.Files)
 	}
-	if err == nil && run.metUnreadable {
-		err = s.checkArchives(ctx)
+	if err == nil && run.unreadable != nil {
+		err = archives.CheckReach(ctx, run.unreadable)
 	}
 	if err != nil {
+		s.archives.Store(nil)
 		return folder.Tally{}, err
 	}
+	run.tally.Records = result.Records()
+	run.summary.Unread = folder.OmissionsOf(&run.unread)
 	return run.tally, result.Commit(ctx, run.summary)
 }
 
 type shardRun struct {
-	*Searcher
 	Attempt
-	result        *folder.Result
-	summary       folder.Summary
-	tally         folder.Tally
-	metUnreadable bool
+	engine     engine
+	archives   *archive.Set
+	result     *folder.Result
+	summary    folder.Summary
+	tally      folder.Tally
+	unread     input.Ledger
+	unreadable []folder.Path
 }
+
+var errAppended = errors.New("what was appended after the listing")
 
 func (r *shardRun) searchRange(ctx context.Context, file folder.File, part folder.Range) error {
 	scanner, ok := r.engine.(*scanEngine)
@@ -70,22 +82,56 @@ func (r *shardRun) searchRange(ctx context.Context, file folder.File, part folde
 		return errors.New("the plan splits a capture")
 	}
 	m := &meter{position: r.Position}
-	stats, err := scanner.searchRange(ctx, r.folder.Storage, r.objectOf(file), part, m, scanner.newPrinter(file.Path, r.result))
-	r.tally.Records, r.summary.LineFeeds = stats.Hits, stats.LineFeeds
-	return r.settle(ctx, file, m, err)
+	read := r.readRange
+	if storage.IsS3(string(file.Path)) {
+		read = r.downloadRange
+	}
+	stats, err := read(ctx, scanner, file, part, m)
+	r.summary.LineFeeds = stats.LineFeeds
+	return r.settle(ctx, file, m, nil, err)
+}
+
+// readRange reads a file on all the scanner's threads.
+func (r *shardRun) readRange(ctx context.Context, scanner *scanEngine, file folder.File, part folder.Range, m *meter) (scan.Stats, error) {
+	content, err := r.archives.Open(ctx, file, part)
+	if err != nil {
+		return scan.Stats{}, m.note(err)
+	}
+	defer content.Close() //nolint:errcheck // only read
+	if content.HasGrown && part.End == file.Size {
+		r.unread.Add(string(file.Path), errAppended)
+	}
+	source := meteredReaderAt{m, content.Reader.(io.ReaderAt)}
+	stats, err := scanner.Range(ctx, source, file.Size, part.Start, part.End, scanner.newSink(file.Path, r.result))
+	return stats, cmp.Or(m.note(content.Verify()), err)
+}
+
+// downloadRange reads an object with one request.
+func (r *shardRun) downloadRange(ctx context.Context, scanner *scanEngine, file folder.File, part folder.Range, m *meter) (scan.Stats, error) {
+	body := io.NopCloser(nil)
+	defer func() { _ = body.Close() }() // only read
+	open := func(from, to int64) (io.Reader, error) {
+		opened, err := r.archives.Download(ctx, file, from, to)
+		if err == nil {
+			body = opened
+		}
+		return meteredReader{m, body}, m.note(err)
+	}
+	return scanner.StreamRange(ctx, open, file.Size, part.Start, part.End, scanner.newSink(file.Path, r.result))
 }
 
 func (r *shardRun) searchFiles(ctx context.Context, files []folder.File) error {
-	preload := func(file folder.File) storage.Opener {
+	preload := func(file folder.File) archive.Opener {
 		if file.Error != "" {
 			return nil
 		}
-		return r.folder.Storage.Preload(ctx, r.folder.Locate(file.Path), file.Size)
+		return r.archives.Preload(ctx, file)
 	}
 	var passed int64
 	for file, open := range ahead.Map(slices.Values(files), filesAhead, preload) {
 		m := &meter{position: r.Position}
-		if err := r.settle(ctx, file, m, r.searchFile(ctx, file, open, m)); err != nil {
+		failures, err := r.searchFile(ctx, file, open, m)
+		if err := r.settle(ctx, file, m, failures, err); err != nil {
 			return err
 		}
 		passed += file.Size
@@ -95,27 +141,26 @@ func (r *shardRun) searchFiles(ctx context.Context, files []folder.File) error {
 	return nil
 }
 
-func (r *shardRun) searchFile(ctx context.Context, file folder.File, open storage.Opener, m *meter) error {
+func (r *shardRun) searchFile(ctx context.Context, file folder.File, open archive.Opener, m *meter) ([]folder.Failure, error) {
 	if file.Error != "" {
-		return errors.New(file.Error)
+		return nil, errors.New(file.Error)
 	}
 	content, err := open()
 	if err != nil {
-		return m.note(err)
+		return nil, m.note(err)
 	}
 	defer content.Close() //nolint:errcheck // only read
 	defer m.stop()
-	found, err := r.engine.searchFile(ctx, file, meteredReader{m, content}, r.result)
-	r.tally.Records += found.records
+	found, err := r.engine.searchFile(ctx, file, m.around(content.Reader), r.result, &r.unread)
 	r.summary.BlindSpots.Add(found.blindSpots)
 	if found.passedOver {
 		r.summary.PassedOver = append(r.summary.PassedOver, file.Path)
 	}
-	return err
+	return found.failures, cmp.Or(m.note(content.Verify()), err)
 }
 
-// settle records the error of a file if the file is to blame, and otherwise returns it.
-func (r *shardRun) settle(ctx context.Context, file folder.File, m *meter, err error) error {
+// settle records the failures and the error of a file if the file is to blame, and otherwise returns why not.
+func (r *shardRun) settle(ctx context.Context, file folder.File, m *meter, failures []folder.Failure, err error) error {
 	if fatal := cmp.Or(context.Cause(ctx), r.result.Err()); fatal != nil {
 		return fatal
 	}
@@ -123,6 +168,7 @@ func (r *shardRun) settle(ctx context.Context, file folder.File, m *meter, err e
 		return err
 	}
 	if cause := m.fault(); cause != nil {
+		failures = nil // which may be what the engine made of the fault
 		err = cause
 		if errors.Is(err, io.ErrUnexpectedEOF) {
 			err = errCutOff
@@ -130,17 +176,17 @@ func (r *shardRun) settle(ctx context.Context, file folder.File, m *meter, err e
 		if !storage.IsLasting(err) && !r.Persistent {
 			return fmt.Errorf("%s: %w", file.Path, err)
 		}
-		r.metUnreadable = true
+		if !errors.Is(err, storage.ErrChanged) {
+			r.unreadable = append(r.unreadable, file.Path)
+		}
 	}
-	if err == nil {
-		return nil
+	if err != nil {
+		failures = append(failures, folder.Failure{Path: file.Path, Reason: storage.Bare(err).Error()})
 	}
-	if fault, ok := errors.AsType[*fs.PathError](err); ok {
-		err = fault.Err
+	r.summary.Failures = append(r.summary.Failures, failures...)
+	for _, failure := range failures {
+		r.tally.Fail(failure)
 	}
-	failure := folder.Failure{Path: file.Path, Reason: err.Error()}
-	r.summary.Failures = append(r.summary.Failures, failure)
-	r.tally.Fail(failure)
 	return nil
 }
 

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
-	"errors"
 	"fmt"
-	"io/fs"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -16,7 +15,6 @@ import (
 	"time"
 
 	"github.com/minio/minio-go/v7"
-	"github.com/minio/minio-go/v7/pkg/credentials"
 	"gopkg.in/ini.v1"
 )
 
@@ -27,12 +25,9 @@ const (
 	idleConnections = 256
 )
 
-var errNoCredentials = errors.New("no credentials for S3: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, " +
-	"fill in ~/.aws/credentials, or pass --instance-credentials or --no-sign-request")
-
 // newS3 follows the settings of AWS's own tools: the environment, and then the profile.
 func newS3(options Options) (*s3, error) {
-	profile, err := readProfile()
+	profile, err := readProfile(ini.LoadOptions{})
 	if err != nil {
 		return nil, err
 	}
@@ -49,25 +44,50 @@ func newS3(options Options) (*s3, error) {
 	if err != nil {
 		return nil, err
 	}
-	core, err := minio.NewCore(endpoint.Host, &minio.Options{
-		Creds: keys, Secure: endpoint.Scheme == "https", Transport: transport, MaxRetries: requestTries,
-		Region: cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), profile["region"]),
-	})
-	return &s3{core}, err
+	return &s3{
+		host: endpoint.Host,
+		options: minio.Options{
+			Creds: keys, Secure: endpoint.Scheme == "https", Transport: transport, MaxRetries: requestTries,
+			Region: cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), profile["region"]),
+		},
+		dualStack: strings.Contains(endpoint.Host, ".dualstack.") ||
+			strings.EqualFold(cmp.Or(os.Getenv("AWS_USE_DUALSTACK_ENDPOINT"), profile["use_dualstack_endpoint"]), "true"),
+		partSize: singlePutLimit,
+		regions:  map[string]string{},
+		clients:  map[string]*minio.Core{},
+	}, nil
 }
 
-func readProfile() (map[string]string, error) {
+// awsFile returns the path of one of AWS's two files, which a variable may give.
+func awsFile(variable, name string) string {
 	home, _ := os.UserHomeDir() // without one, there is no file
-	name := cmp.Or(os.Getenv("AWS_CONFIG_FILE"), filepath.Join(home, ".aws", "config"))
-	file, err := ini.LoadSources(ini.LoadOptions{Loose: true, AllowNestedValues: true}, name)
+	return cmp.Or(os.Getenv(variable), filepath.Join(home, ".aws", name))
+}
+
+func profileName() string { return cmp.Or(os.Getenv("AWS_PROFILE"), "default") }
+
+// readProfile returns the profile's settings in ~/.aws/config.
+func readProfile(syntax ini.LoadOptions) (map[string]string, error) {
+	sections := []string{"profile " + profileName()}
+	if profileName() == "default" {
+		sections = append(sections, "default")
+	}
+	return readSections(awsFile("AWS_CONFIG_FILE", "config"), syntax, sections...)
+}
+
+// readSections lets a later section override an earlier one. A file that is missing is empty.
+func readSections(path string, syntax ini.LoadOptions, sections ...string) (map[string]string, error) {
+	syntax.Loose = true
+	syntax.AllowNestedValues = true
+	file, err := ini.LoadSources(syntax, path)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	section := cmp.Or(os.Getenv("AWS_PROFILE"), "default")
-	if section != "default" || !file.HasSection(section) {
-		section = "profile " + section
+	settings := map[string]string{}
+	for _, section := range sections {
+		maps.Copy(settings, file.Section(section).KeysHash())
 	}
-	return file.Section(section).KeysHash(), nil
+	return settings, nil
 }
 
 func newTransport(caBundle string) (*http.Transport, error) {
@@ -89,29 +109,4 @@ func newTransport(caBundle string) (*http.Transport, error) {
 		return nil, fmt.Errorf("AWS's CA bundle %s holds no certificate in PEM", caBundle)
 	}
 	return transport, nil
-}
-
-// findCredentials does not use the library's chain, which hides why a source failed and then goes
-// on without signing.
-func findCredentials(options Options) (*credentials.Credentials, error) {
-	switch {
-	case options.Anonymous:
-		return credentials.NewStatic("", "", "", credentials.SignatureAnonymous), nil
-	case options.InstanceCredentials:
-		return credentials.New(&credentials.IAM{
-			Endpoint: os.Getenv("AWS_EC2_METADATA_SERVICE_ENDPOINT"),
-			Client:   &http.Client{Timeout: dialTimeout, Transport: new(http.Transport)}, // never through a proxy
-		}), nil
-	}
-	for _, keys := range []*credentials.Credentials{credentials.NewEnvAWS(), credentials.NewFileAWSCredentials("", "")} {
-		value, err := keys.GetWithContext(nil)
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-		case err != nil:
-			return nil, fmt.Errorf("%w (%w)", errNoCredentials, err)
-		case value.AccessKeyID != "":
-			return keys, nil
-		}
-	}
-	return nil, errNoCredentials
 }

@@ -84,7 +84,7 @@ func TestSettingsAreThoseOfAWS(t *testing.T) {
 				t.Setenv(name, value)
 			}
 			var got []byte
-			object, err := New(c.options).Preload(t.Context(), "s3://bucket/key", 0)()
+			object, err := New(c.options).Preload(t.Context(), "s3://bucket/key")()
 			if err == nil {
 				got, err = io.ReadAll(object)
 			}

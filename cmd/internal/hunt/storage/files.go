@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/pinspot/pinspot/cmd/internal/atomicfile"
 	"github.com/pinspot/pinspot/internal/input"
 )
@@ -18,18 +20,14 @@ type fileSystem struct{}
 
 var errNotRegular = errors.New("not a regular file or a directory")
 
-func (fileSystem) list(ctx context.Context, root string, followLinks bool) iter.Seq2[Object, error] {
+func (fileSystem) list(ctx context.Context, root string) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
-		var options input.Options
-		if followLinks {
-			options.Links = input.AllLinks
-		}
-		for file, err := range input.Files([]string{root}, options) {
-			object := Object{Location: file.Name, Err: bare(err)}
+		for file, err := range input.Files([]string{root}, input.Options{}) {
+			object := Object{Location: file.Name, Err: Bare(err)}
 			if omission, ok := errors.AsType[*input.Omission](err); ok {
 				object = Object{Location: file.Name, PassedOver: omission.Cause}
 			} else if err == nil {
-				object = describe(file.Name)
+				object = describePath(file.Name)
 			}
 			err = ctx.Err()
 			if file.Name == root && err == nil {
@@ -42,31 +40,44 @@ func (fileSystem) list(ctx context.Context, root string, followLinks bool) iter.
 	}
 }
 
-func describe(path string) Object {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return Object{Location: path, Err: bare(err)}
-	case !info.Mode().IsRegular():
-		return Object{Location: path, Err: errNotRegular}
+func describePath(path string) Object {
+	var stat unix.Stat_t
+	if err := IgnoreSignals(func() error { return unix.Stat(path, &stat) }); err != nil {
+		return Object{Location: path, Err: err}
 	}
-	return Object{Location: path, Size: info.Size(), Version: versionOf(info)}
+	return Describe(path, &stat)
 }
 
-func versionOf(info fs.FileInfo) string { return strconv.FormatInt(info.ModTime().UnixNano(), 10) }
+// Describe returns a file as a listing has it. Its version is the time of its last modification.
+func Describe(path string, stat *unix.Stat_t) Object {
+	if stat.Mode&unix.S_IFMT != unix.S_IFREG {
+		return Object{Location: path, Err: errNotRegular}
+	}
+	version := strconv.FormatInt(stat.Mtim.Nano(), 10)
+	return Object{Location: path, Size: stat.Size, Version: version, Inode: stat.Ino, Changed: stat.Ctim.Nano()}
+}
 
-func (fileSystem) open(_ context.Context, path string) (io.ReadCloser, error) {
-	file, err := os.Open(path)
+// IgnoreSignals repeats a system call that a signal has interrupted, as happens on network shares.
+func IgnoreSignals(call func() error) error {
+	for {
+		if err := call(); !errors.Is(err, unix.EINTR) {
+			return err
+		}
+	}
+}
+
+func (fileSystem) open(_ context.Context, object Object) (io.ReadCloser, error) {
+	file, err := os.Open(object.Location)
 	if err != nil {
-		return nil, bare(err)
+		return nil, Bare(err)
 	}
 	return file, nil
 }
 
 func (fileSystem) openRange(_ context.Context, object Object, from, to int64) (io.ReadCloser, error) {
-	file, err := OpenFile(object)
+	file, err := os.Open(object.Location)
 	if err != nil {
-		return nil, err
+		return nil, Bare(err)
 	}
 	return struct {
 		io.Reader
@@ -74,40 +85,23 @@ func (fileSystem) openRange(_ context.Context, object Object, from, to int64) (i
 	}{io.NewSectionReader(file, from, to-from), file}, nil
 }
 
-// OpenFile opens an object that is not in S3, to be read at random. It checks the version as
-// OpenRange does, but takes a file that has grown for a log that is still being written.
-func OpenFile(object Object) (*os.File, error) {
-	file, err := os.Open(object.Location)
-	if err != nil {
-		return nil, bare(err)
-	}
-	info, err := file.Stat()
-	if err == nil && object.Version != "" && info.Size() <= object.Size && versionOf(info) != object.Version {
-		err = errChanged
-	}
-	if err != nil {
-		return nil, errors.Join(bare(err), file.Close())
-	}
-	return file, nil
-}
-
 func (fileSystem) put(_ context.Context, path string, content *io.SectionReader, replace bool) error {
 	directory, _ := filepath.Split(path) // which, unlike Dir, leaves ".." to the system
 	if err := os.MkdirAll(directory, 0o777); err != nil {
-		return bare(err)
+		return Bare(err)
 	}
 	put := atomicfile.Create
 	if replace {
 		put = atomicfile.Replace
 	}
-	return bare(put(path, 0o666, func(w io.Writer) error {
+	return Bare(put(path, 0o666, func(w io.Writer) error {
 		_, err := io.Copy(w, content)
 		return err
 	}))
 }
 
-// bare takes the path out of an error.
-func bare(err error) error {
+// Bare takes the path out of an error.
+func Bare(err error) error {
 	if fault, ok := errors.AsType[*fs.PathError](err); ok {
 		return fault.Err
 	}

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 
 	"github.com/minio/minio-go/v7"
 )
@@ -19,7 +20,16 @@ const s3Scheme = "s3://"
 // Objects up to singlePutLimit are written in one request, and larger ones in parts of this size.
 const singlePutLimit = 64 << 20
 
-type s3 struct{ core *minio.Core }
+type s3 struct {
+	host      string
+	options   minio.Options // with the region of the settings
+	dualStack bool
+	partSize  uint64
+
+	mu      sync.Mutex
+	regions map[string]string      // of the buckets that are elsewhere
+	clients map[string]*minio.Core // by region
+}
 
 func split(location string) (bucket, key string) {
 	bucket, key, _ = strings.Cut(strings.TrimPrefix(location, s3Scheme), "/")
@@ -27,7 +37,7 @@ func split(location string) (bucket, key string) {
 }
 
 // list takes root for a folder if there is one, or else for an object, or else for the start of names.
-func (s *s3) list(ctx context.Context, root string, _ bool) iter.Seq2[Object, error] {
+func (s *s3) list(ctx context.Context, root string) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
 		prefixes := []string{root}
 		if !strings.HasSuffix(root, "/") {
@@ -50,51 +60,77 @@ func (s *s3) list(ctx context.Context, root string, _ bool) iter.Seq2[Object, er
 func (s *s3) listPrefix(ctx context.Context, prefix string) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
 		bucket, key := split(prefix)
-		for info := range s.core.ListObjectsIter(ctx, bucket, minio.ListObjectsOptions{Prefix: key, Recursive: true}) {
-			if info.Size == 0 && strings.HasSuffix(info.Key, "/") {
-				continue // a folder's marker
+		var last string // a listing that is sent to another region goes on after it
+		err := s.ask(ctx, bucket, func(core *minio.Core) error {
+			for info := range core.ListObjectsIter(ctx, bucket, minio.ListObjectsOptions{Prefix: key, Recursive: true, StartAfter: last}) {
+				if info.Err != nil {
+					return info.Err
+				}
+				last = info.Key
+				if info.Size == 0 && strings.HasSuffix(info.Key, "/") {
+					continue // a folder's marker
+				}
+				if !yield(Object{Location: s3Scheme + bucket + "/" + info.Key, Size: info.Size, Version: strings.Trim(info.ETag, `"`)}, nil) {
+					return nil
+				}
 			}
-			object := Object{Location: s3Scheme + bucket + "/" + info.Key, Size: info.Size, Version: strings.Trim(info.ETag, `"`)}
-			if !yield(object, s.explain(info.Err)) || info.Err != nil {
-				return
-			}
-		}
-		if err := ctx.Err(); err != nil { // which ends the library's listing as if it were complete
+			return ctx.Err() // which ends the library's listing as if it were complete
+		})
+		if err != nil {
 			yield(Object{}, s.explain(err))
 		}
 	}
 }
 
-func (s *s3) open(ctx context.Context, location string) (io.ReadCloser, error) {
-	bucket, key := split(location)
-	body, _, _, err := s.core.GetObject(ctx, bucket, key, minio.GetObjectOptions{})
-	return body, s.explain(err)
+func (s *s3) open(ctx context.Context, object Object) (io.ReadCloser, error) {
+	body, _, err := s.get(ctx, object, minio.GetObjectOptions{})
+	return body, err
 }
 
 func (s *s3) openRange(ctx context.Context, object Object, from, to int64) (io.ReadCloser, error) {
 	var options minio.GetObjectOptions
-	err := options.SetRange(from, to-1)
-	if err == nil && object.Version != "" {
-		err = options.SetMatchETag(object.Version)
-	}
-	if err != nil {
+	if err := options.SetRange(from, to-1); err != nil {
 		return nil, err
 	}
-	bucket, key := split(object.Location)
-	body, info, _, err := s.core.GetObject(ctx, bucket, key, options)
-	if err == nil && info.Size != to-from {
-		return nil, errors.Join(fmt.Errorf("%d bytes came for a range of %d", info.Size, to-from), body.Close())
+	body, size, err := s.get(ctx, object, options)
+	if err == nil && size != to-from {
+		return nil, errors.Join(fmt.Errorf("%d bytes came for a range of %d", size, to-from), body.Close())
 	}
-	return body, s.explain(err)
+	return body, err
+}
+
+func (s *s3) get(ctx context.Context, object Object, options minio.GetObjectOptions) (body io.ReadCloser, size int64, err error) {
+	if object.Version != "" {
+		if err := options.SetMatchETag(object.Version); err != nil {
+			return nil, 0, err
+		}
+	}
+	bucket, key := split(object.Location)
+	var info minio.ObjectInfo
+	err = s.ask(ctx, bucket, func(core *minio.Core) (err error) {
+		body, info, _, err = core.GetObject(ctx, bucket, key, options)
+		return err
+	})
+	if err != nil {
+		return nil, 0, s.explain(err)
+	}
+	if object.Version != "" && info.ETag != "" && info.ETag != object.Version { // not every service heeds the condition
+		return nil, 0, errors.Join(ErrChanged, body.Close())
+	}
+	return body, info.Size, nil
 }
 
 func (s *s3) put(ctx context.Context, location string, content *io.SectionReader, replace bool) error {
-	options := minio.PutObjectOptions{PartSize: singlePutLimit}
+	// A bucket with Object Lock takes nothing without a checksum.
+	options := minio.PutObjectOptions{PartSize: s.partSize, SendContentMd5: true}
 	if !replace {
 		options.SetMatchETagExcept("*")
 	}
 	bucket, key := split(location)
-	_, err := s.core.Client.PutObject(ctx, bucket, key, content, content.Size(), options)
+	err := s.ask(ctx, bucket, func(core *minio.Core) error {
+		_, err := core.Client.PutObject(ctx, bucket, key, io.NewSectionReader(content, 0, content.Size()), content.Size(), options)
+		return err
+	})
 	if !replace && minio.ToErrorResponse(err).StatusCode == http.StatusPreconditionFailed {
 		return fs.ErrExist
 	}
@@ -110,7 +146,11 @@ type refusal struct {
 func (r refusal) Unwrap() error { return r.like }
 
 func (r refusal) Error() string {
-	return fmt.Sprintf("%s (%s)", strings.TrimSuffix(r.answer.Error(), "."), r.answer.Code)
+	text := fmt.Sprintf("%s (%s)", strings.TrimSuffix(r.answer.Error(), "."), r.answer.Code)
+	if isMisdirected(r.answer) && r.answer.Region != "" {
+		text += "; the bucket is in " + r.answer.Region
+	}
+	return text
 }
 
 func (s *s3) explain(err error) error {
@@ -121,7 +161,7 @@ func (s *s3) explain(err error) error {
 		case http.StatusForbidden:
 			return refusal{answer, fs.ErrPermission}
 		case http.StatusPreconditionFailed:
-			return errChanged
+			return ErrChanged
 		}
 		return refusal{answer: answer}
 	}
@@ -130,7 +170,7 @@ func (s *s3) explain(err error) error {
 		err = fault.Err
 	}
 	if isNetwork || errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("cannot reach S3 at %s: %w", s.core.EndpointURL().Host, err)
+		return fmt.Errorf("cannot reach S3 at %s: %w", s.host, err)
 	}
 	return err
 }

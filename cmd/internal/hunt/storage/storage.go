@@ -16,6 +16,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/pinspot/pinspot/internal/input"
 )
 
 // Options say how to reach S3, beyond AWS's environment variables and files.
@@ -26,7 +28,10 @@ type Options struct {
 
 // Storage is safe for concurrent use. It looks at the settings for S3 only once it needs them.
 type Storage struct {
-	s3 func() (*s3, error)
+	options Options
+
+	mu sync.Mutex
+	s3 *s3
 }
 
 // Object is an entry of a listing.
@@ -34,6 +39,8 @@ type Object struct {
 	Location string
 	Size     int64
 	Version  string // changes when the object is replaced
+	Inode    uint64 // of a file, as this host sees it
+	Changed  int64  // a file's ctime, in nanoseconds
 	Err      error  // why this entry, or all beneath it, cannot be listed
 
 	PassedOver error // why it is not to be read, as for an input.Omission
@@ -41,31 +48,31 @@ type Object struct {
 
 // A medium is a file system or S3. Its methods are described at those of Storage.
 type medium interface {
-	list(ctx context.Context, root string, followLinks bool) iter.Seq2[Object, error]
-	open(ctx context.Context, location string) (io.ReadCloser, error)
+	list(ctx context.Context, root string) iter.Seq2[Object, error]
+	open(ctx context.Context, object Object) (io.ReadCloser, error)
 	openRange(ctx context.Context, object Object, from, to int64) (io.ReadCloser, error)
 	put(ctx context.Context, location string, content *io.SectionReader, replace bool) error
 }
 
 var (
-	errChanged = errors.New("changed during the hunt")
-	errEmpty   = errors.New("no files are there")
+	// ErrChanged is the error of an object that is not as it was listed.
+	ErrChanged = errors.New("changed during the hunt")
+	// ErrEmpty is the error of Check for a root that can be listed.
+	ErrEmpty = errors.New("no files are there")
 )
 
 // checkTimeout is how long Check waits for a server that says nothing.
 const checkTimeout = 8 * time.Second
 
 // New touches no storage.
-func New(options Options) *Storage {
-	return &Storage{s3: sync.OnceValues(func() (*s3, error) { return newS3(options) })}
-}
+func New(options Options) *Storage { return &Storage{options: options} }
 
 // IsS3 reports whether a location is in S3.
 func IsS3(location string) bool { return strings.HasPrefix(location, s3Scheme) }
 
 // IsLasting reports whether an error lies with the object, and not with the way to it.
 func IsLasting(err error) bool {
-	for _, lasting := range []error{fs.ErrNotExist, fs.ErrPermission, errChanged, syscall.EISDIR, syscall.ENOTDIR, syscall.ELOOP, syscall.ENAMETOOLONG} {
+	for _, lasting := range []error{fs.ErrNotExist, fs.ErrPermission, ErrChanged, syscall.EISDIR, syscall.ENOTDIR, syscall.ELOOP, syscall.ENAMETOOLONG} {
 		if errors.Is(err, lasting) {
 			return true
 		}
@@ -74,20 +81,29 @@ func IsLasting(err error) bool {
 }
 
 func (s *Storage) mediumOf(location string) (medium, error) {
-	if IsS3(location) {
-		return s.s3()
+	if !IsS3(location) {
+		return fileSystem{}, nil
 	}
-	return fileSystem{}, nil
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.s3 == nil { // a failure is not kept, so a worker outlasts a spell without credentials
+		connected, err := newS3(s.options)
+		if err != nil {
+			return nil, errors.New(err.Error()) // a file of settings that is missing is no missing object
+		}
+		s.s3 = connected
+	}
+	return s.s3, nil
 }
 
 // List yields root if it is an object, or else the objects beneath it, in an order that depends on
-// their names alone. An error ends the listing.
-func (s *Storage) List(ctx context.Context, root string, followLinks bool) iter.Seq2[Object, error] {
+// their names alone. It follows no link beneath root. An error ends the listing.
+func (s *Storage) List(ctx context.Context, root string) iter.Seq2[Object, error] {
 	m, err := s.mediumOf(root)
 	if err != nil {
 		return func(yield func(Object, error) bool) { yield(Object{}, err) }
 	}
-	return m.list(ctx, root, followLinks)
+	return m.list(ctx, root)
 }
 
 // Check tells whether root can be listed and holds anything. A share that is not mounted looks like
@@ -95,28 +111,27 @@ func (s *Storage) List(ctx context.Context, root string, followLinks bool) iter.
 func (s *Storage) Check(ctx context.Context, root string) error {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	for object, err := range s.List(ctx, root, true) {
+	for object, err := range s.List(ctx, root) {
 		if err != nil {
 			return fmt.Errorf("%s: %w", root, err)
 		}
-		if object.PassedOver == nil {
+		if object.PassedOver == nil || errors.Is(object.PassedOver, input.ErrLink) {
 			return nil
 		}
 	}
-	return fmt.Errorf("%s: %w", root, errEmpty)
+	return fmt.Errorf("%s: %w", root, ErrEmpty)
 }
 
-// Open reads a whole object.
-func (s *Storage) Open(ctx context.Context, location string) (io.ReadCloser, error) {
-	m, err := s.mediumOf(location)
+// Open reads a whole object. On S3 it fails if the object has a Version, and is no longer that version.
+func (s *Storage) Open(ctx context.Context, object Object) (io.ReadCloser, error) {
+	m, err := s.mediumOf(object.Location)
 	if err != nil {
 		return nil, err
 	}
-	return m.open(ctx, location)
+	return m.open(ctx, object)
 }
 
-// OpenRange reads the bytes of an object from one offset up to another. It fails if the object has
-// a Version, and is no longer that version.
+// OpenRange is Open for the bytes from one offset up to another.
 func (s *Storage) OpenRange(ctx context.Context, object Object, from, to int64) (io.ReadCloser, error) {
 	m, err := s.mediumOf(object.Location)
 	if err != nil {
@@ -143,21 +158,18 @@ const PreloadLimit = 1 << 20
 
 // Preload reads a small object now, for a caller who will want it soon. A larger one is left to the
 // Opener, so nothing is held open meanwhile.
-func (s *Storage) Preload(ctx context.Context, location string, likelySize int64) Opener {
-	open := func() (io.ReadCloser, error) { return s.Open(ctx, location) }
-	if likelySize > PreloadLimit {
-		return open
-	}
+func (s *Storage) Preload(ctx context.Context, location string) Opener {
+	open := func() (io.ReadCloser, error) { return s.Open(ctx, Object{Location: location}) }
 	r, err := open()
 	if err != nil {
 		return func() (io.ReadCloser, error) { return nil, err }
 	}
 	defer r.Close() //nolint:errcheck // only read
-	content := bytes.NewBuffer(make([]byte, 0, likelySize+bytes.MinRead))
-	if size, err := content.ReadFrom(io.LimitReader(r, PreloadLimit+1)); err != nil || size > PreloadLimit {
+	content, err := io.ReadAll(io.LimitReader(r, PreloadLimit+1))
+	if err != nil || len(content) > PreloadLimit {
 		return open
 	}
-	return func() (io.ReadCloser, error) { return io.NopCloser(content), nil }
+	return func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil }
 }
 
 // Put writes an object atomically and durably: readers find all of it, or what was there before.
