@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/pinspot/pinspot/cmd/internal/scan"
 	"github.com/pinspot/pinspot/cmd/internal/scan/patternset"
@@ -18,7 +19,7 @@ const (
 	address = 1 // 10.1.1.1
 )
 
-func indicators(t *testing.T) *patternset.Set {
+func indicators(t testing.TB) *patternset.Set {
 	name := filepath.Join(t.TempDir(), "feed.csv")
 	if err := os.WriteFile(name, []byte("indicator,label\nbad.example,APT\u202eX\n10.1.1.1,\nlonger.than.any.hit.example,\n"), 0o600); err != nil {
 		t.Fatal(err)
@@ -221,4 +222,24 @@ func TestAMarkIsDroppedThoughItComesByteByByte(t *testing.T) {
 	if got, _ := text.show(t, Format{Column: true, ByteOffset: true}, indicators(t)); got != "1:0:10.1.1.1\n" {
 		t.Errorf("got %q", got)
 	}
+}
+
+func FuzzHitsInAnyFormPrintSafelyWhateverTheWindows(f *testing.F) {
+	f.Add("\xff\xfea\x00", "1\x00\n\x00.\x00", "\x1b\x00\r\x00\n", uint8(ioc.UTF16LE), uint8(ioc.UTF16BE))
+	f.Add("\x00", "\x00\n\x00", "\xd8", uint8(ioc.UTF16BE), uint8(ioc.Base64))
+	set := indicators(f)
+	f.Fuzz(func(t *testing.T, before, hit, after string, firstForm, secondForm uint8) {
+		hasLineFeedOfItsOwn := strings.Contains(hit, "\n") && (firstForm == 0 || secondForm == 0)
+		if hit == "" || len(hit) > set.MaxLen() || hasLineFeedOfItsOwn {
+			return
+		}
+		text := sample{text: "-" + before}.hit(hit, scan.Hit{Form: ioc.Form(firstForm)}).then(after).
+			hit(hit, scan.Hit{Form: ioc.Form(secondForm)}).then(before)
+		for _, format := range []Format{{Mode: JSON, MaxCount: 1}, {Terminal: true, After: 1}, {Terminal: true, OnlyMatching: true}} {
+			output, _ := text.show(t, format, set)
+			if output == "" || strings.ContainsFunc(output, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }) {
+				t.Errorf("%+v: %q", format, output)
+			}
+		}
+	})
 }
