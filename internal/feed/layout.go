@@ -2,35 +2,25 @@ package feed
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/pinspot/pinspot/internal/ioc"
 )
 
-// sampleRows is how many rows, comments aside, decide the layout.
-const sampleRows = 50
+// A bar parts columns only under a header, since commands and composite values have it too.
+var separators = []rune{'\t', ',', ';', '|'}
 
-var separators = []rune{'\t', ',', ';'}
+const errNoColumn notFeed = "a table in which no column holds indicators (--ioc-column chooses one)"
 
-var (
-	errNotText    = errors.New("not a text file: save it as CSV or as text, in UTF-8")
-	errStructured = errors.New("JSON and XML are not read: export the indicators as CSV, or one a line")
-)
-
-// layout says where the indicators of a list are.
+// layout says where the indicators of a list or a table are.
 type layout struct {
 	separator   rune // 0 for one indicator a line
 	start       int  // offset of the first row of data
 	linesBefore int
 	header      []string
 	values      []int
-	label       int // -1 for none
-
-	unknownHeader bool // it was taken for one only because it holds no indicator
+	label       int   // -1 for none
+	typedOnly   []int // those of values that are named for a kind, and open with other things
 }
 
 // row is one of the opening lines of a list.
@@ -40,33 +30,47 @@ type row struct {
 	commented bool // feeds often put their header in a comment
 }
 
-func findLayout(text []byte, options Options) (layout, error) {
+func (p *parser) readByLayout(text []byte) error {
+	l, err := p.findLayout(text)
+	if err != nil {
+		return fmt.Errorf("line %d: %w", p.line, err)
+	}
+	p.expect(text)
+	p.line = l.linesBefore
+	if l.separator == 0 {
+		return p.readPlainList(text[l.start:])
+	}
+	return p.readTable(text[l.start:], l)
+}
+
+// findLayout leaves p.line at the row that decided.
+func (p *parser) findLayout(text []byte) (layout, error) {
 	rows := openingRows(text)
 	data := slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.commented })
 	if len(data) == 0 {
 		return layout{start: len(text)}, nil
 	}
-	if isStructured(data[0].text) {
-		return layout{}, errStructured
-	}
 	separator := commonSeparator(data)
-	if header, found := findHeader(rows, separator, options); found {
-		return layoutBelowHeader(header, separator, options)
+	header := findHeader(rows, separator, p.options)
+	if header < 0 {
+		return p.layoutWithoutHeader(data, separator)
 	}
-	return layoutWithoutHeader(data, separator, options)
+	return p.layoutBelowHeader(rows[header], rows[header+1:], separator)
 }
 
 func openingRows(text []byte) (rows []row) {
+	const maxRows, longestRow = 100 * sampleRows, 64 << 10
 	number, end, data := 0, 0, 0
 	for line := range bytes.Lines(text) {
 		number, end = number+1, end+len(line)
-		r := row{text: bytes.TrimRight(line, "\r\n"), line: number, end: end}
-		if len(bytes.Trim(r.text, " \t,;\"")) == 0 {
+		r := row{text: bytes.TrimRight(line[:min(len(line), longestRow)], "\r\n"), line: number, end: end}
+		content := bytes.TrimSpace(r.text)
+		if len(bytes.Trim(content, " \t,;\"")) == 0 || isRuler(content) {
 			continue
 		}
-		if content := bytes.TrimSpace(r.text); isComment(content) && content[0] != ';' || bytes.HasPrefix(content, []byte("; ")) {
+		if isComment(content) && content[0] != ';' || hasPrefix(content, "; ") {
 			r.text, r.commented = bytes.TrimLeft(content, "#;/ "), true
-			if data > 0 && rows[len(rows)-1].commented || len(rows) > 100*sampleRows {
+			if data > 0 && rows[len(rows)-1].commented || len(rows) > maxRows {
 				continue
 			}
 		} else if data++; data > sampleRows {
@@ -77,20 +81,12 @@ func openingRows(text []byte) (rows []row) {
 	return rows
 }
 
-func isStructured(firstLine []byte) bool {
-	line := strings.TrimSpace(string(firstLine))
-	return line == "{" || line == "[" || slices.ContainsFunc([]string{`{"`, `[{`, `["`, "<?xml"},
-		func(opening string) bool { return strings.HasPrefix(line, opening) })
-}
-
 func (r row) cells(separator rune) []string {
 	if separator == 0 {
 		return []string{string(listEntry(r.text))}
 	}
 	return splitLine(r.text, separator)
 }
-
-func isIndicator(cell string) bool { return ioc.KindOf(cell) != ioc.Other }
 
 // commonSeparator returns the separator that splits the most rows, or 0 if none splits half of
 // them. A header decides by itself, since rows may leave out their last cells.
@@ -103,11 +99,12 @@ func commonSeparator(data []row) (best rune) {
 			if len(cells) < 2 {
 				continue
 			}
-			if split++; i == 0 && isHeader(cells, Options{}) {
+			split++
+			if i == 0 && isHeader(cells, Options{}) {
 				return separator
 			}
 		}
-		if split > most && (2*split > len(data) || hasHeader(data, separator)) {
+		if split > most && (separator != '|' && 2*split > len(data) || hasHeader(data, separator)) {
 			best, most = separator, split
 		}
 	}
@@ -121,10 +118,11 @@ func hasHeader(data []row, separator rune) bool {
 	})
 }
 
-// findHeader looks above the first indicator. A title or a comment may use a header's words too,
-// so a row that names several columns beats one that names one, and that beats a comment.
-func findHeader(rows []row, separator rune, options Options) (header row, found bool) {
-	best := 0
+// findHeader returns the best header above the first indicator, or -1. Titles, comments and the upper
+// row of two use a header's words too, so what its columns hold counts first, and then its shape.
+func findHeader(rows []row, separator rune, options Options) (header int) {
+	header = -1
+	var best, offered []int
 	for i, r := range rows {
 		cells := r.cells(separator)
 		if !r.commented && slices.ContainsFunc(cells, isIndicator) {
@@ -133,21 +131,48 @@ func findHeader(rows []row, separator rune, options Options) (header row, found 
 		if !isHeader(cells, options) {
 			continue
 		}
-		rank, width := 0, widthOfData(rows[i+1:], separator)
-		switch {
-		case r.commented && separator != 0 && len(cells) == width:
-			rank = 1
-		case r.commented || len(cells) == 1 && width > 1:
-		case isBlank(cells[1:]):
-			rank = 2
-		default:
-			rank = 3
+		shape := headerShape(r, cells, widthOfData(rows[i+1:], separator))
+		if shape == notHeader || separator == 0 && r.commented {
+			continue
 		}
-		if rank > best {
-			header, best = r, rank
+		columns := namedValueColumns(cells, options)
+		holdsIndicators := 0
+		if gridOf(rows[i+1:], separator).bestContent(columns) == indicators {
+			holdsIndicators = 1
+		}
+		rank := []int{holdsIndicators, shape}
+		order := slices.Compare(rank, best)
+		if order > 0 || order == 0 && isSubheader(cells, offered) {
+			header, best, offered = i, rank, columns
 		}
 	}
-	return header, best > 0
+	return header
+}
+
+// The shapes of a header, from worst to best.
+const (
+	notHeader = iota
+	inComment
+	oneName
+	severalNames
+)
+
+func headerShape(r row, cells []string, width int) int {
+	switch {
+	case r.commented && len(cells) == width:
+		return inComment
+	case r.commented || len(cells) == 1 && width > 1:
+		return notHeader
+	case isBlank(cells[1:]):
+		return oneName
+	}
+	return severalNames
+}
+
+// isSubheader tells the lower row of a header from a row of data such as "url,/gate.php".
+func isSubheader(cells []string, offeredAbove []int) bool {
+	isNamed := func(column int) bool { return isValueHeader(cellAt(cells, column)) }
+	return len(columnsNamed(cells, generalHeaders)) > 0 || slices.ContainsFunc(offeredAbove, isNamed)
 }
 
 func widthOfData(rows []row, separator rune) int {
@@ -159,82 +184,142 @@ func widthOfData(rows []row, separator rune) int {
 	return 0
 }
 
-func layoutBelowHeader(r row, separator rune, options Options) (layout, error) {
-	header := r.cells(separator)
-	l := layout{separator: separator, start: r.end, linesBefore: r.line, header: header}
-	var err error
-	if l.values, err = valueColumns(header, options.ValueColumn); err == nil {
-		l.label, err = labelColumn(header, options.LabelColumn, l.values)
+func (p *parser) layoutBelowHeader(r row, below []row, separator rune) (l layout, err error) {
+	p.line = r.line
+	l = layout{separator: separator, start: r.end, linesBefore: r.line, header: r.cells(separator)}
+	cells := gridOf(below, separator)
+	if separator != 0 && hasLowerHeader(l.header, cells) {
+		lower := below[slices.IndexFunc(below, func(r row) bool { return !r.commented })]
+		l.start, l.linesBefore, cells = lower.end, lower.line, cells[1:]
+		p.noteHeaderGuesses([]row{lower})
+		p.line = r.line
+	}
+	switch {
+	case p.options.ValueColumn != "":
+		l.values = make([]int, 1)
+		l.values[0], err = namedColumn(l.header, p.options.ValueColumn)
+	case separator == 0:
+		l.values = []int{0}
+	default:
+		l.values, err = cells.valueColumns(l.header)
 	}
 	if err != nil {
-		return l, fmt.Errorf("line %d: %w", r.line, err)
+		return l, err
 	}
-	return l, nil
+	l.label, err = labelColumn(l.header, p.options.LabelColumn, l.values)
+	if p.options.ValueColumn == "" && separator != 0 {
+		l.typedOnly = unfitColumns(cells, l)
+		p.noteUnreadColumns(cells, l)
+	}
+	return l, err
+}
+
+// hasLowerHeader recognises a second row of names that are not known, above rows of indicators.
+func hasLowerHeader(header []string, cells grid) bool {
+	if len(cells) < 2 || slices.ContainsFunc(cells[0], isIndicator) || !slices.ContainsFunc(cells[1], isIndicator) {
+		return false
+	}
+	isName := func(cell string) bool { return !strings.ContainsAny(cell, `0123456789\/`) }
+	if slices.ContainsFunc(cells[0], func(cell string) bool { return !isName(cell) }) {
+		return false
+	}
+	isOverNumbers := false
+	for column, cell := range cells[0] {
+		isOverNumbers = isOverNumbers || !isPlaceholder(cell) && cells[1:].mostly(column, isNumber)
+	}
+	isFuller := countFilled(cells[0]) > countFilled(header)
+	return isOverNumbers || isFuller || len(columnsNamed(cells[0], typeHeaders)) > 0
+}
+
+// unfitColumns returns the value columns that hold other things beside one that holds indicators,
+// as "host" does with the names of the victims' machines.
+func unfitColumns(cells grid, l layout) []int {
+	if cells.bestContent(l.values) != indicators {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(l.values), func(column int) bool {
+		paths, filled := cells.count(column, func(cell string) bool { return strings.HasPrefix(cell, "/") })
+		return filled == 0 || paths > 0 || cells.content(column) == indicators
+	})
+}
+
+func (p *parser) noteUnreadColumns(cells grid, l layout) {
+	for _, column := range namedValueColumns(l.header, Options{}) {
+		if !slices.Contains(l.values, column) || slices.Contains(l.typedOnly, column) {
+			p.noteText(isUnfitColumn, l.header[column])
+		}
+	}
+	isSettled := generalHeaders[normalName(cellAt(l.header, l.values[0]))] && cells.content(l.values[0]) == indicators
+	for _, column := range cells.rivals(l.header) {
+		if !isSettled && !slices.Contains(l.values, column) {
+			p.noteText(isUnreadColumn, cellAt(l.header, column))
+		}
+	}
 }
 
 // layoutWithoutHeader goes by content: one column has to hold indicators, and no other.
-func layoutWithoutHeader(data []row, separator rune, options Options) (layout, error) {
-	l := layout{separator: separator, label: -1}
-	first := data[0].cells(separator)
-	columns, even := indicatorColumns(data, separator)
+func (p *parser) layoutWithoutHeader(data []row, separator rune) (l layout, err error) {
+	l = layout{separator: separator, label: -1}
+	cells := gridOf(data, separator)
+	top := 0
+	if separator != 0 {
+		top = countTitles(cells)
+	}
+	first := cells[top]
+	p.line = data[top].line
+	columns := cells[top:].indicatorColumns()
+	opensWithHeader := separator != 0 && len(columns) > 0 && !slices.ContainsFunc(first, isIndicator)
+	if rivals := cells[top:].rivals(first); opensWithHeader && len(rivals) == 1 {
+		columns = rivals
+	}
 	switch {
-	case options.ValueColumn != "":
-		column, err := namedColumn(first, options.ValueColumn)
-		if err != nil {
-			return l, fmt.Errorf("line %d: %w", data[0].line, err)
-		}
-		l.values = []int{column}
-	case separator == 0 || len(columns) == 0 && (!even || len(data) == 1):
+	case p.options.ValueColumn != "":
+		l.values = make([]int, 1)
+		l.values[0], err = namedColumn(first, p.options.ValueColumn)
+	case separator == 0 || len(columns) == 0 && (!cells.isEven() || len(data) == 1):
 		l.separator = 0
 	case len(columns) == 1:
 		l.values = columns
+	case len(columns) == 0 && p.isStray:
+		err = errNoColumn
 	default:
-		return l, fmt.Errorf("line %d: cannot tell which of the columns %.40q holds the indicators: "+
-			"give its name or number with --ioc-column", data[0].line, first)
+		err = fmt.Errorf("cannot tell which of the columns %.40q holds the indicators: "+
+			"give its name or number with --ioc-column", first)
 	}
-	if l.separator != 0 && len(columns) > 0 && !slices.ContainsFunc(first, isIndicator) {
-		l.start, l.linesBefore, l.header = data[0].end, data[0].line, first
-		l.unknownHeader = options.ValueColumn == ""
-	}
-	if options.LabelColumn != "" {
-		var err error
-		l.label, err = namedColumn(first, options.LabelColumn)
+	if err != nil {
 		return l, err
 	}
-	if len(first) == 2 && len(l.values) == 1 {
-		l.label = 1 - l.values[0]
+	if opensWithHeader {
+		l.header = first
+		top++
 	}
-	return l, nil
+	if l.separator != 0 && top > 0 {
+		l.start, l.linesBefore = data[top-1].end, data[top-1].line
+		p.noteHeaderGuesses(data[:top])
+	}
+	if !opensWithHeader && p.options.LabelColumn == "" {
+		first = make([]string, len(first)) // data names no column
+	}
+	l.label, err = labelColumn(first, p.options.LabelColumn, l.values)
+	return l, err
 }
 
-// indicatorColumns returns the columns in which many cells are indicators, and whether all rows
-// are equally wide.
-func indicatorColumns(data []row, separator rune) (columns []int, even bool) {
-	counts, widths := map[int]int{}, map[int]bool{}
-	for _, r := range data {
-		cells := r.cells(separator)
-		widths[len(cells)] = true
-		for column, cell := range cells {
-			if isIndicator(cell) {
-				counts[column]++
-			}
-		}
+// countTitles returns how many rows stand above the header or the data of a table with indicators.
+// A title leaves cells empty that the first row with an indicator fills.
+func countTitles(cells grid) int {
+	first := slices.IndexFunc(cells, func(row []string) bool { return slices.ContainsFunc(row, isIndicator) })
+	if first < 0 {
+		return 0
 	}
-	for column, count := range counts {
-		if 4*count >= len(data) {
-			columns = append(columns, column)
-		}
-	}
-	return columns, len(widths) == 1
+	return slices.IndexFunc(cells, func(row []string) bool { return countFilled(row) >= countFilled(cells[first]) })
 }
 
-// namedColumn finds a column by its header or its number.
-func namedColumn(header []string, name string) (int, error) {
-	if column := slices.IndexFunc(header, func(cell string) bool { return sameName(cell, name) }); column >= 0 {
-		return column, nil
+func (p *parser) noteHeaderGuesses(rows []row) {
+	if p.options.ValueColumn != "" && len(rows) == 1 {
+		return
 	}
-	if number, err := strconv.Atoi(name); err == nil && number >= 1 && number <= len(header) {
-		return number - 1, nil
+	for _, r := range rows {
+		p.line = r.line
+		p.note(isHeaderGuess, r.text)
 	}
-	return 0, fmt.Errorf("no column %q among %.40q", name, header)
 }

@@ -14,14 +14,22 @@ var bracketed = map[string]string{
 
 var defangedSchemes = []struct{ defanged, scheme string }{
 	{"hxxp", "http"}, {"hxtp", "http"}, {"htxp", "http"}, {"h__p", "http"}, {"h**p", "http"},
-	{"meow", "http"}, {"fxp", "ftp"},
+	{"meow", "http"}, {"fxp", "ftp"}, {"h[tt]p", "http"}, {"h[xx]p", "http"}, {"htt[p]", "http"},
+	{"[http]", "http"}, {"[https]", "https"}, {"http[s]", "https"}, {"hxxp[s]", "https"}, {"hxxp(s)", "https"},
+	{"hxxx", "http"},
 }
 
 // refang undoes the ways of making an indicator unclickable. It returns text itself if there are
 // none, and never changes it.
 func refang(text []byte) []byte {
+	if classesOf(text)&other == 0 {
+		return text
+	}
 	if bytes.ContainsAny(text, openingBrackets+`\`) {
 		text = removeBrackets(text)
+	}
+	if bytes.IndexByte(text, ':') < 0 {
+		return text
 	}
 	for _, s := range defangedSchemes {
 		n := len(s.defanged)

@@ -6,13 +6,30 @@ import (
 	"io"
 )
 
-// limits stop a mistake, such as a disk image or an endless pipe given as the list, before it takes
+// Limits stop a mistake, such as a disk image or an endless pipe given as the list, before it takes
 // all memory. They leave room for the matcher's largest sets, with comments or in spaced-out hex.
-type limits struct{ size, lines, lineSize int64 }
+type Limits struct{ size, lines, lineSize int64 }
 
-var listLimits = limits{size: 4 << 30, lines: 32 << 20, lineSize: 128 << 20}
+const maxDocumentSize = 2 << 30
 
-func (l limits) check(size, lines, lineSize int64) error {
+// The lines of a document, such as JSON or an archive, mean nothing.
+var (
+	ListLimits     = Limits{size: 4 << 30, lines: 32 << 20, lineSize: 128 << 20}
+	DocumentLimits = Limits{size: maxDocumentSize, lines: maxDocumentSize, lineSize: maxDocumentSize}
+)
+
+// ReadAll reads source, which is known to yield about expected bytes or more.
+func (l Limits) ReadAll(source io.Reader, expected int64) ([]byte, error) {
+	err := l.check(expected, 0, 0)
+	if err != nil {
+		return nil, err
+	}
+	data := bytes.NewBuffer(make([]byte, 0, max(expected, 0)+bytes.MinRead))
+	_, err = data.ReadFrom(&limitedReader{source: source, limits: l})
+	return data.Bytes(), err
+}
+
+func (l Limits) check(size, lines, lineSize int64) error {
 	switch {
 	case size > l.size:
 		return fmt.Errorf("larger than the limit of %d bytes for a list of patterns", l.size)
@@ -27,7 +44,7 @@ func (l limits) check(size, lines, lineSize int64) error {
 // limitedReader fails as soon as what it has read is past a limit.
 type limitedReader struct {
 	source                io.Reader
-	limits                limits
+	limits                Limits
 	size, lines, lineSize int64
 }
 

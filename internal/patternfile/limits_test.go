@@ -15,7 +15,7 @@ func TestLimits(t *testing.T) {
 		"a\nabcde":         "line 2 is longer than the limit of 4 bytes",
 	} {
 		source := iotest.OneByteReader(strings.NewReader(text))
-		_, err := io.ReadAll(&limitedReader{source: source, limits: limits{size: 12, lines: 3, lineSize: 4}})
+		_, err := io.ReadAll(&limitedReader{source: source, limits: Limits{size: 12, lines: 3, lineSize: 4}})
 		if (err == nil) != (want == "") || err != nil && err.Error() != want {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}

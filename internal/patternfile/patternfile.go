@@ -81,8 +81,13 @@ func ReadText(name string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	return Decode(data)
+}
+
+// Decode returns data as UTF-8 text whose lines end in LF or CRLF.
+func Decode(data []byte) ([]byte, error) {
 	text, err := textfile.Decode(data)
-	if bytes.IndexByte(text, '\n') < 0 {
+	if bytes.IndexByte(text, '\n') < 0 && bytes.IndexByte(text, '\r') >= 0 {
 		text = bytes.ReplaceAll(text, []byte{'\r'}, []byte{'\n'}) // Excel's "CSV (Macintosh)"
 	}
 	return text, err
@@ -93,15 +98,10 @@ func readAll(file *os.File) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := listLimits.check(info.Size(), 0, 0); err != nil {
-		return nil, err
-	}
 	content, err := input.Decompress(file)
 	if err != nil {
 		return nil, err
 	}
 	defer content.Close() //nolint:errcheck // only read
-	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	_, err = data.ReadFrom(&limitedReader{source: content, limits: listLimits})
-	return data.Bytes(), err
+	return ListLimits.ReadAll(content, info.Size())
 }
