@@ -56,10 +56,12 @@ browser-test:
 lint:
 	go vet -tags manuals ./...
 	go vet -C match/internal/simd/_generate .
+	go vet -C internal/ioc/sieve/_generate .
 	go vet -C browsertest .
 	$(GOLANGCI_LINT) run
 	cd browsertest && $(GOLANGCI_LINT) run
 	cd match/internal/simd/_generate && $(GOLANGCI_LINT) run
+	cd internal/ioc/sieve/_generate && $(GOLANGCI_LINT) run
 
 # The PTX needs NVRTC, which the script takes from conda-forge with micromamba.
 generate:

@@ -4,16 +4,12 @@ package ioc
 
 import (
 	"bytes"
-	"net/netip"
 	"unicode"
-
-	"golang.org/x/net/idna"
 )
 
 // Indicator is something to look for.
 type Indicator struct {
 	Value []byte // refanged; a domain or a hash is in lower case
-	Alias []byte // how logs spell it, if that differs: Punycode, or the canonical IPv6 form
 	Kind  Kind
 }
 
@@ -24,19 +20,10 @@ func Parse(cell []byte) Indicator {
 	if kind == Other || kind == URL || kind == Email || kind == Network {
 		value, kind = undisguise(value, kind)
 	}
-	indicator := Indicator{Value: value, Kind: kind}
-	switch kind {
-	case Domain:
+	if kind == Domain || kind == Hash {
 		lowerASCII(value)
-		indicator.Alias = punycode(value)
-	case Hash:
-		lowerASCII(value)
-	case IPv6:
-		if canonical := netip.MustParseAddr(string(value)).AppendTo(nil); !bytes.EqualFold(canonical, value) {
-			indicator.Alias = canonical
-		}
 	}
-	return indicator
+	return Indicator{Value: value, Kind: kind}
 }
 
 // trim also removes the invisible characters that come with text copied from a page or a report.
@@ -83,17 +70,6 @@ func lowerASCII(text []byte) {
 			text[i] = b | 0x20
 		}
 	}
-}
-
-func punycode(domain []byte) []byte {
-	if classesOf(domain)&nonASCII == 0 {
-		return nil
-	}
-	ascii, err := idna.Lookup.ToASCII(string(domain))
-	if err != nil {
-		return nil // then DNS cannot carry it, and the value itself is all there is to find
-	}
-	return []byte(ascii)
 }
 
 // KindOf classifies a cell, and leaves it as it is.

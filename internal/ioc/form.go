@@ -17,6 +17,7 @@ const (
 	Percent
 	DNSWire
 	DNSLog
+	Separated // hex with a sign between its bytes
 
 	Punycode
 	OtherScheme
@@ -34,7 +35,7 @@ const (
 	FileSHA256
 )
 
-var formNames = strings.Fields(`base64 utf-16le utf-16be utf-8 quoted-printable json xml percent dns-wire dns-log
+var formNames = strings.Fields(`base64 utf-16le utf-16be utf-8 quoted-printable json xml percent dns-wire dns-log separated
 	punycode other-scheme no-scheme default-port host-and-path no-port other-notation in-network padded
 	file-name file-md5 file-sha1 file-sha256`)
 

@@ -19,10 +19,16 @@ func TestCells(t *testing.T) {
 		{`bad\.example`, Domain, "bad.example"},
 		{"*.bad.example", Domain, "bad.example"},
 		{"bad.example.", Domain, "bad.example"},
-		{"bücher.example", Domain, "bücher.example xn--bcher-kva.example"},
+		{"bücher.example", Domain, "bücher.example"},
 		{"10.1.1.1[:]443", IPv4, "10.1.1.1:443"},
-		{"2001:0DB8:0::1", IPv6, "2001:0DB8:0::1 2001:db8::1"},
+		{"2001:0DB8:0::1", IPv6, "2001:0DB8:0::1"},
 		{"[2001:db8::1]", IPv6, "2001:db8::1"},
+		{"[2001:db8::1]:443", IPv6, "[2001:db8::1]:443"},
+		{"10.1.1.1/32", IPv4, "10.1.1.1"},
+		{"10.1[.]0.0/16", Network, "10.1.0.0/16"},
+		{"10.1.1.1 - 10.1.1.9", Network, "10.1.1.1 - 10.1.1.9"},
+		{"10.1.1.1/404", URL, "10.1.1.1/404"},
+		{"2001-2009", Other, "2001-2009"},
 		{strings.ToUpper(md5), Hash, md5},
 		{"hXXps[://]bad[.]example/Path(1)", URL, "https://bad.example/Path(1)"},
 		{"http://bad.example/32", URL, "http://bad.example/32"},
@@ -34,33 +40,43 @@ func TestCells(t *testing.T) {
 		{"deadbeef", Other, "deadbeef"},
 	} {
 		got := Parse([]byte(c.cell))
-		if value := strings.TrimSpace(fmt.Sprintf("%s %s", got.Value, got.Alias)); got.Kind != c.kind || value != c.value {
-			t.Errorf("%q gives kind %d, %q", c.cell, got.Kind, value)
+		if got.Kind != c.kind || string(got.Value) != c.value {
+			t.Errorf("%q gives kind %d, %q", c.cell, got.Kind, got.Value)
 		}
 	}
 }
 
-func TestBoundaries(t *testing.T) {
-	for _, c := range []struct{ value, hits, misses string }{
-		{"bad.example", "§ cdn.§ §. §.\" //§:80 @§/ %2F§", "not§ my-§ §.org §s §-x %41§"},
-		{"10.1.1.1", "§ §:80 §. =§/24 §.nip.io ::ffff:§ %20§", "§2 1§ 1.§ §.5"},
-		{"2001:db8::1", "§ [§]:80 src:§ IPv6:§ \":§ §: §.", "§0 §a §:2 1§ fe80:§ ::§ §.2"},
-		{md5, "§ 0x§ §.exe md5=§", "§0 a§"},
-		{"http://bad.example/a", "§ §?q §/b x§", "§b §.php"},
-		{"http://bad.example/", "§ §index", ""},
-		{"bad.example/a", "//§ www.§", "not§"},
-		{"10.1.1.1/a", "//§", "1§ 1.§"},
-		{"eve@bad.example", "<§> §.", "st§ adam.§ §.org"},
-		{"mutex", "a§b", ""},
+func TestBounds(t *testing.T) {
+	for network, want := range map[string]string{
+		"10.1.2.3/12":             "10.0.0.0 10.15.255.255",
+		"0.0.0.0/0":               "0.0.0.0 255.255.255.255",
+		"10.1.0.0/255.255.0.0":    "10.1.0.0 10.1.255.255",
+		"10.1.1.250-10.1.2.3":     "10.1.1.250 10.1.2.3",
+		"10.1.1.1-20":             "10.1.1.1 10.1.1.20",
+		"010.001.001.000/24":      "10.1.1.0 10.1.1.255",
+		"2001:db8::/33":           "2001:db8:: 2001:db8:7fff:ffff:ffff:ffff:ffff:ffff",
+		"2001:db8::1-2001:db8::f": "2001:db8::1 2001:db8::f",
+		"10.1.1.9-10.1.1.1":       "",
+		"10.1.1.1-::1":            "",
+		"10.1.0.0/33":             "",
+		"10.1.0.0/255.0.255.0":    "",
 	} {
-		for contexts, want := range map[string]bool{c.hits: true, c.misses: false} {
-			for context := range strings.FieldsSeq(contexts) {
-				before, after, _ := strings.Cut(context, "§")
-				text := before + c.value + after
-				if KindOf(c.value).StandsAlone([]byte(text), len(before), len(before+c.value)) != want {
-					t.Errorf("%s in %s: want %v", c.value, text, want)
-				}
-			}
+		first, last, ok := Bounds([]byte(network))
+		if ok != (want != "") || ok && fmt.Sprint(first, last) != want {
+			t.Errorf("%s gives %v to %v, %v", network, first, last, ok)
 		}
 	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add("hxxp://a[.]b:80/c")
+	f.Add("::1/127")
+	f.Fuzz(func(t *testing.T, cell string) {
+		indicator := Parse([]byte(cell))
+		var judge Judge
+		judge.Reset(indicator.Value)
+		if judge.Verdict(indicator.Kind, 0, len(indicator.Value)) != Alone {
+			t.Fatalf("%q does not match itself", indicator.Value)
+		}
+	})
 }

@@ -13,7 +13,7 @@ const (
 	Other Kind = iota // matches as it is, anywhere
 	Domain
 	IPv4 // with or without a port
-	IPv6
+	IPv6 // likewise
 	Hash
 	URL // with or without a scheme
 	Email
@@ -21,7 +21,7 @@ const (
 )
 
 // IgnoresCase reports whether letter case means nothing in this kind. A URL's path is the
-// exception: see PathStart.
+// exception.
 func (k Kind) IgnoresCase() bool { return k != Other }
 
 // Classes of bytes.
@@ -59,6 +59,9 @@ var classes = func() (table [256]uint8) {
 	return table
 }()
 
+// IsLabelByte reports whether a byte may be in a label of a domain.
+func IsLabelByte(b byte) bool { return classes[b]&labelByte != 0 }
+
 // classesOf returns the union of the classes of the bytes of text.
 func classesOf(text []byte) (union uint8) {
 	for _, b := range text {
@@ -89,12 +92,14 @@ func classify(value []byte) Kind {
 		return classifyHost(value, union)
 	case union&^(hexDigit|colon|dot) == 0 && isIPv6(value):
 		return IPv6
+	case bytes.HasPrefix(value, []byte("[")) && isIPv6WithPort(value):
+		return IPv6
 	case hasSpace(value):
 		return Other
 	case schemeLen(value) > 0:
 		return URL
 	}
-	authority := value[:PathStart(value)]
+	authority := value[:pathStart(value)]
 	if user, host, found := bytes.Cut(value, []byte{'@'}); found && len(user) > 0 && len(authority) == len(value) {
 		if hostKind(host) == Domain {
 			return Email
@@ -134,6 +139,11 @@ func isIPv6(value []byte) bool {
 	return err == nil
 }
 
+func isIPv6WithPort(value []byte) bool {
+	_, err := netip.ParseAddrPort(string(value))
+	return err == nil
+}
+
 // schemeLen returns the length of the "scheme://" that opens url, or 0.
 func schemeLen(url []byte) int {
 	scheme, rest, _ := bytes.Cut(url, []byte{':'})
@@ -143,8 +153,8 @@ func schemeLen(url []byte) int {
 	return 0
 }
 
-// PathStart returns where the part of a URL begins in which letter case counts.
-func PathStart(url []byte) int {
+// pathStart returns where the part of a URL begins in which letter case counts.
+func pathStart(url []byte) int {
 	for i := schemeLen(url); i < len(url); i++ {
 		if url[i] == '/' || url[i] == '?' || url[i] == '#' {
 			return i

@@ -2,6 +2,7 @@ package ioc
 
 import (
 	"bytes"
+	"math"
 	"net"
 	"net/netip"
 )
@@ -55,11 +56,8 @@ func prefixBounds(start, size []byte) (first, last netip.Addr, ok bool) {
 
 // prefixBits reads the length of a prefix, or an IPv4 mask.
 func prefixBits(size []byte) (bits int, ok bool) {
-	const maxDigits = 3
-	if consistsOf(size, digit) && len(size) <= maxDigits {
-		for _, b := range size {
-			bits = 10*bits + int(b-'0')
-		}
+	bits, ok = smallNumber(size)
+	if ok {
 		return bits, true
 	}
 	mask, _ := ParseAddress(size)
@@ -70,8 +68,32 @@ func prefixBits(size []byte) (bits int, ok bool) {
 	return bits, length > 0
 }
 
-// ParseAddress reads an IP address.
+// ParseAddress reads an IP address. Zeros that pad the numbers of IPv4 do not make them octal.
 func ParseAddress(text []byte) (netip.Addr, bool) {
-	address, err := netip.ParseAddr(string(text))
-	return address, err == nil
+	if !startsAsIPv4(text) {
+		address, err := netip.ParseAddr(string(text))
+		return address, err == nil
+	}
+	var octets [4]byte
+	for i := range octets {
+		number, rest, goesOn := bytes.Cut(text, []byte{'.'})
+		value, isNumber := smallNumber(number)
+		if !isNumber || value > math.MaxUint8 || goesOn == (i == len(octets)-1) {
+			return netip.Addr{}, false
+		}
+		octets[i] = byte(value)
+		text = rest
+	}
+	return netip.AddrFrom4(octets), true
+}
+
+func smallNumber(text []byte) (value int, ok bool) {
+	const maxDigits = 3
+	if len(text) > maxDigits || !consistsOf(text, digit) {
+		return 0, false
+	}
+	for _, b := range text {
+		value = 10*value + int(b-'0')
+	}
+	return value, true
 }

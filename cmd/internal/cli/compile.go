@@ -45,8 +45,7 @@ func checkDatabaseName(name string, sources []patternset.Source) error {
 	}
 	target, _ := os.Stat(name) // nil, and the same as no file, if it is new
 	for _, source := range sources {
-		isList := source.Kind == patternset.PatternFile || source.Kind == patternset.IndicatorFile
-		if list, _ := os.Stat(source.Value); isList && os.SameFile(list, target) {
+		if list, _ := os.Stat(source.Value); source.Kind.IsList() && os.SameFile(list, target) {
 			return fmt.Errorf("%s: the database would replace its own list", name)
 		}
 	}

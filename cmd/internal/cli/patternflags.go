@@ -40,7 +40,8 @@ func (p *PatternFlags) Register(flags *pflag.FlagSet) {
 	}
 	flags.FuncP("regexp", "e", "search for this literal `PATTERN`", source(patternset.Literal))
 	flags.FuncP("file", "f", "search for each line of `FILE` (- is standard input)", source(patternset.PatternFile))
-	flags.Func("ioc", "search for the indicators in `FILE`, a list or a CSV table", source(patternset.IndicatorFile))
+	flags.Func("ioc", "search for the indicators in `FILE`, a feed or a directory of feeds", source(patternset.IndicatorFile))
+	flags.Func("ignore-ioc", "let no indicator hit that `FILE` lists", source(patternset.AllowFile))
 	flags.Func("db", "search for the patterns that 'pinspot compile' saved in `FILE`", source(patternset.Database))
 	flags.BoolVar(&p.hex, "hex", false, "the patterns of -e and -f are in hex")
 	flags.StringVar(&p.columns.ValueColumn, "ioc-column", "", "the header or number of the `COLUMN` with the indicators")
@@ -52,7 +53,7 @@ func (p *PatternFlags) Register(flags *pflag.FlagSet) {
 
 // Load reads and compiles the patterns.
 func (p *PatternFlags) Load(warn func(error)) (*patternset.Set, error) {
-	if len(p.sources) == 0 {
+	if !slices.ContainsFunc(p.sources, func(s patternset.Source) bool { return s.Kind != patternset.AllowFile }) {
 		return nil, errors.New("no patterns: give them with -e, -f, --ioc or --db")
 	}
 	return patternset.Load(p.sources, patternset.Options{
@@ -66,7 +67,7 @@ func (p *PatternFlags) Load(warn func(error)) (*patternset.Set, error) {
 
 func (p *PatternFlags) readsStdin() bool {
 	return slices.ContainsFunc(p.sources, func(s patternset.Source) bool {
-		return s.Value == "-" && (s.Kind == patternset.PatternFile || s.Kind == patternset.IndicatorFile)
+		return s.Value == "-" && s.Kind.IsList()
 	})
 }
 

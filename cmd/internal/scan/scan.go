@@ -16,6 +16,7 @@ import (
 	"io"
 	"runtime"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/pinspot/pinspot/cmd/internal/scan/patternset"
 	"github.com/pinspot/pinspot/internal/backend"
@@ -122,7 +123,28 @@ type geometry struct {
 	before, after int
 	fixedSize     int // if not zero; otherwise a piece fills its buffer
 	maxLen        int
-	lineIsEnough  bool // nothing after a line feed bears on the matches before it
+	lineIsEnough  bool // a slow pipe is not waited on for what follows a line feed
+}
+
+func geometryOf(set *patternset.Set, options Options) geometry {
+	var before, after int
+	switch {
+	case set.HasIndicators():
+		before, after = patternset.ContextBefore, patternset.ContextAfter
+	case options.Boundary != Anywhere:
+		before, after = utf8.UTFMax, utf8.UTFMax
+	}
+	g := geometry{
+		before:       set.MaxLen() - 1 + max(before, options.Context),
+		after:        max(after, options.Context),
+		fixedSize:    options.pieceSize,
+		maxLen:       set.MaxLen(),
+		lineIsEnough: !set.MultiLine || after == 0, // Context stops at a line feed
+	}
+	if g.fixedSize == 0 {
+		g.before = (g.before + cacheLine - 1) &^ (cacheLine - 1)
+	}
+	return g
 }
 
 // bufferSize grows when a GPU takes over.
@@ -155,22 +177,13 @@ func New(set *patternset.Set, b *backend.Backend, options Options) (*Scanner, er
 		options.maxHits = defaultMaxHits
 	}
 	s := &Scanner{set: set, options: options, backend: b}
-	s.geometry = geometry{maxLen: set.MaxLen(), fixedSize: options.pieceSize, lineIsEnough: !set.MultiLine}
+	s.geometry = geometryOf(set, options)
 	if set.Matcher() != nil {
 		prepared, err := b.Prepare(set.Matcher())
 		if err != nil {
 			return nil, err
 		}
 		s.engine = prepared
-	}
-	if options.Boundary != Anywhere || set.HasBoundaries() {
-		s.after = patternset.Context
-	}
-	s.lineIsEnough = s.lineIsEnough || s.after == 0 // Context stops at a line feed
-	s.after = max(s.after, options.Context)
-	s.before = s.maxLen - 1 + s.after
-	if s.fixedSize == 0 {
-		s.before = (s.before + cacheLine - 1) &^ (cacheLine - 1)
 	}
 	return s, nil
 }

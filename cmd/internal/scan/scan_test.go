@@ -8,7 +8,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -141,7 +140,7 @@ func TestHitsEqualANaiveSearch(t *testing.T) {
 		checkEveryWay(t, drawScanner(t, set, scan.Options{Boundary: boundary, LineNumbers: true}), text,
 			naive(text, len(patterns), func(id, start, end int) bool {
 				equal := text[start:end] == patterns[id] || options.IgnoreCase && strings.EqualFold(text[start:end], patterns[id])
-				return equal && boundary.Holds([]byte(text), start, end)
+				return equal && slices.Index(patterns, patterns[id]) == id && boundary.Holds([]byte(text), start, end)
 			}))
 	})
 }
@@ -165,24 +164,6 @@ func TestFirstOfLineFindsTheLinesOfEveryHit(t *testing.T) {
 		if got, want := linesOf(first), linesOf(scan.Options{}); !slices.Equal(got, want) {
 			t.Fatalf(" got %v\nwant %v", got, want)
 		}
-	})
-}
-
-func TestIndicatorBoundariesHoldAcrossPieces(t *testing.T) {
-	indicators := []string{"a.bc", "1.1.1.1", "1::1", "a.bc/a", "a@a.bc"}
-	list := filepath.Join(t.TempDir(), "list")
-	write(t, list, strings.Join(indicators, "\n"))
-	set := must(patternset.Load([]patternset.Source{{Kind: patternset.IndicatorFile, Value: list}}, patternset.Options{}))(t)
-	rapid.Check(t, func(t *rapid.T) {
-		text := textOf(0, 40, append(indicators, ".", ":", "1", "abcd", "x", " ", "%2F", "\n")...).Draw(t, "text")
-		checkEveryWay(t, drawScanner(t, set, scan.Options{LineNumbers: true}), text,
-			naive(text, len(indicators), func(id, start, end int) bool {
-				if text[start:end] != indicators[id] {
-					return false
-				}
-				_, confirmed := set.Confirm(id, []byte(text), start, end)
-				return confirmed
-			}))
 	})
 }
 

@@ -137,7 +137,7 @@ func (s *stream) fill(buffer []byte, filled int) (int, error) {
 // to come.
 func (s *stream) undecided(data []byte) int {
 	end := data[max(0, len(data)-s.after):]
-	if s.lineIsEnough {
+	if s.live && s.lineIsEnough {
 		return len(end) - (bytes.LastIndexByte(end, '\n') + 1)
 	}
 	return len(end)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/pinspot/pinspot/cmd/internal/scan/patternset"
 	"github.com/pinspot/pinspot/match"
 )
 
@@ -11,6 +12,7 @@ import (
 type worker struct {
 	scanner *Scanner
 	pieces  [2]piece
+	finder  *patternset.Finder // nil for a set without indicators
 
 	// The search in progress.
 	run       *run
@@ -31,6 +33,9 @@ type worker struct {
 func newWorker(s *Scanner) *worker {
 	w := &worker{scanner: s}
 	w.handle, w.handleFirst = w.confirm, w.confirmFirst
+	if s.set.HasIndicators() {
+		w.finder = w.newFinder()
+	}
 	return w
 }
 
@@ -46,7 +51,11 @@ func (w *worker) search(r *run, p *piece) {
 	p.hits, p.counted, p.lineFeeds = p.hits[:0], p.from, 0
 	w.textStart = w.scanner.textStart(p)
 	w.passed = int(p.from - p.offset)
-	if w.scanner.engine != nil && p.to > p.from {
+	switch {
+	case p.to <= p.from:
+	case w.finder != nil:
+		w.searchIndicators(int(p.to - p.offset))
+	case w.scanner.engine != nil:
 		w.searchLiterals(int(p.to - p.offset))
 	}
 	w.countLines(p.hits, p.to)
@@ -98,7 +107,6 @@ func (w *worker) confirm(matches []match.Match) bool {
 			continue
 		}
 		if boundary != Anywhere && !w.isBounded(start, end) {
-			w.noteCRLF(start, end)
 			continue
 		}
 		if !w.add(Hit{Start: p.offset + int64(start), End: p.offset + int64(end), Pattern: set.ID(m.Pattern)}) {
@@ -110,18 +118,18 @@ func (w *worker) confirm(matches []match.Match) bool {
 
 // isBounded reports whether this part of the piece's data has the scan's boundary on both sides.
 func (w *worker) isBounded(start, end int) bool {
-	return w.mayStart(start) && w.scanner.options.Boundary.holdsBefore(w.piece.data[end:])
+	options, after := &w.scanner.options, w.piece.data[end:]
+	if !w.mayStart(start) {
+		return false
+	}
+	if options.Boundary == Line && options.OnCRLF != nil && bytes.HasPrefix(after, []byte("\r\n")) {
+		options.OnCRLF()
+	}
+	return options.Boundary.holdsBefore(after)
 }
 
 func (w *worker) mayStart(start int) bool {
 	return start >= w.textStart && w.scanner.options.Boundary.holdsAfter(w.piece.data[w.textStart:start])
-}
-
-func (w *worker) noteCRLF(start, end int) {
-	options := &w.scanner.options
-	if options.Boundary == Line && options.OnCRLF != nil && bytes.HasPrefix(w.piece.data[end:], []byte("\r\n")) && w.mayStart(start) {
-		options.OnCRLF()
-	}
 }
 
 // add takes a hit that ends after w.passed, and no earlier than the last one. It may move w.passed

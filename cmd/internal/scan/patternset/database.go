@@ -17,10 +17,10 @@ import (
 )
 
 // A database is a header, the tables of the set, and the matcher as it saves itself, with its own
-// version and checksum. Numbers are little-endian.
+// version and checksum, unless there are no entries. Numbers are little-endian.
 const (
 	magic   = "PINSPOT\x00"
-	version = 1
+	version = 2
 )
 
 type header struct {
@@ -39,7 +39,7 @@ func checksum(data []byte) uint32 { return crc32.Checksum(data, crc32.MakeTable(
 
 // Write writes the set as a database.
 func (s *Set) Write(w io.Writer) error {
-	if s.matcher == nil {
+	if s.Len() == 0 {
 		return ErrNoPatterns
 	}
 	tables := s.encodeTables()
@@ -47,7 +47,7 @@ func (s *Set) Write(w io.Writer) error {
 	if err := binary.Write(w, binary.LittleEndian, h); err != nil {
 		return err
 	}
-	if _, err := w.Write(tables); err != nil {
+	if _, err := w.Write(tables); err != nil || s.matcher == nil {
 		return err
 	}
 	_, err := s.matcher.WriteTo(w)
@@ -68,8 +68,8 @@ func Read(r io.Reader) (*Set, error) {
 	if _, err := binary.Decode(start[:n], binary.LittleEndian, &h); err != nil {
 		return nil, errCorrupt
 	}
-	if h.Version != version {
-		return nil, fmt.Errorf("the database has version %d, and this release reads version %d: it is newer, or corrupt", h.Version, version)
+	if h.Version == 0 || h.Version > version {
+		return nil, fmt.Errorf("the database has version %d, and this release reads up to version %d: it is newer, or corrupt", h.Version, version)
 	}
 	tables, err := io.ReadAll(io.LimitReader(r, int64(h.TablesSize)))
 	if err != nil {
@@ -78,17 +78,35 @@ func Read(r io.Reader) (*Set, error) {
 	if uint64(len(tables)) != h.TablesSize || checksum(tables) != h.Checksum {
 		return nil, errCorrupt
 	}
-	set := new(Set)
-	set.matcher, err = match.Read(r)
-	if errors.Is(err, match.ErrCorrupt) {
-		return nil, errCorrupt
-	} else if err != nil {
+	matcher, err := readMatcher(bufio.NewReader(r))
+	if err != nil {
 		return nil, err
 	}
-	if extra, _ := io.ReadFull(r, start[:1]); extra > 0 || !set.decodeTables(tables) {
+	set := &Set{matcher: matcher}
+	switch {
+	case h.Version == 1 && matcher != nil:
+		return fromVersion1(tables, matcher)
+	case h.Version == 1 || !set.decodeTables(tables):
 		return nil, errCorrupt
 	}
 	return set, nil
+}
+
+// readMatcher returns nil if r is at its end.
+func readMatcher(r *bufio.Reader) (*match.Matcher, error) {
+	_, err := r.Peek(1)
+	if errors.Is(err, io.EOF) {
+		return nil, nil
+	}
+	matcher, err := match.Read(r)
+	if err != nil && !errors.Is(err, match.ErrCorrupt) {
+		return nil, err
+	}
+	extra, _ := r.Peek(1)
+	if err != nil || len(extra) > 0 {
+		return nil, errCorrupt
+	}
+	return matcher, nil
 }
 
 // Open reads the named database.

@@ -1,38 +1,51 @@
 // Package patternset joins a matcher to what a scan must know about its patterns: their ids and
 // labels, and the conditions that an occurrence has to meet.
 //
-// The matcher holds entries. A pattern is usually one entry, and several when it has several
-// spellings: an internationalized domain, or text whose case is ignored beyond ASCII. Entries are
-// in the order of their patterns. The matcher reports too much, never too little, and Confirm
-// decides.
+// The matcher holds entries. A pattern is usually one entry, and equal patterns share theirs. It is
+// several if case is ignored beyond ASCII, a URL has only that of its host, and a network has none.
+// The matcher reports too much, never too little. Confirm decides for plain patterns, and a Finder
+// for a set with indicators.
 package patternset
 
 import (
-	"bytes"
-	"encoding/hex"
 	"iter"
-	"path/filepath"
-	"slices"
+	"sort"
 
 	"github.com/pinspot/pinspot/internal/ioc"
+	"github.com/pinspot/pinspot/internal/ioc/netset"
 	"github.com/pinspot/pinspot/match"
 )
 
-// Context is how many bytes on each side of an occurrence Confirm may look at. It never looks past
-// a line feed.
-const Context = ioc.Context
-
-// A rule says what an entry's occurrence must meet. Rules are stored in databases.
+// A rule says what a pattern is. Rules and roles are stored in databases.
 type rule uint8
 
 const (
-	kindBits  rule = 0x0f // an ioc.Kind
-	exactPath rule = 0x10 // the entry ignores case, but the path of its URL does not
-	tailOnly  rule = 0x20 // the entry is one spelling of the end of its pattern
-	rawBytes  rule = 0x40 // the pattern is bytes, not text, so only ASCII letters have case
+	kindBits    rule = 0x0f // an ioc.Kind
+	isIndicator rule = 0x10
+	ignoresCase rule = 0x20 // even where its kind does not
+	rawBytes    rule = 0x40 // it is bytes, not text, so only ASCII letters have case
+	isAllowed   rule = 0x80 // it keeps its id, and never hits
 )
 
 func (r rule) kind() ioc.Kind { return ioc.Kind(r & kindBits) }
+
+// A role says what an entry is to its pattern.
+type role uint8
+
+const (
+	itself role = iota
+	inOtherScript
+	canonicalAddress
+	addressOfPort
+	host // of the URLs of a site
+	hostInOtherScript
+	littleEndian // for text beyond ASCII, which package spelling does not decode
+	bigEndian
+
+	tailOnly role = 0x20 // added to another: the entry is one spelling of the end of that
+)
+
+func (r role) isHost() bool { return r&^tailOnly == host || r&^tailOnly == hostInOtherScript }
 
 // Traits are facts about a set as a whole.
 type Traits struct {
@@ -44,88 +57,80 @@ type Traits struct {
 // Set is a compiled set of patterns. It is safe to share.
 type Set struct {
 	Traits
-	matcher *match.Matcher // nil if the empty pattern is the only one
-	count   int
+	survey  survey
+	matcher *match.Matcher // nil if there are no entries
 
-	rules   []rule         // by entry
-	ids     []uint32       // by entry; nil if each entry is a pattern
-	whole   map[int][]byte // by entry: the pattern of a tailOnly entry
-	labelOf []uint32       // by id: an index in labels; nil if there are none
-	labels  []string
+	// By entry.
+	roles  []role
+	owners []uint32       // the first pattern with this entry, or the site of a host; nil if that is the entry's number
+	whole  map[int][]byte // what a tailOnly entry is the end of
+
+	// By id.
+	rules   []rule
+	texts   []uint32 // the entry with the pattern's bytes, or from firstExtra on an extra; nil like owners
+	next    []uint32 // the next equal pattern, or 0; nil if there are none
+	labelOf []uint32 // nil if there are no labels
+
+	extras   textList
+	labels   []string
+	feeds    []feedStart
+	sites    sites
+	networks *netset.Table // also holds each IPv6 address, which has too many notations to list
+	allowed  exceptions
+	names    fileNames
+}
+
+const firstExtra = 1 << 31
+
+// A feedStart names the file of the patterns from an id on.
+type feedStart struct {
+	id   int
+	name string
+}
+
+// A textList holds many short texts in one piece of memory.
+type textList struct {
+	bytes []byte
+	ends  []uint32
+}
+
+func (l *textList) add(text []byte) (index uint32) {
+	l.bytes = append(l.bytes, text...)
+	l.ends = append(l.ends, uint32(len(l.bytes)))
+	return uint32(len(l.ends) - 1)
+}
+
+func (l *textList) at(index uint32) []byte {
+	var start uint32
+	if index > 0 {
+		start = l.ends[index-1]
+	}
+	return l.bytes[start:l.ends[index]:l.ends[index]]
 }
 
 // Matcher returns the matcher of the entries, or nil if there are none.
 func (s *Set) Matcher() *match.Matcher { return s.matcher }
 
 // Len returns the number of patterns.
-func (s *Set) Len() int { return s.count }
+func (s *Set) Len() int { return len(s.rules) }
 
-// ID returns the number of an entry's pattern, counted from 0.
+// ID returns the number of an entry's first pattern, counted from 0, in a set without indicators.
 func (s *Set) ID(entry int) int {
-	if s.ids == nil {
+	if s.owners == nil {
 		return entry
 	}
-	return int(s.ids[entry])
+	return int(s.owners[entry])
 }
 
 // Text returns a pattern, which the caller must not change.
 func (s *Set) Text(id int) []byte {
-	entry := id
-	if s.ids != nil {
-		entry, _ = slices.BinarySearch(s.ids, uint32(id))
+	switch {
+	case s.texts == nil:
+		return s.matcher.Pattern(id).Bytes
+	case s.texts[id] >= firstExtra:
+		return s.extras.at(s.texts[id] - firstExtra)
 	}
-	return s.entryText(entry)
-}
-
-// IsIndicator reports whether a pattern came from a feed.
-func (s *Set) IsIndicator(id int) bool { return s.HasIndicators() && id < s.count }
-
-// HasIndicators reports whether any did.
-func (s *Set) HasIndicators() bool { return s.HasBoundaries() || s.labelOf != nil }
-
-// Feed returns the name of the file that lists an indicator, or "".
-func (s *Set) Feed(int) string { return "" }
-
-// Duplicates yields, in order, a hit's pattern and all later ones that are the same.
-func (s *Set) Duplicates(id int) iter.Seq[int] { return func(yield func(int) bool) { yield(id) } }
-
-// HasDigests reports whether an indicator is a hash of this many bytes.
-func (s *Set) HasDigests(size int) bool {
-	for id := range s.count {
-		if len(s.Text(id)) == 2*size && ioc.KindOf(s.Text(id)) == ioc.Hash {
-			return true
-		}
-	}
-	return false
-}
-
-// FindDigest returns the indicator that is this hash.
-func (s *Set) FindDigest(sum []byte) (id int, found bool) {
-	text := hex.AppendEncode(nil, sum)
-	for m := range s.matcher.All(text) {
-		if int(m.End-m.Start) == len(text) {
-			return s.ID(m.Pattern), true
-		}
-	}
-	return 0, false
-}
-
-// FindName returns the indicators that name the file at this path.
-func (s *Set) FindName(path string) (ids []int) {
-	name := []byte(filepath.Base(path))
-	for m := range s.matcher.All(name) {
-		if int(m.End-m.Start) == len(name) {
-			ids = append(ids, s.ID(m.Pattern))
-		}
-	}
-	return ids
-}
-
-func (s *Set) entryText(entry int) []byte {
-	if s.rules[entry]&tailOnly != 0 {
-		return s.whole[entry]
-	}
-	return s.matcher.Pattern(entry).Bytes
+	return s.matcher.Pattern(int(s.texts[id])).Bytes
 }
 
 // Label returns the label of a pattern, or "".
@@ -136,41 +141,45 @@ func (s *Set) Label(id int) string {
 	return s.labels[s.labelOf[id]]
 }
 
+// Feed returns the name of the file that lists an indicator, or "".
+func (s *Set) Feed(id int) string {
+	later := sort.Search(len(s.feeds), func(i int) bool { return s.feeds[i].id > id })
+	if later == 0 {
+		return ""
+	}
+	return s.feeds[later-1].name
+}
+
+// IsIndicator reports whether a pattern came from a feed.
+func (s *Set) IsIndicator(id int) bool { return s.rules[id]&isIndicator != 0 }
+
+// HasIndicators reports whether any did.
+func (s *Set) HasIndicators() bool { return s.survey.HasIndicators }
+
+// Duplicates yields, in order, a hit's pattern and all later ones that are the same.
+func (s *Set) Duplicates(id int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for same := id; yield(same) && s.next != nil && s.next[same] != 0; {
+			same = int(s.next[same])
+		}
+	}
+}
+
 // MaxLen returns a length that no occurrence exceeds.
 func (s *Set) MaxLen() int {
-	longest := 1
-	if s.matcher != nil {
-		longest = s.matcher.MaxLen()
+	if s.HasIndicators() {
+		return speltLen(s.verbatimLen())
 	}
-	for _, text := range s.whole {
-		longest = max(longest, maxFoldGrowth*len(text))
-	}
-	return longest
+	return s.verbatimLen()
 }
 
-// Confirm decides whether text[start:end], where the matcher found an entry, is an occurrence of
-// its pattern, and returns where that starts.
+func (s *Set) verbatimLen() int { return max(1, int(s.survey.Longest)) }
+
+// Confirm decides whether text[start:end], where the matcher found an entry, is what that stands
+// for, and returns where it starts.
 func (s *Set) Confirm(entry int, text []byte, start, end int) (int, bool) {
-	r := s.rules[entry]
-	if r&^rawBytes == 0 {
+	if s.roles[entry]&tailOnly == 0 {
 		return start, true
 	}
-	if r&tailOnly != 0 {
-		var found bool
-		if start, found = foldedSuffix(text[:end], s.whole[entry]); !found {
-			return 0, false
-		}
-	}
-	if r&exactPath != 0 {
-		url := s.entryText(entry)
-		if !bytes.HasSuffix(text[:end], url[ioc.PathStart(url):]) {
-			return 0, false
-		}
-	}
-	return start, r.kind().StandsAlone(text, start, end)
-}
-
-// HasBoundaries reports whether Confirm ever looks outside an occurrence.
-func (s *Set) HasBoundaries() bool {
-	return slices.ContainsFunc(s.rules, func(r rule) bool { return r.kind() != ioc.Other })
+	return foldedSuffix(text[:end], s.whole[entry])
 }

@@ -5,12 +5,18 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/pinspot/pinspot/internal/feed"
+	"github.com/pinspot/pinspot/internal/ioc"
+	"github.com/pinspot/pinspot/match"
 )
 
 // sample has one pattern of each sort that a database stores differently.
@@ -33,16 +39,64 @@ func load(t testing.TB, sources []Source, options Options) *Set {
 	return set
 }
 
+func writeList(t testing.TB, lines ...string) string {
+	t.Helper()
+	name := filepath.Join(t.TempDir(), "list")
+	if err := os.WriteFile(name, []byte(strings.Join(lines, "\n")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return name
+}
+
+// setOf compiles indicators without the reading of a feed.
+func setOf(t testing.TB, options Options, indicators ...string) *Set {
+	t.Helper()
+	l := newList(options)
+	for _, indicator := range indicators {
+		l.addIndicator(feed.Entry{Indicator: ioc.Parse([]byte(indicator))})
+	}
+	set, err := l.compile()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return reopened(t, set)
+}
+
+func reopened(t testing.TB, set *Set) *Set {
+	t.Helper()
+	var saved bytes.Buffer
+	if err := set.Write(&saved); err != nil {
+		t.Fatal(err)
+	}
+	set, err := Read(&saved)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return set
+}
+
+func newFinder(set *Set) *Finder {
+	return set.NewFinder(FinderOptions{Base64: true, Scan: func(text []byte, handle match.Handler) error {
+		set.Matcher().Scan(text, handle)
+		return nil
+	}})
+}
+
+func find(set *Set, text string) []Occurrence {
+	found, _, _ := newFinder(set).Find(Query{Text: []byte(text), To: len(text), Limit: math.MaxInt})
+	return found
+}
+
 func hits(set *Set, text string) (found []string) {
-	for m := range set.Matcher().All([]byte(text)) {
-		if start, ok := set.Confirm(m.Pattern, []byte(text), int(m.Start), int(m.End)); ok {
-			found = append(found, fmt.Sprintf("%d %s %s", set.ID(m.Pattern), text[start:m.End], set.Label(set.ID(m.Pattern))))
+	for _, o := range find(set, text) {
+		for id := range set.Duplicates(o.Pattern) {
+			found = append(found, fmt.Sprintf("%d %s %s", id, text[o.Start:o.End], set.Label(id)))
 		}
 	}
 	return found
 }
 
-// If only "version 1" fails, the tables of package match have changed and their version has not.
+// If only the fixtures fail, the tables of package match have changed and their version has not.
 func TestSetsFindTheSameHoweverTheyAreLoaded(t *testing.T) {
 	saved := filepath.Join(t.TempDir(), "db")
 	if err := load(t, sample, Options{}).Save(saved); err != nil {
@@ -52,6 +106,8 @@ func TestSetsFindTheSameHoweverTheyAreLoaded(t *testing.T) {
 		"compiled":          sample,
 		"saved":             {{Database, saved}},
 		"version 1":         {{Database, "testdata/v1.db"}},
+		"version 2":         {{Database, "testdata/v2.db"}},
+		"version 2, joined": {{Database, "testdata/v2.db"}, {Literal, "absent"}},
 		"version 1, joined": {{Database, "testdata/v1.db"}, {Literal, "absent"}},
 	} {
 		if got := hits(load(t, sources, Options{}), sampleText); !slices.Equal(got, sampleHits) {
@@ -65,6 +121,31 @@ func TestIDsCountOnAndIgnoreCaseReachesADatabase(t *testing.T) {
 	want := []string{"0 FIRST ", "3 http://evil.example/gate A", "6 plain ", "7 last "}
 	if got := hits(set, "FIRST http://evil.example/gate plain last"); !slices.Equal(got, want) || set.Len() != 8 {
 		t.Errorf("got %q of %d patterns", got, set.Len())
+	}
+}
+
+func TestEqualPatternsShareAnEntryAndKeepTheirIDs(t *testing.T) {
+	first, second := writeList(t, "bad.example", "10.0.0.0/8"), writeList(t, "other.example", "BAD.example", "10.0.0.0/8")
+	set := reopened(t, load(t, []Source{{IndicatorFile, first}, {Literal, "bad.example"}, {IndicatorFile, second}}, Options{}))
+	want := []string{"0 bad.example ", "4 bad.example ", "2 bad.example ", "1 10.1.1.1 ", "5 10.1.1.1 "}
+	if got := hits(set, "bad.example 10.1.1.1"); !slices.Equal(got, want) || set.Matcher().Len() != 3 {
+		t.Errorf("got %q from %d entries", got, set.Matcher().Len())
+	}
+	if got := []string{set.Feed(1), set.Feed(2), set.Feed(5)}; !slices.Equal(got, []string{first, "", second}) {
+		t.Errorf("the feeds are %q", got)
+	}
+}
+
+// That release took a network for a URL or for text, and an address with its port for one word.
+func TestVersion1GainsTheNewForms(t *testing.T) {
+	set := load(t, []Source{{Database, "testdata/v1-networks.db"}}, Options{})
+	want := []string{
+		"0 198.51.100.0/24 ", "0 198.51.100.7 ", "1 203.0.113.9 ", "2 192.0.2.9:4444 ", "2 192.0.2.9 ",
+		"3 2001:db8::9 ", `4 C:\\x\\a.exe `,
+	}
+	got := hits(set, `198.51.100.0/24 198.51.100.7 203.0.113.9 192.0.2.9:4444 192.0.2.9 2001:db8::9 C:\\x\\a.exe`)
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -88,7 +169,7 @@ func TestEveryLetterFitsTheLimitsOfFolding(t *testing.T) {
 }
 
 func database(t testing.TB) []byte {
-	data, err := os.ReadFile("testdata/v1.db")
+	data, err := os.ReadFile("testdata/v2.db")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -131,6 +212,7 @@ func FuzzTables(f *testing.F) {
 	honest := load(f, sample, Options{})
 	f.Add(honest.encodeTables())
 	f.Fuzz(func(t *testing.T, tables []byte) {
+		_, _ = fromVersion1(tables, honest.matcher)
 		set := &Set{matcher: honest.matcher}
 		if !set.decodeTables(tables) {
 			return
@@ -146,6 +228,11 @@ func FuzzTables(f *testing.F) {
 
 func FuzzRead(f *testing.F) {
 	f.Add(database(f))
+	old, err := os.ReadFile("testdata/v1.db")
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(old)
 	f.Add(binary.LittleEndian.AppendUint32([]byte(magic), version))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if set, err := Read(bytes.NewReader(data)); err == nil && set.Len() == 0 {

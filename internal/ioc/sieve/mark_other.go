@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package sieve
+
+func (s *Sieve) markWords(text []byte, bitmap Bitmap) { s.markPortably(text, bitmap) }

@@ -1,0 +1,125 @@
+// Package spelling undoes the ways in which evidence encodes text: UTF-16, escapes, DNS names, base64.
+//
+// No file has an encoding here. Every place that looks like one of these is decoded into a View, which
+// the caller searches as it does the text, and views are decoded in their turn. So a million
+// indicators stay a million patterns, and each is found in every form. What is found at a place
+// depends only on the bytes within Needs.Margin of it, so a text may come in overlapping pieces.
+package spelling
+
+import (
+	"github.com/pinspot/pinspot/internal/ioc"
+	"github.com/pinspot/pinspot/internal/ioc/sieve"
+)
+
+// maxDepth allows for an escaped URL in UTF-16 in base64 in JSON.
+const maxDepth = 4
+
+// Needs say what is sought, which spares the decoding of what cannot hold it.
+type Needs struct {
+	Alphabet  [256]bool // the bytes that it is made of
+	Shortest  int       // each indicator has a run of this many ASCII bytes
+	Margin    int       // an occurrence and its neighbours lie within this many bytes of any part of it
+	HasHashes bool
+	Base64    bool
+}
+
+// A Reader makes views. It reuses their memory, and is for one goroutine at a time.
+type Reader struct {
+	needs    Needs
+	oddities *sieve.Sieve
+	decoders []decoder
+	views    [maxDepth + 1]View
+	scratch  [6]sieve.Bitmap
+}
+
+// A decoder fills a view from its parent.
+type decoder struct {
+	form   ioc.Form
+	decode func(r *Reader, v *View)
+}
+
+// NewReader returns a reader for what is sought.
+func NewReader(needs Needs) *Reader {
+	r := &Reader{needs: needs}
+	r.allowNesting()
+	r.oddities = sieve.New(append(r.escapeRules(), dnsLogEnd, foldedPair)...)
+	for i := range families {
+		r.decoders = append(r.decoders, decoder{families[i].form, families[i].decode})
+	}
+	r.decoders = append(r.decoders,
+		decoder{ioc.UTF16LE, (*Reader).decodeUTF16},
+		decoder{ioc.UTF8, (*Reader).unfoldPairs},
+		decoder{ioc.DNSWire, (*Reader).decodeDNSWire},
+		decoder{ioc.DNSLog, (*Reader).decodeDNSLog})
+	if needs.HasHashes {
+		r.decoders = append(r.decoders, decoder{ioc.Separated, (*Reader).joinHex})
+	}
+	if needs.Base64 {
+		r.decoders = append(r.decoders, decoder{ioc.Base64, (*Reader).decodeBase64})
+	}
+	return r
+}
+
+// allowNesting adds the bytes by which one encoding shows in another.
+func (r *Reader) allowNesting() {
+	signs := "\x00%&"
+	if r.needs.Base64 {
+		signs += base64Digits + "\r\n"
+	}
+	for _, b := range []byte(signs) {
+		r.needs.Alphabet[b] = true
+	}
+}
+
+// Read calls visit with each view of text, which lies at offset in its file. A view lasts for that call.
+func (r *Reader) Read(text []byte, offset int64, visit func(*View)) {
+	root := &r.views[0]
+	root.Text = text
+	root.isOdd = offset%2 != 0
+	r.descend(0, visit)
+}
+
+func (r *Reader) descend(depth int, visit func(*View)) {
+	parent, v := &r.views[depth], &r.views[depth+1]
+	parent.survey(r.oddities)
+	for _, d := range r.decoders {
+		v.reset(parent, d.form)
+		d.decode(r, v)
+		if len(v.Text) == 0 {
+			continue
+		}
+		visit(v)
+		if depth+1 < maxDepth {
+			r.descend(depth+1, visit)
+		}
+	}
+}
+
+// mark uses one of the reader's bitmaps, which last only while one decoder runs.
+func (r *Reader) mark(slot int, s *sieve.Sieve, text []byte) sieve.Bitmap {
+	r.scratch[slot] = s.Mark(text, r.scratch[slot])
+	return r.scratch[slot]
+}
+
+// A class tells whether a byte is in a list.
+type class [256]bool
+
+func classOf(members string) *class {
+	var c class
+	for _, b := range []byte(members) {
+		c[b] = true
+	}
+	return &c
+}
+
+const (
+	digits    = "0123456789"
+	hexDigits = digits + "ABCDEFabcdef"
+	letters   = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+)
+
+var (
+	isHexDigit     = classOf(hexDigits)
+	isAlphanumeric = classOf(letters + digits)
+	isLabelByte    = classOf(letters + digits + "-_")
+)

@@ -1,0 +1,140 @@
+package spelling
+
+import (
+	"unicode/utf8"
+
+	"github.com/pinspot/pinspot/internal/ioc/sieve"
+)
+
+// ASCII in UTF-16 is characters with zeros between them, in either order of bytes. The orders differ
+// only in the zero at one end, so a view takes the characters, and Trace settles the order.
+
+const (
+	// minWideRun is how many characters with a zero after them are taken for UTF-16.
+	minWideRun = 3
+	// orderReach is how far the ends of a run are looked for, to tell its order.
+	orderReach = 256
+)
+
+var (
+	textBytes  = sieve.Span(' ', '~') + "\t\n\r\x1b"
+	isText     = classOf(textBytes)
+	textSieve  = sieve.Of(textBytes)
+	zeroSieve  = sieve.Of("\x00")
+	wideToText = rate{source: 2, decoded: 1}
+)
+
+func (r *Reader) decodeUTF16(v *View) {
+	if !v.parent.hasZeros {
+		return
+	}
+	text := v.parent.Text
+	runs := r.mark(0, textSieve, text)
+	runs.And(r.mark(1, zeroSieve, text), 1)
+	runs.KeepRuns(minWideRun, 2)
+	for first := runs.Next(0); first >= 0; {
+		last := lastOfRun(text, first, len(text))
+		v.beginStretch()
+		v.addWide(first, last)
+		// A character that lacks its outer zero may as well belong to the bytes beside the run.
+		if first > 0 && text[first-1] != 0 && text[first-1] != '\n' && isLabelByte[text[first]] {
+			v.addDoubtfulWide(first+2, min(last, first+r.needs.Margin&^1))
+		}
+		if last+1 < len(text) && text[last+1] != 0 && isLabelByte[text[last]] {
+			v.addDoubtfulWide(max(first, last-r.needs.Margin&^1), last-2)
+		}
+		first = runs.Next(last + 1)
+	}
+}
+
+func lastOfRun(text []byte, at, limit int) int {
+	for at+2 < limit && text[at+1] == 0 && isText[text[at+2]] {
+		at += 2
+	}
+	return at
+}
+
+func (v *View) addDoubtfulWide(first, last int) {
+	v.beginStretch()
+	v.doubtful = true
+	v.addWide(first, last)
+}
+
+func (v *View) addWide(first, last int) {
+	v.beginSegment(first, wideToText)
+	decoded, source := v.Text, v.parent.Text[:last+1]
+	for at := first; at < len(source); at += 2 {
+		decoded = append(decoded, source[at])
+	}
+	v.Text = decoded
+}
+
+// isBigEndian tells the order of the characters that stand at every other byte from start up to end.
+// Where the zeros at the ends of their run do not settle it, their alignment does.
+func (v *View) isBigEndian(start, end int) bool {
+	text := v.Text
+	isZero := func(at int) bool { return 0 <= at && at < len(text) && text[at] == 0 }
+	first := start
+	for first >= 2 && start-first < orderReach && text[first-1] == 0 && isText[text[first-2]] {
+		first -= 2
+	}
+	last := lastOfRun(text, end-2, min(len(text), end+orderReach))
+	opensLittle, endsBig := !isZero(first-1), !isZero(last+1)
+	switch {
+	case !isZero(start - 1):
+		return false
+	case !isZero(end - 1), last == len(text)-1:
+		return true
+	case opensLittle != endsBig:
+		return endsBig
+	case isZero(first-2) || v.parent != nil:
+		return false
+	}
+	return (start%2 != 0) != v.isOdd
+}
+
+// A file that opens with the mark of UTF-16 reaches the search converted. ASCII that was appended to
+// it has then been folded into Chinese characters, two bytes to each.
+
+const minFoldedRun = 3
+
+var (
+	continuation = sieve.Span(0x80, 0xbf)
+	foldedPair   = sieve.Rule{sieve.Span(0xe0, 0xe7), continuation, continuation}
+	pairToBytes  = rate{source: 3, decoded: 2}
+)
+
+func (r *Reader) unfoldPairs(v *View) {
+	if v.parent.parent != nil {
+		return
+	}
+	text, end := v.parent.Text, 0
+	for _, oddity := range v.parent.oddities {
+		start := int(oddity)
+		if start < end {
+			continue
+		}
+		end = start
+		for isFolded(text[end:]) {
+			end += int(pairToBytes.source)
+		}
+		if end-start >= minFoldedRun*int(pairToBytes.source) {
+			v.addUnfolded(start, end, 0)
+			v.addUnfolded(start, end, 8)
+		}
+	}
+}
+
+// isFolded allows a zero too, for UTF-16 that follows an odd number of appended bytes.
+func isFolded(text []byte) bool {
+	pair, size := utf8.DecodeRune(text)
+	return size == int(pairToBytes.source) && isText[byte(pair>>8)] && (isText[byte(pair)] || byte(pair) == 0)
+}
+
+func (v *View) addUnfolded(start, end, firstShift int) {
+	v.beginStretch()
+	v.beginSegment(start, pairToBytes)
+	for _, pair := range string(v.parent.Text[start:end]) {
+		v.Text = append(v.Text, byte(pair>>firstShift), byte(pair>>(8-firstShift)))
+	}
+}
