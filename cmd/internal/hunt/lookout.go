@@ -2,15 +2,18 @@ package hunt
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
+
+	"go.temporal.io/sdk/temporal"
 )
 
 // lookoutInterval bounds how long a shard outlives the cancelling of its hunt.
 const lookoutInterval = 2 * time.Second
 
-var errStopping = errors.New("the hunt has been stopped")
+// errStopping is benign, which keeps it out of a worker's log.
+var errStopping = temporal.NewApplicationErrorWithOptions("the hunt has been stopped", "",
+	temporal.ApplicationErrorOptions{Category: temporal.ApplicationErrorCategoryBenign})
 
 // lookout ends a worker's activities when their hunt stops. Temporal would say so only in answer to
 // a heartbeat of each, and those are rare. This asks once for each hunt, however many shards it has here.

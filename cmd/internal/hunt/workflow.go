@@ -25,6 +25,8 @@ const (
 	searchActivity = "PinspotSearch"
 	finishActivity = "PinspotFinish"
 
+	localFinishChange = "local-finish"
+
 	// Memos let a client follow a hunt while no worker runs, which a query would need.
 	folderMemo   = "folder"
 	progressMemo = "progress"
@@ -52,6 +54,7 @@ const (
 	maxPause    = time.Minute
 	// A store that cannot be written may be why a hunt was cancelled.
 	attemptsOnCancel = 3
+	timeoutOnCancel  = 10 * time.Second
 )
 
 func withActivityOptions(ctx workflow.Context, r request, id string) workflow.Context {
@@ -84,16 +87,28 @@ func runHunt(ctx workflow.Context, r request) (folder.Progress, error) {
 	progress.Ended = workflow.Now(ctx)
 
 	lasting, _ := workflow.NewDisconnectedContext(ctx)
-	if lasting = withActivityOptions(lasting, r, "finish"); progress.State == folder.Cancelled {
-		lasting = workflow.WithRetryPolicy(lasting, temporal.RetryPolicy{MaximumAttempts: attemptsOnCancel})
-	}
-	if err := workflow.ExecuteActivity(lasting, finishActivity, outcome{r.Folder, progress}).Get(lasting, nil); err != nil && progress.Error == "" {
+	if err := finish(lasting, r, progress).Get(lasting, nil); err != nil && progress.Error == "" {
 		progress.Error = "the outcome is not stored: " + reasonOf(err)
 	}
 	if memoErr := publish(lasting, &progress); memoErr != nil {
 		return progress, memoErr
 	}
 	return progress, err
+}
+
+// finish stores the outcome. That of a cancelled hunt does not go through the task queue, where it
+// would wait until the server has dropped every cancelled shard.
+func finish(ctx workflow.Context, r request, progress folder.Progress) workflow.Future {
+	ctx = withActivityOptions(ctx, r, "finish")
+	if progress.State != folder.Cancelled {
+		return workflow.ExecuteActivity(ctx, finishActivity, outcome{r.Folder, progress})
+	}
+	retries := temporal.RetryPolicy{MaximumAttempts: attemptsOnCancel}
+	if workflow.GetVersion(ctx, localFinishChange, workflow.DefaultVersion, 1) == workflow.DefaultVersion {
+		return workflow.ExecuteActivity(workflow.WithRetryPolicy(ctx, retries), finishActivity, outcome{r.Folder, progress})
+	}
+	ctx = workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{StartToCloseTimeout: timeoutOnCancel, RetryPolicy: &retries})
+	return workflow.ExecuteLocalActivity(ctx, finishActivity, outcome{r.Folder, progress})
 }
 
 func publish(ctx workflow.Context, progress *folder.Progress) error {

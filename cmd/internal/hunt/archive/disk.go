@@ -22,21 +22,31 @@ type diskFile struct {
 	file    *os.File
 	root    root
 	started int64 // the hunt, in nanoseconds
+	atOpen  folder.File
 }
 
-func (s *Set) openOnDisk(file folder.File) (diskFile, error) {
+func (s *Set) openOnDisk(file folder.File) (*diskFile, error) {
 	path, r, err := s.resolve(s.hunt.Locate(file.Path))
 	if err != nil {
-		return diskFile{}, err
+		return nil, err
 	}
 	opened, err := openWithoutLinks(path)
-	return diskFile{opened, r, s.hunt.Started.UnixNano()}, err
+	if err != nil {
+		return nil, err
+	}
+	d := &diskFile{file: opened, root: r, started: s.hunt.Started.UnixNano()}
+	d.atOpen, err = d.describe()
+	if err != nil {
+		_ = d.Close() // not read
+		return nil, err
+	}
+	return d, nil
 }
 
-func (d diskFile) Close() error { return d.file.Close() }
+func (d *diskFile) Close() error { return d.file.Close() }
 
 // ReadAt is asked only for bytes that the file has had, so an end means that it was cut.
-func (d diskFile) ReadAt(p []byte, offset int64) (int, error) {
+func (d *diskFile) ReadAt(p []byte, offset int64) (int, error) {
 	n, err := d.file.ReadAt(p, offset)
 	if errors.Is(err, io.EOF) {
 		return n, storage.ErrChanged
@@ -45,7 +55,7 @@ func (d diskFile) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 // describe returns the file as it would be listed now.
-func (d diskFile) describe() (folder.File, error) {
+func (d *diskFile) describe() (folder.File, error) {
 	var stat unix.Stat_t
 	if err := storage.IgnoreSignals(func() error { return unix.Fstat(int(d.file.Fd()), &stat) }); err != nil {
 		return folder.File{}, err
@@ -65,7 +75,7 @@ type state struct {
 }
 
 // compare fails unless the file, which is now as described, is as it was or has only grown.
-func (d diskFile) compare(was state, now folder.File) error {
+func (d *diskFile) compare(was state, now folder.File) error {
 	hasGrown := now.Size > was.Size
 	if now.Size < was.Size || !hasGrown && now.Version != was.Version {
 		return storage.ErrChanged
@@ -92,7 +102,7 @@ func (d diskFile) compare(was state, now folder.File) error {
 
 // betraysChange looks for what is left by setting the mtime back, or by bringing a longer copy: a new
 // ctime, or a new inode. Other hosts may have inodes of their own, and a mirror its own old ctimes.
-func (d diskFile) betraysChange(was state, now folder.File) bool {
+func (d *diskFile) betraysChange(was state, now folder.File) bool {
 	isComparable := func() bool { return was.isOurs || d.root.isFamiliar() }
 	switch {
 	case was.Changed == 0: // a plan of version 1 has neither
@@ -117,11 +127,8 @@ func (s *Set) openFile(file folder.File, part folder.Range) (*Content, error) {
 }
 
 // watch holds a file to its listing now, and has Verify hold it to that and to its present state.
-func (d diskFile) watch(listed state) (*Content, error) {
-	now, err := d.describe()
-	if err != nil {
-		return nil, err
-	}
+func (d *diskFile) watch(listed state) (*Content, error) {
+	now := d.atOpen
 	var doubt error
 	if listed.Version == "" {
 		doubt = d.doubtBareListing(listed.File, now)
@@ -141,10 +148,11 @@ func (d diskFile) watch(listed state) (*Content, error) {
 	if listed.part == (folder.Range{End: listed.Size}) && now.Size > listed.Size {
 		size = now.Size
 		opened.part.End = size
-		opened.Checksum, err = checksumOf(d, opened.part, folder.Samples)
+		sum, err := checksumOf(d, opened.part, folder.Samples)
 		if err != nil {
 			return nil, err
 		}
+		opened.Checksum = sum
 	}
 	verify := func() error {
 		now, err := d.describe()
@@ -164,7 +172,7 @@ func isUntouched(was, now folder.File) bool {
 }
 
 // doubtBareListing is for a whole file of a plan of version 1, which has only its size.
-func (d diskFile) doubtBareListing(listed, now folder.File) error {
+func (d *diskFile) doubtBareListing(listed, now folder.File) error {
 	modified, err := strconv.ParseInt(now.Version, 10, 64)
 	if err != nil || now.Size != listed.Size || modified > d.started {
 		return errUnsure

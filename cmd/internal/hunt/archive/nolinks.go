@@ -13,61 +13,58 @@ import (
 )
 
 var (
-	errNoDirectory = fmt.Errorf("%w: a directory above it is now a link or a file", storage.ErrChanged)
-	errNoFile      = fmt.Errorf("%w: it is now a link, a directory, a pipe or a device", storage.ErrChanged)
+	errMisled = fmt.Errorf("%w: a link or a file now stands in its path", storage.ErrChanged)
+	errNoFile = fmt.Errorf("%w: it is no longer a regular file", storage.ErrChanged)
 )
 
-// openWithoutLinks opens the regular file at a clean, absolute path, one name at a time, so that no
-// link on the way is followed whenever it appears. An os.Root would follow those above it.
-func openWithoutLinks(path string) (*os.File, error) {
-	parent, name := filepath.Split(path)
-	directory, err := openDirectory(parent)
-	if err != nil {
-		return nil, err
-	}
-	defer unix.Close(directory) //nolint:errcheck // only searched
+// Without O_NONBLOCK, opening a named pipe would wait for its writer.
+const readFlags = unix.O_RDONLY | unix.O_NONBLOCK | unix.O_NOCTTY | unix.O_NOFOLLOW | unix.O_CLOEXEC
 
-	// Opening a device can have effects, so look first. The flags are for what comes in between.
-	var stat unix.Stat_t
-	err = storage.IgnoreSignals(func() error { return unix.Fstatat(directory, name, &stat, unix.AT_SYMLINK_NOFOLLOW) })
-	if err != nil {
-		return nil, err
+// openWithoutLinks opens whatever is at a clean, absolute path, and follows no link on the way,
+// whenever that appears. An os.Root would follow those above it.
+func openWithoutLinks(path string) (*os.File, error) {
+	descriptor, err := openAtOnce(path)
+	if errors.Is(err, errors.ErrUnsupported) {
+		descriptor, err = openByNames(path)
 	}
-	if stat.Mode&unix.S_IFMT != unix.S_IFREG {
+	switch {
+	case errors.Is(err, unix.ELOOP) || errors.Is(err, unix.ENOTDIR):
+		return nil, errMisled
+	case errors.Is(err, unix.ENXIO): // a socket
 		return nil, errNoFile
-	}
-	file, err := openAt(directory, name, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY)
-	if err != nil {
+	case err != nil:
 		return nil, err
 	}
-	if err := unix.SetNonblock(file, false); err != nil { // a file system in user space may heed it
-		return nil, errors.Join(err, unix.Close(file))
+	// A file system in user space may heed O_NONBLOCK in reads too.
+	if _, err := unix.FcntlInt(uintptr(descriptor), unix.F_SETFL, 0); err != nil {
+		return nil, errors.Join(err, unix.Close(descriptor))
 	}
-	return os.NewFile(uintptr(file), path), nil
+	return os.NewFile(uintptr(descriptor), path), nil
 }
 
-func openDirectory(path string) (int, error) {
-	directory, err := openAt(unix.AT_FDCWD, "/", searchOnly|unix.O_DIRECTORY)
+// openByNames is the plain twin of openAtOnce.
+func openByNames(path string) (int, error) {
+	const directoryFlags = searchOnly | unix.O_DIRECTORY | unix.O_NOFOLLOW | unix.O_CLOEXEC
+	directory, err := openAt(unix.AT_FDCWD, "/", directoryFlags)
 	if err != nil {
 		return 0, err
 	}
-	for name := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '/' }) {
-		next, err := openAt(directory, name, searchOnly|unix.O_DIRECTORY)
+	parents, last := filepath.Split(path)
+	for name := range strings.FieldsFuncSeq(parents, func(r rune) bool { return r == '/' }) {
+		next, err := openAt(directory, name, directoryFlags)
 		_ = unix.Close(directory) // only searched
-		if errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP) {
-			return 0, errNoDirectory
-		}
 		if err != nil {
 			return 0, err
 		}
 		directory = next
 	}
-	return directory, nil
+	defer unix.Close(directory) //nolint:errcheck // only searched
+	return openAt(directory, last, readFlags)
 }
 
 func openAt(directory int, name string, flags int) (descriptor int, err error) {
 	err = storage.IgnoreSignals(func() error {
-		descriptor, err = unix.Openat(directory, name, flags|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+		descriptor, err = unix.Openat(directory, name, flags, 0)
 		return err
 	})
 	return descriptor, err

@@ -2,7 +2,13 @@
 
 package archive
 
-import "golang.org/x/sys/unix"
+import (
+	"errors"
+
+	"golang.org/x/sys/unix"
+)
 
 // searchOnly asks for the least that opens a directory here.
 const searchOnly = unix.O_RDONLY
+
+func openAtOnce(string) (int, error) { return 0, errors.ErrUnsupported }
