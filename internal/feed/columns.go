@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/pinspot/pinspot/internal/ioc"
 )
 
 // content is what a column holds, in order of how well it serves as the value column.
@@ -97,9 +99,14 @@ func (g grid) indicatorColumns() (columns []int) {
 	return columns
 }
 
+// width leaves out the empty columns at the right.
 func (g grid) width() (widest int) {
 	for _, cells := range g {
-		widest = max(widest, len(cells))
+		for column, cell := range cells {
+			if cell != "" {
+				widest = max(widest, column+1)
+			}
+		}
 	}
 	return widest
 }
@@ -115,6 +122,15 @@ func (g grid) rivals(header []string) []int {
 	})
 }
 
+// linksToOneSite recognises the column in which a publisher links each row to its own pages.
+func (g grid) linksToOneSite(column int) bool {
+	scheme, rest, isURL := strings.Cut(cellAt(g[len(g)-1], column), "://")
+	host, _, _ := strings.Cut(rest, "/")
+	site := scheme + "://" + host + "/"
+	links, filled := g.count(column, func(cell string) bool { return strings.HasPrefix(cell, site) })
+	return isURL && links > 1 && links == filled
+}
+
 // namedValueColumns returns the columns that a header offers.
 func namedValueColumns(header []string, options Options) []int {
 	if column := firstColumn(header, options.ValueColumn); column >= 0 {
@@ -126,9 +142,21 @@ func namedValueColumns(header []string, options Options) []int {
 	return columnsNamed(header, kindHeaders)
 }
 
+// holdsRanges reports whether each row gives a range of addresses in two columns.
+func (g grid) holdsRanges(header []string) bool {
+	columns := rangeColumns(header)
+	return columns != nil && len(columnsNamed(header, generalHeaders)) == 0 && g.mostly(columns[0], func(cell string) bool {
+		_, isAddress := ioc.ParseAddress([]byte(unpadded([]byte(cell))))
+		return isAddress
+	})
+}
+
 // valueColumns holds the columns that a header offers to what is below them.
 func (g grid) valueColumns(header []string) ([]int, error) {
 	named := namedValueColumns(header, Options{})
+	if len(named) == 0 {
+		named = rangeColumns(header) // that hold no addresses, but perhaps dates
+	}
 	best := g.bestContent(named)
 	if generalHeaders[normalName(header[named[0]])] {
 		named = slices.DeleteFunc(named, func(column int) bool { return g.content(column) < best })

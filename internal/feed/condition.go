@@ -15,7 +15,7 @@ type condition struct {
 var (
 	// These identify a host, a file or a sender, whatever else is asked for with them.
 	identifyingProperties = namesOf(`value md5 sha1 sha256 sha512 md5sum sha1sum sha256sum sha512sum servicedllmd5sum
-		pathmd5sum remoteip ip ipv4address ipv6address dns recordname hostname uri url from sender`)
+		pathmd5sum remoteip destination ip ipv4address ipv6address dns recordname hostname uri url from sender`)
 	// These are free text that is telling when it is all that is asked for.
 	textProperties = namesOf(`name filename path fullpath filepath key keypath valuename text id subject commandline
 		arguments requestvalue useragent host serialnumber certificatesubject accountlogin userid username

@@ -33,6 +33,8 @@ const (
 	isConditional
 	isOtherLanguage
 	isNotUnderstood
+	isFreeText
+	isEmpty
 )
 
 var doubtTexts = [...]string{
@@ -57,6 +59,8 @@ var doubtTexts = [...]string{
 	isConditional:     "counts only together with other conditions, and is skipped",
 	isOtherLanguage:   "is a rule for another tool, such as YARA, Snort or Sigma, and is skipped",
 	isNotUnderstood:   "is not understood, and is skipped",
+	isFreeText:        "opens with no address, name or hash, and is read as a list of text",
+	isEmpty:           "holds no indicators",
 }
 
 func doubtAbout(indicator ioc.Indicator) (d doubt, doubtful bool) {
@@ -96,12 +100,15 @@ type tally struct {
 	first string
 }
 
-func (p *parser) note(d doubt, text []byte) {
-	t := &p.doubts[d]
+func (t *tally) add(describe func() string) {
 	t.count++
 	if t.count == 1 {
-		t.first = fmt.Sprintf("%s: line %d: %.60q", p.feed, p.line, text)
+		t.first = describe()
 	}
+}
+
+func (p *parser) note(d doubt, text []byte) {
+	p.doubts[d].add(func() string { return fmt.Sprintf("%s: line %d: %.60q", p.feed, p.line, text) })
 }
 
 func (p *parser) noteText(d doubt, text string) { p.note(d, []byte(text)) }

@@ -10,7 +10,7 @@ import (
 // dshieldNetwork reads FIRST LAST BITS ..., whose addresses may be padded as in 192.000.002.000.
 func dshieldNetwork(line []byte) (network []byte, ok bool) {
 	const columns = 3
-	fields := bytes.Fields(line)
+	fields := fieldsOf(bytes.ReplaceAll(line, []byte{'"'}, nil))
 	if len(fields) < columns {
 		return nil, false
 	}
@@ -43,7 +43,7 @@ func (p *parser) readDShield(text []byte) error {
 		switch {
 		case ok:
 			p.addValue(network, "")
-		case !isComment(line) && !hasPrefix(line, "Start"):
+		case !isComment(line) && !hasPrefix(line, "Start", `"Start"`):
 			p.note(isNotUnderstood, line)
 		}
 	}

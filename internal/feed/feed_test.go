@@ -28,7 +28,9 @@ func read(text string, options Options) string {
 		return err.Error()
 	}
 	for d, t := range p.doubts {
-		if t.count > 0 {
+		if doubt(d) == isEmpty && t.count > 0 {
+			parts = append(parts, "empty")
+		} else if t.count > 0 {
 			line := strings.TrimPrefix(strings.Split(t.first, ": ")[1], "line ")
 			parts = append(parts, strings.TrimSuffix(fmt.Sprintf("%s@%sx%d", doubtNames[d], line, t.count), "x1"))
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/pinspot/pinspot/internal/input"
 )
@@ -69,7 +70,7 @@ var (
 	httpStatus = regexp.MustCompile(`^(?:HTTP/[\d.]+ )?[45]\d\d:? [A-Za-z ]+$`)
 )
 
-func refuseText(text []byte, lines sample) error {
+func refuseText(name string, text []byte, lines sample) error {
 	if len(lines) == 0 {
 		return nil
 	}
@@ -77,7 +78,9 @@ func refuseText(text []byte, lines sample) error {
 	switch {
 	case hasPrefix(first, "/*", "import", "include", "rule", "private", "global") && yaraOpening.Match(text):
 		return errYARA
-	case idsRule.Match(first) || lines.mostly(idsRule.Match):
+	case hasPrefix(first, "/*") && strings.HasPrefix(extension(name), "yar"):
+		return errYARA // all of whose rules are in a comment
+	case idsRule.Match(first) || lines.mostly(idsRule.Match) && !lines.hasHeader():
 		return errRules
 	case yamlKey.Match(first) && bytes.Contains(text, []byte("\ndetection:")):
 		return errSigma

@@ -18,12 +18,15 @@ var (
 		dstip destinationip url uri hash hashes filehash md5 sha1 sha256 sha512 md5hash sha1hash sha256hash
 		email emailaddress`)
 	typeHeaders = namesOf(`type ioctype indicatortype attributetype observabletype datatype`)
+	// A table that has one of each lists ranges of addresses.
+	firstHeaders = namesOf(`start startip ipstart firstip ipfrom fromip rangestart startaddress`)
+	lastHeaders  = namesOf(`end endip ipend lastip ipto toip rangeend endaddress`)
 	// The label is the column whose header comes first here.
 	labelHeaders = strings.Fields(`label threat threatname malwareprintable malware malwarefamily family
 		signature actor threatactor campaign name title description comment tag note category threattype source
 		listingreason reason metadesc desc info eventinfo sblid`)
 	// A header with one of these words is about where an entry came from, and its links are harmless.
-	referenceWords = strings.Fields(`ref link source report author contact homepage website detail
+	referenceWords = strings.Fields(`ref link source report author contact homepage website detailurl
 		documentation schema copyright term license malpedia bazaar next previous self`)
 )
 
@@ -54,7 +57,7 @@ func isValueHeader(header string) bool {
 
 func isReferenceHeader(header string) bool {
 	name := normalName(header)
-	isAddress := strings.HasSuffix(name, "ip") || strings.HasSuffix(name, "addres")
+	isAddress := strings.HasSuffix(name, "ip") || strings.Contains(name, "addr")
 	return !isAddress && slices.ContainsFunc(referenceWords, func(word string) bool { return strings.Contains(name, word) })
 }
 
@@ -80,8 +83,17 @@ func firstColumn(header []string, names ...string) int {
 }
 
 func isHeader(cells []string, options Options) bool {
-	isNamed := slices.ContainsFunc(cells, isValueHeader) || firstColumn(cells, options.ValueColumn) >= 0
+	isNamed := slices.ContainsFunc(cells, isValueHeader) || firstColumn(cells, options.ValueColumn) >= 0 || rangeColumns(cells) != nil
 	return isNamed && !slices.ContainsFunc(cells, isIndicator)
+}
+
+// rangeColumns returns the columns of the first and the last address of a range, or nil.
+func rangeColumns(header []string) []int {
+	first, last := columnsNamed(header, firstHeaders), columnsNamed(header, lastHeaders)
+	if len(first) != 1 || len(last) != 1 {
+		return nil
+	}
+	return []int{first[0], last[0]}
 }
 
 // namedColumn finds a column by its header or its number.

@@ -56,13 +56,19 @@ func commonAddress(lines sample) (common []byte) {
 
 func isHosts(_ []byte, lines sample) bool {
 	sink := commonAddress(lines)
-	return !lines.hasHeader() && lines.mostly(func(line []byte) bool {
+	return lines.mostly(func(line []byte) bool {
 		word, names := cutWord(withoutComment(line))
 		name, _ := cutWord(names)
 		address, isAddress := hostsAddress(word)
 		isSink := isAddress && (leadsNowhere(address) || bytes.Equal(word, sink))
 		return isSink && (isHost(name) || isLocalName(name))
 	})
+}
+
+func (p *parser) readHosts(text []byte) error {
+	l := p.newList(text)
+	l.read(text, l.addHosts)
+	return nil
 }
 
 // addHosts takes the names on a line of a hosts file.

@@ -48,7 +48,7 @@ type document struct {
 func (p *parser) readJSON(text []byte) error {
 	d := document{parser: p, text: text}
 	p.line = 1
-	notes, doubts := p.notes(), p.doubts
+	explained := p.notes() - p.doubts[isUnreadKey].count
 	var values []jsonValue
 	for rest := afterComments(text); len(rest) > 0; {
 		size, depth := measureJSON(rest)
@@ -60,14 +60,12 @@ func (p *parser) readJSON(text []byte) error {
 		rest = afterComments(skipJSONFiller(rest[size:]))
 	}
 	for _, value := range values {
-		d.walk(value, scope{isList: len(values) > 1 || value.isArray()})
+		d.walk(value, scope{isList: len(values) > 1 || value.isArray(), isRoot: len(values) == 1 && value.isObject()})
 	}
 	d.addSTIX()
-	unread := p.doubts[isUnreadKey].count - doubts[isUnreadKey].count
-	if p.entries > 0 || !d.hasStrings || p.notes()-notes > unread {
+	if p.entries > 0 || !d.hasStrings || p.notes()-p.doubts[isUnreadKey].count > explained {
 		return nil
 	}
-	p.doubts = doubts
 	if isMISPManifest(values[0]) {
 		return errMISPIndex
 	}
@@ -103,8 +101,10 @@ func (d *document) seek(value jsonValue) {
 
 // A scope is what the values around one say of it.
 type scope struct {
-	label  string
-	isList bool // of indicators, by its place or its key
+	label   string
+	isList  bool // of indicators, by its place or its key
+	isRoot  bool // the file's only value, whose own members describe the feed
+	isAside bool // under a key such as "references", where a URL is no indicator
 }
 
 func (d *document) walk(value jsonValue, s scope) {

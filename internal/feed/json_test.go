@@ -25,7 +25,7 @@ var mispFeeds = []example{
 		"a.example=E: C2 | " + md5 + "=E | to_ids@3 | withdrawn@4x2"},
 	{`{"response":[{"Event":{"info":"E","Attribute":[` + misp("url", `http:\/\/a.example\/x`) + `]}}]}`, "http://a.example/x=E"},
 	{`{"response":{"Attribute":[{"type":"ip-src","value":"192.0.2.1","to_ids":true,"Event":{"info":"E"}}]}}`, "192.0.2.1=E"},
-	{`{"response":{"Attribute":[]}}`, ""},
+	{`{"response":{"Attribute":[]}}`, "empty"},
 	{`{"type":"mutex","value":"Mutex1","to_ids":true,"Tag":[{"name":"tlp:white"},{"name":"T"}]}`, "Mutex1=T"},
 	{strings.Join([]string{
 		misp("ip-dst|port", "192.0.2.1|443"), misp("ip-dst|port", "2001:db8::1|443"), misp("hostname|port", "a.example|80"),
@@ -64,20 +64,22 @@ var stixFeeds = []example{
 	{indicator(`[network-traffic:dst_ref.type = 'ipv4-addr' AND network-traffic:dst_ref.value = '192.0.2.1/32' AND network-traffic:dst_port = 443]`), "192.0.2.1 | context@1"},
 	{indicator(`[domain-name:resolves_to_refs[*].value = '192.0.2.1'] REPEATS 2 TIMES OR [process:name='bh'] OR [file:mime_type='application/pdf']`), "192.0.2.1 | context@1 | common@1"},
 	{indicator(`[url:value LIKE '%a.example%' OR url:value MATCHES 'b' OR url:value != 'c.example' OR url:value NOT IN ('d.example') OR url:value NOT = 'e.example' OR artifact:payload_bin = b'AAAA']`), "not literal@1x6"},
+	{`{"type":"Indicator","pattern":"[url:value = 'a.example/x']"}`, "a.example/x"},
 	{indicator(`[domain-name:value = 'a.example`), "not understood@1"},
 	{indicator(strings.Repeat("(", 1000)), "not understood@1"},
 }
 
 var otherJSON = []example{
 	{`["a.example", "Mutex1"]`, "a.example | Mutex1"},
-	{`[]`, ""},
+	{`[]`, "empty"},
 	{`{"1":[{"ioc_value":"192.0.2.1:80","ioc_type":"ip:port","malware":"win.a","malware_printable":"A","reference":"https://blog.example/"}]}`, "192.0.2.1:80=A"},
 	{`{"query_status":"ok","urls":[{"urlhaus_reference":"https://feed.example/1","url":"http://a.example/x","host":"a.example","threat":"A"}]}`, "http://a.example/x=A"},
 	{`{"results":[{"name":"P","references":["https://blog.example/"],"indicators":[{"indicator":"a.example","type":"domain","title":""},
 		{"indicator":"CVE-2024-1","type":"CVE"},{"indicator":"b.example","type":"domain","is_active":0}]}],"next":"https://feed.example/2"}`, "a.example=P | withdrawn@2 | context@2"},
 	{"{\"cidr\":\"192.0.2.0/24\",\"sblid\":\"SBL1\"}\n{\"type\":\"metadata\",\"terms\":\"https://feed.example/\"}\n", "192.0.2.0/24=SBL1"},
 	{`[{"c2":"a.example","family":"A"}]`, "a.example=A"},
-	{`{"url":"https://feed.example/","data":["a.example"]}`, "a.example"},
+	{`{"url":"https://feed.example/","data":["a.example"]}`, "a.example | unread key@1"},
+	{`{"hits":[{"_source":{"ioc":"a.example"}}],"references":[{"url":"https://blog.example/"}],"mutexes":["Mutex1"],"items":["high"]}`, "a.example | Mutex1"},
 	{`{"domains":["a.example"],"Group":["192.0.2.1"],"tags":["bad"],"mirror":"b.example"}`, "a.example=bad | 192.0.2.1=bad | unread key@1"},
 	{`{"192.0.2.1":{"malware":"A"},"a.example":"B"}`, "192.0.2.1=A | a.example=B"},
 	{`[["a.example","domain",1]]`, "a.example | context@1"},

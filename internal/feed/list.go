@@ -17,13 +17,24 @@ type list struct {
 	isTyped bool
 }
 
-func (p *parser) readPlainList(text []byte) error {
+func (p *parser) newList(text []byte) list {
 	lines := sampleOf(text)
-	l := list{parser: p, sink: commonAddress(lines), isTyped: lines.mostly(mentionsIndicator)}
-	for line := range p.lines(text) {
-		l.addLine(listEntry(line), "")
-	}
+	return list{parser: p, sink: commonAddress(lines), isTyped: lines.mostly(mentionsIndicator)}
+}
+
+func (p *parser) readPlainList(text []byte) error {
+	p.newList(text).read(text, nil)
 	return nil
+}
+
+// read tries the form that most lines have first, if there is one.
+func (l list) read(text []byte, addUsual func(line []byte) bool) {
+	for line := range l.lines(text) {
+		line = listEntry(line)
+		if addUsual == nil || !addUsual(line) {
+			l.addLine(line, "")
+		}
+	}
 }
 
 // listEntry returns the entry on a line of a plain list, without its comment.
@@ -72,7 +83,8 @@ func (l list) addLine(line []byte, label string) {
 // addByForm reports whether a line is more than free text, and then has taken its indicators.
 func (l list) addByForm(line []byte, label string) bool {
 	isRead := bytes.ContainsAny(line, " \t,;|=:") && (l.addHosts(line) || l.addAdblockLine(line) ||
-		l.addDirective(line) || l.addReputation(line) || l.addIntroduced(line, label) || l.addAnnotated(line, label))
+		l.addDirective(line) || l.addChecksum(line) || l.addReputation(line) ||
+		l.addIntroduced(line, label) || l.addAnnotated(line, label))
 	return isRead || l.isTyped && l.skipHeading(line)
 }
 
@@ -112,27 +124,19 @@ func isReputation(line []byte) bool {
 }
 
 func isReputationList(_ []byte, lines sample) bool {
-	return lines.mostly(func(line []byte) bool { return isReputation(withoutComment(line)) }) && !lines.hasHeader()
+	return lines.mostly(func(line []byte) bool { return isReputation(withoutComment(line)) })
 }
 
-var (
-	bsdChecksum = regexp.MustCompile(`^\\?[A-Z][\w/-]+ ?\((.*)\) ?= ?([[:xdigit:]]{32,})$`)
-	listMarker  = regexp.MustCompile(`^(?:[-*•]|\d+[.)])\s+`)
-)
+var listMarker = regexp.MustCompile(`^(?:[-*•]|\d+[.)])\s+`)
 
 // addIntroduced takes an indicator that follows a bullet, the name of its kind, or what it is of.
 func (p *parser) addIntroduced(line []byte, label string) bool {
-	if bytes.Contains(line, []byte(")")) && bsdChecksum.Match(line) {
-		parts := bsdChecksum.FindSubmatch(line)
-		p.addValue(parts[2], string(parts[1]))
-		return true
-	}
 	value := line
 	if first, _ := cutWord(line); len(first) <= len("1000.") {
 		value = line[len(listMarker.Find(line)):]
 	}
 	end := bytes.IndexAny(value, ":= \t")
-	if end > 0 && isValueHeader(string(value[:end])) {
+	if end >= len("ip") && isValueHeader(string(value[:end])) {
 		value = bytes.TrimLeft(value[end:], ":= \t")
 	}
 	if len(value) < len(line) && isSure(value) {
@@ -160,9 +164,6 @@ func (p *parser) addAnnotated(line []byte, label string) bool {
 		return p.addPiped(line, label)
 	}
 	first, rest := line[:end], line[end:]
-	if hasPrefix(first, `\`) && ioc.KindOf(first[1:]) == ioc.Hash {
-		return p.addAnnotated(line[1:], label) // sha256sum marks a name with escapes so
-	}
 	if !isSure(first) {
 		return false
 	}
@@ -179,7 +180,7 @@ func (p *parser) addAnnotated(line []byte, label string) bool {
 		return false // the space is in its path
 	}
 	remark := annotation(rest)
-	hidesMore := kind != ioc.Hash && slices.ContainsFunc(fields[1:], isHost)
+	hidesMore := slices.ContainsFunc(fields[1:], isHost)
 	if hidesMore || isName && line[end] == ' ' && remark != "" {
 		p.note(isLabelGuess, line)
 	}
@@ -241,12 +242,4 @@ func annotation(rest []byte) string {
 		}
 		remark = strings.TrimLeft(remark[end:], ";,#\t ")
 	}
-}
-
-// isChecksums keeps the output of sha256sum from being a table, when its names have commas.
-func isChecksums(_ []byte, lines sample) bool {
-	return lines.mostly(func(line []byte) bool {
-		hash, name, _ := bytes.Cut(bytes.TrimPrefix(line, []byte{'\\'}), []byte{' '})
-		return hasPrefix(name, " ", "*") && ioc.KindOf(hash) == ioc.Hash || bsdChecksum.Match(line)
-	})
 }

@@ -19,12 +19,15 @@ func hasLokiBanner(text []byte) bool {
 }
 
 func isLokiList(text []byte, lines sample) bool {
-	return hasLokiBanner(text) || !lines.hasHeader() && lines.mostly(func(line []byte) bool {
-		hash, rest, found := bytes.Cut(line, []byte{';'})
-		next, _, _ := bytes.Cut(rest, []byte{';'})
-		isQuoted := hasPrefix(line, `"`) || hasPrefix(next, `"`) && bytes.HasSuffix(rest, []byte{'"'})
-		return found && !isQuoted && ioc.KindOf(hash) == ioc.Hash && !isHost(next) && ioc.KindOf(next) != ioc.Hash
-	}) && isIndicator(fieldsOf(lines[0])[0])
+	return hasLokiBanner(text) || lines.mostly(isLokiHash) && isLokiHash(lines[0])
+}
+
+// isLokiHash tells HASH;TEXT from a row of a table that has quotes, or a second column of indicators.
+func isLokiHash(line []byte) bool {
+	hash, rest, found := bytes.Cut(line, []byte{';'})
+	next, _, _ := bytes.Cut(rest, []byte{';'})
+	isQuoted := hasPrefix(line, `"`) || hasPrefix(next, `"`) && bytes.HasSuffix(rest, []byte{'"'})
+	return found && !isQuoted && ioc.KindOf(hash) == ioc.Hash && !isHost(next) && ioc.KindOf(next) != ioc.Hash
 }
 
 // describedLines yields each entry with the comment that was last above it.
@@ -62,8 +65,8 @@ func (p *parser) readLokiList(text []byte) error {
 }
 
 func isLokiNames(_ []byte, lines sample) bool {
-	return !lines.hasHeader() && lines.mostly(func(line []byte) bool {
-		expression, _, found := strings.Cut(string(line), ";")
+	return lines.mostly(func(line []byte) bool {
+		expression, _, found := strings.Cut(unquoted(line), ";")
 		if !found || !strings.Contains(expression, `\.`) && !strings.Contains(expression, `\\`) {
 			return false
 		}
@@ -74,14 +77,24 @@ func isLokiNames(_ []byte, lines sample) bool {
 	})
 }
 
+// unquoted undoes what a spreadsheet adds.
+func unquoted(line []byte) string {
+	if !hasPrefix(line, `"`) {
+		return string(line)
+	}
+	return strings.Join(splitLine(line, ';'), ";")
+}
+
 // readLokiNames reads REGEX;SCORE[;EXCEPTIONS] and REGEX;TEXT.
 func (p *parser) readLokiNames(text []byte) error {
 	for line, label := range p.describedLines(text) {
-		expression, rest, _ := strings.Cut(string(line), ";")
+		expression, rest, _ := strings.Cut(unquoted(line), ";")
 		score, exceptions, _ := strings.Cut(rest, ";")
 		score = strings.TrimSpace(score)
 		isScore := isNumber(strings.TrimPrefix(score, "-"))
 		switch {
+		case score == "" && !strings.ContainsAny(expression, `\/.`) || footers[expression]:
+			p.note(isNotUnderstood, line)
 		case isScore && score[0] == '-':
 			p.note(isException, line)
 		case isScore && strings.TrimSpace(exceptions) != "":

@@ -25,7 +25,7 @@ func isMISPManifest(value jsonValue) bool {
 // addMISPEvent leaves out related events, proposals and galaxies, which are not this event's word.
 func (d *document) addMISPEvent(event jsonObject, label string) {
 	d.hasStrings = d.hasStrings || event.has("info")
-	label = cmp.Or(event.text("info"), label, mispTag(event))
+	label = clip(cmp.Or(event.text("info"), label, mispTag(event)))
 	for _, member := range event {
 		switch member.key {
 		case "Attribute":

@@ -41,13 +41,15 @@ func newXMLDecoder(text []byte) *xml.Decoder {
 // A definition is the state of the reader of OpenIOC 1.0 and 1.1.
 type definition struct {
 	*parser
-	decoder    *xml.Decoder
-	label      string
-	conditions []condition
-	isFound    bool
+	decoder     *xml.Decoder
+	label       string
+	description string
+	conditions  []condition
+	isFound     bool
 }
 
 type indicatorItem struct {
+	ID        string `xml:"id,attr"`
 	Condition string `xml:"condition,attr"`
 	Negate    string `xml:"negate,attr"`
 	Context   struct {
@@ -112,6 +114,8 @@ func (d *definition) readElement(element xml.StartElement, depth int) error {
 		return errHTML
 	case "short_description":
 		return d.decoder.DecodeElement(&d.label, &element)
+	case "description":
+		return d.decoder.DecodeElement(&d.description, &element)
 	case "indicatoritem":
 		return d.readItem(element)
 	}
@@ -133,9 +137,13 @@ func (d *definition) readItem(element xml.StartElement) error {
 	var item indicatorItem
 	err := d.decoder.DecodeElement(&item, &element)
 	d.isFound = true
+	value := strings.TrimSpace(item.Content)
+	if value == "" && !isUUID(item.ID) {
+		value = item.ID // as MISP exported it for years
+	}
 	d.conditions = append(d.conditions, condition{
 		property:  item.Context.Search,
-		value:     strings.TrimSpace(item.Content),
+		value:     value,
 		isLiteral: literalConditions[strings.ToLower(cmp.Or(item.Condition, "is"))] && !isTrue(item.Negate),
 		line:      line,
 	})
@@ -143,11 +151,15 @@ func (d *definition) readItem(element xml.StartElement) error {
 }
 
 func (d *definition) addConditions() {
+	label := strings.TrimSpace(d.label)
+	if label == "" || strings.HasPrefix(label, "Event #") { // MISP's, which says nothing
+		label = cmp.Or(strings.TrimSpace(d.description), label)
+	}
 	for _, c := range d.conditions {
 		d.line = c.line
-		d.addCondition(c, strings.TrimSpace(d.label))
+		d.addCondition(c, label)
 	}
-	d.conditions, d.label = nil, ""
+	d.conditions, d.label, d.description = nil, "", ""
 }
 
 func attributeOf(element xml.StartElement, name string) string {

@@ -27,6 +27,7 @@ var openIOCFeeds = []example{
 		item(is+` negate="true"`, "DnsEntryItem/Host", "good.example") +
 		item(`condition="matches"`, "FileItem/FileName", "a.*b") + `</Indicator></criteria></OpenIOC>`,
 		"a.example=B | not literal@2x2"},
+	{`<ioc><short_description>Event #1</short_description><description>C</description>` + item(`id="192.0.2.1"`, "RouteEntryItem/Destination", "") + `</ioc>`, "192.0.2.1=C"},
 	{"<ioc>\n<definition>", "line 2: damaged XML: unexpected EOF"},
 	{"<ioc>" + strings.Repeat("<a>", 1000), "line 1: " + errTooDeep.Error()},
 }

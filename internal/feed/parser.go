@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/pinspot/pinspot/internal/ioc"
 )
@@ -26,34 +27,48 @@ type dialect struct {
 	recognises func(text []byte, lines sample) bool
 	read       func(p *parser, text []byte) error
 	// isTabular says that it can be read as a table too, as it is if a column is asked for.
-	isTabular bool
+	isTabular     bool
+	mayHaveHeader bool
 }
 
 var dialects = []dialect{
-	{recognises: isZeekIntel, read: (*parser).readZeekIntel},
+	{recognises: isZeekIntel, read: (*parser).readZeekIntel, mayHaveHeader: true},
 	{recognises: isZone, read: (*parser).readZone},
 	{recognises: isAdblock, read: (*parser).readAdblock},
 	{recognises: isConfiguration, read: (*parser).readConfiguration},
 	{recognises: isLokiNames, read: (*parser).readLokiNames},
 	{recognises: isLokiList, read: (*parser).readLokiList, isTabular: true},
-	{recognises: isDShield, read: (*parser).readDShield, isTabular: true},
-	{recognises: isHosts, read: (*parser).readPlainList, isTabular: true},
+	{recognises: isDShield, read: (*parser).readDShield, isTabular: true, mayHaveHeader: true},
+	{recognises: isHosts, read: (*parser).readHosts, isTabular: true},
 	{recognises: isReputationList, read: (*parser).readPlainList, isTabular: true},
-	{recognises: isChecksums, read: (*parser).readPlainList, isTabular: true},
+	{recognises: isChecksums, read: (*parser).readChecksums, isTabular: true},
 }
 
 // parse rewrites text, whose memory the indicators share.
 func (p *parser) parse(text []byte) error {
 	p.line, p.entries, p.last = 0, 0, nil
+	notes, doubts := p.notes(), p.doubts
+	err := p.readByForm(text)
+	switch {
+	case err != nil:
+		p.doubts = doubts // the file may be passed over
+	case p.entries == 0 && p.notes() == notes && !p.options.IsAllowList:
+		p.doubts[isEmpty].add(func() string { return p.feed + ":" })
+	}
+	return err
+}
+
+func (p *parser) readByForm(text []byte) error {
 	err := refuseBinary(text)
 	if err != nil {
 		return err
 	}
+	unwrap(text)
 	if isJSON(text) {
 		return p.readJSON(text)
 	}
 	lines := sampleOf(text)
-	err = refuseText(text, lines)
+	err = refuseText(p.feed, text, lines)
 	switch {
 	case err != nil:
 		return err
@@ -62,17 +77,31 @@ func (p *parser) parse(text []byte) error {
 	case isMISPHashes(p.feed, lines):
 		return errMISPIndex
 	}
-	hasChoice := p.options.ValueColumn != "" || p.options.LabelColumn != ""
-	for _, d := range dialects {
-		if (!d.isTabular || !hasChoice) && d.recognises(text, lines) {
-			p.expect(text)
-			return d.read(p, text)
-		}
+	d, isDialect := p.findDialect(text, lines)
+	if isDialect {
+		p.expect(text)
+		return d.read(p, text)
 	}
 	if p.isStray && !isPlausibleList(p.feed, lines) {
 		return errNoList
 	}
+	if p.isStray && len(lines) > 0 && !slices.ContainsFunc(lines, mentionsIndicator) {
+		p.doubts[isFreeText].add(func() string { return p.feed + ":" })
+	}
 	return p.readByLayout(text)
+}
+
+// findDialect leaves a table alone, whose cells may quote lines of any form.
+func (p *parser) findDialect(text []byte, lines sample) (dialect, bool) {
+	hasChoice := p.options.ValueColumn != "" || p.options.LabelColumn != ""
+	hasHeader := lines.hasHeader()
+	for _, d := range dialects {
+		isOpen := (!d.isTabular || !hasChoice) && (d.mayHaveHeader || !hasHeader)
+		if isOpen && d.recognises(text, lines) {
+			return d, true
+		}
+	}
+	return dialect{}, false
 }
 
 func (p *parser) expect(text []byte) {
@@ -104,7 +133,16 @@ func (p *parser) emit(indicator ioc.Indicator, label string) {
 	}
 	p.entries++
 	p.last = indicator.Value
-	p.add(Entry{Indicator: indicator, Label: label, Feed: p.feed})
+	p.add(Entry{Indicator: indicator, Label: clip(label), Feed: p.feed})
+}
+
+// clip bounds a label, which any number of entries may share.
+func clip(label string) string {
+	const maxSize = 4096
+	if len(label) <= maxSize {
+		return label
+	}
+	return strings.ToValidUTF8(label[:maxSize], "")
 }
 
 // addValue takes a value as it is, whatever its kind.

@@ -10,7 +10,9 @@ import (
 
 var (
 	// listKeys hold a feed's entries, and say nothing of their kind.
-	listKeys = namesOf(`data result item entry entries list record blocklist blacklist denylist response feed`)
+	listKeys = namesOf(`data result item entry entries list record blocklist blacklist denylist response feed resource`)
+	// textKeys hold lists of indicators that have no shape to be known by.
+	textKeys = namesOf(`mutex mutexes filename filepath registrykey regkey useragent namedpipe`)
 	// networkKeys name a kind in JSON. In a table's header they are left to the content.
 	networkKeys = namesOf(`cidr network netblock subnet prefix prefixes ipprefix ipv6prefix ipv4prefix range address addresses`)
 )
@@ -23,7 +25,7 @@ type field struct {
 
 func (f field) isGeneral() bool { return generalHeaders[f.name] }
 func (f field) isKind() bool    { return kindHeaders[f.name] || networkKeys[f.name] }
-func (f field) isSure() bool    { return f.value.isString() && isSure([]byte(f.value.text())) }
+func (f field) isSure() bool    { return isSureString(f.value) }
 
 type fields []field
 
@@ -69,17 +71,16 @@ func (d *document) addRecord(object jsonObject, s scope) {
 		s.label = cmp.Or(all.first(labelHeaders...), s.label)
 	}
 	values := d.valueFields(all, s)
-	for _, f := range values {
-		d.addField(f, all, s.label)
-	}
 	if len(values) > 0 {
+		d.addFields(values, all, s.label)
 		d.addListsBeside(all, s)
 		return
 	}
-	if isKeyedByIndicator(all) {
+	if !s.isAside && isKeyedByIndicator(all) {
 		for _, f := range all {
 			d.seek(f.value)
-			d.addText(f.key, cmp.Or(fieldsOfObject(f.value.object()).first(labelHeaders...), annotation([]byte(f.value.text())), s.label))
+			label := fieldsOfObject(f.value.object()).first(labelHeaders...)
+			d.addText(f.key, cmp.Or(label, annotation([]byte(f.value.text())), s.label))
 		}
 		return
 	}
@@ -105,8 +106,11 @@ func (d *document) valueFields(all fields, s scope) fields {
 	if len(general) > 0 {
 		return general
 	}
-	if slices.ContainsFunc(all, func(f field) bool { return f.value.isArray() && (f.isGeneral() || listKeys[f.name]) }) {
-		return nil // its own URL is that of the feed
+	holdsEntries := func(f field) bool {
+		return f.value.isArray() && (f.isGeneral() || listKeys[f.name]) || s.isRoot && hasElement(f.value, jsonValue.isObject)
+	}
+	if s.isAside || slices.ContainsFunc(all, holdsEntries) {
+		return nil // its own URL is that of a report, or of the feed
 	}
 	if kinds := texts.where(func(f field) bool { return f.isKind() && f.isSure() }); len(kinds) > 0 {
 		// The host of a URL may be that of a whole platform.
@@ -120,25 +124,25 @@ func (d *document) valueFields(all fields, s scope) fields {
 	return nil
 }
 
-func (d *document) addField(f field, record fields, label string) {
-	d.seek(f.value)
-	a := attribute{value: f.value.text(), deleted: record.first("deleted", "revoked")}
+func (d *document) addFields(values, record fields, label string) {
+	a := attribute{deleted: record.first("deleted", "revoked")}
 	if isFalse(record.first("isactive")) {
 		a.deleted = "true"
 	}
-	if f.isGeneral() {
+	if values[0].isGeneral() {
 		a.kind = record.first("ioctype", "indicatortype", "type", "datatype")
 	}
-	if label == a.value {
-		label = ""
+	for _, f := range values {
+		d.seek(f.value)
+		a.value = f.value.text()
+		d.addAttribute(a, label)
 	}
-	d.addAttribute(a, label)
 }
 
 // addListsBeside takes the likes of "domains": [...] in a record. Other members describe its indicator.
 func (d *document) addListsBeside(record fields, s scope) {
 	for _, f := range record {
-		if d.options.ValueColumn == "" && f.value.isArray() && (f.isKind() || f.isGeneral()) {
+		if d.options.ValueColumn == "" && f.value.isArray() && (f.isKind() || f.isGeneral() || textKeys[f.name]) {
 			d.descend(f, s)
 		}
 	}
@@ -149,29 +153,48 @@ func isKeyedByIndicator(all fields) bool {
 }
 
 // descend looks for records and lists under a key of an object that has no indicator of its own.
-func (d *document) descend(f field, s scope) {
-	s.isList = f.isGeneral() || f.isKind() || listKeys[f.name] || isNumber(f.key)
+func (d *document) descend(f field, outer scope) {
+	isNamed := f.isGeneral() && f.name != "value" || textKeys[f.name]
+	isList := isNamed || f.isGeneral() || f.isKind() || listKeys[f.name] || isNumber(f.key)
 	if d.options.ValueColumn != "" {
-		s.isList = sameName(f.key, d.options.ValueColumn)
+		isNamed = sameName(f.key, d.options.ValueColumn)
+		isList = isNamed
 	}
+	s := scope{label: outer.label, isList: isList, isAside: !isNamed && (outer.isAside || !isList && isReferenceHeader(f.key))}
+	mayGuess := !s.isAside && d.options.ValueColumn == ""
 	switch {
 	case f.value.isString():
 		d.hasStrings = true
-		if f.isSure() && !isReferenceHeader(f.key) && !f.isKind() && d.options.ValueColumn == "" {
+		if mayGuess && f.isSure() {
 			d.seek(f.value)
 			d.noteText(isUnreadKey, f.key)
 		}
-	case !s.isList && isReferenceHeader(f.key):
-	case !s.isList && d.options.ValueColumn == "" && f.value.isArray() && opensWithIndicator(f.value):
-		d.walk(f.value, scope{label: cmp.Or(s.label, f.key), isList: true})
-	default:
-		d.walk(f.value, s)
+		return
+	case !isNamed && hasElement(f.value, jsonValue.isString):
+		s.isList = mayGuess && hasElement(f.value, isSureString)
+		if !isList {
+			s.label = cmp.Or(s.label, f.key)
+		}
 	}
+	d.walk(f.value, s)
 }
 
-func opensWithIndicator(array jsonValue) bool {
-	for element := range array.children() {
-		return element.isString() && isSure([]byte(element.text()))
+func isSureString(value jsonValue) bool { return value.isString() && isSure([]byte(value.text())) }
+
+// hasElement reports whether a value is an array, and one of its opening elements passes a test.
+func hasElement(value jsonValue, test func(jsonValue) bool) bool {
+	if !value.isArray() {
+		return false
+	}
+	tried := 0
+	for element := range value.children() {
+		tried++
+		if test(element) {
+			return true
+		}
+		if tried == sampleRows || !element.isString() {
+			break
+		}
 	}
 	return false
 }
@@ -180,7 +203,7 @@ func opensWithIndicator(array jsonValue) bool {
 func (d *document) addTuple(tuple jsonValue, s scope) {
 	for element := range tuple.children() {
 		switch {
-		case !element.isString() || isSure([]byte(element.text())):
+		case !element.isString() || isSureString(element):
 			d.walk(element, s)
 		case s.isList:
 			d.seek(element)

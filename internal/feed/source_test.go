@@ -89,7 +89,8 @@ func TestDirectoriesAndArchives(t *testing.T) {
 				"\npassed over d/falsepositive-hashes.txt: " + errAllowList.Error() +
 				"\npassed over d/README.md, d/b.zip/LICENSE: " + errDocumentation.Error() +
 				"\npassed over d/.git: excluded\npassed over d/b.zip/__MACOSX/._m: hidden file" +
-				"\npassed over d/notes.txt, d/x.yml: " + errNoList.Error(),
+				"\npassed over d/notes.txt, d/x.yml: " + errNoList.Error() +
+				"\nd/b.zip/x/m.txt: " + doubtTexts[isFreeText],
 		},
 		{
 			[]string{"d/1.json", event, "d/2.json", event, "d/hashes.csv", md5 + "," + uuid, "d/manifest.json", `{"` + uuid + `":{"info":"E"}}`},

@@ -8,11 +8,16 @@ import (
 
 // isSTIXObject recognises what is in a bundle or an envelope, which themselves are walked as any JSON is.
 func isSTIXObject(object jsonObject) bool {
-	kind := object.text("type")
-	if kind == "" || kind == "bundle" {
-		return false
+	kind := stixType(object)
+	return kind == "indicator" && object.has("pattern") || kind != "" && kind != "bundle" && strings.HasPrefix(object.text("id"), kind+"--")
+}
+
+// stixType takes anything with a STIX pattern for an indicator, as platforms' own exports leave out the type.
+func stixType(object jsonObject) string {
+	if object.has("pattern_type") || strings.HasPrefix(object.text("pattern"), "[") && strings.Contains(object.text("pattern"), ":") {
+		return "indicator"
 	}
-	return strings.HasPrefix(object.text("id"), kind+"--") || kind == "indicator" && object.has("pattern")
+	return strings.ToLower(object.text("type"))
 }
 
 // observedProperties name the property by which each type of observable is searched for.
@@ -43,7 +48,7 @@ func (d *document) addSTIX() {
 	for _, value := range d.stix {
 		object := value.object()
 		b.index(object)
-		kind := object.text("type")
+		kind := stixType(object)
 		_, isObservable := observedProperties[kind]
 		switch {
 		case kind == "indicator":
@@ -70,7 +75,7 @@ func (b bundle) index(object jsonObject) {
 	if isTrue(object.text("revoked")) {
 		b.revoked[id] = true
 	}
-	switch object.text("type") {
+	switch stixType(object) {
 	case "malware", "tool", "campaign", "intrusion-set", "threat-actor", "infrastructure":
 		b.names[id] = object.text("name")
 	case "relationship":
@@ -139,7 +144,7 @@ func (b bundle) labelOf(indicator jsonObject) string {
 func (b bundle) addObserved(object jsonObject) {
 	id := object.text("id")
 	flags := attribute{deleted: strconv.FormatBool(b.revoked[id]), toIDs: strconv.FormatBool(!b.unflagged[id] && !isUnflagged(object))}
-	if object.text("type") != "observed-data" {
+	if stixType(object) != "observed-data" {
 		b.addObservable(object, flags)
 	}
 	for _, member := range object.get("objects").object() {
@@ -148,7 +153,7 @@ func (b bundle) addObserved(object jsonObject) {
 }
 
 func (b bundle) addObservable(object jsonObject, flags attribute) {
-	kind := object.text("type")
+	kind := stixType(object)
 	var values []string
 	for _, hash := range object.get("hashes").object() {
 		values = append(values, hash.value.text())

@@ -4,7 +4,11 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode"
 )
+
+// maxPathSize is several times that of the longest property in the standard.
+const maxPathSize = 512
 
 var errPatternSyntax = errors.New("not a STIX pattern")
 
@@ -26,7 +30,7 @@ func parsePattern(pattern string) ([]condition, error) {
 
 // accept consumes the first of tokens that comes next, in any letter case.
 func (r *patternReader) accept(tokens ...string) bool {
-	r.rest = strings.TrimLeft(r.rest, " \t\r\n")
+	r.rest = strings.TrimLeftFunc(r.rest, unicode.IsSpace)
 	return slices.ContainsFunc(tokens, func(token string) bool {
 		size := len(token)
 		if len(r.rest) < size || !strings.EqualFold(r.rest[:size], token) {
@@ -113,7 +117,7 @@ func (r *patternReader) readComparison() error {
 	isNegated := r.accept("NOT")
 	isExistence := r.accept("EXISTS")
 	c := condition{property: r.readPath()}
-	if !strings.Contains(c.property, ":") {
+	if !strings.Contains(c.property, ":") || len(c.property) > maxPathSize {
 		return errPatternSyntax
 	}
 	if isExistence {

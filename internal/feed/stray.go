@@ -22,8 +22,7 @@ const (
 
 var (
 	documentNames = wordsOf(`readme license licence unlicense copying copyright notice changelog changes authors
-		contributing contributors codeowners makefile dockerfile requirements version todo terms disclaimer
-		md5sums sha1sums sha256sums sha512sums`)
+		contributing contributors codeowners makefile dockerfile requirements version todo terms disclaimer`)
 	documentExtensions = wordsOf(`md markdown rst adoc asciidoc py sh ps1 bat js go rb pl c h css toml ini asc sig`)
 	listExtensions     = wordsOf(`txt text csv tsv list lst ioc iocs intel dat`)
 	allowListWords     = strings.Fields(`allowlist whitelist falsepositive`)
@@ -59,10 +58,13 @@ func extension(name string) string { return strings.ToLower(strings.TrimPrefix(p
 // has only its name and its lack of sentences to show.
 func isPlausibleList(name string, lines sample) bool {
 	suffix := extension(input.TrimFormats(name))
+	if lines.hasHeader() {
+		return true
+	}
 	if lines.mostly(isSentence) {
 		return false
 	}
-	return suffix == "" || listExtensions[suffix] || len(lines) == 0 || lines.mostly(mentionsIndicator)
+	return listExtensions[suffix] || len(lines) == 0 || lines.mostly(listsIndicator)
 }
 
 func isSentence(line []byte) bool {
@@ -74,7 +76,13 @@ func isSentence(line []byte) bool {
 			words++
 		}
 	}
-	return words >= minWords && !slices.ContainsFunc(bytes.FieldsFunc(line, isCellBreak), isSure)
+	return words >= minWords && !listsIndicator(line)
+}
+
+// listsIndicator reports whether a line opens with an indicator, or has a cell that is one.
+func listsIndicator(line []byte) bool {
+	first, _ := cutWord(line)
+	return isSure(first) || slices.ContainsFunc(bytes.FieldsFunc(line, isCellBreak), isSure)
 }
 
 func isCellBreak(r rune) bool { return r == ',' || r == ';' || r == '\t' || r == '|' }

@@ -86,6 +86,10 @@ func (t *table) addRow(cells []string) {
 	if t.options.LabelColumn == "" {
 		label = cmp.Or(label, strings.TrimSpace(cellAt(cells, t.event)))
 	}
+	if t.isRange && !isBlank(cells) {
+		t.addRange(cellAt(cells, t.values[0]), cellAt(cells, t.values[1]), label)
+		return
+	}
 	isRead := false
 	for _, column := range t.values {
 		cell := strings.TrimSpace(cellAt(cells, column))
@@ -99,6 +103,27 @@ func (t *table) addRow(cells []string) {
 	if !isRead && !isBlank(cells) {
 		t.noteText(hasNoValue, strings.Join(cells, string(t.separator)))
 	}
+}
+
+// addSeveral takes a cell that lists indicators and nothing else.
+func (p *parser) addSeveral(cell []byte, label string) bool {
+	fields := fieldsOf(cell)
+	if len(fields) == 0 || slices.ContainsFunc(fields, func(field []byte) bool { return !isSure(field) }) {
+		return false
+	}
+	for _, field := range fields {
+		p.addValue(field, label)
+	}
+	return true
+}
+
+func (p *parser) addRange(first, last, label string) {
+	network := unpadded([]byte(first)) + "-" + unpadded([]byte(last))
+	if !isIndicator(network) {
+		p.noteText(isNotUnderstood, network)
+		return
+	}
+	p.addValue([]byte(network), label)
 }
 
 // footers open the row with which a spreadsheet sums up a table.
@@ -117,7 +142,7 @@ func (t *table) addCell(cell string, row []string, label string) {
 	switch {
 	case indicator.Kind != ioc.Other:
 		t.emit(indicator, label)
-	case isRuler(indicator.Value) || t.addAnnotated(indicator.Value, label):
+	case isRuler(indicator.Value) || t.addSeveral(indicator.Value, label) || t.addAnnotated(indicator.Value, label):
 	case t.options.ValueColumn == "" && isNumber(cell):
 		t.noteText(isContext, cell)
 	default:

@@ -1,6 +1,9 @@
 package feed
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestPlainLists(t *testing.T) {
 	for _, text := range []string{
@@ -92,6 +95,15 @@ var tables = []example{
 	{"value,reference\nGlobal\\M1,https://blog.example/a\n", `Global\M1=https://blog.example/a`},
 	{"Weekly report\nBy the team\na.example,A\nb.example,B\nc.example,C\n", "a.example=A | b.example=B | c.example=C | header guess@1x2"},
 	{"Ziel,Report,Name\na.example,https://blog.example/a,A\n", "a.example=A | header guess@1"},
+	{"name,start_ip,end_ip\nA,192.0.2.1,192.0.2.9\n", "192.0.2.1-192.0.2.9=A"},
+	{"start,end,target\n2024-01-01,2024-02-01,a.example\n", "a.example"},
+	{"a.example,A,\nb.example,B,\n", "a.example=A | b.example=B"},
+	{"#ip,ioc\n192.0.2.1,Possible C2 server\n", "192.0.2.1=Possible C2 server | unfit column@1"},
+	{"a.example,Used by A,http://feed.example/a\nb.example,Used by B,http://feed.example/b\n", "a.example | b.example | unread column@1"},
+	{"Mutex1\nhost\nMutex2\n", "Mutex1 | host | Mutex2"},
+	{"Mutex1\nDomains\na.example\n", "a.example | header guess@1"},
+	{md5 + ",a.exe\n", md5 + "=a.exe"},
+	{"a.example, b.example, 192.0.2.1\n", "a.example | b.example | 192.0.2.1"},
 	{"| IOC | Note |\n|---|---|\n| a.example | A |\n", "a.example=A"},
 	{"ioc,label\n\"10.1.1.1, 10.1.1.2\",A\n10.1.1.3 (C2),B\nTotal,2\n", "10.1.1.1=A | 10.1.1.2=A | 10.1.1.3=B | no value@4"},
 	{"# Listingdate,SHA1,Listingreason\n2024-01-01 10:00:00," + md5 + ",A\n", md5 + "=A"},
@@ -104,10 +116,12 @@ var typedTables = []example{
 	{"uuid,event_id,category,type,value,comment,to_ids,event_info\n1,2,Net,domain,a.example,,TRUE,E\n1,2,Net,port,8080,,1,E\n" +
 		"1,2,Net,yara,\"rule a {\ncondition: true }\",,1,E\n1,2,Net,link,https://blog.example/,,1,E\n1,2,Net,mutex,Mutex1,A,1,E\n",
 		"a.example=E | Mutex1=A | context@3x2 | language@4"},
+	{"type,value,to_ids\nsnort,\"\n" + strings.Repeat("alert ip any any -> any any (sid:1;)\n$TTL 1\n", sampleRows) + "\",1\ndomain,a.example,1\n", "a.example | language@2"},
 	{"type,value\ndomain|ip,a.example|10.1.1.1\ntext,evil words\n", "a.example=domain|ip | 10.1.1.1=domain|ip | evil words=text"},
 	{"#fields\tindicator\tindicator_type\tmeta.source\tmeta.desc\na.example\tIntel::DOMAIN\tS\t\"A\" b\nb.example/x\tIntel::URL\tS\t-\n" +
 		"#fields\tindicator_type\tindicator\tmeta.whitelist\nIntel::ADDR\t10.1.1.1\tT\nIntel::SOFTWARE\tEvil/1.0 (x)\tF\n",
 		`a.example="A" b | b.example/x=S | Evil/1.0 (x) | exception@5`},
+	{"Our feed\n\"#fields\"\t\"indicator\"\t\"indicator_type\"\n\"a.example\"\t\"Intel::DOMAIN\"\n", "a.example | no value@1"},
 	{"a.example\tIntel::DOMAIN\tS\n", "a.example=S"},
 	{"#fields indicator indicator_type\na.example Intel::DOMAIN\n", "line 2: " + errZeekSpaces.Error()},
 }

@@ -20,8 +20,13 @@ import (
 
 const workbookPart = "xl/workbook.xml"
 
+const errNoSheet notFeed = "a sheet with neither a header nor indicators (save it as CSV to have it read)"
+
 // maxSheetColumns is far more than a feed has. It keeps a few cells at the far right from making huge rows.
 const maxSheetColumns = 1024
+
+// maxSheetRows is Excel's own limit.
+const maxSheetRows = 1 << 20
 
 // isOfficeFile recognises the zip archives that are one document, whose parts are no feeds.
 func isOfficeFile(data []byte) bool {
@@ -64,7 +69,8 @@ type richText struct {
 func (t richText) String() string { return t.Text + strings.Join(t.Runs, "") }
 
 type sheetRow struct {
-	Cells []struct {
+	Number int `xml:"r,attr"`
+	Cells  []struct {
 		Place  string   `xml:"r,attr"`
 		Type   string   `xml:"t,attr"`
 		Value  string   `xml:"v"`
@@ -117,7 +123,12 @@ func (w *workbook) readStrings() error {
 func (w *workbook) readSheet(file input.File, part string) error {
 	var text bytes.Buffer
 	table := csv.NewWriter(&text)
+	written := 0
 	err := decodeEach(*w, part, "row", func(row sheetRow) error {
+		for written++; written < min(row.Number, maxSheetRows); written++ {
+			w.allowance--
+			_ = table.Write(nil) // so that a line's number is its row's; it writes to memory
+		}
 		cells, err := w.cellsOf(row)
 		return cmp.Or(err, table.Write(cells))
 	})
@@ -131,8 +142,6 @@ func (w *workbook) readSheet(file input.File, part string) error {
 	}
 	return w.readText(file.Name, text.Bytes(), false)
 }
-
-const errNoSheet notFeed = "a sheet with neither a header nor indicators (save it as CSV to have it read)"
 
 func (w *workbook) cellsOf(row sheetRow) (cells []string, err error) {
 	for _, cell := range row.Cells {

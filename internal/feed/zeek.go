@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -13,15 +14,14 @@ const zeekFields = "#fields"
 
 var errZeekSpaces = errors.New("the fields of a Zeek intel file are parted by tabs, and these are not")
 
+var zeekHeader = regexp.MustCompile(`(?m)^"?#fields"?[\t ].*\bindicator_type\b`)
+
 // isZeekIntel goes by the header, or by the types where a file has lost it.
 func isZeekIntel(text []byte, lines sample) bool {
-	for line := range bytes.Lines(text) {
-		if hasPrefix(line, zeekFields) {
-			return bytes.Contains(line, []byte("indicator_type"))
-		}
-		if !isComment(line) && len(bytes.TrimSpace(line)) > 0 {
-			break
-		}
+	const headSize = 8 << 10
+	head := text[:min(len(text), headSize)]
+	if bytes.Contains(head, []byte(zeekFields)) && zeekHeader.Match(head) {
+		return true
 	}
 	return !lines.hasHeader() && lines.mostly(func(line []byte) bool {
 		_, rest, _ := bytes.Cut(line, []byte{'\t'})
@@ -34,18 +34,26 @@ func (p *parser) readZeekIntel(text []byte) error {
 	header := []string{"indicator", "indicator_type", "meta.source", "meta.desc"}
 	for line := range bytes.Lines(text) {
 		p.line++
-		names, isHeader := strings.CutPrefix(string(line), zeekFields)
+		cells := splitZeekLine(line)
 		switch {
-		case isHeader:
-			header = strings.Fields(names)
-		case line[0] != '#' && len(bytes.TrimSpace(line)) > 0:
-			err := p.addZeekRow(header, strings.Split(strings.TrimRight(string(line), "\r\n"), "\t"))
+		case strings.HasPrefix(cellAt(cells, 0), zeekFields):
+			header = strings.Fields(strings.Join(cells, " "))[1:]
+		case !isBlank(cells) && !strings.HasPrefix(cells[0], "#"):
+			err := p.addZeekRow(header, cells)
 			if err != nil {
 				return fmt.Errorf("line %d: %w", p.line, err)
 			}
 		}
 	}
 	return nil
+}
+
+// splitZeekLine takes quotes for text, unless a spreadsheet has put them around every cell.
+func splitZeekLine(line []byte) []string {
+	if hasPrefix(line, `"`) && bytes.Contains(line, []byte("\"\t\"")) {
+		return splitLine(line, '\t')
+	}
+	return strings.Split(strings.TrimRight(string(line), "\r\n"), "\t")
 }
 
 func (p *parser) addZeekRow(header, cells []string) error {
@@ -69,7 +77,7 @@ func (p *parser) addZeekRow(header, cells []string) error {
 	}
 	value := field("indicator")
 	switch {
-	case value == "" || len(cells) == 1 && !isIndicator(value):
+	case value == "" || !strings.HasPrefix(field("indicator_type"), "Intel::") && !isIndicator(value):
 		p.noteText(hasNoValue, strings.Join(cells, "\t"))
 	case field("meta.whitelist") == "T" && !p.options.IsAllowList:
 		p.noteText(isException, value)

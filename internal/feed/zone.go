@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// maxNameSize is that of DNS.
+const maxNameSize = 255
+
 // recordTypes are those that a response policy zone has.
 var recordTypes = wordsOf(`soa ns cname a aaaa txt mx dname`)
 
@@ -33,7 +36,7 @@ func parseRecord(fields []string, hasOwner bool) (r record, ok bool) {
 func isZone(_ []byte, lines sample) bool {
 	isProof := func(line []byte) bool {
 		r, ok := parseRecord(strings.Fields(string(line)), true)
-		return hasPrefix(line, "$TTL ", "$TTL\t", "$ORIGIN ", "$ORIGIN\t") || ok && r.kind == "soa"
+		return hasPrefix(line, "$TTL ", "$TTL\t", "$ORIGIN ", "$ORIGIN\t") || ok && r.kind == "soa" && bytes.ContainsAny(line, ".(")
 	}
 	isPolicy := func(line []byte) bool {
 		r, ok := parseRecord(strings.Fields(string(line)), true)
@@ -74,7 +77,7 @@ func (z *zone) addLine(fields []string, hasOwner bool, label string) {
 	switch keyword := strings.ToUpper(fields[0]); {
 	case keyword == "$TTL":
 		return
-	case keyword == "$ORIGIN" && len(fields) > 1:
+	case keyword == "$ORIGIN" && len(fields) > 1 && len(z.fullName(fields[1])) <= maxNameSize:
 		z.origin = z.fullName(fields[1])
 		if z.apex == "" {
 			z.apex = z.origin
@@ -85,7 +88,8 @@ func (z *zone) addLine(fields []string, hasOwner bool, label string) {
 	if !ok {
 		r, ok = parseRecord(fields, !hasOwner) // an editor has indented the line, or trimmed it
 	}
-	if r.owner != "" {
+	ok = ok && len(r.owner) <= maxNameSize
+	if ok && r.owner != "" {
 		z.owner = z.fullName(r.owner)
 	}
 	name := strings.TrimSuffix(z.owner, "."+z.apex)

@@ -25,10 +25,10 @@ func refang(text []byte) []byte {
 	if classesOf(text)&other == 0 {
 		return text
 	}
-	if bytes.ContainsAny(text, openingBrackets+`\`) {
+	if bytes.ContainsAny(text, openingBrackets) || bytes.Contains(text, []byte(`\.`)) {
 		text = removeBrackets(text)
 	}
-	if bytes.IndexByte(text, ':') < 0 {
+	if !bytes.Contains(text, []byte("://")) {
 		return text
 	}
 	for _, s := range defangedSchemes {
