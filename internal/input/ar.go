@@ -35,11 +35,11 @@ func arMembers(name string, content *io.SectionReader) iter.Seq2[File, error] {
 			if !yield(member, nil) {
 				return
 			}
-			if member.extent.End > content.Size() {
+			if member.entry.extent.End > content.Size() {
 				yield(File{Name: name}, fmt.Errorf("ar %w", errTruncated))
 				return
 			}
-			offset = member.extent.End + member.extent.End%2
+			offset = member.entry.extent.End + member.entry.extent.End%2
 		}
 	}
 }
@@ -67,11 +67,21 @@ func (a *arReader) memberAt(offset int64) (File, error) {
 	}
 	start := offset + arHeaderSize
 	body := io.NewSectionReader(a.content, start, min(size, a.content.Size()-start))
-	name, body, err := a.resolve(strings.TrimRight(string(header[:arNameEnd]), " "), body)
+	field := strings.TrimRight(string(header[:arNameEnd]), " ")
+	name, body, err := a.resolve(field, body)
 	if err != nil {
 		return File{}, err
 	}
-	return File{Name: memberName(a.name, name), member: body, memberSize: body.Size(), extent: Extent{offset, start + size}}, nil
+	file := newUnnamedMember(a.name, name, body, body.Size())
+	if strings.HasPrefix(field, name) {
+		file.entry.storedName = name
+		file.entry.labels = []Extent{{offset, offset + int64(len(name))}}
+	}
+	end := min(start+size, a.content.Size())
+	file.entry.extent = Extent{offset, start + size}
+	file.entry.data = []Extent{{end - body.Size(), end}}
+	file.entry.isStored = true
+	return file, nil
 }
 
 // resolve returns the name that a header's field stands for, and the content without it.

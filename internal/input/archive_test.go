@@ -46,11 +46,13 @@ func TestMembers(t *testing.T) {
 		data []byte
 		want string
 	}{
-		"whole":  {data, all},
-		"padded": {slices.Concat(data, make([]byte, 10240)), all},
-		"joined": {slices.Concat(data, data), all + " t(data after the end of the archive)"},
-		"cut":    {data[:inSecond], files + " t!"},
-		"text":   {[]byte(strings.Repeat("no ustar ", 100)), "t!"},
+		"whole":    {data, all},
+		"padded":   {slices.Concat(data, make([]byte, 10240)), all},
+		"joined":   {slices.Concat(data, data), all + " " + all},
+		"trailing": {slices.Concat(data, []byte("text")), all + " t(data after the end of the archive)"},
+		"damaged":  {slices.Concat(data[:1100], []byte("?"), data[1101:]), "t! " + all},
+		"cut":      {data[:inSecond], files + " t!"},
+		"text":     {[]byte(strings.Repeat("no ustar ", 100)), "t!"},
 	} {
 		if got := list(Members("t", c.data, onlyLogs)); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, c.want)
@@ -99,16 +101,25 @@ func TestFormats(t *testing.T) {
 func FuzzMembers(f *testing.F) {
 	f.Add(sampleTar(f))
 	f.Add(packing.Ar(member("//", "long.o/\n"), member("/0", "abc"), member("#1/3", "a.oxy")))
-	f.Add(packing.Zip(member("a", "abc"), member("b", "")))
+	for _, pack := range packing.Archives {
+		f.Add(pack(member("a", "abc"), member("b", "")))
+	}
+	for _, data := range samples(f, "*.[7z][zi]*") {
+		f.Add(data)
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
+		const enough = 1 << 20
 		for file, err := range Members("t", data, nil) {
 			if err != nil {
 				continue
 			}
 			r, _ := file.Open()
-			n, _ := io.Copy(io.Discard, io.LimitReader(r, 1<<20))
-			if n > file.Size() || !strings.HasPrefix(file.Name, "t/") {
-				t.Fatalf("%q has %d of %d bytes", file.Name, n, file.Size())
+			n, _ := io.Copy(io.Discard, io.LimitReader(r, enough))
+			if !strings.HasPrefix(file.Name, "t/") {
+				t.Fatalf("%q is not in the archive", file.Name)
+			}
+			if n == enough {
+				return
 			}
 		}
 	})

@@ -23,14 +23,13 @@ func IsCompressed(head []byte) bool {
 // Closing the result frees the decoder and leaves r open.
 func Decompress(r io.Reader) (io.ReadCloser, error) { return decompress(r, largeWindow) }
 
-// DecompressFrugally is [Decompress] for a caller who has many streams open at once. It refuses what
-// the zstd command refuses unless it is given --long.
-func DecompressFrugally(r io.Reader) (io.ReadCloser, error) { return decompress(r, usualWindow) }
+// DecompressFrugally is [Decompress] for a caller who has many streams open at once. It allows a smaller window.
+func DecompressFrugally(r io.Reader) (io.ReadCloser, error) { return decompress(r, memberWindow) }
 
-// These bound the memory that a zstd header can ask for. The library for xz keeps to the smaller by itself.
-const usualWindow, largeWindow = 128 << 20, 1 << 30
+// These bound the memory of a decoder. The smaller is what the highest presets of xz, zstd and 7-Zip need.
+const memberWindow, largeWindow = 256 << 20, 1 << 30
 
-func decompress(r io.Reader, maxWindow uint64) (io.ReadCloser, error) {
+func decompress(r io.Reader, maxWindow int) (io.ReadCloser, error) {
 	source := bufio.NewReaderSize(r, bufferSize)
 	format, err := sniff(source)
 	switch {
@@ -61,28 +60,32 @@ func sniff(source *bufio.Reader) (*Format, error) {
 type decoder struct {
 	format    *Format
 	source    *bufio.Reader
-	maxWindow uint64
+	maxWindow int
 	stream    io.ReadCloser
 	err       error
 }
 
 func (d *decoder) Read(p []byte) (n int, err error) {
-	if d.stream == nil && d.err == nil {
-		stream, err := d.format.decompress(d.source, d.maxWindow)
-		if err == nil {
-			d.stream = stream
-		} else {
-			d.err = d.describe(err)
-		}
-	}
 	if d.err != nil {
 		return 0, d.err
 	}
-	n, d.err = d.stream.Read(p)
+	n, d.err = d.decode(p)
 	if d.err != nil && d.err != io.EOF { //nolint:errorlint // only a bare EOF is a clean end
 		d.err = d.describe(d.err)
 	}
 	return n, d.err
+}
+
+func (d *decoder) decode(p []byte) (n int, err error) {
+	defer contain(&err)
+	if d.stream == nil {
+		stream, err := d.format.decompress(d.source, d.maxWindow)
+		if err != nil {
+			return 0, fmt.Errorf("%w", err) // even at the end of the source, this is no clean end
+		}
+		d.stream = stream
+	}
+	return d.stream.Read(p)
 }
 
 func (d *decoder) describe(err error) error {

@@ -11,13 +11,13 @@ import (
 	"testing/iotest"
 )
 
-// compressed returns the same lines as the four command-line tools compress them.
+// compressed returns the same lines as the command-line tools compress them.
 func compressed(t testing.TB) (text string, byName map[string][]byte) {
 	for i := range 200 {
 		text += fmt.Sprintf("line %d\n", i+1)
 	}
 	byName = map[string][]byte{}
-	for _, name := range []string{"gz", "zst", "xz", "bz2"} {
+	for _, name := range []string{"gz", "zst", "xz", "bz2", "lz4"} {
 		data, err := os.ReadFile("testdata/lines." + name)
 		if err != nil {
 			t.Fatal(err)
@@ -44,6 +44,20 @@ func TestConcatenatedStreamsReadAsOne(t *testing.T) {
 			if err != nil || got != strings.Repeat(text, copies) {
 				t.Errorf("%d of %s: got %d bytes, %v", copies, name, len(got), err)
 			}
+		}
+	}
+}
+
+func TestSkippableFramesAndPaddingAreSkipped(t *testing.T) {
+	text, byName := compressed(t)
+	frame := "\x5a\x2a\x4d\x18\x00\x00\x02\x00" + strings.Repeat("x", 2<<16)
+	for name, between := range map[string]string{"zst": frame + frame, "lz4": frame, "xz": "\x00\x00\x00\x00", "gz": "\x00"} {
+		data := strings.Repeat(string(byName[name])+between, 2)
+		if strings.HasPrefix(between, frame) {
+			data = between + data
+		}
+		if got, err := readAll(Decompress, []byte(data)); err != nil || got != text+text {
+			t.Errorf("%s: got %d bytes, %v", name, len(got), err)
 		}
 	}
 }
@@ -85,6 +99,7 @@ func TestSalvage(t *testing.T) {
 		{"sound", gz, text, false},
 		{"padded", gz + "\x00\x00\x00", text, false},
 		{"trailing data", gz + "hidden", text + "hidden", true},
+		{"data after xz", string(byName["xz"]) + "hidden", text + "hidden", true},
 		{"false gzip", gz[:10] + "\xffhidden", gz[:10] + "\xffhidden", true},
 		{"false zstd", "\x28\xb5\x2f\xfdhidden in here", "\x28\xb5\x2f\xfdhidden in here", true},
 	} {
@@ -97,6 +112,9 @@ func TestSalvage(t *testing.T) {
 func FuzzSalvage(f *testing.F) {
 	_, byName := compressed(f)
 	for _, data := range byName {
+		f.Add(data)
+	}
+	for _, data := range samples(f, "*.xz") {
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {

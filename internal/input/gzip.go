@@ -2,13 +2,13 @@ package input
 
 import (
 	"bufio"
-	"errors"
 	"io"
 
 	"github.com/pinspot/pinspot/internal/input/gzipmember"
+	"github.com/pinspot/pinspot/internal/input/xz"
 )
 
-var errTrailingData = errors.New("other data follows the compressed stream")
+var errTrailingData = xz.ErrTrailingData
 
 // gzipMembers reads member after member. It accepts
 // the zeros with which tar and block devices pad a file, and it leaves other data unread.
@@ -17,7 +17,7 @@ type gzipMembers struct {
 	member gzipmember.Reader
 }
 
-func openGzip(source *bufio.Reader, _ uint64) (io.ReadCloser, error) {
+func openGzip(source *bufio.Reader, _ int) (io.ReadCloser, error) {
 	g := &gzipMembers{source: source}
 	return io.NopCloser(g), g.member.Reset(source)
 }
@@ -47,4 +47,17 @@ func (g *gzipMembers) nextMember() error {
 		return errTrailingData
 	}
 	return g.member.Reset(g.source)
+}
+
+// skipZeros returns io.EOF if nothing else follows.
+func skipZeros(source *bufio.Reader) error {
+	for {
+		b, err := source.ReadByte()
+		if err != nil {
+			return err
+		}
+		if b != 0 {
+			return source.UnreadByte()
+		}
+	}
 }

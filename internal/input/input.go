@@ -26,21 +26,7 @@ type File struct {
 	Given   bool // named by the caller, and not found in a directory or an archive
 	IsStdin bool
 
-	member     io.Reader
-	memberSize int64
-	extent     Extent
-}
-
-// An Extent is the bytes of an archive from Start up to End.
-type Extent struct{ Start, End int64 }
-
-// Extent returns the bytes that a member and its header take up, unless its archive is sequential.
-func (f File) Extent() Extent { return f.extent }
-
-// Section returns a member that lies in its archive as it is, and stays readable, or else nil.
-func (f File) Section() *io.SectionReader {
-	section, _ := f.member.(*io.SectionReader)
-	return section
+	entry *entry // of a member
 }
 
 // CleanName returns the name as it was given, or else without the likes of "./" and "//".
@@ -54,8 +40,8 @@ func (f File) CleanName() string {
 // Open returns the bytes as they are stored. Those of a file on disk come as an *os.File.
 func (f File) Open() (io.ReadCloser, error) {
 	switch {
-	case f.member != nil:
-		return io.NopCloser(f.member), nil
+	case f.IsMember():
+		return io.NopCloser(f.entry.content), nil
 	case f.IsStdin:
 		return io.NopCloser(os.Stdin), nil
 	}
@@ -69,8 +55,8 @@ func (f File) Open() (io.ReadCloser, error) {
 // Size returns how many bytes Open would yield, or UnknownSize for anything but a regular file. It is
 // 0 for a file that has gone, of which Open tells.
 func (f File) Size() int64 {
-	if f.member != nil {
-		return f.memberSize
+	if f.IsMember() {
+		return f.entry.size
 	}
 	info, err := f.stat()
 	switch {

@@ -52,17 +52,22 @@ func (l *Ledger) Tallies() []Tally {
 // Remedies say, for some causes, what would have a command read such entries.
 type Remedies map[error]string
 
+// Listing returns the names, and the number of the others.
+func (t Tally) Listing() string {
+	names := strings.Join(t.Names, ", ")
+	if more := t.Count - int64(len(t.Names)); more > 0 {
+		names += fmt.Sprintf(" and %d more", more)
+	}
+	return names
+}
+
 // Line puts the tally in words that are safe for a terminal.
 func (t Tally) Line(remedies Remedies) string {
-	line := "passed over " + strings.Join(t.Names, ", ")
-	if more := t.Count - int64(len(t.Names)); more > 0 {
-		line += fmt.Sprintf(" and %d more", more)
-	}
 	var hint string
 	for cause, remedy := range remedies {
 		if cause.Error() == t.Cause { // a tally may have been stored
 			hint = " (" + remedy + ")"
 		}
 	}
-	return safetext.String(line + ": " + t.Cause + hint)
+	return safetext.String("passed over " + t.Listing() + ": " + t.Cause + hint)
 }

@@ -11,7 +11,7 @@ import (
 const maxReplay = 4 << 20
 
 // Salvage is like Decompress, for a caller who searches: a compression header must not be a way to hide
-// bytes. Input that does not decode at all, and data after a gzip stream, are returned as they
+// bytes. Input that does not decode at all, and data after a gzip or xz stream, are returned as they
 // are. The error comes after them.
 func Salvage(r io.Reader) (io.ReadCloser, error) {
 	content, err := Decompress(r)
@@ -19,18 +19,35 @@ func Salvage(r io.Reader) (io.ReadCloser, error) {
 	if !compressed {
 		return content, err
 	}
-	input := &recorder{source: d.source, on: true}
-	d.source = bufio.NewReaderSize(input, bufferSize)
-	return &salvager{decoder: d, input: input}, nil
+	return d.format.Salvage(d.source), nil
 }
 
-type salvager struct {
+// Salvage is the function [Salvage] for data that is known to be in this compression.
+func (f *Format) Salvage(packed io.Reader) *Salvager {
+	input := &recorder{source: packed, on: true}
+	return &Salvager{decoder: &decoder{format: f, source: bufio.NewReaderSize(input, bufferSize), maxWindow: largeWindow}, input: input}
+}
+
+// SalvageNested is for data that lies in something else, where a search of that would have seen it as it is.
+// So all that follows any damage is returned too. The window is that of [DecompressFrugally].
+func (f *Format) SalvageNested(packed io.Reader) *Salvager {
+	s := f.Salvage(packed)
+	s.maxWindow, s.keepsRest = memberWindow, true
+	return s
+}
+
+// A Salvager is the result of [Salvage]. Closing it frees the decoder.
+type Salvager struct {
 	*decoder
-	input *recorder
-	raw   io.Reader // what is left to return once the decoder has failed
+	input     *recorder
+	keepsRest bool
+	raw       io.Reader // what is left to return once the decoder has failed
 }
 
-func (s *salvager) Read(p []byte) (int, error) {
+// GaveUp reports whether nothing could be decoded, so that the content is the input as it is.
+func (s *Salvager) GaveUp() bool { return s.raw != nil && s.input.on }
+
+func (s *Salvager) Read(p []byte) (int, error) {
 	if s.raw != nil {
 		n, err := s.raw.Read(p)
 		if err == io.EOF {
@@ -44,9 +61,14 @@ func (s *salvager) Read(p []byte) (int, error) {
 	}
 	switch {
 	case errors.Is(err, errTrailingData):
+		s.input.stop()
 		s.raw = s.source
-	case err != nil && !errors.Is(err, io.EOF) && s.input.on:
+	case err == nil || errors.Is(err, io.EOF):
+		return n, err
+	case s.input.on:
 		s.raw = io.MultiReader(bytes.NewReader(s.input.record), s.input.source)
+	case s.keepsRest:
+		s.raw = s.source
 	default:
 		return n, err
 	}

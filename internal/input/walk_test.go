@@ -147,7 +147,7 @@ func content(t testing.TB, file File) string {
 		t.Fatal(err)
 	}
 	data, err := io.ReadAll(r)
-	if errors.Join(err, r.Close()) != nil || int64(len(data)) != file.Size() {
+	if errors.Join(err, r.Close()) != nil || int64(len(data)) != file.Size() && file.Size() != UnknownSize {
 		t.Fatalf("%s: %d of %d bytes, %v", file.Name, len(data), file.Size(), err)
 	}
 	return string(data)

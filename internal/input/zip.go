@@ -1,126 +1,117 @@
 package input
 
 import (
-	"archive/zip"
-	"bufio"
-	"encoding/binary"
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
-	"math"
+	"slices"
 	"strings"
-
-	"github.com/klauspost/compress/flate"
 )
 
 // ZipMemberMagic starts the header of each member of a zip archive.
 const ZipMemberMagic = "PK\x03\x04"
 
-const zipEncrypted = 1
+const zipHeaderSize = 30
 
-var errEncrypted = errors.New("it is encrypted")
+var errZipHeader = errors.New("its header is missing or damaged")
 
-// zipHeader comes before the name, the extra fields and the content of a member.
-type zipHeader struct {
-	Magic                      [len(ZipMemberMagic)]byte
-	Version, System            uint8
-	Flags, Method, Time, Date  uint16
-	Checksum, PackedSize, Size uint32
-	NameSize, ExtraSize        uint16
-}
-
-var zipHeaderSize = binary.Size(zipHeader{})
-
+// zipMembers yields the members in the order in which they lie, and also those that the directory leaves
+// out. The standard library reads neither those, nor an archive whose directory is damaged.
 func zipMembers(name string, content *io.SectionReader) iter.Seq2[File, error] {
 	return func(yield func(File, error) bool) {
-		archive, err := zip.NewReader(content, content.Size())
-		if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // nothing is written by these names
-			yield(File{Name: name}, fmt.Errorf("the zip archive's directory is missing or damaged: %w", err))
+		directory, isFound := findZipDirectory(content)
+		entries, err := directory.entries(content)
+		if !isFound {
+			err = errZipDirectory
+		}
+		if err != nil && !yield(File{Name: name}, err) {
 			return
 		}
-		archive.RegisterDecompressor(zip.Deflate, new(inflater).restart)
-		for _, entry := range archive.File {
-			isFolder := strings.HasSuffix(entry.Name, "/") && entry.UncompressedSize64 == 0
-			if !isFolder && !yield(zipMember(name, entry)) {
+		slices.SortStableFunc(entries, func(a, b zipEntry) int { return cmp.Compare(a.offset, b.offset) })
+		z := zipReader{name: name, content: content, yield: yield}
+		for i := range entries {
+			if !z.yieldUnlisted(entries[i].offset) || !z.yieldListed(&entries[i]) {
 				return
 			}
 		}
+		if !z.yieldUnlisted(directory.Start) {
+			return
+		}
+		z.reached = max(z.reached, directory.End)
+		if z.yieldUnlisted(content.Size()) && z.overlaps > 0 {
+			yield(File{Name: name}, fmt.Errorf("%d of its members lie within others, as in a zip bomb, and were not unpacked", z.overlaps))
+		}
 	}
 }
 
-func zipMember(archive string, entry *zip.File) (File, error) {
-	file := File{Name: memberName(archive, entry.Name), memberSize: int64(min(entry.UncompressedSize64, math.MaxInt64))}
-	start, err := entry.DataOffset()
+// The methods of a zipReader that yield report whether to go on.
+type zipReader struct {
+	name     string
+	content  *io.SectionReader
+	yield    func(File, error) bool
+	decoder  zipDecoder
+	reached  int64 // the end of the last member
+	overlaps int
+
+	searched            searcher
+	noDescriptorsBefore int64
+}
+
+func (z *zipReader) yieldListed(entry *zipEntry) bool {
+	if entry.offset >= 0 && entry.offset < z.reached {
+		z.overlaps++
+		return true
+	}
+	header := bytesAt(z.content, Extent{entry.offset, entry.offset + int64(zipHeaderSize+len(entry.storedName))})
+	if len(header) < zipHeaderSize || !bytes.HasPrefix(header, []byte(ZipMemberMagic)) {
+		return z.yield(newUnnamedMember(z.name, entry.name, nil, entry.size), errZipHeader)
+	}
+	_, nameSize, extraSize := parseZipFields(header[6:])
+	file, err := z.member(entry, entry.offset+int64(zipHeaderSize+nameSize+extraSize), expectSum(entry.checksum))
+	if string(header[zipHeaderSize:]) != entry.storedName || nameSize != len(entry.storedName) {
+		file.entry.labels = nil // the header has another name, which is then part of the archive's own text
+	}
+	file.entry.labels = append(file.entry.labels, Extent{entry.nameOffset, entry.nameOffset + int64(len(entry.storedName))})
+	return z.yieldMember(file, err)
+}
+
+func (z *zipReader) yieldMember(file File, err error) bool {
+	wantsMore := z.yield(file, err)
+	z.reached = file.entry.extent.End
+	return wantsMore
+}
+
+func (z *zipReader) member(entry *zipEntry, start int64, verify func(sum uint32) error) (File, error) {
+	end := max(start, min(start+entry.packedSize, z.content.Size()))
+	file := newMember(z.name, entry.name, nil, entry.size)
+	member := file.entry
+	member.storedName = entry.storedName
+	member.extent = Extent{entry.offset, end}
+	member.labels = []Extent{{entry.offset + zipHeaderSize, entry.offset + int64(zipHeaderSize+len(entry.storedName))}}
+	if strings.HasSuffix(entry.name, "/") && entry.size == 0 {
+		return file, &Omission{file.Name, errMemberFolder}
+	}
+	packed := io.NewSectionReader(z.content, start, end-start)
+	content, err := z.decoder.open(entry, packed)
 	if err != nil {
 		return file, err
 	}
-	const maxSize = math.MaxInt64 / 2
-	file.extent = Extent{start - int64(zipHeaderSize+len(entry.Name)), start + int64(min(entry.CompressedSize64, maxSize))}
-	err = checkZipMethod(entry.Flags, entry.Method)
-	if err == nil {
-		file.member, err = entry.Open() // closing it would free nothing
-	}
-	return file, err
-}
-
-func checkZipMethod(flags, method uint16) error {
-	switch {
-	case flags&zipEncrypted != 0:
-		return errEncrypted
-	case method != zip.Store && method != zip.Deflate:
-		return fmt.Errorf("zip's method %d of compression is not read", method)
-	}
-	return nil
-}
-
-// An inflater serves one member after another, since a new one costs more than most members do.
-type inflater struct {
-	source bufio.Reader
-	stream io.ReadCloser
-}
-
-func (i *inflater) restart(packed io.Reader) io.ReadCloser {
-	i.source.Reset(packed)
-	if i.stream == nil {
-		i.stream = flate.NewReader(&i.source)
-		return i.stream
-	}
-	_ = i.stream.(flate.Resetter).Reset(&i.source, nil) // it reads nothing yet
-	return i.stream
-}
-
-// A ZipMember is known by its own header alone, in an archive whose bounds are not known.
-type ZipMember struct {
-	Name          string
-	flags, method uint16
-}
-
-// ReadZipHeader reads up to the content of a member. It returns false for bytes that start with
-// ZipMemberMagic by chance.
-func ReadZipHeader(r io.Reader) (ZipMember, bool) {
-	const firstVersion, lastVersion, lastMethod, maxName, maxExtra = 10, 63, 99, 1024, 4096
-	var header zipHeader
-	err := binary.Read(r, binary.LittleEndian, &header)
-	isKnown := firstVersion <= header.Version && header.Version <= lastVersion && header.Method <= lastMethod
-	if err != nil || !isKnown || header.NameSize == 0 || header.NameSize > maxName || header.ExtraSize > maxExtra {
-		return ZipMember{}, false
-	}
-	fields := make([]byte, header.NameSize+header.ExtraSize)
-	_, err = io.ReadFull(r, fields)
-	name := string(fields[:header.NameSize])
-	isText := !strings.ContainsFunc(name, func(c rune) bool { return c < ' ' })
-	return ZipMember{name, header.Flags, header.Method}, err == nil && isText
-}
-
-// IsStored reports whether the content follows the header as it is.
-func (m ZipMember) IsStored() bool { return m.method == zip.Store && m.flags&zipEncrypted == 0 }
-
-// Open returns the content of a member that is not stored, from what follows its header.
-func (m ZipMember) Open(packed io.Reader) (io.Reader, error) {
-	err := checkZipMethod(m.flags, m.method)
-	if err != nil {
-		return nil, err
-	}
-	return flate.NewReader(packed), nil
+	member.data = []Extent{{start, end}}
+	member.isStored = entry.method == zipStore
+	member.content = &checkedReader{source: content, verify: func(sum uint32) error {
+		if entry.method == zipDeflate { // its stream says where it ends, and other data may follow
+			taken, _ := packed.Seek(0, io.SeekCurrent) // that cannot fail
+			member.data[0].End = start + taken - int64(z.decoder.source.Buffered())
+			member.extent.End = member.data[0].End
+		}
+		err := verify(sum)
+		if err != nil && end < start+entry.packedSize {
+			return errCutShort
+		}
+		return err
+	}}
+	return file, nil
 }

@@ -3,8 +3,14 @@ package cli
 import (
 	"errors"
 	"io"
+	"slices"
+	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/pinspot/pinspot/cmd/internal/scan"
 	"github.com/pinspot/pinspot/internal/input"
+	"github.com/pinspot/pinspot/internal/safetext"
 )
 
 // What would have each command read what it passed over.
@@ -33,5 +39,24 @@ var (
 func printOmissions(w io.Writer, ledger *input.Ledger, remedies input.Remedies) {
 	for _, tally := range ledger.Tallies() {
 		printError(w, errors.New(tally.Line(remedies)))
+	}
+}
+
+// printScanOmissions ends with one line for all that --deep would add.
+func printScanOmissions(w io.Writer, ledger *input.Ledger, hasUncomparedHashes bool) {
+	var additions []string
+	for _, tally := range ledger.Tallies() {
+		if tally.Cause != scan.ErrUnopened.Error() {
+			printError(w, errors.New(tally.Line(scanRemedies)))
+			continue
+		}
+		slices.Sort(tally.Names)
+		additions = append(additions, "open "+english.Plural(int(tally.Count), "archive", "")+" ("+tally.Listing()+")")
+	}
+	if hasUncomparedHashes {
+		additions = append(additions, "compare the hash indicators with the files' own hashes")
+	}
+	if len(additions) > 0 {
+		printError(w, errors.New(safetext.String("--deep would also "+strings.Join(additions, ", and "))))
 	}
 }

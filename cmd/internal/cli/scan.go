@@ -32,7 +32,7 @@ func newScanCommand() *cobra.Command {
 		Use:   "scan (-e PATTERN | -f FILE | --ioc FILE | --db FILE)... [flags] [PATH...]",
 		Short: "Find up to millions of literal patterns in files and streams",
 		Long: `Find literal patterns or indicators in files, directories and standard input. Binary, hidden and
-compressed files (gzip, zstd, xz, bzip2) are all read. Output and flags are those of 'rg -F';
+compressed files (gzip, zstd, xz, bzip2, lz4) are all read. Output and flags are those of 'rg -F';
 -F, -z, -a and -u are accepted, and always in force.
 
 The exit status is 0 on a match, 1 on none, and 2 on an error.`,
@@ -116,7 +116,7 @@ func runScan(ctx context.Context, flags *scanFlags, paths []string, stdout, stde
 	}
 	endedEarly := err != nil || flags.quiet && stats.FilesMatched > 0
 	if !endedEarly && !flags.noMessages {
-		printOmissions(stderr, &passedOver, scanRemedies)
+		printScanOmissions(stderr, &passedOver, !flags.deep && stats.Files > 0 && scanner.ComparesHashes())
 	}
 	if !endedEarly {
 		printCaveats(stderr, format.Warning(), missedByCRLF.Load())

@@ -44,6 +44,14 @@ func (s *Scanner) decode(r io.Reader) (io.ReadCloser, error) {
 	}{text, content}, nil
 }
 
+// textOf is decode for content that has been decompressed, and starts with head.
+func (s *Scanner) textOf(head []byte, content io.Reader) io.Reader {
+	if s.options.Raw || s.set.Binary || !isUTF16(head) {
+		return content
+	}
+	return textfile.NewReader(content)
+}
+
 // failure repeats an error that a look at the head of its reader has taken.
 type failure struct{ err error }
 

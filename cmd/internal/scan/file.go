@@ -86,6 +86,12 @@ func (f *file) open(named input.File) (err error) {
 	return err
 }
 
+func (f *file) currentSize() int64 {
+	var stat unix.Stat_t
+	_ = unix.Fstat(f.fd, &stat) // the size is 0 on failure
+	return stat.Size
+}
+
 func (f *file) position() int64 {
 	position, _ := unix.Seek(f.fd, 0, io.SeekCurrent) // -1 on failure
 	return position

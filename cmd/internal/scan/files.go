@@ -103,6 +103,7 @@ type fileWorker struct {
 	*fileScan
 	worker  *worker
 	printer Printer
+	head    headSink
 	file    file
 	own     run
 	slot    slot
@@ -140,6 +141,10 @@ func (w *fileWorker) scanTask(t task) error {
 		return nil
 	}
 	w.stats.FilesFailed++
+	return named(name, err)
+}
+
+func named(name string, err error) error {
 	if fault, ok := errors.AsType[*fs.PathError](err); ok {
 		err = fault.Err
 	}
@@ -155,13 +160,20 @@ func (w *fileWorker) scanFile(file input.File, name string) error {
 		w.PassOver(name, errIsOutput)
 		return nil
 	}
-	w.own.reset(w.ctx, nil, w.printer)
+	if w.worker.scanner.options.Deep {
+		return w.scanDeeply(name)
+	}
+	w.head = headSink{Sink: w.printer, data: w.head.data[:0]}
+	w.own.reset(w.ctx, nil, &w.head)
 	w.printer.Begin(Place{Path: name}, &w.slot)
 	err := w.scanContent()
 	w.stats.add(w.own.stats)
 	w.stats.Files++
 	if err != nil {
 		return err
+	}
+	if w.worker.scanner.leavesUnopened(w.head.data) {
+		w.PassOver(name, ErrUnopened)
 	}
 	if matched, _ := w.printer.End(); matched { // a failed write is the job's error
 		w.stats.FilesMatched++

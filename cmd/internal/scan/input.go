@@ -1,20 +1,12 @@
 package scan
 
 import (
-	"bufio"
-	"bytes"
+	"cmp"
 	"context"
-	"crypto/md5"  //nolint:gosec // feeds list these
-	"crypto/sha1" //nolint:gosec // and these
-	"crypto/sha256"
 	"errors"
-	"fmt"
-	"hash"
 	"io"
-	"strings"
 
 	"github.com/pinspot/pinspot/internal/input"
-	"github.com/pinspot/pinspot/internal/ioc"
 )
 
 // ErrUnopened is why the members of an archive are passed over without Options.Deep.
@@ -34,76 +26,64 @@ type Input struct {
 // Input scans an input as Files scans a file: with Options.Deep, its members, names and hashes too.
 // The error is that of ctx, of out, or an EngineError.
 func (s *Scanner) Input(ctx context.Context, in Input, printer Printer, out io.Writer) (Stats, error) {
-	var total Stats
-	var visit func(place Place, content io.Reader, depth int) error
-	visit = func(place Place, content io.Reader, depth int) error {
-		fail := func(err error) {
-			total.FilesFailed++
-			in.Report(place, err)
-		}
-		hashes := map[ioc.Form]hash.Hash{ioc.FileMD5: md5.New(), ioc.FileSHA1: sha1.New(), ioc.FileSHA256: sha256.New()} //nolint:gosec // see above
-		var stored bytes.Buffer
-		if s.options.Deep {
-			content = io.TeeReader(content, io.MultiWriter(&stored, hashes[ioc.FileMD5], hashes[ioc.FileSHA1], hashes[ioc.FileSHA256]))
-		}
-		decoded, err := s.decode(content)
-		if err != nil {
-			fail(err)
-			return nil
-		}
-		defer decoded.Close() //nolint:errcheck // only read
-		source := bufio.NewReader(decoded)
-		head, _ := source.Peek(input.FormatHeadSize) // a later read gives the error again
-		isArchive := !s.options.Raw && input.IsArchive(head)
-		if isArchive && !s.options.Deep {
-			in.PassOver(place.String(), ErrUnopened)
-		}
-		const maxDepth = 16
-		if isArchive && s.options.Deep && depth < maxDepth {
-			data, err := io.ReadAll(source)
-			if err != nil {
-				fail(err)
-			}
-			for member, err := range input.Members(place.String(), data, nil) {
-				if err != nil {
-					fail(fmt.Errorf("%s: %w", member.Name, err))
-					continue
-				}
-				content, _ := member.Open() // a member is open already
-				if err := visit(Place{in.Path, strings.TrimPrefix(member.Name, in.Path+"/")}, content, depth+1); err != nil {
-					return err
-				}
-			}
-			return nil
-		}
-		printer.Begin(place, out)
-		stats, err := s.scanSource(ctx, newStream(s.geometry, source), printer)
-		total.add(stats)
-		total.Files++
-		if _, isEngine := errors.AsType[EngineError](err); isEngine || ctx.Err() != nil {
-			return err
-		}
-		if err != nil {
-			fail(err)
-		}
-		if s.options.Deep && s.set.HasIndicators() {
-			for _, id := range s.set.FindName(place.String()) {
-				total.Hits++
-				printer.TakeWhole(Hit{Pattern: id, Form: ioc.FileName})
-			}
-			for form, sum := range hashes {
-				if id, found := s.set.FindDigest(sum.Sum(nil)); found {
-					total.Hits++
-					printer.TakeWhole(Hit{End: int64(stored.Len()), Pattern: id, Form: form})
-				}
-			}
-		}
-		matched, err := printer.End()
-		if matched {
-			total.FilesMatched++
-		}
-		return err
+	if !s.options.Deep {
+		return s.shallowInput(ctx, in, printer, out)
 	}
-	err := visit(Place{Path: in.Path}, in.Content, 0)
-	return total, err
+	w := s.acquire()
+	defer s.release(w)
+	deep := deepScan{
+		Input: in, ctx: ctx, worker: w, run: new(run), printer: printer, out: out,
+		searchTogether: func(text source, sink Sink) (Stats, error) { return s.scanSource(ctx, text, sink) },
+	}
+	err := deep.scan(ctx)
+	return deep.stats, err
+}
+
+func (s *Scanner) shallowInput(ctx context.Context, in Input, printer Printer, out io.Writer) (Stats, error) {
+	place := Place{Path: in.Path}
+	printer.Begin(place, out)
+	head := headSink{Sink: printer}
+	stats, err := s.Reader(ctx, in.Content, &head)
+	stats.Files++
+	if isFatal(ctx, err) {
+		return stats, cmp.Or(ctx.Err(), err)
+	}
+	if err != nil {
+		stats.FilesFailed++
+		in.Report(place, err)
+	}
+	if s.leavesUnopened(head.data) {
+		in.PassOver(in.Path, ErrUnopened)
+	}
+	matched, err := printer.End()
+	if matched {
+		stats.FilesMatched++
+	}
+	return stats, err
+}
+
+// isFatal reports whether a search has ended for a cause that is not its input's.
+func isFatal(ctx context.Context, err error) bool {
+	_, isEngine := errors.AsType[EngineError](err)
+	return isEngine || ctx.Err() != nil
+}
+
+// leavesUnopened reports whether only a deep scan sees into searched text that starts with head.
+func (s *Scanner) leavesUnopened(head []byte) bool {
+	format := input.Identify(head)
+	return format != nil && !s.options.Raw && (format.IsArchive() || format.IsCompression())
+}
+
+// A headSink keeps as many of the first bytes as tell their format.
+type headSink struct {
+	Sink
+	data []byte
+}
+
+func (h *headSink) Take(w *Window) bool {
+	have := int64(len(h.data))
+	if have < input.FormatHeadSize && w.Offset <= have {
+		h.data = append(h.data, w.Bytes(have, input.FormatHeadSize)...)
+	}
+	return h.Sink.Take(w)
 }

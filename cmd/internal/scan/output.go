@@ -8,7 +8,7 @@ import (
 const (
 	// maxBacklog bounds the output that waits for earlier files. Past it, workers wait too.
 	maxBacklog = 32 << 20
-	// parkingCost is what a finished file is charged beyond its output.
+	// parkingCost is what a finished file or a fault is charged beyond any output.
 	parkingCost = 128
 )
 
@@ -29,10 +29,16 @@ type output struct {
 	err      error
 }
 
-// result is what a file that finished early has left to say.
+// result is what a file that is not yet due has to say.
 type result struct {
-	text []byte
-	err  error
+	text   []byte
+	faults []fault
+}
+
+// A fault is an error that comes after some of the text.
+type fault struct {
+	after int
+	err   error
 }
 
 func newOutput(out io.Writer, separator string, report func(error), stop func()) *output {
@@ -69,25 +75,33 @@ func (o *output) write(text []byte) {
 	}
 }
 
+// release writes what has waited, for the file that is due.
+func (o *output) release(waiting result) {
+	written := 0
+	for _, f := range waiting.faults {
+		o.write(waiting.text[written:f.after])
+		o.report(f.err)
+		written = f.after
+	}
+	o.write(waiting.text[written:])
+	o.backlog -= len(waiting.text) + len(waiting.faults)*parkingCost
+}
+
 // slot is the writer of one file after another.
 type slot struct {
 	output  *output
 	number  int
-	waiting []byte
+	waiting result
 }
 
 func (s *slot) Write(text []byte) (int, error) {
 	o := s.output
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	due := o.reserve(s.number, len(text))
-	if due {
-		o.write(s.waiting)
-		o.backlog -= len(s.waiting)
-		s.waiting = nil
+	if s.isDue(len(text)) {
 		o.write(text)
 	} else {
-		s.waiting = append(s.waiting, text...)
+		s.waiting.text = append(s.waiting.text, text...)
 	}
 	if o.err != nil {
 		return 0, o.err
@@ -95,32 +109,49 @@ func (s *slot) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-// finish ends a file, which failed if err is not nil.
-func (s *slot) finish(err error) {
+// isDue releases what has waited, or else reserves room for size more.
+func (s *slot) isDue(size int) bool {
+	isDue := s.output.reserve(s.number, size)
+	if isDue {
+		s.output.release(s.waiting)
+		s.waiting = result{}
+	}
+	return isDue
+}
+
+// report takes an error of the file or of a part of it.
+func (s *slot) report(err error) {
 	o := s.output
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	next := result{s.waiting, err}
-	s.waiting = nil
-	due := o.reserve(s.number, parkingCost)
-	if !due {
-		o.parked[s.number] = next
+	if s.isDue(parkingCost) {
+		o.report(err)
+	} else {
+		s.waiting.faults = append(s.waiting.faults, fault{len(s.waiting.text), err})
+	}
+}
+
+// finish ends a file, which failed if err is not nil.
+func (s *slot) finish(err error) {
+	if err != nil {
+		s.report(err)
+	}
+	o := s.output
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if !s.isDue(parkingCost) {
+		o.parked[s.number] = s.waiting
+		s.waiting = result{}
 		return
 	}
-	for {
-		o.write(next.text)
-		o.backlog -= len(next.text)
-		if next.err != nil {
-			o.report(next.err)
-		}
-		o.due++
-		var found bool
-		next, found = o.parked[o.due]
-		if !found {
+	for o.due++; len(o.parked) > 0; o.due++ {
+		next, isParked := o.parked[o.due]
+		if !isParked {
 			break
 		}
 		delete(o.parked, o.due)
 		o.backlog -= parkingCost
+		o.release(next)
 	}
 	o.advanced.Broadcast()
 }

@@ -13,6 +13,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto"
 	"io"
 	"runtime"
 	"sync"
@@ -113,6 +114,7 @@ type Scanner struct {
 	engine  *backend.Scanner // nil if the set has no matcher
 	geometry
 	nesting nesting
+	hashes  func() []crypto.Hash // that a deep scan computes
 
 	mu   sync.Mutex
 	idle []*worker
@@ -178,6 +180,7 @@ func New(set *patternset.Set, b *backend.Backend, options Options) (*Scanner, er
 	}
 	s := &Scanner{set: set, options: options, backend: b}
 	s.geometry = geometryOf(set, options)
+	s.hashes = sync.OnceValue(s.listHashes)
 	if set.Matcher() != nil {
 		prepared, err := b.Prepare(set.Matcher())
 		if err != nil {

@@ -11,6 +11,7 @@ import (
 	"io"
 
 	"github.com/klauspost/compress/zstd"
+	"github.com/pierrec/lz4/v4"
 	"github.com/ulikunitz/xz"
 )
 
@@ -19,6 +20,14 @@ type Member struct {
 	Name    string
 	Content []byte
 }
+
+// Archives has the formats that take any names.
+var Archives = map[string]func(...Member) []byte{
+	"tar": Tar, "zip": Zip, "stored zip": StoredZip, "7z": SevenZip, "rar 4": Rar4, "rar 5": Rar5, "cpio": Cpio,
+}
+
+// Compressions has every one.
+var Compressions = map[string]func([]byte) []byte{"gzip": Gzip, "xz": XZ, "zstd": Zstd, "lz4": LZ4}
 
 // Ar returns an ar archive whose headers hold the members' names as they are given.
 func Ar(members ...Member) []byte {
@@ -44,11 +53,16 @@ func Tar(members ...Member) []byte {
 }
 
 // Zip returns a zip archive whose members are deflated.
-func Zip(members ...Member) []byte {
+func Zip(members ...Member) []byte { return zipWith(zip.Deflate, members) }
+
+// StoredZip returns one whose members are not.
+func StoredZip(members ...Member) []byte { return zipWith(zip.Store, members) }
+
+func zipWith(method uint16, members []Member) []byte {
 	var archive bytes.Buffer
 	w := zip.NewWriter(&archive)
 	for _, m := range members {
-		content, err := w.Create(m.Name)
+		content, err := w.CreateHeader(&zip.FileHeader{Name: m.Name, Method: method})
 		must(err)
 		_, err = content.Write(m.Content)
 		must(err)
@@ -67,9 +81,19 @@ func XZ(content []byte) []byte {
 	return compress(content, xz.WriterConfig{DictCap: 1 << 16}.NewWriter)
 }
 
+// LZ4 compresses content.
+func LZ4(content []byte) []byte {
+	return compress(content, func(w io.Writer) (*lz4.Writer, error) {
+		packer := lz4.NewWriter(w)
+		return packer, packer.Apply(lz4.BlockSizeOption(lz4.Block64Kb))
+	})
+}
+
 // Zstd compresses content.
 func Zstd(content []byte) []byte {
-	return compress(content, func(w io.Writer) (*zstd.Encoder, error) { return zstd.NewWriter(w) })
+	return compress(content, func(w io.Writer) (*zstd.Encoder, error) {
+		return zstd.NewWriter(w, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<17), zstd.WithZeroFrames(true))
+	})
 }
 
 func compress[W io.WriteCloser](content []byte, open func(io.Writer) (W, error)) []byte {

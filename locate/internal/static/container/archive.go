@@ -35,6 +35,7 @@ func (w *walker) archive(place Place, format *input.Format, content *io.SectionR
 	taken := w.members(place, format.Members(place.Name, content))
 	// The index may be damaged, or may leave out what lies between or after the members.
 	for _, gap := range gaps(taken, content.Size()) {
+		gap.Start = max(gap.Start, 1) // the archive's own magic is no lead
 		w.search(place, content, gap)
 	}
 }
@@ -43,15 +44,15 @@ func (w *walker) archive(place Place, format *input.Format, content *io.SectionR
 func (w *walker) members(place Place, list iter.Seq2[input.File, error]) (taken []input.Extent) {
 	var objects []object.Member
 	for member, err := range list {
-		if w.budget.end != nil {
-			return taken
+		if !member.IsMember() {
+			w.damaged(place, err)
+			continue
 		}
-		taken = append(taken, member.Extent())
 		inner := place.inner(member.Name)
 		section := member.Section()
 		switch {
 		case err != nil:
-			w.unlisted(place, member.Name, err)
+			w.unopened(inner, err)
 		case w.skims(member.Name):
 			w.budget.spend(partCost)
 		case section == nil:
@@ -62,6 +63,14 @@ func (w *walker) members(place Place, list iter.Seq2[input.File, error]) (taken 
 			w.search(inner, section, input.Extent{Start: 1, End: section.Size()})
 		default:
 			w.stored(inner, section)
+		}
+		if err == nil && member.IsSolid() { // or else the library unpacks the rest, beyond the budget's reach
+			rest, _ := member.Open()                         // that of a member neither fails nor needs closing
+			_, _ = io.Copy(io.Discard, w.budget.meter(rest)) // whoever wanted it has met any error
+		}
+		taken = append(taken, member.Extents()...)
+		if w.budget.end != nil {
+			return taken
 		}
 	}
 	if len(objects) > 0 {
@@ -80,18 +89,22 @@ func (w *walker) packedMember(place Place, member input.File) {
 	w.streamed(place, content)
 }
 
-// unlisted takes the error of an archive or of a member.
-func (w *walker) unlisted(archive Place, name string, err error) {
+// damaged takes an error of the archive as a whole.
+func (w *walker) damaged(archive Place, err error) {
 	omission, isOmission := errors.AsType[*input.Omission](err)
+	if isOmission {
+		err = errors.New("passed over " + omission.Cause.Error())
+	}
+	w.unread(archive, err)
+}
+
+func (w *walker) unopened(member Place, err error) {
+	_, isOmission := errors.AsType[*input.Omission](err)
 	switch {
-	case name == archive.Name && isOmission:
-		w.unread(archive, errors.New("passed over "+omission.Cause.Error()))
-	case name == archive.Name:
-		w.unread(archive, err)
-	case isOmission: // a link or a device has no content
+	case isOmission: // a directory, a link or a device has no content
 		w.budget.spend(partCost)
-	case w.enter(archive.inner(name)):
-		w.unread(archive.inner(name), err)
+	case w.enter(member):
+		w.unread(member, err)
 	}
 }
 

@@ -73,7 +73,7 @@ func TestProgramsAreFoundWhereverTheyLie(t *testing.T) {
 	tarred := packing.Tar(member("notes", []byte("text")), member("./bin/a", program))
 	zipped := packing.Zip(member("a", program))
 	packed := packing.Gzip(program)
-	sevenZip := append([]byte("7z\xbc\xaf\x27\x1c\x00\x04"), make([]byte, 24)...)
+	cabinet := []byte("MSCF" + strings.Repeat("\x00", 20) + "\x03\x01")
 	more := []byte("\nEOF\nand more\n")
 
 	for name, c := range map[string]struct {
@@ -96,15 +96,20 @@ func TestProgramsAreFoundWhereverTheyLie(t *testing.T) {
 		"in tar":           {tarred, "f/bin/a"},
 		"in a package":     {packing.Ar(member("debian-binary", []byte("2.0\n")), member("data.tar.xz", packing.XZ(tarred))), "f/data.tar.xz/bin/a"},
 		"in nested zips":   {packing.Zip(member("in.jar", zipped), member("arm", foreign)), "f/in.jar/a f/arm" + isForeign},
+		"in 7z":            {packing.SevenZip(member("a", program), member("b", packed)), "f/a f/b"},
+		"in rar":           {packing.Rar4(member("a", packing.Rar5(member("b", program)))), "f/a/b"},
+		"in an rpm":        {packing.RPM(packing.Zstd(packing.Cpio(member("./bin/a", program)))), "f/(payload)/bin/a"},
+		"in a stray 7z":    {after(script, packing.SevenZip(member("a", packing.Zip(member("b", program))))), "f@0x100/a/b f@0x120/b"},
+		"in joined tars":   {slices.Concat(tarred, tarred, packed), fmt.Sprintf("f/bin/a f/bin/a f/@%#x", 2*len(tarred))},
 		"behind a zip":     {slices.Concat(zipped, program), fmt.Sprintf("f/a f@%#x", len(zipped))},
 
-		"a zip cut short":  {zipped[:len(zipped)-10], "f(the zip archive's directory is missing or damaged: zip: not a valid zip file) f@0x0/a"},
+		"a zip cut short":  {zipped[:len(zipped)-10], "f(the zip archive's directory is missing or damaged) f/a"},
 		"a gzip cut short": {packed[:len(packed)-4], "f(gzip data is truncated) f"},
-		"a tar cut short":  {tarred[:1025], "f(it is cut short)"},
+		"a tar cut short":  {tarred[:1025], "f(tar data is truncated)"},
 		"behind a gzip":    {slices.Concat(packing.Gzip(nil), program), "f(cannot decompress gzip: other data follows the compressed stream)"},
 		"behind a tar":     {slices.Concat(packing.Tar(member("a", nil)), program), "f(passed over data after the end of the archive)"},
-		"not opened":       {sevenZip, "f(its format, 7z, is not opened)"},
-		"not opened, in":   {after(script, sevenZip), "f@0x100(its format, 7z, is not opened)"},
+		"not opened":       {cabinet, "f(its format, cab, is not opened)"},
+		"not opened, in":   {after(script, cabinet), "f@0x100(its format, cab, is not opened)"},
 		"xz, not decoded":  {after(script, packing.XZ(program)[:20]), "f@0x100(xz data is truncated)"},
 		"thin":             {[]byte("!<thin>\n"), "f(its format, thin ar, is not opened)"},
 	} {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pinspot/pinspot/internal/input"
 	"github.com/pinspot/pinspot/internal/input/gzipmember"
+	"github.com/pinspot/pinspot/internal/input/xz"
 	"github.com/pinspot/pinspot/locate/internal/binary/object"
 )
 
@@ -27,12 +28,15 @@ func (w *walker) followProgram(f find) {
 func (w *walker) followFormat(f find) {
 	head := make([]byte, input.FormatHeadSize)
 	n, _ := f.rest.ReadAt(head, 0) // the search meets any error itself
-	format := input.Identify(head[:n])
+	format := input.IdentifyEmbedded(head[:n])
 	switch {
 	case format == nil:
 	case format.IsCompression():
 		w.followCompression(f, head)
-	case w.enter(f.place()):
+	case !w.enter(f.place()):
+	case format.IsArchive():
+		w.members(f.place(), format.Members(f.place().Name, f.rest))
+	default:
 		w.unread(f.place(), notOpened(format))
 	}
 }
@@ -53,7 +57,7 @@ func (w *walker) followCompression(f find, head []byte) {
 		taken, _ := f.rest.Seek(0, io.SeekCurrent) // that cannot fail
 		f.decodedTo = f.offset + taken - maxReadAhead
 	}
-	if err != nil && input.HasXZHeader(head) { // only its header is beyond chance
+	if err != nil && xz.HasHeader(head) { // only its header is beyond chance
 		w.unread(f.place(), err)
 	}
 }
