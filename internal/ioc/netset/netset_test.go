@@ -75,6 +75,7 @@ func TestAddressesInText(t *testing.T) {
 		"1.2.3.4567":                            "[1.2.3.45 1.2.3.4]",
 		"aa:bb:cc:dd:ee:ff [2001:DB8::1]:80":    "[2001:DB8::1 DB8::1]",
 		"2001:db8::1.443: 1:2:3:4:5:6:7:8.":     "[2001:db8::1 db8::1 1:2:3:4:5:6:7:8]",
+		"h:1 g:a":                               "[]", // the sieve marks these too
 		"src:2001::1":                           "[c:2001::1 2001::1]",
 	} {
 		var got []string

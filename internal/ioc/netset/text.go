@@ -43,7 +43,7 @@ func (r *Reader) Read(t *Table, text []byte, visit Visitor) {
 	if t.Has6 {
 		r.marks = ipv6Sieve.Mark(text, r.marks)
 		for at := r.marks.Next(0); at >= 0; {
-			at = r.marks.Next(t.readIPv6(text, at, visit))
+			at = r.marks.Next(max(at+1, t.readIPv6(text, at, visit)))
 		}
 	}
 }
