@@ -8,7 +8,7 @@ import (
 	"github.com/pinspot/pinspot/internal/ioc/escape"
 )
 
-// These many bytes around an occurrence decide whether it stands alone. No rule looks on past a line feed.
+// These many bytes around an occurrence decide whether it stands alone.
 const (
 	ContextBefore = maxRecordLead + maxCellLead
 	ContextAfter  = maxToken + maxCellLead

@@ -31,6 +31,32 @@ func isQuotedPrintable(code []byte) Verdict {
 	return verdictOf(!consistsOf(code, digit))
 }
 
+// minMailLine is a little less than the width at which quoted-printable breaks a line, even in a word.
+const minMailLine = 70
+
+// acrossSoftBreaks judges an occurrence that stands alone unless the lines around it are joined.
+func (k Kind) acrossSoftBreaks(text []byte, start, end int) Verdict {
+	isFullLine := func(before []byte) bool {
+		return len(before) >= minMailLine && bytes.IndexByte(before[len(before)-minMailLine:], '\n') < 0
+	}
+	before, after := text[:start], text[end:]
+	last, next := escape.Escape{}, escape.QuotedPrintable(after)
+	if bytes.HasSuffix(before, []byte{'\n'}) {
+		last = escape.Last(before)
+	}
+	switch {
+	case last.Value == escape.Nothing && isFullLine(before[:start-last.Size]):
+		before = before[:start-last.Size]
+	case next.Value == escape.Nothing && isFullLine(text[:end]):
+		after = after[next.Size:]
+	default:
+		return Alone
+	}
+	before = before[max(0, len(before)-maxCellLead):]
+	joined := slices.Concat(before, text[start:end], after[:min(len(after), maxCellLead)])
+	return max(Doubtful, k.inText(joined, len(before), len(before)+end-start))
+}
+
 // isBackslashEscape tells the "\n" of a message from that of C:\Tools\nc.exe, by the backslashes before it.
 func isBackslashEscape(text []byte, at int) Verdict {
 	const reach = 128

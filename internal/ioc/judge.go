@@ -43,7 +43,7 @@ func (j *Judge) Reset(text []byte) {
 func (j *Judge) Verdict(k Kind, start, end int) Verdict {
 	verdict := k.inText(j.text, start, end)
 	if verdict == Alone {
-		return Alone
+		return k.acrossSoftBreaks(j.text, start, end)
 	}
 	isInColumn := false
 	for from, to := range j.records.columnsAround(start, end) {
@@ -62,10 +62,10 @@ func (k Kind) inBinaryData(text []byte, start, end int) Verdict {
 	for from > max(0, start-maxToken) && classes[text[from-1]]&(labelByte|dot) != 0 {
 		from--
 	}
-	if from > 0 && isControl(text[from-1]) {
-		counted := from + int(text[from-1])
-		if end <= counted && counted <= to { // a string with its length before it
-			return k.inText(text[from:counted], start-from, end-from)
+	for _, first := range [...]int{start, from} {
+		counted := first + lengthBefore(text, first)
+		if end <= counted && counted <= to {
+			return k.inText(text[first:counted], start-first, end-first)
 		}
 	}
 	// A zero ends a string of C, in which a longer name or number is just that.
@@ -75,6 +75,15 @@ func (k Kind) inBinaryData(text []byte, start, end int) Verdict {
 		return PartOfOther
 	}
 	return Doubtful
+}
+
+// lengthBefore returns the byte that may count a string of binary data from start, or 0.
+func lengthBefore(text []byte, start int) int {
+	isCount := start > 0 && isControl(text[start-1]) || start > 1 && (text[start-2] == 0 || isBinary(text, start-2))
+	if !isCount {
+		return 0
+	}
+	return int(text[start-1])
 }
 
 func isBinary(text []byte, at int) bool {

@@ -64,6 +64,8 @@ func (r *Reader) decodeBase64(v *View) {
 		runs.KeepRuns(min(max(digitRun, minDigitRun), maxDigitRun), 1)
 		for at := runs.Next(0); at >= 0; {
 			start, end := digitsAround(text, at)
+			v.beginStretch()
+			v.doubtful = opensLine(text, start) && nextLine(text, start, end) >= 0
 			v.addBase64(start, end, (start+phases-phase)%phases)
 			at = runs.Next(end)
 		}
@@ -102,6 +104,7 @@ func (r *Reader) decodeWrapped(v *View, unread sieve.Bitmap) {
 		}
 		_, firstEnd := digitsAround(text, start)
 		for place := 0; place < phases && end > firstEnd; place++ {
+			v.beginStretch()
 			v.addBase64(start, end, place)
 		}
 		start = long.Next(end)
@@ -141,20 +144,16 @@ func digitsAround(text []byte, at int) (start, end int) {
 
 // addBase64 decodes the digits from start to end, of which the first has this place in its group.
 func (v *View) addBase64(start, end, place int) {
-	v.beginStretch()
 	text := v.parent.Text[:end]
 	var pending uint
 	count := -((phases - place) % phases * digitBits % 8) // the rest of a byte that began earlier is dropped
 	for at := start; at < end; {
 		// A segment starts with the first byte that begins in its line.
 		firstWhole := (8 - count) % 8
-		segmentAt := len(v.Text)
+		v.beginSegment(at, rate{source: 8, decoded: digitBits, lead: uint8(firstWhole)})
 		if count > 0 {
-			segmentAt++
+			v.segments[len(v.segments)-1].at++
 		}
-		v.segments = append(v.segments, segment{
-			at: int32(segmentAt), from: int32(at), stretch: v.stretch, rate: rate{8, digitBits, uint8(firstWhole)},
-		})
 		decoded := v.Text
 		for ; at < end && digitValues[text[at]] != noDigit; at++ {
 			pending = pending<<digitBits | uint(digitValues[text[at]])

@@ -1,6 +1,7 @@
 package spelling
 
 import (
+	"bytes"
 	"unicode/utf8"
 
 	"github.com/pinspot/pinspot/internal/ioc/sieve"
@@ -37,14 +38,34 @@ func (r *Reader) decodeUTF16(v *View) {
 		v.beginStretch()
 		v.addWide(first, last)
 		// A character that lacks its outer zero may as well belong to the bytes beside the run.
-		if first > 0 && text[first-1] != 0 && text[first-1] != '\n' && isLabelByte[text[first]] {
+		if mayLeadBigEndian(text, first, last) {
 			v.addDoubtfulWide(first+2, min(last, first+r.needs.Margin&^1))
 		}
-		if last+1 < len(text) && text[last+1] != 0 && isLabelByte[text[last]] {
+		if mayFollowLittleEndian(text, first, last) {
 			v.addDoubtfulWide(max(first, last-r.needs.Margin&^1), last-2)
 		}
 		first = runs.Next(last + 1)
 	}
+}
+
+// mayLeadBigEndian reports whether the first character of a run could be the last byte before it.
+func mayLeadBigEndian(text []byte, first, last int) bool {
+	if first == 0 || text[first-1] == 0 || text[first-1] == '\n' || !isLabelByte[text[first]] {
+		return false
+	}
+	after := text[last+1:]
+	endsBig := !bytes.HasPrefix(after, []byte{0})
+	return endsBig || isText[text[first-1]] && bytes.HasPrefix(after, []byte{0, 0})
+}
+
+// mayFollowLittleEndian reports whether the last character of a run could be the first byte after it.
+func mayFollowLittleEndian(text []byte, first, last int) bool {
+	if last+1 == len(text) || text[last+1] == 0 || !isLabelByte[text[last]] {
+		return false
+	}
+	before, opensBig := bytes.CutSuffix(text[:first], []byte{0})
+	// That zero may also be padding, or end a string of C.
+	return !opensBig || len(before) > 0 && (before[len(before)-1] == 0 || isAlphanumeric[before[len(before)-1]])
 }
 
 func lastOfRun(text []byte, at, limit int) int {
@@ -118,8 +139,12 @@ func (r *Reader) unfoldPairs(v *View) {
 		for isFolded(text[end:]) {
 			end += int(pairToBytes.source)
 		}
-		if end-start >= minFoldedRun*int(pairToBytes.source) {
-			v.addUnfolded(start, end, 0)
+		if end-start < minFoldedRun*int(pairToBytes.source) {
+			continue
+		}
+		before := len(v.Text)
+		v.addUnfolded(start, end, 0)
+		if bytes.IndexByte(v.Text[before:], 0) < 0 { // UTF-16 reads the same with its bytes swapped
 			v.addUnfolded(start, end, 8)
 		}
 	}

@@ -99,26 +99,31 @@ func (f *Finder) Find(q Query) (found []Occurrence, isComplete bool, err error) 
 	if f.isFull() {
 		return nil, false, err
 	}
-	slices.SortFunc(f.found, compareOccurrences)
-	return slices.CompactFunc(f.found, func(a, b Occurrence) bool {
-		return a.End == b.End && a.Start == b.Start && a.Pattern == b.Pattern
-	}), true, err
+	return inOrder(f.found), true, err
 }
 
-// compareOccurrences puts the surest and simplest reading of a place first.
-func compareOccurrences(a, b Occurrence) int {
-	if a.End != b.End {
-		return cmp.Compare(a.End, b.End)
-	}
-	rank := func(o Occurrence) int {
-		const worseThanAnyForm = 64
-		if o.IsDoubtful {
-			return worseThanAnyForm + bits.OnesCount32(uint32(o.Form))
+// inOrder keeps the best reading of a pattern at each end: the surest, the longest, the simplest.
+func inOrder(found []Occurrence) []Occurrence {
+	slices.SortFunc(found, func(a, b Occurrence) int {
+		if a.End != b.End {
+			return cmp.Compare(a.End, b.End)
 		}
-		return bits.OnesCount32(uint32(o.Form))
-	}
-	return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Pattern, b.Pattern), cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Form, b.Form))
+		return cmp.Or(cmp.Compare(a.Pattern, b.Pattern), cmp.Compare(a.doubts(), b.doubts()),
+			cmp.Compare(a.Start, b.Start), cmp.Compare(a.layers(), b.layers()), cmp.Compare(a.Form, b.Form))
+	})
+	found = slices.CompactFunc(found, func(a, b Occurrence) bool { return a.End == b.End && a.Pattern == b.Pattern })
+	slices.SortStableFunc(found, func(a, b Occurrence) int { return cmp.Or(cmp.Compare(a.End, b.End), cmp.Compare(a.Start, b.Start)) })
+	return found
 }
+
+func (o Occurrence) doubts() int {
+	if o.IsDoubtful {
+		return 1
+	}
+	return 0
+}
+
+func (o Occurrence) layers() int { return bits.OnesCount32(uint32(o.Form)) }
 
 func (f *Finder) isFull() bool { return len(f.found) > f.query.Limit }
 

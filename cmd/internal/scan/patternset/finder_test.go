@@ -76,6 +76,10 @@ var spellings = []struct{ indicator, text, form string }{
 	{`C:\new\a.exe`, `"«C:\\\\new\\\\a.exe»"`, "json"},
 	{"http://h.example/a%20b", `«http:\/\/h.example\/a%20b»`, "json"},
 	{"http://h.example/a%20b", "«http%3A%2F%2Fh.example%2Fa%20b»", "percent"},
+	{"http://h.example/a", "«http%3A%2F%2Fh.example/a»", "percent"},
+	{"bad.example", strings.Repeat("x ", 32) + "«bad.example»=\r\n.org", "plain?"},
+	{"bad.example", strings.Repeat("x ", 36) + "not=\n«bad.example»", "plain?"},
+	{"bad.example", "key=\n«bad.example»", "plain"},
 	{"bad.example", "not%2Dbad%2Eexample bad%2Eexamples", ""},
 
 	{"bad.example", "\x00\x03cdn\x03«bad\x07example»\x00\x00\x01", "dns-wire"},
