@@ -31,8 +31,12 @@ var (
 	trueWords  = wordsOf(`1 true yes y t 1.0 wahr vrai`)
 )
 
-func isFalse(flag string) bool { return falseWords[strings.ToLower(strings.TrimSpace(flag))] }
-func isTrue(flag string) bool  { return trueWords[strings.ToLower(strings.TrimSpace(flag))] }
+func isFalse(flag string) bool {
+	return flag != "" && falseWords[strings.ToLower(strings.TrimSpace(flag))]
+}
+func isTrue(flag string) bool {
+	return flag != "" && trueWords[strings.ToLower(strings.TrimSpace(flag))]
+}
 
 // skipFlagged reports whether the feed itself says not to use a value.
 func (p *parser) skipFlagged(a attribute) bool {

@@ -10,8 +10,12 @@ import (
 func findHeader(rows []row, separator rune, options Options) (header int) {
 	header = -1
 	var best, offered []int
+	below := gridOf(rows, separator)
 	for i, r := range rows {
 		cells := r.cells(separator)
+		if !r.commented {
+			below = below[1:]
+		}
 		if !r.commented && slices.ContainsFunc(cells, isIndicator) {
 			break
 		}
@@ -24,7 +28,7 @@ func findHeader(rows []row, separator rune, options Options) (header int) {
 		}
 		columns := namedValueColumns(cells, options)
 		holdsIndicators := 0
-		if gridOf(rows[i+1:], separator).bestContent(columns) == indicators {
+		if below.bestContent(columns) == indicators {
 			holdsIndicators = 1
 		} else if separator == 0 && kindHeaders[normalName(cells[0])] && widthOfData(rows[:i], 0) > 0 {
 			continue // a word such as "host" in a list of free text

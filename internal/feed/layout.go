@@ -51,6 +51,8 @@ func (p *parser) findLayout(text []byte) (layout, error) {
 	if len(data) == 0 {
 		return layout{start: len(text)}, nil
 	}
+	// A header in a comment stands close above the data.
+	rows = rows[max(0, slices.IndexFunc(rows, func(r row) bool { return !r.commented })-sampleRows):]
 	separator := commonSeparator(data)
 	header := findHeader(rows, separator, p.options)
 	if header < 0 {

@@ -115,6 +115,7 @@ func (d *document) valueFields(all fields, s scope) fields {
 	if kinds := texts.where(func(f field) bool { return f.isKind() && f.isSure() }); len(kinds) > 0 {
 		// The host of a URL may be that of a whole platform.
 		url := kinds.first("url")
+		url = url[:min(len(url), len("https://")+maxNameSize)]
 		return kinds.where(func(f field) bool { return f.name == "url" || !strings.Contains(url, "/"+f.value.text()) })
 	}
 	unnamed := texts.where(func(f field) bool { return f.isSure() && !isReferenceHeader(f.key) })

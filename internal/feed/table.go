@@ -2,7 +2,6 @@ package feed
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -83,8 +82,8 @@ func (t *table) addRow(cells []string) {
 		return
 	}
 	label := strings.TrimSpace(cellAt(cells, t.label))
-	if t.options.LabelColumn == "" {
-		label = cmp.Or(label, strings.TrimSpace(cellAt(cells, t.event)))
+	if label == "" && t.options.LabelColumn == "" {
+		label = strings.TrimSpace(cellAt(cells, t.event))
 	}
 	if t.isRange && !isBlank(cells) {
 		t.addRange(cellAt(cells, t.values[0]), cellAt(cells, t.values[1]), label)
