@@ -27,6 +27,7 @@ func TestHunts(t *testing.T) {
 	t.Run("bad captures", func(t *testing.T) { testBadCaptures(s.with(t)) })
 	t.Run("real captures", func(t *testing.T) { testRealCaptures(s.with(t)) })
 	t.Run("executables", func(t *testing.T) { testExecutables(s.with(t)) })
+	t.Run("line ends", func(t *testing.T) { testLineEnds(s.with(t)) })
 	t.Run("cancel", func(t *testing.T) { testCancel(s.with(t)) })
 	t.Run("TLS", func(t *testing.T) { testTLS(s.with(t), temporal) })
 
@@ -34,6 +35,7 @@ func TestHunts(t *testing.T) {
 	t.Run("refusals", func(t *testing.T) { testRefusals(s.with(t)) })
 	t.Run("flaky S3", func(t *testing.T) { testFlakyS3(s.with(t), s3) })
 	t.Run("S3 prefixes", func(t *testing.T) { testPrefixes(s.with(t)) })
+	t.Run("deep", func(t *testing.T) { testDeep(s.with(t), s3) })
 }
 
 func testManyFiles(s *site, temporal *temporalServer) {
@@ -127,6 +129,14 @@ func testCancel(s *site) {
 	if status := s.status("long"); status.State != folder.Cancelled || status.Done.Files != 1 {
 		s.t.Errorf("%+v", status)
 	}
+}
+
+func testLineEnds(s *site) {
+	s.write("windows.txt", []byte("bad\r\n"))
+	s.run(0, "pinspot-hunt start scan -x -e bad --id lf windows.txt")
+	s.run(1, "pinspot-hunt results --wait lf").says("--crlf finds them")
+	s.run(0, "pinspot-hunt start scan -x --crlf -e bad --id crlf windows.txt")
+	sameLines(s.t, s.run(0, "pinspot-hunt results --wait crlf").stdout, s.run(0, "pinspot scan --json -x --crlf -e bad windows.txt").stdout)
 }
 
 func testPrefixes(s *site) {

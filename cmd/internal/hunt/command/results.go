@@ -4,20 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os/signal"
-	"path"
-	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pinspot/pinspot/cmd/internal/cli"
 	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
-	"github.com/pinspot/pinspot/cmd/internal/scan"
-	"github.com/pinspot/pinspot/ids"
-	"github.com/pinspot/pinspot/internal/input"
 )
 
 func newResultsCommand(a *access) *cobra.Command {
@@ -52,16 +45,6 @@ The exit status is 2 unless the results cover the whole archive. It is 1 for a s
 	return cmd
 }
 
-var remedies = input.Remedies{input.ErrLink: "-L follows links", input.ErrExcluded: "by --glob or --iglob", scan.ErrUnopened: "--deep opens it"}
-
-// whyNotCapture allows for the workers of the first release, which opened no hidden file.
-func whyNotCapture(file folder.Path) error {
-	if strings.HasPrefix(path.Base(string(file)), ".") {
-		return errors.New("hidden, or not a capture")
-	}
-	return ids.ErrNotCapture
-}
-
 // printResults judges by the results themselves, which are all that a hunt that was ended by force leaves.
 func printResults(cmd *cobra.Command, f *folder.Folder) error {
 	ctx, stderr := cmd.Context(), cmd.ErrOrStderr()
@@ -81,18 +64,12 @@ func printResults(cmd *cobra.Command, f *folder.Folder) error {
 	if err != nil {
 		return err
 	}
-	var notCaptures input.Ledger
+	warnings := caveats{unlisted: unlisted}
 	ranToEnd := outcome.State == folder.Complete || outcome.State == folder.Incomplete
 	var failed, left int64
-	var blindSpots folder.Counts
-	var unread folder.Omissions
 	signal.Ignore(syscall.SIGPIPE)
 	records, err := f.Merge(ctx, cmd.OutOrStdout(), func(summary folder.Summary) {
-		blindSpots.Add(summary.BlindSpots)
-		unread.Add(summary.Unread)
-		for _, file := range summary.PassedOver {
-			notCaptures.Add(string(file), whyNotCapture(file))
-		}
+		warnings.add(summary)
 		for _, failure := range summary.Failures {
 			if failure.Reason == folder.NotSearched && !ranToEnd {
 				left++
@@ -102,12 +79,7 @@ func printResults(cmd *cobra.Command, f *folder.Folder) error {
 			say(stderr, "%v", failure)
 		}
 	})
-	for _, tally := range slices.Concat(unlisted, notCaptures.Tallies(), unread.Tallies()) {
-		say(stderr, "warning: %s", tally.Line(remedies))
-	}
-	for _, name := range slices.Sorted(maps.Keys(blindSpots)) {
-		say(stderr, "warning: not inspected in full: %s=%d", name, blindSpots[name])
-	}
+	warnings.print(stderr)
 	switch {
 	case errors.Is(err, syscall.EPIPE): // the reader has all that it wants
 		return nil

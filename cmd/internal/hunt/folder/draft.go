@@ -3,13 +3,13 @@ package folder
 import (
 	"bufio"
 	"context"
-	"errors"
 	"io"
 	"os"
+
+	"github.com/pinspot/pinspot/cmd/internal/hunt/storage"
 )
 
-// draft is an object that is being written. It lies in a local file without a name, so a process
-// that is killed leaves nothing behind.
+// draft is an object that is being written. It lies in a temporary file.
 type draft struct {
 	*bufio.Writer
 	file   *os.File
@@ -18,12 +18,9 @@ type draft struct {
 }
 
 func (f *Folder) newDraft(name string) (*draft, error) {
-	file, err := os.CreateTemp("", "pinspot-hunt-")
+	file, err := storage.NewTemporary()
 	if err != nil {
 		return nil, err
-	}
-	if err := os.Remove(file.Name()); err != nil {
-		return nil, errors.Join(err, file.Close())
 	}
 	return &draft{bufio.NewWriter(file), file, f, name}, nil
 }

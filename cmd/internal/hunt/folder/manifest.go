@@ -46,7 +46,7 @@ type Manifest struct {
 	ShardBytes int64 `json:"shard_bytes"`
 	ShardFiles int   `json:"shard_files"`
 
-	Boundary string `json:"boundary,omitempty"` // of a scan: "word", "line" or none
+	Boundary string `json:"boundary,omitempty"` // of a scan: "word", "line", "crlf-line" or none
 	Raw      bool   `json:"raw,omitempty"`
 	Deep     bool   `json:"deep,omitempty"`
 

@@ -21,6 +21,13 @@ type Summary struct {
 	BlindSpots Counts `json:"blind_spots,omitempty"`
 	// Unread is what a scan has left out within its files, such as the members of archives.
 	Unread Omissions `json:"unread,omitempty"`
+	Hints
+}
+
+// Hints say that a scan with other flags could have found more.
+type Hints struct {
+	UncomparedHashes bool `json:"uncompared_hashes,omitempty"` // some indicators could be the hashes of files
+	MissedByCRLF     bool `json:"missed_by_crlf,omitempty"`    // a whole line matched but for its CR
 }
 
 // Counts are numbers by name.

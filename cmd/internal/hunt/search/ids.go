@@ -61,6 +61,8 @@ func DetectorOptions(manifest *folder.Manifest) ids.Options {
 	return ids.Options{Workers: 1, Midstream: manifest.Midstream, Log: manifest.Log}
 }
 
+func (idsEngine) hints() folder.Hints { return folder.Hints{} }
+
 func (e idsEngine) Close() error { return errors.Join(e.small.Close(), e.large.Close()) }
 
 func (e idsEngine) searchFile(ctx context.Context, file folder.File, content io.Reader, out io.Writer, _ *input.Ledger) (found findings, err error) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync/atomic"
 
 	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
 	"github.com/pinspot/pinspot/cmd/internal/scan"
@@ -15,7 +16,7 @@ import (
 )
 
 // BoundaryNames are how a manifest spells boundaries.
-var BoundaryNames = []string{scan.Anywhere: "", scan.Word: "word", scan.Line: "line"}
+var BoundaryNames = []string{scan.Anywhere: "", scan.Word: "word", scan.Line: "line", scan.CRLFLine: "crlf-line"}
 
 // scanEngine is 'pinspot scan --json'. Its query is a pattern database.
 type scanEngine struct {
@@ -23,6 +24,9 @@ type scanEngine struct {
 	backend *backend.Backend
 	set     *patternset.Set
 	format  render.Format
+	isDeep  bool
+
+	missedByCRLF atomic.Bool
 }
 
 func openScan(query io.Reader, manifest *folder.Manifest, options Options) (engine, error) {
@@ -30,7 +34,7 @@ func openScan(query io.Reader, manifest *folder.Manifest, options Options) (engi
 	if err != nil {
 		return nil, err
 	}
-	e := &scanEngine{set: set, format: render.Format{Mode: render.JSON, Raw: manifest.Raw}}
+	e := &scanEngine{set: set, isDeep: manifest.Deep, format: render.Format{Mode: render.JSON, Raw: manifest.Raw}}
 	for boundary, name := range BoundaryNames {
 		if name == manifest.Boundary {
 			e.format.Boundary = scan.Boundary(boundary)
@@ -39,6 +43,7 @@ func openScan(query io.Reader, manifest *folder.Manifest, options Options) (engi
 	settings := e.format.ScanOptions(set)
 	settings.Threads = options.Threads
 	settings.Deep = manifest.Deep
+	settings.OnCRLF = func() { e.missedByCRLF.Store(true) }
 	e.backend = backend.Open(backend.Options{Kind: options.Backend, ExpectedBytes: -1, Warn: options.Warn})
 	e.Scanner, err = scan.New(set, e.backend, settings)
 	if err != nil {
@@ -48,6 +53,10 @@ func openScan(query io.Reader, manifest *folder.Manifest, options Options) (engi
 }
 
 func (e *scanEngine) Close() error { return errors.Join(e.Scanner.Close(), e.backend.Close()) }
+
+func (e *scanEngine) hints() folder.Hints {
+	return folder.Hints{UncomparedHashes: !e.isDeep && e.ComparesHashes(), MissedByCRLF: e.missedByCRLF.Load()}
+}
 
 func (e *scanEngine) newSink(path folder.Path, out io.Writer) scan.Sink {
 	printer := e.format.NewPrinter(e.set)

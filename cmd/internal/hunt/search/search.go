@@ -35,6 +35,8 @@ type Searcher struct {
 // An engine is scan or ids. It writes records to out, and returns its findings with an error too.
 type engine interface {
 	searchFile(ctx context.Context, file folder.File, content io.Reader, out io.Writer, unread *input.Ledger) (findings, error)
+	// hints may be about any shard of the hunt that this engine has searched.
+	hints() folder.Hints
 	Close() error
 }
 

@@ -199,7 +199,7 @@ func TestAnErrorThatMightPassFailsItsFileOnlyOnceItPersists(t *testing.T) {
 	for _, persistent := range []bool{false, true} {
 		result, err := h.folder.NewResult(0)
 		check(t, err)
-		run := shardRun{engine: h.engine, Attempt: Attempt{Position: new(Position), Persistent: persistent}, result: result}
+		run := shardRun{manifest: &h.folder.Manifest, engine: h.engine, Attempt: Attempt{Position: new(Position), Persistent: persistent}, result: result}
 		file, m := folder.File{Path: "a.gz"}, &meter{position: run.Position}
 		failures, err := run.searchFile(t.Context(), file, func() (*archive.Content, error) {
 			download := io.MultiReader(bytes.NewReader(gzipHeader), iotest.ErrReader(io.ErrUnexpectedEOF))

@@ -45,7 +45,7 @@ func (s *Searcher) Search(ctx context.Context, attempt Attempt) (folder.Tally, e
 	}
 	defer result.Close()
 
-	run := shardRun{Attempt: attempt, engine: s.engine, archives: archives, result: result, tally: folder.Tally{Amount: shard.Amount()}}
+	run := shardRun{Attempt: attempt, manifest: &s.folder.Manifest, engine: s.engine, archives: archives, result: result, tally: folder.Tally{Amount: shard.Amount()}}
 	if shard.Range != nil {
 		err = run.searchRange(ctx, shard.Files[0], *shard.Range)
 	} else {
@@ -59,12 +59,14 @@ func (s *Searcher) Search(ctx context.Context, attempt Attempt) (folder.Tally, e
 		return folder.Tally{}, err
 	}
 	run.tally.Records = result.Records()
+	run.summary.Hints = s.engine.hints()
 	run.summary.Unread = folder.OmissionsOf(&run.unread)
 	return run.tally, result.Commit(ctx, run.summary)
 }
 
 type shardRun struct {
 	Attempt
+	manifest   *folder.Manifest
 	engine     engine
 	archives   *archive.Set
 	result     *folder.Result
@@ -72,52 +74,6 @@ type shardRun struct {
 	tally      folder.Tally
 	unread     input.Ledger
 	unreadable []folder.Path
-}
-
-var errAppended = errors.New("what was appended after the listing")
-
-func (r *shardRun) searchRange(ctx context.Context, file folder.File, part folder.Range) error {
-	scanner, ok := r.engine.(*scanEngine)
-	if !ok {
-		return errors.New("the plan splits a capture")
-	}
-	m := &meter{position: r.Position}
-	read := r.readRange
-	if storage.IsS3(string(file.Path)) {
-		read = r.downloadRange
-	}
-	stats, err := read(ctx, scanner, file, part, m)
-	r.summary.LineFeeds = stats.LineFeeds
-	return r.settle(ctx, file, m, nil, err)
-}
-
-// readRange reads a file on all the scanner's threads.
-func (r *shardRun) readRange(ctx context.Context, scanner *scanEngine, file folder.File, part folder.Range, m *meter) (scan.Stats, error) {
-	content, err := r.archives.Open(ctx, file, part)
-	if err != nil {
-		return scan.Stats{}, m.note(err)
-	}
-	defer content.Close() //nolint:errcheck // only read
-	if content.HasGrown && part.End == file.Size {
-		r.unread.Add(string(file.Path), errAppended)
-	}
-	source := meteredReaderAt{m, content.Reader.(io.ReaderAt)}
-	stats, err := scanner.Range(ctx, source, file.Size, part.Start, part.End, scanner.newSink(file.Path, r.result))
-	return stats, cmp.Or(m.note(content.Verify()), err)
-}
-
-// downloadRange reads an object with one request.
-func (r *shardRun) downloadRange(ctx context.Context, scanner *scanEngine, file folder.File, part folder.Range, m *meter) (scan.Stats, error) {
-	body := io.NopCloser(nil)
-	defer func() { _ = body.Close() }() // only read
-	open := func(from, to int64) (io.Reader, error) {
-		opened, err := r.archives.Download(ctx, file, from, to)
-		if err == nil {
-			body = opened
-		}
-		return meteredReader{m, body}, m.note(err)
-	}
-	return scanner.StreamRange(ctx, open, file.Size, part.Start, part.End, scanner.newSink(file.Path, r.result))
 }
 
 func (r *shardRun) searchFiles(ctx context.Context, files []folder.File) error {
@@ -151,7 +107,16 @@ func (r *shardRun) searchFile(ctx context.Context, file folder.File, open archiv
 	}
 	defer content.Close() //nolint:errcheck // only read
 	defer m.stop()
-	found, err := r.engine.searchFile(ctx, file, m.around(content.Reader), r.result, &r.unread)
+	source := m.around(content.Reader)
+	if _, isSection := source.(*io.SectionReader); r.manifest.Deep && !isSection {
+		section, spooled, err := spool(source)
+		if err != nil {
+			return nil, m.note(err)
+		}
+		defer spooled.Close() //nolint:errcheck // nothing in it is kept
+		source = m.around(section)
+	}
+	found, err := r.engine.searchFile(ctx, file, source, r.result, &r.unread)
 	r.summary.BlindSpots.Add(found.blindSpots)
 	if found.passedOver {
 		r.summary.PassedOver = append(r.summary.PassedOver, file.Path)

@@ -1,0 +1,69 @@
+package command
+
+import (
+	"errors"
+	"io"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
+	"github.com/pinspot/pinspot/cmd/internal/scan"
+	"github.com/pinspot/pinspot/ids"
+	"github.com/pinspot/pinspot/internal/input"
+)
+
+// caveats are what the results of a hunt do not cover, though nothing has failed.
+type caveats struct {
+	unlisted    []input.Tally
+	notCaptures input.Ledger
+	unread      folder.Omissions
+	blindSpots  folder.Counts
+	hints       folder.Hints
+}
+
+func (c *caveats) add(summary folder.Summary) {
+	for _, file := range summary.PassedOver {
+		c.notCaptures.Add(string(file), whyNotCapture(file))
+	}
+	c.unread.Add(summary.Unread)
+	c.blindSpots.Add(summary.BlindSpots)
+	c.hints.UncomparedHashes = c.hints.UncomparedHashes || summary.UncomparedHashes
+	c.hints.MissedByCRLF = c.hints.MissedByCRLF || summary.MissedByCRLF
+}
+
+// whyNotCapture allows for the workers of the first release, which opened no hidden file.
+func whyNotCapture(file folder.Path) error {
+	if strings.HasPrefix(path.Base(string(file)), ".") {
+		return errors.New("hidden, or not a capture")
+	}
+	return ids.ErrNotCapture
+}
+
+var remedies = input.Remedies{input.ErrLink: "-L follows links", input.ErrExcluded: "by --glob or --iglob"}
+
+func (c *caveats) print(w io.Writer) {
+	var deepWould []string
+	for _, tally := range slices.Concat(c.unlisted, c.notCaptures.Tallies(), c.unread.Tallies()) {
+		if tally.Cause == scan.ErrUnopened.Error() {
+			deepWould = append(deepWould, "open "+english.Plural(int(tally.Count), "archive", "")+" ("+tally.Listing()+")")
+		} else {
+			say(w, "warning: %s", tally.Line(remedies))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.blindSpots)) {
+		say(w, "warning: not inspected in full: %s=%d", name, c.blindSpots[name])
+	}
+	if c.hints.MissedByCRLF {
+		say(w, "warning: -x left out lines that match but for the CR at their end (--crlf finds them)")
+	}
+	if c.hints.UncomparedHashes {
+		deepWould = append(deepWould, "compare the hash indicators with the files' own hashes")
+	}
+	if deepWould != nil {
+		say(w, "warning: --deep would also %s", strings.Join(deepWould, ", and "))
+	}
+}
