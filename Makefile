@@ -2,6 +2,8 @@ GOLANGCI_LINT ?= golangci-lint
 
 # Tests build the packages as they ship, and so share the build cache with the programs.
 export CGO_ENABLED = 0
+# Property tests draw the same cases in every run. With 0 they draw new ones.
+export RAPID_SEED ?= 1
 
 .PHONY: build install demo test race cross hunt-demo hunt-test browser-test fuzz lint generate bench dist clean
 

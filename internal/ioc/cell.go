@@ -17,7 +17,8 @@ type Indicator struct {
 func Parse(cell []byte) Indicator {
 	value := trim(cell)
 	kind := classify(value)
-	if kind == Other || kind == URL || kind == Email || kind == Network {
+	isOneAddress := kind == Network && (bytes.HasSuffix(value, []byte("/32")) || bytes.HasSuffix(value, []byte("/128")))
+	if kind == Other || kind == URL || kind == Email || isOneAddress {
 		value, kind = undisguise(value, kind)
 	}
 	if kind == Domain || kind == Hash {

@@ -79,7 +79,7 @@ func TestTheColumnsOfSQLiteAreBoundaries(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		value := rapid.SampledFrom([]string{"bad.example", "10.1.1.1", md5}).Draw(t, "value")
 		neighbours := rapid.SliceOfN(rapid.SampledFrom([]string{"", "a", "12", ".org", strings.Repeat("title 1", 90)}), 0, 4)
-		column := rapid.SampledFrom([]string{value, "x " + value, "1" + value, value + "2"}).Draw(t, "column")
+		column := rapid.SampledFrom([]string{value, "x " + value, "1111" + value, value + "2"}).Draw(t, "column")
 		columns := slices.Concat(neighbours.Draw(t, "before"), []string{column}, neighbours.Draw(t, "after"))
 		page := "\x00\x00" + sqliteRow(rapid.IntRange(1, 1<<20).Draw(t, "id"), columns...) + sqliteRow(1, "next")
 

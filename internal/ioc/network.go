@@ -2,8 +2,9 @@ package ioc
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
-	"net"
+	"math/bits"
 	"net/netip"
 )
 
@@ -20,11 +21,15 @@ func isNetwork(value []byte, union uint8) bool {
 // Bounds returns the first and the last address of a network, which is written as 10.0.0.0/8,
 // 10.0.0.0/255.0.0.0, 10.0.0.1-10.0.0.9 or 10.0.0.1-9.
 func Bounds(network []byte) (first, last netip.Addr, ok bool) {
-	start, size, isPrefix := bytes.Cut(network, []byte{'/'})
-	if isPrefix {
-		return prefixBounds(start, size)
+	number, rest, isIPv4 := cutIPv4(network)
+	if isIPv4 && len(rest) > 0 && rest[0] == '/' {
+		mask, isMask := maskOf(rest[1:])
+		return addressOf(number & mask), addressOf(number | ^mask), isMask
 	}
-	start, end, _ := bytes.Cut(network, []byte{'-'})
+	start, end, isRange := bytes.Cut(network, []byte{'-'})
+	if !isRange {
+		return prefixBounds(network)
+	}
 	start = bytes.TrimSpace(start)
 	end = bytes.TrimSpace(end)
 	if consistsOf(end, digit) {
@@ -36,64 +41,65 @@ func Bounds(network []byte) (first, last netip.Addr, ok bool) {
 	return first, last, first.IsValid() && first.BitLen() == last.BitLen() && !last.Less(first)
 }
 
-func prefixBounds(start, size []byte) (first, last netip.Addr, ok bool) {
-	address, isAddress := ParseAddress(start)
-	bits, isSize := prefixBits(size)
-	if !isAddress || !isSize || bits > address.BitLen() {
+func prefixBounds(ipv6 []byte) (first, last netip.Addr, ok bool) {
+	prefix, err := netip.ParsePrefix(string(ipv6))
+	if err != nil {
 		return first, last, false
 	}
-	first = netip.PrefixFrom(address, bits).Masked().Addr()
+	first = prefix.Masked().Addr()
 	end := first.As16()
-	for i, free := len(end)-1, first.BitLen()-bits; free > 0; i, free = i-1, free-8 {
-		end[i] |= 0xff >> max(0, 8-free)
+	for i := prefix.Bits() / 8; i < len(end); i++ {
+		end[i] |= 0xff >> max(0, prefix.Bits()-8*i)
 	}
-	last = netip.AddrFrom16(end)
-	if first.Is4() {
-		last = last.Unmap()
-	}
-	return first, last, true
+	return first, netip.AddrFrom16(end), true
 }
 
-// prefixBits reads the length of a prefix, or an IPv4 mask.
-func prefixBits(size []byte) (bits int, ok bool) {
-	bits, ok = smallNumber(size)
-	if ok {
-		return bits, true
+// maskOf reads the length of a prefix of IPv4, or its mask.
+func maskOf(text []byte) (mask uint32, ok bool) {
+	const width = 32
+	length, rest, isNumber := cutOctet(text)
+	if isNumber && len(rest) == 0 {
+		return ^(math.MaxUint32 >> length), length <= width
 	}
-	mask, _ := ParseAddress(size)
-	if !mask.Is4() {
-		return 0, false
-	}
-	bits, length := net.IPMask(mask.AsSlice()).Size()
-	return bits, length > 0
+	mask, rest, ok = cutIPv4(text)
+	return mask, ok && len(rest) == 0 && bits.OnesCount32(mask)+bits.TrailingZeros32(mask) == width
 }
 
 // ParseAddress reads an IP address. Zeros that pad the numbers of IPv4 do not make them octal.
 func ParseAddress(text []byte) (netip.Addr, bool) {
-	if !startsAsIPv4(text) {
-		address, err := netip.ParseAddr(string(text))
-		return address, err == nil
+	number, rest, isIPv4 := cutIPv4(text)
+	if isIPv4 && len(rest) == 0 {
+		return addressOf(number), true
 	}
-	var octets [4]byte
-	for i := range octets {
-		number, rest, goesOn := bytes.Cut(text, []byte{'.'})
-		value, isNumber := smallNumber(number)
-		if !isNumber || value > math.MaxUint8 || goesOn == (i == len(octets)-1) {
-			return netip.Addr{}, false
-		}
-		octets[i] = byte(value)
-		text = rest
-	}
-	return netip.AddrFrom4(octets), true
+	address, err := netip.ParseAddr(string(text))
+	return address, err == nil
 }
 
-func smallNumber(text []byte) (value int, ok bool) {
+func addressOf(ipv4 uint32) netip.Addr {
+	var octets [4]byte
+	binary.BigEndian.PutUint32(octets[:], ipv4)
+	return netip.AddrFrom4(octets)
+}
+
+func cutIPv4(text []byte) (number uint32, rest []byte, ok bool) {
+	const dots = 3
+	number, rest, ok = cutOctet(text)
+	for range dots {
+		if !ok || len(rest) == 0 || rest[0] != '.' {
+			return 0, nil, false
+		}
+		var octet uint32
+		octet, rest, ok = cutOctet(rest[1:])
+		number = number<<8 | octet
+	}
+	return number, rest, ok
+}
+
+func cutOctet(text []byte) (octet uint32, rest []byte, ok bool) {
 	const maxDigits = 3
-	if len(text) > maxDigits || !consistsOf(text, digit) {
-		return 0, false
+	size := 0
+	for ; size < min(len(text), maxDigits) && text[size]-'0' <= 9; size++ {
+		octet = 10*octet + uint32(text[size]-'0')
 	}
-	for _, b := range text {
-		value = 10*value + int(b-'0')
-	}
-	return value, true
+	return octet, text[size:], size > 0 && octet <= math.MaxUint8
 }

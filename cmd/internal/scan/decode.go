@@ -36,7 +36,7 @@ func (s *Scanner) decode(r io.Reader) (io.ReadCloser, error) {
 	if err != nil {
 		text = io.MultiReader(io.LimitReader(buffered, int64(len(head))), failure{err})
 	} else if isUTF16(head) {
-		text = textfile.NewReader(buffered)
+		return convertedText{textfile.NewReader(buffered), content}, nil
 	}
 	return struct {
 		io.Reader
@@ -49,7 +49,13 @@ func (s *Scanner) textOf(head []byte, content io.Reader) io.Reader {
 	if s.options.Raw || s.set.Binary || !isUTF16(head) {
 		return content
 	}
-	return textfile.NewReader(content)
+	return convertedText{textfile.NewReader(content), io.NopCloser(content)}
+}
+
+// convertedText is UTF-16 as UTF-8.
+type convertedText struct {
+	io.Reader
+	io.Closer
 }
 
 // failure repeats an error that a look at the head of its reader has taken.

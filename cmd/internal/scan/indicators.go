@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/pinspot/pinspot/cmd/internal/scan/patternset"
+	"github.com/pinspot/pinspot/internal/ioc/spelling"
 )
 
 func (w *worker) newFinder() *patternset.Finder {
@@ -21,7 +22,8 @@ func (w *worker) newFinder() *patternset.Finder {
 // takes half as much at a time.
 func (w *worker) searchIndicators(end int) bool {
 	p := w.piece
-	query := patternset.Query{Text: p.data, Offset: p.offset, From: w.passed, To: end, Limit: w.scanner.options.maxHits}
+	text := spelling.Piece{Text: p.data, Offset: p.offset, WasUTF16: p.wasUTF16}
+	query := patternset.Query{Piece: text, From: w.passed, To: end, Limit: w.scanner.options.maxHits}
 	if end-w.passed == 1 {
 		query.Limit = math.MaxInt
 	}

@@ -25,6 +25,7 @@ type extent struct {
 	offset   int64 // of data[0]
 	from, to int64 // the piece owns the matches with from < End <= to
 	last     bool
+	wasUTF16 bool
 	err      error // why the input ends here, if it should not
 }
 
@@ -109,6 +110,7 @@ func (s *stream) next(buffer []byte) (extent, bool) {
 	}
 	n, err := s.fill(buffer, copy(buffer, s.tail))
 	e := extent{number: s.number, data: buffer[:n], offset: s.offset, from: s.owned, to: s.offset + int64(n), last: err != nil}
+	_, e.wasUTF16 = s.reader.(convertedText)
 	if err != io.EOF { //nolint:errorlint // only a bare EOF is a clean end
 		e.err = err
 	}

@@ -2,12 +2,10 @@
 package netset
 
 import (
-	"cmp"
 	"encoding/binary"
 	"iter"
 	"math/bits"
 	"net/netip"
-	"slices"
 )
 
 // An Address is IPv6 as a number. IPv4 is its part ::ffff:0:0/96.
@@ -42,18 +40,8 @@ type Range struct {
 	ID          uint32
 }
 
-func compareRanges(a, b Range) int {
-	switch {
-	case a.First == b.First:
-		return cmp.Compare(a.ID, b.ID)
-	case a.First.less(b.First):
-		return -1
-	}
-	return 1
-}
-
-// blockBits is the size of the blocks of IPv4 that a table can rule out with one bit.
-const blockBits = 8
+// A table rules out a block of IPv4 with one bit, and searches only the ranges of a region.
+const blockBits, regionBits = 8, 16
 
 // A Table is immutable.
 type Table struct {
@@ -62,12 +50,13 @@ type Table struct {
 	// between the two cannot hold an address that this one falls short of.
 	wider      []int32
 	blocks     []uint64 // a bit for each block of IPv4 that some range touches
-	Has4, Has6 bool
+	regions    []uint32 // for each /16 of IPv4 and one more: how many ranges start before it
+	has4, has6 bool
 }
 
 // New returns the table of these ranges, which it keeps.
 func New(ranges []Range) *Table {
-	slices.SortFunc(ranges, compareRanges)
+	sortRanges(ranges)
 	t := &Table{ranges: ranges, wider: make([]int32, len(ranges))}
 	var marked uint64 // the blocks before this one are done
 	for i, r := range ranges {
@@ -79,17 +68,32 @@ func New(ranges []Range) *Table {
 		if r.First.Is4() && r.Last.Is4() {
 			marked = t.markBlocks(max(marked, blockOf(r.First)), blockOf(r.Last))
 		} else {
-			t.Has6 = true
+			t.has6 = true
 		}
 	}
+	if t.has4 {
+		t.indexRegions()
+	}
 	return t
+}
+
+func (t *Table) indexRegions() {
+	t.regions = make([]uint32, 1<<(32-regionBits)+1)
+	count := 0
+	for region := range t.regions {
+		first := Address{Low: ipv4Prefix + uint64(region)<<regionBits}
+		for count < len(t.ranges) && t.ranges[count].First.less(first) {
+			count++
+		}
+		t.regions[region] = uint32(count)
+	}
 }
 
 func blockOf(a Address) uint64 { return uint64(uint32(a.Low)) >> blockBits }
 
 func (t *Table) markBlocks(first, last uint64) (next uint64) {
-	if !t.Has4 {
-		t.Has4 = true
+	if !t.has4 {
+		t.has4 = true
 		t.blocks = make([]uint64, 1<<(32-blockBits)/64)
 	}
 	for ; first <= last; first++ {
@@ -104,10 +108,12 @@ func (t *Table) Ranges() []Range { return t.ranges }
 // mayHold is a quick test, which spares most addresses of IPv4 the search.
 func (t *Table) mayHold(a Address) bool {
 	if !a.Is4() {
-		return t.Has6
+		return t.has6
 	}
-	return t.Has4 && t.blocks[blockOf(a)/64]&(1<<(blockOf(a)%64)) != 0
+	return t.has4 && t.touches(blockOf(a))
 }
+
+func (t *Table) touches(block uint64) bool { return t.blocks[block/64]&(1<<(block%64)) != 0 }
 
 // Holding yields the ranges that hold an address.
 func (t *Table) Holding(a Address) iter.Seq[Range] {
@@ -132,6 +138,10 @@ func (t *Table) Holding(a Address) iter.Seq[Range] {
 // countUpTo returns how many ranges start at or before an address.
 func (t *Table) countUpTo(a Address) int {
 	low, high := 0, len(t.ranges)
+	if t.has4 && a.Is4() {
+		region := uint32(a.Low) >> regionBits
+		low, high = int(t.regions[region]), int(t.regions[region+1])
+	}
 	for low < high {
 		middle := int(uint(low+high) / 2)
 		if a.less(t.ranges[middle].First) {
@@ -145,7 +155,7 @@ func (t *Table) countUpTo(a Address) int {
 
 // Merge returns a table of the same addresses, in ranges that do not overlap.
 func Merge(ranges []Range) *Table {
-	slices.SortFunc(ranges, compareRanges)
+	sortRanges(ranges)
 	var merged []Range
 	for _, r := range ranges {
 		n := len(merged)

@@ -2,8 +2,10 @@ package netset
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"net/netip"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -83,6 +85,37 @@ func TestAddressesInText(t *testing.T) {
 		if fmt.Sprint(got) != want {
 			t.Errorf("%s gives %v", text, got)
 		}
+	}
+}
+
+func TestSkippingLosesNoAddress(t *testing.T) {
+	table := New([]Range{{First: Address{0, ipv4Prefix | 1<<24}, Last: Address{0, ipv4Prefix | 1<<24 | 0x15ffff}}})
+	rapid.Check(t, func(t *rapid.T) {
+		parts := []string{"1.", "1.", "1.", "20.", "21.", "201.", "300.", "1", "1 ", "%", "\xff"}
+		text := []byte(strings.Join(rapid.SliceOfN(rapid.SampledFrom(parts), 0, 60).Draw(t, "text"), ""))
+		var fast, plain [][2]int
+		new(Reader).Read(table, text, func(start, end int, _ Address) { fast = append(fast, [2]int{start, end}) })
+		for at := 1; at < len(text); at++ {
+			if text[at] == '.' && isDigit(text, at-1) {
+				at = table.readIPv4(text, at, func(start, end int, _ Address) { plain = append(plain, [2]int{start, end}) })
+			}
+		}
+		if !slices.Equal(fast, plain) {
+			t.Fatalf("got %v, want %v", fast, plain)
+		}
+	})
+}
+
+func TestSortEqualsTheLibrarys(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	ranges := make([]Range, 20_000)
+	for i := range ranges {
+		ranges[i] = Range{First: Address{random.Uint64N(3) << 40, random.Uint64() >> random.IntN(70)}, ID: uint32(i)}
+	}
+	want := slices.SortedFunc(slices.Values(ranges), compareRanges)
+	sortRanges(ranges)
+	if !slices.Equal(ranges, want) {
+		t.Error("the orders differ")
 	}
 }
 

@@ -32,14 +32,29 @@ func (b Bitmap) NextBefore(from, limit int) int {
 	return at
 }
 
-// And keeps the marks that have one in other, from 0 to 63 places further on. Other may be b.
-func (b Bitmap) And(other Bitmap, distance int) {
-	last := len(b) - 1
-	near, far := uint(distance)%wordBits, uint(wordBits-1-distance)%wordBits
-	for i := range last {
-		b[i] &= other[i]>>near | other[i+1]<<1<<far
+// From returns the marks of 64 places, with that of the first as the lowest bit.
+func (b Bitmap) From(at int) uint64 {
+	i, shift := uint(at)/wordBits, uint(at)%wordBits
+	word := b[i] >> shift
+	if i+1 < uint(len(b)) {
+		word |= b[i+1] << 1 << (wordBits - 1 - shift)
 	}
-	b[last] &= other[last] >> near
+	return word
+}
+
+// And keeps the marks that have one in other, from 1 to 63 places further on. Other may be b.
+func (b Bitmap) And(other Bitmap, distance int) {
+	// One product is both shifts of a word, and is quicker than either by a count that varies.
+	factor := uint64(1) << (wordBits - distance)
+	near, _ := bits.Mul64(other[0], factor)
+	ahead := other[1:len(b)]
+	words := b[:len(ahead)]
+	for i, word := range ahead {
+		next, far := bits.Mul64(word, factor)
+		words[i] &= near | far
+		near = next
+	}
+	b[len(ahead)] &= near
 }
 
 // KeepRuns keeps the marks that start a series of count, each a step after the last. The series may

@@ -63,7 +63,7 @@ func (r *Reader) decodeBase64(v *View) {
 		selectPhase(runs, &byPlace, phase)
 		runs.KeepRuns(min(max(digitRun, minDigitRun), maxDigitRun), 1)
 		for at := runs.Next(0); at >= 0; {
-			start, end := digitsAround(text, at)
+			start, end := digitsStart(text, at), digitsEnd(text, at)
 			v.beginStretch()
 			v.doubtful = opensLine(text, start) && nextLine(text, start, end) >= 0
 			v.addBase64(start, end, (start+phases-phase)%phases)
@@ -92,17 +92,17 @@ func (r *Reader) decodeWrapped(v *View, unread sieve.Bitmap) {
 	r.scratch[phases+1] = long
 	long.KeepRuns(minWrappedLine, 1)
 	for start := long.Next(0); start >= 0; {
-		_, end := digitsAround(text, start)
+		firstEnd := digitsEnd(text, start)
+		end := firstEnd
 		followsWholeLine := false
 		for line := start; line >= 0; line = nextLine(text, line, end) {
-			_, end = digitsAround(text, line)
+			end = digitsEnd(text, line)
 			isWhole := slices.Contains(usualWidths, end-line) && opensLine(text, line) && nextLine(text, line, end) >= 0
 			if isWhole || followsWholeLine {
 				unread.Clear(line, end)
 			}
 			followsWholeLine = isWhole
 		}
-		_, firstEnd := digitsAround(text, start)
 		for place := 0; place < phases && end > firstEnd; place++ {
 			v.beginStretch()
 			v.addBase64(start, end, place)
@@ -131,41 +131,68 @@ func opensLine(text []byte, at int) bool {
 	return at == 0 || bytes.HasSuffix(before, []byte{'\n'})
 }
 
-func digitsAround(text []byte, at int) (start, end int) {
-	start, end = at, at
-	for start > 0 && digitValues[text[start-1]] != noDigit {
-		start--
+func digitsStart(text []byte, at int) int {
+	for at > 0 && digitValues[text[at-1]] != noDigit {
+		at--
 	}
-	for end < len(text) && digitValues[text[end]] != noDigit {
-		end++
+	return at
+}
+
+func digitsEnd(text []byte, at int) int {
+	for at < len(text) && digitValues[text[at]] != noDigit {
+		at++
 	}
-	return start, end
+	return at
 }
 
 // addBase64 decodes the digits from start to end, of which the first has this place in its group.
 func (v *View) addBase64(start, end, place int) {
 	text := v.parent.Text[:end]
-	var pending uint
-	count := -((phases - place) % phases * digitBits % 8) // the rest of a byte that began earlier is dropped
+	rest := leftover{count: -((phases - place) % phases * digitBits % 8)}
 	for at := start; at < end; {
 		// A segment starts with the first byte that begins in its line.
-		firstWhole := (8 - count) % 8
+		firstWhole := (8 - rest.count) % 8
 		v.beginSegment(at, rate{source: 8, decoded: digitBits, lead: uint8(firstWhole)})
-		if count > 0 {
+		if rest.count > 0 {
 			v.segments[len(v.segments)-1].at++
 		}
-		decoded := v.Text
-		for ; at < end && digitValues[text[at]] != noDigit; at++ {
-			pending = pending<<digitBits | uint(digitValues[text[at]])
-			count += digitBits
-			if count >= 8 {
-				count -= 8
-				decoded = append(decoded, byte(pending>>(count&7)))
-			}
-		}
-		v.Text = decoded
+		var read int
+		v.Text, read = rest.decode(v.Text, text[at:])
+		at += read
 		for at < end && digitValues[text[at]] == noDigit {
 			at++
 		}
 	}
+}
+
+// leftover is the bits that are not yet a byte. A count below zero drops the rest of one that began earlier.
+type leftover struct {
+	bits  uint
+	count int
+}
+
+// decode appends the bytes of the digits with which text starts.
+func (l *leftover) decode(decoded, text []byte) (_ []byte, read int) {
+	for ; read < len(text); read++ {
+		for l.count == 0 && read+phases < len(text) {
+			group := text[read : read+phases]
+			a, b, c, d := digitValues[group[0]], digitValues[group[1]], digitValues[group[2]], digitValues[group[3]]
+			if a|b|c|d == noDigit {
+				break
+			}
+			decoded = append(decoded, a<<2|b>>4, b<<4|c>>2, c<<6|d)
+			read += phases
+		}
+		value := digitValues[text[read]]
+		if value == noDigit {
+			break
+		}
+		l.bits = l.bits<<digitBits | uint(value)
+		l.count += digitBits
+		if l.count >= 8 {
+			l.count -= 8
+			decoded = append(decoded, byte(l.bits>>l.count))
+		}
+	}
+	return decoded, read
 }

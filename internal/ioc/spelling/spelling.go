@@ -42,7 +42,7 @@ type decoder struct {
 func NewReader(needs Needs) *Reader {
 	r := &Reader{needs: needs}
 	r.allowNesting()
-	r.oddities = sieve.New(append(r.escapeRules(), dnsLogEnd, foldedPair)...)
+	r.oddities = sieve.New(append(r.escapeRules(), dnsLogEnd)...)
 	for i := range families {
 		r.decoders = append(r.decoders, decoder{families[i].form, families[i].decode})
 	}
@@ -71,11 +71,19 @@ func (r *Reader) allowNesting() {
 	}
 }
 
-// Read calls visit with each view of text, which lies at offset in its file. A view lasts for that call.
-func (r *Reader) Read(text []byte, offset int64, visit func(*View)) {
+// A Piece is a part of an input.
+type Piece struct {
+	Text     []byte
+	Offset   int64
+	WasUTF16 bool // the input has been converted from that
+}
+
+// Read calls visit with each view of a piece. A view lasts for that call.
+func (r *Reader) Read(p Piece, visit func(*View)) {
 	root := &r.views[0]
-	root.Text = text
-	root.isOdd = offset%2 != 0
+	root.Text = p.Text
+	root.isOdd = p.Offset%2 != 0
+	root.wasUTF16 = p.WasUTF16
 	r.descend(0, visit)
 }
 

@@ -121,20 +121,17 @@ const minFoldedRun = 3
 
 var (
 	continuation = sieve.Span(0x80, 0xbf)
-	foldedPair   = sieve.Rule{sieve.Span(0xe0, 0xe7), continuation, continuation}
+	foldedPairs  = sieve.New(sieve.Rule{sieve.Span(0xe0, 0xe7), continuation, continuation})
 	pairToBytes  = rate{source: 3, decoded: 2}
 )
 
 func (r *Reader) unfoldPairs(v *View) {
-	if v.parent.parent != nil {
+	if !v.parent.wasUTF16 {
 		return
 	}
 	text, end := v.parent.Text, 0
-	for _, oddity := range v.parent.oddities {
-		start := int(oddity)
-		if start < end {
-			continue
-		}
+	pairs := r.mark(0, foldedPairs, text)
+	for start := pairs.Next(0); start >= 0; start = pairs.Next(max(end, start+1)) {
 		end = start
 		for isFolded(text[end:]) {
 			end += int(pairToBytes.source)

@@ -20,6 +20,7 @@ type View struct {
 	labels   []label // of the name that is being added
 
 	isOdd    bool // the text itself starts at an odd offset
+	wasUTF16 bool // the text itself has been converted
 	hasZeros bool
 	oddities []int32 // where an escape or the like may start
 	marks    sieve.Bitmap

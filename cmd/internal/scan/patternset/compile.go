@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"runtime"
 	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -13,14 +14,17 @@ import (
 	"github.com/pinspot/pinspot/match"
 )
 
+// manyPatterns take so much memory that it pays to collect garbage at the right moment.
+const manyPatterns = 200_000
+
 // A compiler gives the patterns of a list their entries.
 type compiler struct {
 	*Set
 	patterns [][]byte
 	entries  []match.Pattern
-	ranges   []netset.Range
 	holes    *netset.Table // the addresses that are allowed
 	urls     []uint32
+	ranged   []uint32 // the networks, and the addresses of IPv6
 }
 
 func (l *list) compile() (*Set, error) {
@@ -37,37 +41,82 @@ func (l *list) compile() (*Set, error) {
 			c.rules[id] |= isAllowed
 		}
 	}
+	c.reserve()
+	c.linkDuplicates()
 	c.addPatterns()
 	c.addSites()
-	c.networks = netset.New(c.ranges)
 	c.dropWhatGoesWithoutSaying()
-	if len(c.entries) > 0 {
-		var err error
-		c.matcher, err = match.Compile(c.entries)
-		if err != nil {
-			return nil, err
-		}
+	l.texts = nil
+	if err := c.buildMatcher(); err != nil {
+		return nil, err
 	}
+	c.buildNetworks()
 	c.allowed = l.allowed.exceptionsTo(c.Set, c.holes)
 	return c.Set, nil
 }
 
-func (c *compiler) addPatterns() {
-	count := len(c.patterns)
-	c.entries = make([]match.Pattern, 0, count)
-	c.roles = make([]role, 0, count)
-	c.owners = make([]uint32, 0, count)
+// buildMatcher lets go of the list first, so that the tables can take its place.
+func (c *compiler) buildMatcher() (err error) {
+	entries := c.entries
+	c.patterns, c.entries = nil, nil
+	if c.Len() > manyPatterns {
+		runtime.GC()
+	}
+	if len(entries) > 0 {
+		c.matcher, err = match.Compile(entries)
+	}
+	return err
+}
+
+func (c *compiler) buildNetworks() {
+	ranges := make([]netset.Range, 0, len(c.ranged))
+	for _, id := range c.ranged {
+		indicator := ioc.Indicator{Value: c.Text(int(id)), Kind: c.rules[id].kind()}
+		ranges = c.holes.AppendOutside(ranges, rangeOf(indicator, id))
+	}
+	c.networks = netset.New(ranges)
+}
+
+// reserve spares the copies that growing would leave behind, for all but rare spellings.
+func (c *compiler) reserve() {
+	var kinds [kindBits + 1]int
+	var extras, extraBytes int
+	for id, r := range c.rules {
+		kinds[r.kind()]++
+		if r.kind() == ioc.URL || r.kind() == ioc.Network {
+			extras++
+			extraBytes += len(c.patterns[id])
+		}
+	}
+	entries := c.Len() - kinds[ioc.Network]
+	c.entries = make([]match.Pattern, 0, entries)
+	c.roles = make([]role, 0, entries)
+	c.owners = make([]uint32, 0, entries)
 	c.whole = map[int][]byte{}
-	c.texts = make([]uint32, count)
-	c.next = make([]uint32, count)
-	seen := newLatest(count)
+	c.texts = make([]uint32, c.Len())
+	c.next = make([]uint32, c.Len())
+	c.extras = textList{make([]byte, 0, extraBytes), make([]uint32, 0, extras)}
+	c.ranged = make([]uint32, 0, kinds[ioc.Network]+kinds[ioc.IPv6])
+	c.urls = make([]uint32, 0, kinds[ioc.URL])
+}
+
+// linkDuplicates fills c.next. It does nothing else, so that its misses of the cache overlap.
+func (c *compiler) linkDuplicates() {
+	seen := newLatest(c.Len())
 	for id, text := range c.patterns {
 		earlier, isDuplicate := seen.swap(text, uint32(id), func(other uint32) bool {
 			return c.rules[other] == c.rules[id] && bytes.Equal(c.patterns[other], text)
 		})
 		if isDuplicate {
 			c.next[earlier] = uint32(id)
-			c.texts[id] = c.texts[earlier]
+		}
+	}
+}
+
+func (c *compiler) addPatterns() {
+	isDuplicate := make([]bool, c.Len())
+	for id, text := range c.patterns {
+		if isDuplicate[id] {
 			continue
 		}
 		first := len(c.entries)
@@ -76,6 +125,10 @@ func (c *compiler) addPatterns() {
 			c.texts[id] = uint32(first)
 		} else {
 			c.texts[id] = firstExtra + c.extras.add(text)
+		}
+		for same := c.next[id]; same != 0; same = c.next[same] {
+			isDuplicate[same] = true
+			c.texts[same] = c.texts[id]
 		}
 	}
 }
@@ -93,7 +146,7 @@ func (c *compiler) addPattern(id uint32, text []byte) {
 	}
 	switch r.kind() {
 	case ioc.Network:
-		c.ranges = c.holes.AppendOutside(c.ranges, rangeOf(ioc.Indicator{Value: text, Kind: ioc.Network}, id))
+		c.ranged = append(c.ranged, id)
 	case ioc.URL:
 		c.urls = append(c.urls, id)
 	case ioc.IPv4, ioc.IPv6:
@@ -124,7 +177,7 @@ func (c *compiler) addAddress(id uint32, text []byte) {
 		return
 	}
 	address, _ := ioc.ParseAddress(parts.Address())
-	c.ranges = append(c.ranges, rangeOf(ioc.Indicator{Value: text, Kind: ioc.IPv6}, id))
+	c.ranged = append(c.ranged, id)
 	canonical := address.AppendTo(nil)
 	if !bytes.EqualFold(canonical, parts.Address()) {
 		c.addEntry(canonical, canonicalAddress, id, r)

@@ -44,8 +44,7 @@ type FinderOptions struct {
 // A Query asks for the occurrences in Text with From < End <= To. The text reaches ContextAfter
 // beyond them, and the set's MaxLen and ContextBefore back, unless the input ends sooner.
 type Query struct {
-	Text     []byte
-	Offset   int64 // of the text in its input
+	spelling.Piece
 	From, To int
 	Limit    int // of occurrences
 }
@@ -95,7 +94,7 @@ func (f *Finder) Find(q Query) (found []Occurrence, isComplete bool, err error) 
 	f.cut = max(0, q.From-f.set.MaxLen()-ContextBefore)
 	text := q.Text[f.cut:min(len(q.Text), q.To+ContextAfter)]
 	err = f.searchVerbatim(text)
-	f.spellings.Read(text, q.Offset+int64(f.cut), f.onView)
+	f.spellings.Read(spelling.Piece{Text: text, Offset: q.Offset + int64(f.cut), WasUTF16: q.WasUTF16}, f.onView)
 	if f.isFull() {
 		return nil, false, err
 	}

@@ -13,6 +13,8 @@ import (
 	"unicode/utf16"
 
 	"pgregory.net/rapid"
+
+	"github.com/pinspot/pinspot/internal/ioc/spelling"
 )
 
 const (
@@ -177,7 +179,7 @@ func TestWhatIsFoundDoesNotDependOnThePieces(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := []byte(strings.Join(rapid.SliceOfN(rapid.SampledFrom(parts), 20, 40).Draw(t, "text"), ""))
 		between := func(from, to int) []Occurrence {
-			found, _, _ := finder.Find(Query{Text: text, From: from, To: to, Limit: math.MaxInt})
+			found, _, _ := finder.Find(Query{Piece: spelling.Piece{Text: text, WasUTF16: true}, From: from, To: to, Limit: math.MaxInt})
 			return slices.Clone(found)
 		}
 		whole := between(0, len(text))
@@ -197,7 +199,7 @@ func FuzzFind(f *testing.F) {
 	}
 	finder := newFinder(everyIndicator(f))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		found, _, _ := finder.Find(Query{Text: text, To: len(text), Limit: math.MaxInt})
+		found, _, _ := finder.Find(Query{Piece: spelling.Piece{Text: text, WasUTF16: true}, To: len(text), Limit: math.MaxInt})
 		for _, o := range found {
 			if o.Start < 0 || o.Start >= o.End || o.End > len(text) {
 				t.Fatalf("%+v in %d bytes", o, len(text))

@@ -3,6 +3,8 @@ package patternset
 import (
 	"hash/maphash"
 	"math/bits"
+
+	"github.com/pinspot/pinspot/match"
 )
 
 // latest is a hash table of the last number under each key. A map would take several times the time
@@ -12,10 +14,10 @@ type latest struct {
 	slots []slot
 }
 
-type slot struct {
-	tag    uint32 // a part of the hash, or 0 for a free slot
-	number uint32
-}
+// A slot has a number in its low bits, and above them a part of the hash. A free one is 0.
+type slot uint32
+
+const numberBits slot = match.MaxPatterns - 1
 
 // newLatest leaves a third of the slots free, or more.
 func newLatest(keys int) latest {
@@ -25,13 +27,13 @@ func newLatest(keys int) latest {
 // swap stores a number, and returns the one that it replaces. hasKey tells whether a number has this key.
 func (l latest) swap(key []byte, number uint32, hasKey func(uint32) bool) (earlier uint32, found bool) {
 	hash := maphash.Bytes(l.seed, key)
-	tag := uint32(hash>>32) | 1
+	tag := slot(hash>>32)&^numberBits | (numberBits + 1)
 	for ; ; hash++ {
 		s := &l.slots[hash&uint64(len(l.slots)-1)]
-		found = s.tag == tag && hasKey(s.number)
-		if found || s.tag == 0 {
-			earlier = s.number
-			*s = slot{tag, number}
+		earlier = uint32(*s & numberBits)
+		found = *s&^numberBits == tag && hasKey(earlier)
+		if found || *s == 0 {
+			*s = tag | slot(number)
 			return earlier, found
 		}
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/pinspot/pinspot/internal/feed"
 	"github.com/pinspot/pinspot/internal/ioc"
+	"github.com/pinspot/pinspot/internal/ioc/spelling"
 	"github.com/pinspot/pinspot/match"
 )
 
@@ -83,7 +84,7 @@ func newFinder(set *Set) *Finder {
 }
 
 func find(set *Set, text string) []Occurrence {
-	found, _, _ := newFinder(set).Find(Query{Text: []byte(text), To: len(text), Limit: math.MaxInt})
+	found, _, _ := newFinder(set).Find(Query{Piece: spelling.Piece{Text: []byte(text), WasUTF16: true}, To: len(text), Limit: math.MaxInt})
 	return found
 }
 

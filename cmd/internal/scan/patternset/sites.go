@@ -28,8 +28,8 @@ type page struct {
 }
 
 func (c *compiler) addSites() {
-	var hosts [][]byte
-	var rules []rule
+	hosts := make([][]byte, 0, len(c.urls))
+	rules := make([]rule, 0, len(c.urls))
 	pages := make([]page, 0, len(c.urls))
 	seen := newLatest(len(c.urls))
 	siteOf := make([]uint32, len(c.urls))

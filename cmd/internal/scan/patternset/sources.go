@@ -99,7 +99,7 @@ func (l *list) addSource(source Source) error {
 		options.Expect = l.reserve
 		err = l.readFeed(source.Value, options, l.addIndicator)
 	case AllowFile:
-		err = l.readFeed(source.Value, feed.Options{}, func(entry feed.Entry) { l.allowed.add(entry.Indicator) })
+		err = l.readFeed(source.Value, feed.Options{IsAllowList: true}, func(entry feed.Entry) { l.allowed.add(entry.Indicator) })
 	case Database:
 		err = l.addDatabase(source.Value)
 	}
