@@ -58,8 +58,8 @@ func prefixBounds(ipv6 []byte) (first, last netip.Addr, ok bool) {
 func maskOf(text []byte) (mask uint32, ok bool) {
 	const width = 32
 	length, rest, isNumber := cutOctet(text)
-	if isNumber && len(rest) == 0 {
-		return ^(math.MaxUint32 >> length), length <= width
+	if isNumber && len(rest) == 0 && length <= width {
+		return uint32(uint64(math.MaxUint32) << (width - length)), true
 	}
 	mask, rest, ok = cutIPv4(text)
 	return mask, ok && len(rest) == 0 && bits.OnesCount32(mask)+bits.TrailingZeros32(mask) == width
