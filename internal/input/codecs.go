@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
@@ -39,12 +40,35 @@ func openFrames(source *bufio.Reader, maxWindow int) (io.ReadCloser, error) {
 	}
 }
 
+// idleZstd has decoders by their greatest window. A new one clears all the memory that a header asks for.
+var idleZstd = map[int]*sync.Pool{memberWindow: {}, largeWindow: {}}
+
 func openZstd(source *bufio.Reader, maxWindow int) (io.ReadCloser, error) {
-	stream, err := zstd.NewReader(source, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(uint64(maxWindow)))
-	if err != nil {
-		return nil, err
+	pool := idleZstd[maxWindow]
+	decoder, isIdle := pool.Get().(*zstd.Decoder)
+	if isIdle {
+		return &zstdStream{decoder, pool}, decoder.Reset(source)
 	}
-	return stream.IOReadCloser(), nil
+	decoder, err := zstd.NewReader(source, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(uint64(maxWindow)))
+	return &zstdStream{decoder, pool}, err
+}
+
+// A zstdStream has no thread of its own, so it need not be closed.
+type zstdStream struct {
+	decoder *zstd.Decoder
+	pool    *sync.Pool
+}
+
+func (z *zstdStream) Read(p []byte) (int, error) { return z.decoder.Read(p) }
+
+func (z *zstdStream) Close() error {
+	if z.decoder == nil {
+		return nil
+	}
+	err := z.decoder.Reset(nil)
+	z.pool.Put(z.decoder)
+	z.decoder = nil
+	return err
 }
 
 func openLZ4(source *bufio.Reader, _ int) (io.ReadCloser, error) {

@@ -15,6 +15,7 @@ type Format struct {
 	name       string
 	suffix     string
 	signatures []signature
+	isCostly   bool
 	// isHeader, if not nil, knows the format where no signature does.
 	isHeader func(head []byte) bool
 	// isDistinctive says that chance does not give its signatures, so that it can be sought in other files.
@@ -32,7 +33,7 @@ var formats = []Format{
 	{name: "gzip", suffix: ".gz", decompress: openGzip, signatures: []signature{
 		{low: "\x1f\x8b\x08\x00", high: "\x1f\x8b\x08\x1f"},
 	}},
-	{name: "zstd", suffix: ".zst", decompress: openFrames, signatures: []signature{exactly(0, "\x28\xb5\x2f\xfd"), skippableFrame}},
+	{name: "zstd", suffix: ".zst", decompress: openFrames, isCostly: true, signatures: []signature{exactly(0, "\x28\xb5\x2f\xfd"), skippableFrame}},
 	{name: "lz4", suffix: ".lz4", decompress: openLZ4, signatures: []signature{
 		exactly(0, lz4Magic).within("\x40\x40", "\x7f\x70"),
 		exactly(0, lz4LegacyMagic).skip(3).then("\x00"),
@@ -40,7 +41,7 @@ var formats = []Format{
 	{name: "xz", suffix: ".xz", decompress: openXZ, signatures: []signature{
 		{low: "\xfd7zXZ\x00\x00\x00", high: "\xfd7zXZ\x00\x00\x0f"},
 	}},
-	{name: "bzip2", suffix: ".bz2", decompress: openBzip2, signatures: []signature{
+	{name: "bzip2", suffix: ".bz2", decompress: openBzip2, isCostly: true, signatures: []signature{
 		{low: "BZh11AY&SY", high: "BZh91AY&SY"},
 		{low: "BZh1\x17rE8P\x90", high: "BZh9\x17rE8P\x90"}, // an empty stream
 	}},
@@ -53,7 +54,7 @@ var formats = []Format{
 		exactly(0, zipDescriptorMagic+ZipMemberMagic), // the first part of a split archive
 	}},
 	{name: "ar", index: arMembers, signatures: []signature{exactly(0, arMagic)}},
-	{name: "7z", suffix: ".7z", index: sevenZipMembers, isDistinctive: true, isIntact: hasSevenZipStart, signatures: []signature{
+	{name: "7z", suffix: ".7z", index: sevenZipMembers, isCostly: true, isDistinctive: true, isIntact: hasSevenZipStart, signatures: []signature{
 		exactly(0, sevenZipMagic),
 	}},
 	{name: "rar", suffix: ".rar", index: rarMembers, isDistinctive: true, isIntact: hasRarStart, signatures: []signature{
@@ -129,6 +130,9 @@ func Magics() (magics [][]byte) {
 
 // Name returns what people call the format.
 func (f *Format) Name() string { return f.name }
+
+// IsCostly reports whether a reader of the format may take megabytes to set up.
+func (f *Format) IsCostly() bool { return f.isCostly }
 
 // Suffix returns how the names of such files end, or "".
 func (f *Format) Suffix() string { return f.suffix }

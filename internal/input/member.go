@@ -16,6 +16,7 @@ type entry struct {
 	storedName string
 	target     string
 	isSolid    bool
+	isCostly   bool
 	isSparse   bool
 	isStored   bool
 
@@ -50,6 +51,9 @@ func (f File) Target() string { return f.entry.target }
 // IsSolid reports whether the next member can be had only by unpacking all of this one. A caller who counts
 // its work must then read it to the end, or else leave the archive.
 func (f File) IsSolid() bool { return f.entry.isSolid }
+
+// IsCostly reports whether the member has a decoder of its own that may take megabytes to set up.
+func (f File) IsCostly() bool { return f.entry.isCostly }
 
 // IsSparse reports whether the content has runs of zeros that the archive does not store.
 func (f File) IsSparse() bool { return f.entry.isSparse }

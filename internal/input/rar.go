@@ -89,6 +89,7 @@ func (r *rarSource) member(archive string, header *rardecode.FileHeader) (File, 
 	file.entry.target = header.LinkTarget
 	file.entry.isSolid = true
 	file.entry.isStored = header.PackedSize >= size
+	file.entry.isCostly = !file.entry.isStored && !header.Solid
 	file.entry.labels = slices.Concat(r.find(header.Name), r.find(header.LinkTarget))
 	file.entry.extent = Extent{r.offset - int64(len(r.header)), r.offset}
 	r.dataEnd, r.header = r.offset+max(0, header.PackedSize), r.header[:0]

@@ -56,7 +56,7 @@ func sevenZipMembers(name string, content *io.SectionReader) iter.Seq2[File, err
 			return
 		}
 		names := newSevenZipNames(content, start)
-		archive := sevenZipReader{name: name, source: source, failedBlock: -1}
+		archive := sevenZipReader{name: name, source: source, block: -1, failedBlock: -1}
 		for _, entry := range entries {
 			if !archive.yieldMember(entry, names.find(entry.Name), yield) {
 				return
@@ -81,6 +81,7 @@ func listSevenZip(source io.ReaderAt, size int64) (entries []*sevenzip.File, err
 type sevenZipReader struct {
 	name   string
 	source *trackedReader
+	block  int // of the latest member
 	// The library would unpack a block from its start again for each member after damage.
 	failedBlock int
 	failure     error
@@ -99,6 +100,8 @@ func (s *sevenZipReader) yieldMember(stored *sevenzip.File, labels []Extent, yie
 		return yield(file, s.failure)
 	}
 	s.source.member = file.entry
+	file.entry.isCostly = stored.Stream != s.block
+	s.block = stored.Stream
 	content, err := openSevenZipMember(stored)
 	if err != nil {
 		s.failedBlock, s.failure = stored.Stream, describeDamage(err)

@@ -36,7 +36,7 @@ var sevenZipMethods = map[string]sevenZipMethod{
 		return deflate64.NewReader(bufio.NewReader(source)), nil
 	},
 	"\x04\xf7\x11\x01": func(source io.Reader, _ []byte, _ int64) (io.Reader, error) {
-		return openZstd(bufio.NewReader(source), memberWindow) // with one thread, it needs no closing
+		return openZstd(bufio.NewReader(source), memberWindow)
 	},
 	"\x21": func(source io.Reader, properties []byte, _ int64) (io.Reader, error) {
 		if len(properties) != 1 {
@@ -58,7 +58,14 @@ var registerSevenZipMethods = sync.OnceFunc(func() {
 				return nil, errProperties
 			}
 			content, err := method(sources[0], properties, int64(size))
-			return io.NopCloser(bufio.NewReader(content)), err // or BCJ2 loses a byte that comes together with the end
+			closer, isCloser := content.(io.Closer)
+			if !isCloser {
+				closer = sources[0]
+			}
+			return struct {
+				io.Reader
+				io.Closer
+			}{bufio.NewReader(content), closer}, err // without the buffer, BCJ2 loses a byte that comes with the end
 		})
 	}
 })

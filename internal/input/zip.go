@@ -101,6 +101,7 @@ func (z *zipReader) member(entry *zipEntry, start int64, verify func(sum uint32)
 	}
 	member.data = []Extent{{start, end}}
 	member.isStored = entry.method == zipStore
+	member.isCostly = entry.method != zipStore && entry.method != zipDeflate
 	member.content = &checkedReader{source: content, verify: func(sum uint32) error {
 		if entry.method == zipDeflate { // its stream says where it ends, and other data may follow
 			taken, _ := packed.Seek(0, io.SeekCurrent) // that cannot fail

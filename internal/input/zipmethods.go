@@ -21,6 +21,7 @@ const zipStore, zipDeflate, zipDeflate64, zipBzip2, zipLZMA, zipZstd, zipXZ = 0,
 type zipDecoder struct {
 	source   *bufio.Reader
 	inflater io.ReadCloser
+	zstd     io.ReadCloser
 }
 
 func (d *zipDecoder) open(entry *zipEntry, packed io.Reader) (content io.Reader, err error) {
@@ -44,7 +45,7 @@ func (d *zipDecoder) open(entry *zipEntry, packed io.Reader) (content io.Reader,
 	case zipLZMA:
 		return d.openLZMA(entry)
 	case zipZstd:
-		return openZstd(d.source, memberWindow) // with one thread, it needs no closing
+		return d.openZstd()
 	case zipXZ:
 		return openXZ(d.source, memberWindow)
 	}
@@ -58,6 +59,14 @@ func (d *zipDecoder) inflate() io.Reader {
 		_ = d.inflater.(flate.Resetter).Reset(d.source, nil) // it reads nothing yet
 	}
 	return d.inflater
+}
+
+func (d *zipDecoder) openZstd() (_ io.Reader, err error) {
+	if d.zstd != nil {
+		_ = d.zstd.Close() // it only makes the decoder free for use again
+	}
+	d.zstd, err = openZstd(d.source, memberWindow)
+	return d.zstd, err
 }
 
 func (d *zipDecoder) openLZMA(entry *zipEntry) (io.Reader, error) {

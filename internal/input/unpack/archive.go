@@ -10,25 +10,33 @@ import (
 	"github.com/pinspot/pinspot/internal/input"
 )
 
-func (w *walker) archive(part *Part, content *layer, format *input.Format, offset int64, within scope) {
-	var remains *Remains
-	if format.IsSequential() {
-		source := newRecorder(content.reader())
-		defer source.close()
-		w.members(part, format.MembersOfStream(part.Member, source), source, within)
-		var err error
-		remains, err = source.finish(w.ctx)
-		if err != nil {
-			w.fail(part, err)
-		}
-	} else {
-		if content.err != nil {
-			w.fail(part, content.err)
-		}
-		taken := &extents{shift: offset}
-		w.members(part, format.Members(part.Member, io.NewSectionReader(content.section, offset, content.section.Size()-offset)), taken, within)
-		remains = taken.remainsOf(content.section)
+// streamed takes an archive that is read once, from start to end.
+func (w *walker) streamed(part *Part, content *layer, format *input.Format, within scope) {
+	source := newRecorder(content.reader())
+	defer source.close()
+	w.members(part, format.MembersOfStream(part.Member, source), source, within)
+	remains, err := source.finish(w.ctx)
+	if err != nil {
+		w.fail(part, err)
 	}
+	w.archive(part, remains)
+}
+
+// indexed takes one that is read in any order, and starts at offset.
+func (w *walker) indexed(part *Part, content *layer, format *input.Format, offset int64, within scope) {
+	if content.err != nil {
+		w.fail(part, content.err)
+	}
+	file := content.section
+	if !content.isHeld {
+		file = buffered(file)
+	}
+	taken := &extents{shift: offset}
+	w.members(part, format.Members(part.Member, io.NewSectionReader(file, offset, file.Size()-offset)), taken, within)
+	w.archive(part, taken.remainsOf(file))
+}
+
+func (w *walker) archive(part *Part, remains *Remains) {
 	part.Kind, part.Remains, part.Size = Archive, remains, remains.size
 	w.out.send(part, nil)
 }
@@ -42,7 +50,7 @@ type bookkeeper interface {
 
 func (w *walker) members(archive *Part, list iter.Seq2[input.File, error], books bookkeeper, within scope) {
 	for member, err := range list {
-		if w.ctx.Err() != nil || within.spend(memberCost) != nil {
+		if w.ctx.Err() != nil || within.spend(costOf(memberCost, member.IsMember() && member.IsCostly())) != nil {
 			break
 		}
 		if !member.IsMember() {

@@ -32,12 +32,12 @@ func (l *layer) digests() []Digest {
 		return nil
 	}
 	if l.passage == nil {
-		return l.digester.finish(l.held, int64(len(l.held)))
+		return l.digester.finish(int64(len(l.held)))
 	}
 	if _, err := io.Copy(io.Discard, l.passage); err != nil {
 		return nil
 	}
-	return l.digester.finish(l.digester.filling, l.passage.size)
+	return l.digester.finish(l.passage.size)
 }
 
 const (
@@ -45,6 +45,8 @@ const (
 	batchSize = 1 * mib
 	// minShared is about what is hashed while a thread wakes.
 	minShared = 128 * kib
+	// minHandedOver is about what is hashed while a goroutine starts.
+	minHandedOver = 2 * kib
 )
 
 // A digester is nil if there is nothing to compute.
@@ -77,20 +79,40 @@ func (d *digester) add(data []byte) {
 	}
 }
 
-// start waits for the batch before.
-func (d *digester) start(batch []byte) {
-	d.busy.Wait()
-	for _, state := range d.states {
-		if len(batch) < minShared {
-			state.Write(batch)
-		} else {
-			d.busy.Go(func() { state.Write(batch) })
-		}
+// addLast takes bytes that stay as they are. If there is time, another thread hashes them until they are asked for.
+func (d *digester) addLast(data []byte, hasTime bool) {
+	switch {
+	case d == nil:
+	case !hasTime || len(data) < minHandedOver:
+		d.filling = data
+	case len(data) < minShared:
+		d.busy.Go(func() { d.write(data) })
+	default:
+		d.start(data)
 	}
 }
 
-func (d *digester) finish(last []byte, size int64) []Digest {
-	d.start(last)
+func (d *digester) write(batch []byte) {
+	for _, state := range d.states {
+		state.Write(batch)
+	}
+}
+
+// start waits for the batch before.
+func (d *digester) start(batch []byte) {
+	d.busy.Wait()
+	if len(batch) < minShared {
+		d.write(batch)
+		return
+	}
+	for _, state := range d.states {
+		d.busy.Go(func() { state.Write(batch) })
+	}
+}
+
+func (d *digester) finish(size int64) []Digest {
+	d.start(d.filling)
+	d.filling = nil
 	d.busy.Wait()
 	digests := make([]Digest, len(d.kinds))
 	for i, kind := range d.kinds {

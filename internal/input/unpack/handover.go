@@ -32,9 +32,11 @@ func (h *handover) give(part *Part, err error) {
 	}
 }
 
+func (h *handover) isAhead() bool { return h.queue != nil }
+
 // overlap calls walk, which if it may runs ahead of the caller.
 func (h *handover) overlap(isAllowed bool, walk func()) {
-	if !isAllowed || h.queue != nil {
+	if !isAllowed || h.isAhead() {
 		walk()
 		return
 	}
@@ -52,7 +54,7 @@ func (h *handover) overlap(isAllowed bool, walk func()) {
 
 // send returns once the walk may go on, which for a part that still reads from it is when the caller is done.
 func (h *handover) send(part *Part, err error) {
-	if h.queue == nil {
+	if !h.isAhead() {
 		h.give(part, err)
 		return
 	}

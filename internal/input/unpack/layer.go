@@ -39,12 +39,13 @@ func (w *walker) newLayer(content io.Reader, size int64) *layer {
 		l.stream = io.NewSectionReader(section, 0, size)
 	}
 	if w.mayWait && size < maxHeld && l.hold(size) {
+		l.digester.addLast(l.held, w.out.isAhead())
 		return l
 	}
 	l.passage = &passage{ctx: w.ctx, source: l.stream, digester: l.digester}
-	buffered := bufio.NewReader(l.passage)
-	l.head = bytes.Clone(input.PeekHead(buffered))
-	l.stream = buffered
+	stream := bufio.NewReader(l.passage)
+	l.head = bytes.Clone(input.PeekHead(stream))
+	l.stream = stream
 	return l
 }
 

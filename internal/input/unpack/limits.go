@@ -17,7 +17,7 @@ const (
 	maxHeld, maxAhead = 8 * mib, 16 * mib
 
 	// Work is counted in unpacked bytes, with a price for the steps that take time whatever their size.
-	memberCost, openingCost = 1 * kib, 16 * kib
+	memberCost, openingCost, decoderCost = 1 * kib, 16 * kib, 128 * kib
 )
 
 type limits struct {
@@ -72,13 +72,20 @@ func (s scope) enter(content *layer, format *input.Format) (scope, error) {
 		}
 		return s, err
 	}
-	_ = s.spend(openingCost) // the first step within meets the end
+	_ = s.spend(costOf(openingCost, format.IsCostly())) // the first step within meets the end
 	s.depth++
 	s.isCompressing = !format.IsSequential()
 	if !format.IsSequential() || len(s.accounts) == 0 {
 		s.accounts = append(slices.Clip(s.accounts), &account{packed: content, level: s.level})
 	}
 	return s, nil
+}
+
+func costOf(usual int64, isCostly bool) int64 {
+	if isCostly {
+		return decoderCost
+	}
+	return usual
 }
 
 func (s scope) ofMember(member input.File) scope {

@@ -110,9 +110,12 @@ func (w *walker) open(part *Part, content *layer, format *input.Format, offset i
 		w.plain(part, content)
 	case format.IsCompression():
 		w.compressed(part, content, format, inner)
+	case format.IsSequential():
+		w.mayWait = true
+		w.out.overlap(w.options.ReadAhead, func() { w.streamed(part, content, format, inner) })
 	default:
 		w.mayWait = true
-		w.out.overlap(w.options.ReadAhead, func() { w.archive(part, content, format, offset, inner) })
+		w.out.overlap(w.options.ReadAhead, func() { w.indexed(part, content, format, offset, inner) })
 	}
 }
 
