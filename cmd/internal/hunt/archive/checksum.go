@@ -4,6 +4,7 @@ import (
 	"hash/crc32"
 	"io"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
@@ -27,6 +28,8 @@ const (
 )
 
 const bufferSize = 128 << 10
+
+var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
@@ -68,7 +71,8 @@ func (s *Set) coverageFor(file folder.File, part folder.Range) folder.Coverage {
 
 func checksumOf(file io.ReaderAt, part folder.Range, coverage folder.Coverage) (folder.Checksum, error) {
 	sum := folder.Checksum{Of: coverage}
-	buffer := make([]byte, min(part.End-part.Start, bufferSize))
+	buffer := buffers.Get().(*[bufferSize]byte)
+	defer buffers.Put(buffer)
 	for _, covered := range coveredBy(coverage, part) {
 		for at := covered.Start; at < covered.End; at += bufferSize {
 			piece := buffer[:min(covered.End-at, bufferSize)]

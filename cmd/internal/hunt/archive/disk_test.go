@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -201,6 +202,18 @@ func TestAPlanOfVersion1HasOnlyTheSizeOfAWholeFile(t *testing.T) {
 		if err := cmp.Or(err, opened.Verify()); !errors.Is(err, want) || string(got) != content {
 			t.Errorf("%v after %d bytes, want %v", err, len(got), want)
 		}
+	}
+}
+
+// A later worker compares with the checksums in a stored plan, so they must stay what they are.
+func TestChecksumsKeepTheirStoredMeaning(t *testing.T) {
+	const published = 0xe3069283 // the check value of CRC-32C
+	if sum, err := checksumOf(strings.NewReader("123456789"), folder.Range{End: 9}, folder.AllBytes); sum.CRC32C != published {
+		t.Error(sum, err)
+	}
+	want := []folder.Range{{Start: 1000, End: 5096}, {Start: 11_000, End: 15_096}, {Start: 21_000, End: 25_096}, {Start: 31_000, End: 35_096}}
+	if got := coveredBy(folder.Samples, folder.Range{Start: 1000, End: 35_096}); !slices.Equal(got, want) {
+		t.Error(got)
 	}
 }
 

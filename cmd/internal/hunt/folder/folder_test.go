@@ -77,6 +77,32 @@ func TestVersion1OpensWhole(t *testing.T) {
 	}))
 }
 
+func TestVersion2OpensWhole(t *testing.T) {
+	const location = "testdata/v2/scan"
+	want, err := os.ReadFile(location + ".jsonl")
+	check(t, err)
+	records, failures, err := merge(t, location)
+	if err != nil || records != string(want) || !slices.Equal(failures, []string{"logs/mail.zip/locked.txt: it is encrypted"}) {
+		t.Errorf("%v, %v\n%s", err, failures, records)
+	}
+
+	f, err := Open(t.Context(), local, location)
+	check(t, err)
+	plan, err := f.Plan(t.Context())
+	check(t, err)
+	anchors, err := f.Anchors(t.Context(), plan)
+	if err != nil || !f.Deep || !slices.Equal(anchors, []Anchor{{Directory: "/mnt/archive/logs", Inode: 3}}) {
+		t.Errorf("%v, %+v, %+v", err, f.Manifest, anchors)
+	}
+	first := File{
+		Path: "logs/a.log", Size: 15, Version: "1798686704895347455", Inode: 9, Changed: 1798686704895347455,
+		Checksum: Checksum{AllBytes, 152562955},
+	}
+	if shard, err := f.Shard(t.Context(), plan, 0); err != nil || shard.Files[0] != first {
+		t.Errorf("%v, %+v", err, shard)
+	}
+}
+
 func copyFixture(t testing.TB) string {
 	location := t.TempDir()
 	check(t, os.CopyFS(location, os.DirFS("testdata/v1/scan")))

@@ -83,7 +83,10 @@ func (s *s3) listPrefix(ctx context.Context, prefix string) iter.Seq2[Object, er
 }
 
 func (s *s3) open(ctx context.Context, object Object) (io.ReadCloser, error) {
-	body, _, err := s.get(ctx, object, minio.GetObjectOptions{})
+	body, size, err := s.get(ctx, object, minio.GetObjectOptions{})
+	if err == nil && object.Version == "" && object.Size > 0 && size >= 0 && size != object.Size {
+		return nil, errors.Join(ErrChanged, body.Close())
+	}
 	return body, err
 }
 

@@ -170,6 +170,18 @@ func TestEveryPutAndEveryPartHasItsMD5(t *testing.T) {
 	}
 }
 
+func TestAnObjectWithoutAVersionIsKnownByItsSize(t *testing.T) {
+	s := connect(t, "", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Length", "4")
+		fmt.Fprint(w, "text")
+	})
+	for size, want := range map[int64]error{0: nil, 3: ErrChanged, 4: nil} {
+		if _, err := readText(t, s, Object{Location: "s3://bucket/key", Size: size}); !errors.Is(err, want) {
+			t.Errorf("%d bytes: %v", size, err)
+		}
+	}
+}
+
 func TestAnObjectThatWasReplacedIsNotRead(t *testing.T) {
 	for _, heedsCondition := range []bool{true, false} {
 		s := connect(t, "", func(w http.ResponseWriter, r *http.Request) {

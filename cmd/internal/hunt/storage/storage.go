@@ -122,7 +122,7 @@ func (s *Storage) Check(ctx context.Context, root string) error {
 	return fmt.Errorf("%s: %w", root, ErrEmpty)
 }
 
-// Open reads a whole object. On S3 it fails if the object has a Version, and is no longer that version.
+// Open reads a whole object. On S3 it fails if that no longer has its Version, or for want of one its Size.
 func (s *Storage) Open(ctx context.Context, object Object) (io.ReadCloser, error) {
 	m, err := s.mediumOf(object.Location)
 	if err != nil {
