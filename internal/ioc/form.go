@@ -15,6 +15,7 @@ const (
 	JSON // or any other escape with a backslash
 	XML
 	Percent
+	Plus // for a space
 	DNSWire
 	DNSLog
 	Separated // hex with a sign between its bytes
@@ -35,7 +36,7 @@ const (
 	FileSHA256
 )
 
-var formNames = strings.Fields(`base64 utf-16le utf-16be utf-8 quoted-printable json xml percent dns-wire dns-log separated
+var formNames = strings.Fields(`base64 utf-16le utf-16be utf-8 quoted-printable json xml percent plus dns-wire dns-log separated
 	punycode other-scheme no-scheme default-port host-and-path no-port other-notation in-network padded
 	file-name file-md5 file-sha1 file-sha256`)
 

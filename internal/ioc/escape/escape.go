@@ -82,6 +82,14 @@ func Percent(text []byte) Escape {
 	return byteAt(text, 1, 2, 16)
 }
 
+// Plus reads the space of a form, or of the logs of IIS.
+func Plus(text []byte) Escape {
+	if len(text) == 0 || text[0] != '+' {
+		return Escape{}
+	}
+	return Escape{Value: ' ', Size: 1}
+}
+
 var entities = []struct {
 	name  string
 	value rune

@@ -24,7 +24,14 @@ var families = [...]family{
 	{ioc.JSON, '\\', escape.Backslash},
 	{ioc.XML, '&', escape.XML},
 	{ioc.Percent, '%', escape.Percent},
+	{ioc.Plus, '+', escape.Plus},
 }
+
+// shortEscape is the size of \\ and \n.
+const shortEscape = 2
+
+// isSign has the bytes by which one notation shows within another.
+var isSign = classOf("\x00\x1b\\%&=#([")
 
 // escapeRules mark the escapes that may matter.
 func (r *Reader) escapeRules() []sieve.Rule {
@@ -34,7 +41,7 @@ func (r *Reader) escapeRules() []sieve.Rule {
 			afterBackslash = append(afterBackslash, b)
 		}
 	}
-	return []sieve.Rule{
+	rules := []sieve.Rule{
 		{"=", "\r\n"},
 		{"=", "23CDE", "ABCDEF"},
 		{"=", "CDE", digits},
@@ -42,6 +49,10 @@ func (r *Reader) escapeRules() []sieve.Rule {
 		{"&", "#agql"},
 		{"%", hexDigits + "u", hexDigits},
 	}
+	if r.needs.Alphabet[' '] {
+		rules = append(rules, sieve.Rule{"+"})
+	}
+	return rules
 }
 
 // decode takes each line that has an escape which matters, or of a long line the margin around it.
@@ -79,14 +90,19 @@ func (f *family) matters(r *Reader, parent *View, at int) bool {
 		var character [utf8.UTFMax]byte
 		return r.needs.Alphabet[e.Append(character[:0])[0]]
 	}
-	return r.needs.Alphabet[e.Value] || e.Value == '\\' && e.Size > len(`\\`)
+	return r.needs.Alphabet[e.Value] || e.Size > shortEscape && isSign[e.Value]
 }
 
 // isRepeat reports whether an escape in a view was one in its parent already, where its family came
 // first. Decoding it now would give the same again, in another order.
 func (f *family) isRepeat(v *View, at int) bool {
-	isUnescaped := slices.ContainsFunc(families[:], func(other family) bool { return other.form == v.form })
-	return isUnescaped && f.form <= v.form && v.segmentAt(at).rate == verbatim
+	return f.form <= v.form && v.hasCopied(at)
+}
+
+// hasCopied reports whether a view of escapes has a byte as it stood in its parent.
+func (v *View) hasCopied(at int) bool {
+	isUnescaped := slices.ContainsFunc(families[:], func(f family) bool { return f.form == v.form })
+	return isUnescaped && v.segmentAt(at).rate == verbatim
 }
 
 func (f *family) lineStart(text []byte, limit, at int) int {

@@ -41,7 +41,9 @@ type decoder struct {
 // NewReader returns a reader for what is sought.
 func NewReader(needs Needs) *Reader {
 	r := &Reader{needs: needs}
-	r.allowNesting()
+	for _, b := range []byte(base64Digits + "\r\n") {
+		r.needs.Alphabet[b] = r.needs.Alphabet[b] || needs.Base64
+	}
 	r.oddities = sieve.New(append(r.escapeRules(), dnsLogEnd)...)
 	for i := range families {
 		r.decoders = append(r.decoders, decoder{families[i].form, families[i].decode})
@@ -58,17 +60,6 @@ func NewReader(needs Needs) *Reader {
 		r.decoders = append(r.decoders, decoder{ioc.Base64, (*Reader).decodeBase64})
 	}
 	return r
-}
-
-// allowNesting adds the bytes by which one encoding shows in another.
-func (r *Reader) allowNesting() {
-	signs := "\x00%&"
-	if r.needs.Base64 {
-		signs += base64Digits + "\r\n"
-	}
-	for _, b := range []byte(signs) {
-		r.needs.Alphabet[b] = true
-	}
 }
 
 // A Piece is a part of an input.

@@ -33,8 +33,11 @@ func (r *Reader) decodeUTF16(v *View) {
 	runs := r.mark(0, textSieve, text)
 	runs.And(r.mark(1, zeroSieve, text), 1)
 	runs.KeepRuns(minWideRun, 2)
-	for first := runs.Next(0); first >= 0; {
-		last := lastOfRun(text, first, len(text))
+	for first, last := runs.Next(0), 0; first >= 0; first = runs.Next(last + 1) {
+		last = lastOfRun(text, first, len(text))
+		if v.parent.hasCopied(first + 1) {
+			continue // it has been read from there
+		}
 		v.beginStretch()
 		v.addWide(first, last)
 		// A character that lacks its outer zero may as well belong to the bytes beside the run.
@@ -44,7 +47,6 @@ func (r *Reader) decodeUTF16(v *View) {
 		if mayFollowLittleEndian(text, first, last) {
 			v.addDoubtfulWide(max(first, last-r.needs.Margin&^1), last-2)
 		}
-		first = runs.Next(last + 1)
 	}
 }
 

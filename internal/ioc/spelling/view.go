@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"github.com/pinspot/pinspot/internal/ioc"
+	"github.com/pinspot/pinspot/internal/ioc/escape"
 	"github.com/pinspot/pinspot/internal/ioc/sieve"
 )
 
@@ -51,7 +52,7 @@ type Place struct {
 func (v *View) Trace(start, end int) (p Place, ok bool) {
 	p = Place{Start: start, End: end}
 	for ; v.parent != nil; v = v.parent {
-		decoded := v.Text[p.Start:p.End]
+		inner := p
 		first, last := v.segmentAt(p.Start), v.segmentAt(p.End-1)
 		p.Start = first.sourceOf(p.Start, 0)
 		p.End = last.sourceOf(p.End, int(last.rate.decoded)-1)
@@ -63,12 +64,20 @@ func (v *View) Trace(start, end int) (p Place, ok bool) {
 			p.End--
 		}
 		p.Form |= form
-		inParent := 0 <= p.Start && p.Start < p.End && p.End <= len(v.parent.Text)
-		if first.stretch != last.stretch || !inParent || bytes.Equal(decoded, v.parent.Text[p.Start:p.End]) {
+		if first.stretch != last.stretch || p.Start < 0 || p.Start >= p.End || p.End > len(v.parent.Text) {
+			return Place{}, false
+		}
+		if bytes.Equal(v.Text[inner.Start:inner.End], v.parent.Text[p.Start:p.End]) && !v.followsEscapedEscape(inner.Start) {
 			return Place{}, false
 		}
 	}
 	return p, true
+}
+
+// followsEscapedEscape reports whether a place has a boundary that only this view shows, as after %5Cn.
+func (v *View) followsEscapedEscape(at int) bool {
+	size := escape.Last(v.Text[:at]).Size
+	return size > 0 && v.segmentAt(at-size).rate.source > shortEscape
 }
 
 func (v *View) segmentAt(at int) *segment {

@@ -82,6 +82,9 @@ var spellings = []struct{ indicator, text, form string }{
 	{"bad.example", strings.Repeat("x ", 32) + "«bad.example»=\r\n.org", "plain?"},
 	{"bad.example", strings.Repeat("x ", 36) + "not=\n«bad.example»", "plain?"},
 	{"bad.example", "key=\n«bad.example»", "plain"},
+	{"bad.example", "q=a%5Cn«bad.example»", "percent"},
+	{"Evil Agent/1", "GET / «Evil+Agent/1» 200", "plus"},
+	{"as.example", `\\n«as.example»\share`, "plain?"},
 	{"bad.example", "not%2Dbad%2Eexample bad%2Eexamples", ""},
 
 	{"bad.example", "\x00\x03cdn\x03«bad\x07example»\x00\x00\x01", "dns-wire"},
