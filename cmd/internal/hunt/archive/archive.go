@@ -127,25 +127,33 @@ const (
 	errLinksOut refusal = "a link out of the archive, which no worker follows: name its target as another archive"
 )
 
-// resolve returns a path to the file at location that lies in an archive, and should have no links.
-func (s *Set) resolve(location string) (string, root, error) {
+// A target is where a file lies, by a path that should have no links.
+type target struct {
+	path string
+	root root
+	// isElsewhere is for a scan hunt with -L, whose archives take in what their links led to when
+	// they were listed. It may be read only if it is still that very file.
+	isElsewhere bool
+}
+
+func (s *Set) resolve(location string) (target, error) {
 	r, rest, found := innermost(s.roots, location)
 	path := filepath.Join(r.real, rest)
 	if !found || rest != "" && !filepath.IsLocal("."+rest) {
-		return "", root{}, errOutside
+		return target{}, errOutside
 	}
 	if !s.hunt.Follow {
-		return path, r, nil
+		return target{path: path, root: r}, nil
 	}
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
-		return "", root{}, storage.Bare(err)
+		return target{}, storage.Bare(err)
 	}
 	r, _, found = innermost(s.real, path)
-	if !found {
-		return "", root{}, errLinksOut
+	if !found && s.hunt.Kind != folder.Scan {
+		return target{}, errLinksOut
 	}
-	return path, r, nil
+	return target{path: path, root: r, isElsewhere: !found}, nil
 }
 
 // CheckReach tells whether this host can reach the archives of some files at all. If not, those files

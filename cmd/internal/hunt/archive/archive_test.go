@@ -34,9 +34,14 @@ type listing struct {
 
 func list(t *testing.T, follow bool, archives ...folder.Path) listing {
 	t.Helper()
+	return listFor(t, folder.Scan, follow, archives...)
+}
+
+func listFor(t *testing.T, kind folder.Kind, follow bool, archives ...folder.Path) listing {
+	t.Helper()
 	directory, err := os.Getwd()
 	check(t, err)
-	manifest := folder.Manifest{Archives: archives, Directory: folder.Path(directory), Follow: follow, Started: time.Now()}
+	manifest := folder.Manifest{Kind: kind, Archives: archives, Directory: folder.Path(directory), Follow: follow, Started: time.Now()}
 	l := listing{hunt: &folder.Folder{Manifest: manifest, Storage: storage.New(storage.Options{})}, files: map[string]folder.File{}}
 	l.anchors, err = Anchors(l.hunt)
 	check(t, err)
@@ -76,7 +81,7 @@ func (l listing) readAll(t *testing.T, s *Set) map[string]string {
 	return got
 }
 
-func TestLinksAreFollowedOnlyWithinTheArchives(t *testing.T) {
+func TestLinksLeadOutOnlyWhereThatWasAskedFor(t *testing.T) {
 	t.Chdir(t.TempDir())
 	secret, err := filepath.Abs("outside/secret")
 	check(t, err, write("logs/day/a", "a"), write("other/b", "b"), write(secret, "secret"), write("logs-2/c", "c"))
@@ -87,7 +92,7 @@ func TestLinksAreFollowedOnlyWithinTheArchives(t *testing.T) {
 	} {
 		check(t, os.Symlink(target, link))
 	}
-	l := list(t, true, "given", "other/")
+	l := listFor(t, folder.Detect, true, "given", "other/")
 	out := errLinksOut.Error()
 	want := map[string]string{
 		"given/day/a": "a", "given/relative": "a", "given/absolute": "a", "given/today/a": "a", "given/other/b": "b", "other/b": "b",
@@ -97,6 +102,13 @@ func TestLinksAreFollowedOnlyWithinTheArchives(t *testing.T) {
 	}
 	if got := l.readAll(t, l.worker()); !maps.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)
+	}
+
+	l = list(t, true, "given", "other/")
+	delete(want, "given/directory-out")
+	maps.Copy(want, map[string]string{"given/file-out": "secret", "given/directory-out/secret": "secret", "given/sibling": "c", "given/chain": "secret"})
+	if got := l.readAll(t, l.worker()); !maps.Equal(got, want) {
+		t.Errorf("with -L, got %q\nwant %q", got, want)
 	}
 }
 

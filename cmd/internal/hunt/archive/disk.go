@@ -26,21 +26,29 @@ type diskFile struct {
 }
 
 func (s *Set) openOnDisk(file folder.File) (*diskFile, error) {
-	path, r, err := s.resolve(s.hunt.Locate(file.Path))
+	t, err := s.resolve(s.hunt.Locate(file.Path))
 	if err != nil {
 		return nil, err
 	}
-	opened, err := openWithoutLinks(path)
+	opened, err := openWithoutLinks(t.path)
 	if err != nil {
 		return nil, err
 	}
-	d := &diskFile{file: opened, root: r, started: s.hunt.Started.UnixNano()}
+	d := &diskFile{file: opened, root: t.root, started: s.hunt.Started.UnixNano()}
 	d.atOpen, err = d.describe()
+	if err == nil && t.isElsewhere && !d.isListed(file) {
+		err = errLinksOut
+	}
 	if err != nil {
 		_ = d.Close() // not read
 		return nil, err
 	}
 	return d, nil
+}
+
+// isListed goes by the inode, or in a plan of version 1 by the size.
+func (d *diskFile) isListed(file folder.File) bool {
+	return d.atOpen.Inode == file.Inode || file.Inode == 0 && d.atOpen.Size == file.Size
 }
 
 func (d *diskFile) Close() error { return d.file.Close() }

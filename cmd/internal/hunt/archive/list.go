@@ -75,7 +75,7 @@ func (s *Set) bar(root, link string) (entry Entry, isBarred bool) {
 		entry.Err = errLoop
 	default:
 		entry.IsFile = !target.IsDir()
-		_, _, entry.Err = s.resolve(link)
+		_, entry.Err = s.resolve(link)
 	}
 	return entry, entry.Err != nil || entry.PassedOver != nil
 }

@@ -42,7 +42,7 @@ func newStartScanCommand(a *access) *cobra.Command {
 	cmd.Flags().BoolVar(&crlf, "crlf", false, "with -x, a line may end in CRLF")
 	cmd.Flags().BoolVar(&flags.order.Manifest.Raw, "raw", false, "neither decompress files nor convert them from UTF-16")
 	cmd.Flags().BoolVar(&flags.order.Manifest.Deep, "deep", false, "open archives, compare the hashes and names of files, and read base64")
-	cmd.Flags().BoolVarP(&flags.order.Manifest.Follow, "follow", "L", false, "follow the symbolic links that stay within the archives")
+	cmd.Flags().BoolVarP(&flags.order.Manifest.Follow, "follow", "L", false, "follow the symbolic links that directories have when they are listed")
 	flags.register(cmd.Flags())
 	return cmd
 }
