@@ -1,6 +1,10 @@
 package input
 
-import "io"
+import (
+	"io"
+
+	"github.com/pinspot/pinspot/internal/input/sevenzip"
+)
 
 // maxExtractor is more than the programs take that unpack a 7z or rar archive behind them.
 const maxExtractor = 8 << 20
@@ -16,7 +20,7 @@ func FindAppended(content *io.SectionReader, isProgram bool) (format *Format, of
 		return nil, 0
 	}
 	var searched searcher
-	for _, magic := range [...]string{sevenZipMagic, rarMagic} {
+	for _, magic := range [...]string{sevenzip.Magic, rarMagic} {
 		within := Extent{0, min(content.Size(), maxExtractor)}
 		for at := searched.index(content, magic, within); at >= 0; at = searched.index(content, magic, within) {
 			format = IdentifyEmbedded(bytesAt(content, Extent{at, at + FormatHeadSize}))

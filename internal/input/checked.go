@@ -61,10 +61,28 @@ func describeDamage(err error) error {
 	switch {
 	case errors.Is(err, errEncrypted):
 		return errEncrypted
-	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
+	case errors.Is(err, errCutShort), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		return errCutShort
 	case errors.Is(err, errBreaksDecoder):
 		return err
 	}
 	return fmt.Errorf("it cannot be unpacked: %w", err)
+}
+
+// An exactReader is a LimitedReader whose source must not end first.
+type exactReader struct {
+	source io.Reader
+	left   int64
+}
+
+func (e *exactReader) Read(p []byte) (int, error) {
+	if e.left == 0 {
+		return 0, io.EOF
+	}
+	n, err := e.source.Read(p[:min(int64(len(p)), e.left)])
+	e.left -= int64(n)
+	if err == io.EOF && e.left > 0 {
+		err = errCutShort
+	}
+	return n, err
 }

@@ -125,21 +125,3 @@ func findCpioArchive(name string, source *sequence, yield func(File, error) bool
 	yield(source.rest(name), nil)
 	return false
 }
-
-// An exactReader is a LimitedReader whose source must not end first.
-type exactReader struct {
-	source io.Reader
-	left   int64
-}
-
-func (e *exactReader) Read(p []byte) (int, error) {
-	if e.left == 0 {
-		return 0, io.EOF
-	}
-	n, err := e.source.Read(p[:min(int64(len(p)), e.left)])
-	e.left -= int64(n)
-	if err == io.EOF && e.left > 0 {
-		err = errCutShort
-	}
-	return n, err
-}

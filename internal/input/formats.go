@@ -7,6 +7,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"github.com/pinspot/pinspot/internal/input/sevenzip"
 )
 
 // A Format is a compression or an archive. It has one of the three functions, or none if it is
@@ -54,8 +56,8 @@ var formats = []Format{
 		exactly(0, zipDescriptorMagic+ZipMemberMagic), // the first part of a split archive
 	}},
 	{name: "ar", index: arMembers, signatures: []signature{exactly(0, arMagic)}},
-	{name: "7z", suffix: ".7z", index: sevenZipMembers, isCostly: true, isDistinctive: true, isIntact: hasSevenZipStart, signatures: []signature{
-		exactly(0, sevenZipMagic),
+	{name: "7z", suffix: ".7z", index: sevenZipMembers, isCostly: true, isDistinctive: true, isIntact: sevenzip.HasStart, signatures: []signature{
+		exactly(0, sevenzip.Magic),
 	}},
 	{name: "rar", suffix: ".rar", index: rarMembers, isDistinctive: true, isIntact: hasRarStart, signatures: []signature{
 		exactly(0, rarMagic).within("\x00", "\x01"),

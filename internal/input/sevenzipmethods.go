@@ -6,14 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 
-	"github.com/bodgit/sevenzip"
 	"github.com/klauspost/compress/flate"
 	"github.com/stangelandcl/ppmd"
 
 	"github.com/pinspot/pinspot/internal/input/branch"
 	"github.com/pinspot/pinspot/internal/input/deflate64"
+	"github.com/pinspot/pinspot/internal/input/sevenzip"
 	"github.com/pinspot/pinspot/internal/input/xz"
 )
 
@@ -22,56 +21,47 @@ var (
 	errHugeModel  = fmt.Errorf("its dictionary takes more than %d MiB", memberWindow>>20)
 )
 
-// A sevenZipMethod unpacks source to size bytes.
-type sevenZipMethod func(source io.Reader, properties []byte, size int64) (io.Reader, error)
+var sevenZipMethods = map[string]sevenzip.Method{
+	"\x21": withByte(func(source io.Reader, window byte) (io.Reader, error) {
+		return xz.NewLZMA2Reader(source, window, memberWindow)
+	}),
+	"\x03\x01\x01": withModel(openLZMA),
+	"\x03\x04\x01": withModel(openPPMd),
+	"\x04\x01\x08": func(source *bufio.Reader, _ []byte, _ int64) (io.Reader, error) { return flate.NewReader(source), nil },
+	"\x04\x01\x09": func(source *bufio.Reader, _ []byte, _ int64) (io.Reader, error) {
+		return deflate64.NewReader(source), nil
+	},
+	"\x04\x02\x02":     asStream(openBzip2),
+	"\x04\xf7\x11\x01": asStream(openZstd),
+	"\x04\xf7\x11\x04": asStream(openLZ4),
+	"\x06\xf1\x07\x01": func(*bufio.Reader, []byte, int64) (io.Reader, error) { return nil, errEncrypted },
 
-// sevenZipMethods are those that the library lacks or gets wrong, and those for which it takes any memory or
-// time that a header asks for.
-var sevenZipMethods = map[string]sevenZipMethod{
-	"\x06\xf1\x07\x01": func(io.Reader, []byte, int64) (io.Reader, error) { return nil, errEncrypted },
-	"\x04\x01\x08": func(source io.Reader, _ []byte, _ int64) (io.Reader, error) {
-		return flate.NewReader(source), nil
+	"\x03": withByte(func(source io.Reader, distance byte) (io.Reader, error) {
+		return branch.NewReader(source, branch.Delta(int(distance)+1), 0), nil
+	}),
+	"\x03\x03\x01\x03": func(source *bufio.Reader, _ []byte, _ int64) (io.Reader, error) {
+		return branch.NewReader(source, branch.X86(), 0), nil
 	},
-	"\x04\x01\x09": func(source io.Reader, _ []byte, _ int64) (io.Reader, error) {
-		return deflate64.NewReader(bufio.NewReader(source)), nil
-	},
-	"\x04\xf7\x11\x01": func(source io.Reader, _ []byte, _ int64) (io.Reader, error) {
-		return openZstd(bufio.NewReader(source), memberWindow)
-	},
-	"\x21": func(source io.Reader, properties []byte, _ int64) (io.Reader, error) {
-		if len(properties) != 1 {
-			return nil, errProperties
-		}
-		return xz.NewLZMA2Reader(source, properties[0], memberWindow)
-	},
-	"\x03\x01\x01":     withModel(openLZMA),
-	"\x03\x04\x01":     withModel(openPPMd),
+	"\x03\x03\x02\x05": filteredBy(branch.PowerPC),
 	"\x03\x03\x04\x01": filteredBy(branch.Itanium),
+	"\x03\x03\x05\x01": filteredBy(branch.ARM),
 	"\x03\x03\x07\x01": filteredBy(branch.Thumb),
+	"\x03\x03\x08\x05": filteredBy(branch.SPARC),
+	"\x0a":             filteredBy(branch.ARM64),
 	"\x0b":             filteredBy(branch.RISCV),
 }
 
-var registerSevenZipMethods = sync.OnceFunc(func() {
-	for id, method := range sevenZipMethods {
-		sevenzip.RegisterDecompressor([]byte(id), func(properties []byte, size uint64, sources []io.ReadCloser) (io.ReadCloser, error) {
-			if len(sources) != 1 {
-				return nil, errProperties
-			}
-			content, err := method(sources[0], properties, int64(size))
-			closer, isCloser := content.(io.Closer)
-			if !isCloser {
-				closer = sources[0]
-			}
-			return struct {
-				io.Reader
-				io.Closer
-			}{bufio.NewReader(content), closer}, err // without the buffer, BCJ2 loses a byte that comes with the end
-		})
+func withByte(open func(source io.Reader, property byte) (io.Reader, error)) sevenzip.Method {
+	return func(source *bufio.Reader, properties []byte, _ int64) (io.Reader, error) {
+		if len(properties) != 1 {
+			return nil, errProperties
+		}
+		return open(source, properties[0])
 	}
-})
+}
 
-func withModel(open func(io.Reader, lzmaProperties, int64) (io.Reader, error)) sevenZipMethod {
-	return func(source io.Reader, stored []byte, size int64) (io.Reader, error) {
+func withModel(open func(io.Reader, lzmaProperties, int64) (io.Reader, error)) sevenzip.Method {
+	return func(source *bufio.Reader, stored []byte, size int64) (io.Reader, error) {
 		var properties lzmaProperties
 		_, err := binary.Decode(stored, binary.LittleEndian, &properties)
 		if err != nil {
@@ -90,8 +80,12 @@ func openPPMd(source io.Reader, properties lzmaProperties, size int64) (io.Reade
 	return &content, err
 }
 
-func filteredBy(filter branch.Filter) sevenZipMethod {
-	return func(source io.Reader, _ []byte, _ int64) (io.Reader, error) {
-		return branch.NewReader(source, filter, 0), nil
+func asStream(open func(source *bufio.Reader, maxWindow int) (io.ReadCloser, error)) sevenzip.Method {
+	return func(source *bufio.Reader, _ []byte, _ int64) (io.Reader, error) { return open(source, memberWindow) }
+}
+
+func filteredBy(filter branch.Filter) sevenzip.Method {
+	return func(source *bufio.Reader, properties []byte, _ int64) (io.Reader, error) {
+		return branch.NewReader(source, filter, branch.StartOf(properties)), nil
 	}
 }

@@ -18,6 +18,14 @@ func NewReader(source io.Reader, filter Filter, position uint32) io.Reader {
 	return &reader{source: source, filter: filter, position: position}
 }
 
+// StartOf returns the position that the properties of a processor's filter give, if they have one.
+func StartOf(properties []byte) (position uint32) {
+	if len(properties) == binary.Size(position) {
+		position = binary.LittleEndian.Uint32(properties)
+	}
+	return position
+}
+
 type reader struct {
 	source   io.Reader
 	filter   Filter

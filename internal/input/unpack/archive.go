@@ -69,7 +69,7 @@ func (w *walker) members(archive *Part, list iter.Seq2[input.File, error], books
 			continue
 		}
 		books.end(member, w.member(part, member, inner))
-		if within.cause() != nil {
+		if within.cause() != nil || w.ctx.Err() != nil { // or else the list would unpack the rest of this member
 			break
 		}
 	}

@@ -141,10 +141,7 @@ func parseFilters(flags byte, fields *bytes.Buffer) ([]filter, error) {
 }
 
 func (f filter) open(source io.Reader, maxWindow int) (io.Reader, error) {
-	var position uint32
-	if len(f.properties) == binary.Size(position) {
-		position = binary.LittleEndian.Uint32(f.properties)
-	}
+	position := branch.StartOf(f.properties)
 	switch {
 	case f.id == lzma2 && len(f.properties) == 1:
 		return NewLZMA2Reader(source, f.properties[0], maxWindow)
