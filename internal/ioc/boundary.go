@@ -178,12 +178,12 @@ func hasAllGroups(address []byte) bool {
 	return bytes.Count(address, []byte{':'}) == groups-1 && !bytes.Contains(address, []byte("::"))
 }
 
-// minPadding is the zeros before a SHA-1 in Windows' Amcache.
-const minPadding = 4
+// Windows' Amcache has four zeros before a SHA-1, and an MD5 in a field for SHA-512 has the most.
+const minPadding, maxPadding = 4, 96
 
 // withoutPadding takes off the zeros with which a tool has filled the field of a hash.
 func withoutPadding(before, after []byte) (left, right []byte) {
-	nearBefore, nearAfter := before[max(0, len(before)-maxToken):], after[:min(len(after), maxToken)]
+	nearBefore, nearAfter := before[max(0, len(before)-maxPadding):], after[:min(len(after), maxPadding)]
 	leading := len(nearBefore) - len(bytes.TrimRight(nearBefore, "0"))
 	if leading >= minPadding {
 		before = before[:len(before)-leading]

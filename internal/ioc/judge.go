@@ -41,6 +41,9 @@ func (j *Judge) Reset(text []byte) {
 
 // Verdict judges an occurrence of an indicator of this kind.
 func (j *Judge) Verdict(k Kind, start, end int) Verdict {
+	if k == Other {
+		return Alone
+	}
 	verdict := k.inText(j.text, start, end)
 	if verdict == Alone {
 		return k.acrossSoftBreaks(j.text, start, end)

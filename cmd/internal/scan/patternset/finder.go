@@ -200,7 +200,8 @@ func (f *Finder) takeEntry(entry, start, end int) {
 
 func (f *Finder) takeWhole(o Occurrence) {
 	r := f.set.rules[o.Pattern]
-	if r&isIndicator == 0 && f.view != nil {
+	isTooEarly := f.view == nil && f.cut+o.End <= f.query.From
+	if isTooEarly || f.view != nil && r&isIndicator == 0 {
 		return
 	}
 	verdict := f.judge.Verdict(r.kind(), o.Start, o.End)
