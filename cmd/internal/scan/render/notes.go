@@ -92,8 +92,14 @@ func (w *witnesses) reset() { w.hits, w.next = w.hits[:0], 0 }
 
 func (w *witnesses) add(hits []scan.Hit) {
 	w.hits = slices.Delete(w.hits, 0, w.next)
-	w.hits = append(w.hits, hits...)
 	w.next = 0
+	for i, hit := range hits {
+		// Deeply nested indicators would otherwise fill memory with hits that no line has room to note.
+		isSurplus := i > maxNotes && hits[i-maxNotes-1].End == hit.End && hits[i-1].IsDoubtful == hit.IsDoubtful
+		if !isSurplus {
+			w.hits = append(w.hits, hit)
+		}
+	}
 }
 
 // testify gives l the hits that it has reached, and in any case its first. Later ones count only if
