@@ -136,8 +136,11 @@ func (f *Finder) begin(view *spelling.View, text []byte) {
 
 func (f *Finder) searchVerbatim(text []byte) error {
 	f.begin(nil, text)
-	// A host comes before the end of its URL, and may be in another field.
-	f.base = max(0, f.query.From-f.cut-f.set.verbatimLen()-maxFieldGap)
+	reach := f.set.verbatimLen()
+	if len(f.set.sites.ids) > 0 {
+		reach += maxFieldGap // a host may be in an earlier field than its path
+	}
+	f.base = max(0, f.query.From-f.cut-reach)
 	end := f.query.To - f.cut
 	for f.set.matcher != nil && f.base < end {
 		f.wasted = 0

@@ -109,6 +109,7 @@ var spellings = []struct{ indicator, text, form string }{
 	{"http://h.example/", "«http://h.example/»x", "plain"},
 	{"http://h.example/", "CONNECT «h.example:443»", "no-scheme+default-port"},
 	{"http://h.example", "«http://h.example»:8080/", "plain"},
+	{"http://intranet/", "«http://intranet/» the intranet and/or intranet/extranet", "plain"},
 	{"h.example:8080", "query «h.example»", "no-port"},
 	{"h.example/a", "www.«h.example/a»", "plain"},
 	{"http://10.1.1.1:81/a", "«10.1.1.1:81/a» 110.1.1.1:81/a 10.1.1.1/a", "no-scheme"},

@@ -72,6 +72,8 @@ func (f *Finder) takeURL(h sighting, id, pathSize int) {
 		o.Form |= ioc.OtherScheme
 	case ioc.NameStart(f.text, h.start) < h.start:
 		return // a host below this one has other pages
+	case pathSize <= len("/") && !bytes.ContainsAny(wanted.Host, ".["):
+		return // all that is left is a word
 	default:
 		o.Form |= ioc.NoScheme
 	}

@@ -133,6 +133,22 @@ func (s *Set) Text(id int) []byte {
 	return s.matcher.Pattern(int(s.texts[id])).Bytes
 }
 
+// TextIn is Text, but for a hit on the Punycode of a domain it is that, and for one on another
+// notation of an IPv6 address it is the canonical one.
+func (s *Set) TextIn(id int, form ioc.Form) []byte {
+	text, kind := s.Text(id), s.rules[id].kind()
+	if kind == ioc.Domain && form&ioc.Punycode != 0 && !isASCII(text) {
+		return ioc.OtherScript(text)
+	}
+	if kind == ioc.IPv6 && form&ioc.OtherNotation != 0 {
+		address, isBare := ioc.ParseAddress(text)
+		if isBare {
+			return address.AppendTo(nil)
+		}
+	}
+	return text
+}
+
 // Label returns the label of a pattern, or "".
 func (s *Set) Label(id int) string {
 	if s.labelOf == nil {

@@ -117,6 +117,17 @@ func TestSetsFindTheSameHoweverTheyAreLoaded(t *testing.T) {
 	}
 }
 
+func TestAHitOnAnotherSpellingIsNamedAsItWasReleased(t *testing.T) {
+	set := load(t, []Source{{Database, "testdata/v1.db"}}, Options{})
+	var got []string
+	for _, o := range find(set, "XN--i1adjac2b.example 2001:db8::1 2001:0db8:0::1") {
+		got = append(got, string(set.TextIn(o.Pattern, o.Form)))
+	}
+	if !slices.Equal(got, []string{"xn--i1adjac2b.example", "2001:db8::1", "2001:0db8:0::1"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestIDsCountOnAndIgnoreCaseReachesADatabase(t *testing.T) {
 	set := load(t, []Source{{Literal, "first"}, {Database, "testdata/v1.db"}, {Literal, "last"}}, Options{IgnoreCase: true})
 	want := []string{"0 FIRST ", "3 http://evil.example/gate A", "6 plain ", "7 last "}

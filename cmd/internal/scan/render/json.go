@@ -99,7 +99,7 @@ func (p *jsonPrinter) appendRecord(dst []byte, hit scan.Hit, id int) []byte {
 	dst = appendNumberField(dst, "start", hit.Start)
 	dst = appendNumberField(dst, "end", hit.End)
 	dst = appendNumberField(dst, "line", hit.Line)
-	dst = appendPatternFields(dst, p.set, id)
+	dst = appendPatternFields(dst, p.set, id, hit.Form)
 	if p.place.Member != "" {
 		dst = appendNameField(dst, "member", p.place.Member)
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/pinspot/pinspot/cmd/internal/scan/patternset"
+	"github.com/pinspot/pinspot/internal/ioc"
 )
 
 // appendKey goes after an earlier field, or after the opening brace.
@@ -40,9 +41,10 @@ func appendNameField(dst []byte, key, name string) []byte {
 	return appendHex(appendKey(dst, key+"_hex"), []byte(name))
 }
 
-func appendPatternFields(dst []byte, set *patternset.Set, id int) []byte {
+func appendPatternFields(dst []byte, set *patternset.Set, id int, form ioc.Form) []byte {
 	dst = appendNumberField(dst, "id", int64(id))
-	if pattern := set.Text(id); utf8.Valid(pattern) {
+	pattern := set.TextIn(id, form)
+	if utf8.Valid(pattern) {
 		dst = appendString(appendKey(dst, "pattern"), pattern)
 	} else {
 		dst = appendHex(appendKey(dst, "pattern_hex"), pattern)

@@ -104,7 +104,7 @@ func (t *total) appendLine(dst []byte, set *patternset.Set, id int) []byte {
 }
 
 func (t *total) appendJSON(dst []byte, set *patternset.Set, id int) []byte {
-	dst = appendPatternFields(append(dst, '{'), set, id)
+	dst = appendPatternFields(append(dst, '{'), set, id, 0)
 	dst = appendOptionalField(dst, "feed", set.Feed(id))
 	dst = appendNumberField(dst, "count", t.hits)
 	dst = appendNumberField(dst, "doubtful_count", t.doubtful)
