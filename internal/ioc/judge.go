@@ -1,6 +1,7 @@
 package ioc
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/pinspot/pinspot/internal/ioc/sieve"
@@ -74,10 +75,23 @@ func (k Kind) inBinaryData(text []byte, start, end int) Verdict {
 	// A zero ends a string of C, in which a longer name or number is just that.
 	isOneString := to < len(text) && text[to] == 0 && (from < start || k == IPv4)
 	isJoined := startsWith(text[end:], dot|joiner) || endsWith(text[:start], joiner) || endsWith(text[:start], digit, dot)
-	if isOneString || isJoined || !isBinary(text, from-1) && !isBinary(text, to) {
+	isPacked := isBinary(text, from-1) || isBinary(text, to) || k != IPv4 && k != Network && isInStringTable(text, start, end)
+	if isOneString || isJoined || !isPacked {
 		return PartOfOther
 	}
 	return Doubtful
+}
+
+// isInStringTable reports whether an occurrence may be one of the strings that Go and Rust pack into
+// a program with nothing between them. It is between letters or digits, and far from any line or quote.
+func isInStringTable(text []byte, start, end int) bool {
+	const reach = 128
+	if start < reach || end+reach > len(text) {
+		return false
+	}
+	isGlued := endsWith(text[:start], alphanumeric) && startsWith(text[end:], alphanumeric)
+	isWhole := func(side []byte) bool { return !bytes.ContainsAny(side, "\n\t\"\x00") }
+	return isGlued && isWhole(text[start-reach:start]) && isWhole(text[end:end+reach])
 }
 
 // lengthBefore returns the byte that may count a string of binary data from start, or 0.

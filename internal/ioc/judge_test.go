@@ -54,6 +54,17 @@ func TestBoundaries(t *testing.T) {
 	}
 }
 
+func TestAStringAmongThoseOfAProgramIsDoubtful(t *testing.T) {
+	table := strings.Repeat("read·failedbad·address", 10)
+	for context, want := range map[string]Verdict{
+		table + "§" + table: Doubtful, table + "§\n" + table: PartOfOther, table + `"not§s"` + table: PartOfOther,
+	} {
+		if got := verdictIn("bad.example", context); got != want {
+			t.Errorf("%s: got %d", context, got)
+		}
+	}
+}
+
 func sqliteVarint(n int) []byte {
 	data := binary.AppendUvarint(nil, uint64(n))
 	slices.Reverse(data)
