@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -50,7 +49,6 @@ func printScanOmissions(w io.Writer, ledger *input.Ledger, hasUncomparedHashes b
 			printError(w, errors.New(tally.Line(scanRemedies)))
 			continue
 		}
-		slices.Sort(tally.Names)
 		additions = append(additions, "open "+english.Plural(int(tally.Count), "archive", "")+" ("+tally.Listing()+")")
 	}
 	if hasUncomparedHashes {

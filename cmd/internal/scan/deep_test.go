@@ -1,7 +1,6 @@
 package scan_test
 
 import (
-	"bufio"
 	"bytes"
 	"crypto/md5"
 	"crypto/sha1"
@@ -9,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -176,30 +174,5 @@ func TestTheHolesOfAnArchiveMatchNothing(t *testing.T) {
 	options.Deep = true
 	if got, want := output(t, newScanner(t, set, options), set, format, name), name+"/a:2\n"+name+":1\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
-	}
-}
-
-func TestADeepScanAnswersASlowPipe(t *testing.T) {
-	pipe, set := namedPipe(t), literals(t, patternset.Options{}, "ab")
-	format := render.Format{MaxCount: 2}
-	options := format.ScanOptions(set)
-	options.Deep, options.Threads = true, 2
-	scanner := newScanner(t, set, options)
-	answers, out := io.Pipe()
-	go func() {
-		_, err := scanner.Files(t.Context(), job(set, format, out, pipe))
-		out.CloseWithError(err)
-	}()
-	input := must(os.OpenFile(pipe, os.O_WRONLY, 0))(t)
-	defer input.Close() //nolint:errcheck // the scan has ended
-	lines := bufio.NewReader(answers)
-	for range format.MaxCount {
-		fmt.Fprint(input, "ab\n")
-		if got := must(lines.ReadString('\n'))(t); got != "ab\n" {
-			t.Fatalf("got %q", got)
-		}
-	}
-	if rest := must(io.ReadAll(lines))(t); len(rest) > 0 { // it ends though the pipe is open
-		t.Errorf("then %q", rest)
 	}
 }

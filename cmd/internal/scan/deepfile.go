@@ -24,7 +24,7 @@ func (w *fileWorker) scanDeeply(name string) error {
 		content = io.NewSectionReader(sized, 0, w.file.size)
 	}
 	deep := deepScan{
-		Input: Input{Path: name, Content: content, PassOver: w.PassOver, Report: w.reportPart},
+		Input: Input{Path: name, Content: content, PassOver: w.passOver, Report: w.reportPart},
 		ctx:   w.ctx, worker: w.worker, run: &w.own, printer: w.printer, out: &w.slot, isLive: w.file.live,
 		searchTogether: w.searchTogether, onEnough: stopReading,
 	}

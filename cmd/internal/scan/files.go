@@ -30,6 +30,15 @@ type Job struct {
 	OutFile     *os.File       // where Out leads; it is not scanned, since it would match itself
 }
 
+// tell takes what a file has to say beside its output.
+func (j Job) tell(err error) {
+	if omission, isOmission := errors.AsType[*input.Omission](err); isOmission {
+		j.PassOver(omission.Name, omission.Cause)
+	} else {
+		j.Report(err)
+	}
+}
+
 // pathsAhead lets the walk stay ahead of the workers without waking for each file.
 const pathsAhead = 1024
 
@@ -48,7 +57,7 @@ func (s *Scanner) Files(ctx context.Context, job Job) (Stats, error) {
 	defer stop()
 	shared := &fileScan{
 		Job: job, ctx: inner, stop: stop, tasks: make(chan task, pathsAhead),
-		output: newOutput(job.Out, job.Separator, job.Report, stop),
+		output: newOutput(job.Out, job.Separator, job.tell, stop),
 		open:   newOpenRuns(s.options.Threads),
 		outID:  idOfRegular(job.OutFile),
 	}
@@ -173,7 +182,7 @@ func (w *fileWorker) scanFile(file input.File, name string) error {
 		return err
 	}
 	if w.worker.scanner.leavesUnopened(w.head.data) {
-		w.PassOver(name, ErrUnopened)
+		w.passOver(name, ErrUnopened)
 	}
 	if matched, _ := w.printer.End(); matched { // a failed write is the job's error
 		w.stats.FilesMatched++
@@ -182,6 +191,11 @@ func (w *fileWorker) scanFile(file input.File, name string) error {
 		}
 	}
 	return w.own.err
+}
+
+// passOver keeps to the order of the files, so that the first names of each cause do not depend on the threads.
+func (w *fileWorker) passOver(name string, cause error) {
+	w.slot.report(&input.Omission{Name: name, Cause: cause})
 }
 
 // scanContent returns an error if it cannot start. Later ones are the run's.

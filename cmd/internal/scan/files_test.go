@@ -141,9 +141,17 @@ func namedPipe(t *testing.T) string {
 }
 
 func TestASlowPipeIsAnsweredLineByLine(t *testing.T) {
+	for _, deep := range []bool{false, true} {
+		checkSlowPipe(t, deep)
+	}
+}
+
+func checkSlowPipe(t *testing.T, deep bool) {
 	pipe, set := namedPipe(t), literals(t, patternset.Options{}, "ab", "a much longer pattern")
 	format := render.Format{OnlyMatching: true, LineNumber: true, Boundary: scan.Word, MaxCount: 3}
-	scanner := newScanner(t, set, format.ScanOptions(set))
+	options := format.ScanOptions(set)
+	options.Deep = deep
+	scanner := newScanner(t, set, options)
 	answers, out := io.Pipe()
 	go func() {
 		_, err := scanner.Files(t.Context(), job(set, format, out, pipe))
