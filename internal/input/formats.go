@@ -18,6 +18,7 @@ type Format struct {
 	suffix     string
 	signatures []signature
 	isCostly   bool
+	isSlow     bool
 	// isHeader, if not nil, knows the format where no signature does.
 	isHeader func(head []byte) bool
 	// isDistinctive says that chance does not give its signatures, so that it can be sought in other files.
@@ -40,10 +41,10 @@ var formats = []Format{
 		exactly(0, lz4Magic).within("\x40\x40", "\x7f\x70"),
 		exactly(0, lz4LegacyMagic).skip(3).then("\x00"),
 	}},
-	{name: "xz", suffix: ".xz", decompress: openXZ, signatures: []signature{
+	{name: "xz", suffix: ".xz", decompress: openXZ, isSlow: true, signatures: []signature{
 		{low: "\xfd7zXZ\x00\x00\x00", high: "\xfd7zXZ\x00\x00\x0f"},
 	}},
-	{name: "bzip2", suffix: ".bz2", decompress: openBzip2, isCostly: true, signatures: []signature{
+	{name: "bzip2", suffix: ".bz2", decompress: openBzip2, isCostly: true, isSlow: true, signatures: []signature{
 		{low: "BZh11AY&SY", high: "BZh91AY&SY"},
 		{low: "BZh1\x17rE8P\x90", high: "BZh9\x17rE8P\x90"}, // an empty stream
 	}},
@@ -132,6 +133,9 @@ func Magics() (magics [][]byte) {
 
 // Name returns what people call the format.
 func (f *Format) Name() string { return f.name }
+
+// IsSlow reports whether even zeros come out of the format at a fraction of the speed of deflate.
+func (f *Format) IsSlow() bool { return f.isSlow }
 
 // IsCostly reports whether a reader of the format may take megabytes to set up.
 func (f *Format) IsCostly() bool { return f.isCostly }

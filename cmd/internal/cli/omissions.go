@@ -3,9 +3,6 @@ package cli
 import (
 	"errors"
 	"io"
-	"strings"
-
-	"github.com/dustin/go-humanize/english"
 
 	"github.com/pinspot/pinspot/cmd/internal/scan"
 	"github.com/pinspot/pinspot/internal/input"
@@ -42,19 +39,15 @@ func printOmissions(w io.Writer, ledger *input.Ledger, remedies input.Remedies) 
 }
 
 // printScanOmissions ends with one line for all that --deep would add.
-func printScanOmissions(w io.Writer, ledger *input.Ledger, hasUncomparedHashes bool) {
-	var additions []string
+func printScanOmissions(w io.Writer, ledger *input.Ledger, shallows scan.Shallows) {
 	for _, tally := range ledger.Tallies() {
-		if tally.Cause != scan.ErrUnopened.Error() {
+		if tally.Cause == scan.ErrUnopened.Error() {
+			shallows.Archives = tally
+		} else {
 			printError(w, errors.New(tally.Line(scanRemedies)))
-			continue
 		}
-		additions = append(additions, "open "+english.Plural(int(tally.Count), "archive", "")+" ("+tally.Listing()+")")
 	}
-	if hasUncomparedHashes {
-		additions = append(additions, "compare the hash indicators with the files' own hashes")
-	}
-	if len(additions) > 0 {
-		printError(w, errors.New(safetext.String("--deep would also "+strings.Join(additions, ", and "))))
+	if shallows.String() != "" {
+		printError(w, errors.New(safetext.String(shallows.String())))
 	}
 }

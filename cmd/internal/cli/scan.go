@@ -116,7 +116,9 @@ func runScan(ctx context.Context, flags *scanFlags, paths []string, stdout, stde
 	}
 	endedEarly := err != nil || flags.quiet && stats.FilesMatched > 0
 	if !endedEarly && !flags.noMessages {
-		printScanOmissions(stderr, &passedOver, !flags.deep && stats.Files > 0 && scanner.ComparesHashes())
+		shallows := scanner.Shallows()
+		shallows.Hashes = shallows.Hashes && stats.Files > 0
+		printScanOmissions(stderr, &passedOver, shallows)
 	}
 	if !endedEarly {
 		printCaveats(stderr, format.Warning(), missedByCRLF.Load())

@@ -17,6 +17,7 @@ import (
 	"io"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"unicode/utf8"
 
 	"github.com/pinspot/pinspot/cmd/internal/scan/patternset"
@@ -113,8 +114,9 @@ type Scanner struct {
 	backend *backend.Backend
 	engine  *backend.Scanner // nil if the set has no matcher
 	geometry
-	nesting nesting
-	hashes  func() []crypto.Hash // that a deep scan computes
+	nesting       nesting
+	hasSeenBase64 atomic.Bool
+	hashes        func() []crypto.Hash // that a deep scan computes
 
 	mu   sync.Mutex
 	idle []*worker

@@ -19,9 +19,6 @@ func (s *Scanner) listHashes() []crypto.Hash {
 	})
 }
 
-// ComparesHashes reports whether a deep scan would compare those of files with any indicator.
-func (s *Scanner) ComparesHashes() bool { return len(s.hashes()) > 0 }
-
 // wholeHits returns the hits on the name and the hashes of a part.
 func (d *deepScan) wholeHits(place Place, part *unpack.Part) []Hit {
 	set := d.worker.scanner.set

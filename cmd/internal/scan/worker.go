@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pinspot/pinspot/cmd/internal/scan/patternset"
+	"github.com/pinspot/pinspot/internal/ioc/spelling"
 	"github.com/pinspot/pinspot/match"
 )
 
@@ -13,6 +14,7 @@ type worker struct {
 	scanner *Scanner
 	pieces  [2]piece
 	finder  *patternset.Finder // nil for a set without indicators
+	base64  spelling.Base64Probe
 
 	// The search in progress.
 	run       *run
@@ -54,6 +56,7 @@ func (w *worker) search(r *run, p *piece) {
 	switch {
 	case p.to <= p.from:
 	case w.finder != nil:
+		w.sampleBase64()
 		w.searchIndicators(int(p.to - p.offset))
 	case w.scanner.engine != nil:
 		w.searchLiterals(int(p.to - p.offset))

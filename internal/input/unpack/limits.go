@@ -22,18 +22,20 @@ const (
 
 type limits struct {
 	depth int
-	// An archive or a stream may unpack to base bytes, and for each of its own to ratio more. What those unpack
-	// to in turn has the same base and a lower ratio, since packing something twice gains little but for a bomb.
-	base, ratio, nestedRatio int64
-	sparse                   int64
+	// An archive or a stream may unpack to base bytes, and for each of its own to ratio more. So may what
+	// those unpack to in turn, all together, since packing something twice gains little but for a bomb.
+	base, ratio int64
+	// bonus is on top of the first, for a decoder that gets through a bomb of that size in seconds.
+	bonus  int64
+	sparse int64
 }
 
 var usualLimits = limits{
-	depth:       16, // a jar in a war in a compressed layer of a compressed image in a zip takes 7
-	base:        1 * gib,
-	ratio:       32768, // what zstd makes of zeros
-	nestedRatio: 2048,  // twice what deflate does
-	sparse:      16 * gib,
+	depth:  16, // a jar in a war in a compressed layer of a compressed image in a zip takes 7
+	base:   1 * gib,
+	ratio:  256, // logs pack to a tenth or a fiftieth, and deflate makes a thousandth of zeros
+	bonus:  7 * gib,
+	sparse: 16 * gib,
 }
 
 var (
@@ -59,6 +61,7 @@ type scope struct {
 	enclosing int
 
 	isCompressing bool // the nearest archive may compress its members
+	isSlow        bool // a decoder on the way here takes long over each byte
 	expands       bool // the member in hand is larger than what it is read from
 }
 
@@ -75,6 +78,7 @@ func (s scope) enter(content *layer, format *input.Format) (scope, error) {
 	_ = s.spend(costOf(openingCost, format.IsCostly())) // the first step within meets the end
 	s.depth++
 	s.isCompressing = !format.IsSequential()
+	s.isSlow = s.isSlow || format.IsSlow()
 	if !format.IsSequential() || len(s.accounts) == 0 {
 		s.accounts = append(slices.Clip(s.accounts), &account{packed: content, level: s.level})
 	}
@@ -90,6 +94,7 @@ func costOf(usual int64, isCostly bool) int64 {
 
 func (s scope) ofMember(member input.File) scope {
 	s.enclosing = len(s.accounts)
+	s.isSlow = s.isSlow || member.IsCostly()
 	s.expands = member.IsSparse() || s.isCompressing && !member.IsStored()
 	switch {
 	case member.IsSparse():
@@ -102,10 +107,14 @@ func (s scope) ofMember(member input.File) scope {
 
 // total returns the sum of an account to which work in this scope is added, and the limit of that.
 func (s scope) total(a *account) (sum *int64, limit int64) {
-	if s.level-a.level <= 1 {
-		return &a.direct, s.limits.base + s.limits.ratio*a.packed.sizeSoFar()
+	limit = s.limits.base + s.limits.ratio*a.packed.sizeSoFar()
+	switch {
+	case s.level-a.level > 1:
+		return &a.nested, limit
+	case s.isSlow:
+		return &a.direct, limit
 	}
-	return &a.nested, s.limits.base + s.limits.nestedRatio*a.packed.sizeSoFar()
+	return &a.direct, limit + s.limits.bonus
 }
 
 // spend returns the cause if the scope has ended.

@@ -161,7 +161,7 @@ func TestWhatIsTooLargeToHold(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	small := Options{limits: limits{depth: 6, base: 100 * kib, ratio: 2000, nestedRatio: 100, sparse: 40 * kib}}
+	small := Options{limits: limits{depth: 6, base: 100 * kib, ratio: 100, bonus: 4 * mib, sparse: 40 * kib}}
 	after := member("after", "needle")
 	zeros := packing.Zip(member("zeros", make([]byte, mib)))
 	bomb := packing.Zip(slices.Repeat([]packing.Member{member("in", zeros)}, 20)...)
@@ -181,6 +181,7 @@ func TestLimits(t *testing.T) {
 		want string
 	}{
 		"honest":          {packing.Zip(member("zeros", make([]byte, 4*mib)), after), "after=1"},
+		"flat":            {packing.Zip(member("zeros", make([]byte, 8*mib)), after), "zeros(" + cause + " (" + rest + cause},
 		"nested":          {bomb, "in/zeros(" + cause + " (" + rest + cause},
 		"among others":    {packing.Zip(member("noise", noise), member("bomb", bomb), after), "bomb/in/zeros(" + cause + " bomb(" + rest + cause + " after=1"},
 		"of compressions": {packing.Gzip(packing.Gzip(make([]byte, mib))), "(" + cause},

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
 	"github.com/pinspot/pinspot/cmd/internal/scan"
 	"github.com/pinspot/pinspot/ids"
@@ -32,6 +30,7 @@ func (c *caveats) add(summary folder.Summary) {
 	c.unread.Add(summary.Unread)
 	c.blindSpots.Add(summary.BlindSpots)
 	c.hints.UncomparedHashes = c.hints.UncomparedHashes || summary.UncomparedHashes
+	c.hints.UnreadBase64 = c.hints.UnreadBase64 || summary.UnreadBase64
 	c.hints.MissedByCRLF = c.hints.MissedByCRLF || summary.MissedByCRLF
 }
 
@@ -46,10 +45,10 @@ func whyNotCapture(file folder.Path) error {
 var remedies = input.Remedies{input.ErrLink: "-L follows links", input.ErrExcluded: "by --glob or --iglob"}
 
 func (c *caveats) print(w io.Writer) {
-	var deepWould []string
+	shallows := scan.Shallows{Hashes: c.hints.UncomparedHashes, Base64: c.hints.UnreadBase64}
 	for _, tally := range slices.Concat(c.unlisted, c.notCaptures.Tallies(), c.unread.Tallies()) {
 		if tally.Cause == scan.ErrUnopened.Error() {
-			deepWould = append(deepWould, "open "+english.Plural(int(tally.Count), "archive", "")+" ("+tally.Listing()+")")
+			shallows.Archives = tally
 		} else {
 			say(w, "warning: %s", tally.Line(remedies))
 		}
@@ -60,10 +59,7 @@ func (c *caveats) print(w io.Writer) {
 	if c.hints.MissedByCRLF {
 		say(w, "warning: -x left out lines that match but for the CR at their end (--crlf finds them)")
 	}
-	if c.hints.UncomparedHashes {
-		deepWould = append(deepWould, "compare the hash indicators with the files' own hashes")
-	}
-	if deepWould != nil {
-		say(w, "warning: --deep would also %s", strings.Join(deepWould, ", and "))
+	if shallows.String() != "" {
+		say(w, "warning: %s", shallows)
 	}
 }

@@ -27,7 +27,8 @@ type Summary struct {
 // Hints say that a scan with other flags could have found more.
 type Hints struct {
 	UncomparedHashes bool `json:"uncompared_hashes,omitempty"` // some indicators could be the hashes of files
-	MissedByCRLF     bool `json:"missed_by_crlf,omitempty"`    // a whole line matched but for its CR
+	UnreadBase64     bool `json:"unread_base64,omitempty"`
+	MissedByCRLF     bool `json:"missed_by_crlf,omitempty"` // a whole line matched but for its CR
 }
 
 // Counts are numbers by name.

@@ -24,7 +24,6 @@ type scanEngine struct {
 	backend *backend.Backend
 	set     *patternset.Set
 	format  render.Format
-	isDeep  bool
 
 	missedByCRLF atomic.Bool
 }
@@ -34,7 +33,7 @@ func openScan(query io.Reader, manifest *folder.Manifest, options Options) (engi
 	if err != nil {
 		return nil, err
 	}
-	e := &scanEngine{set: set, isDeep: manifest.Deep, format: render.Format{Mode: render.JSON, Raw: manifest.Raw}}
+	e := &scanEngine{set: set, format: render.Format{Mode: render.JSON, Raw: manifest.Raw}}
 	for boundary, name := range BoundaryNames {
 		if name == manifest.Boundary {
 			e.format.Boundary = scan.Boundary(boundary)
@@ -55,7 +54,8 @@ func openScan(query io.Reader, manifest *folder.Manifest, options Options) (engi
 func (e *scanEngine) Close() error { return errors.Join(e.Scanner.Close(), e.backend.Close()) }
 
 func (e *scanEngine) hints() folder.Hints {
-	return folder.Hints{UncomparedHashes: !e.isDeep && e.ComparesHashes(), MissedByCRLF: e.missedByCRLF.Load()}
+	shallows := e.Shallows()
+	return folder.Hints{UncomparedHashes: shallows.Hashes, UnreadBase64: shallows.Base64, MissedByCRLF: e.missedByCRLF.Load()}
 }
 
 func (e *scanEngine) newSink(path folder.Path, out io.Writer) scan.Sink {
