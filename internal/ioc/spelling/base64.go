@@ -57,8 +57,7 @@ func (r *Reader) decodeBase64(v *View) {
 	}
 	r.decodeWrapped(v, byPlace[phases-1])
 
-	runs := slices.Grow(r.scratch[phases][:0], len(byPlace[0]))[:len(byPlace[0])]
-	r.scratch[phases] = runs
+	runs := r.copyOf(phases, byPlace[0]) // for its size
 	for phase := range phases {
 		selectPhase(runs, &byPlace, phase)
 		runs.KeepRuns(min(max(digitRun, minDigitRun), maxDigitRun), 1)
@@ -88,8 +87,7 @@ func selectPhase(marks sieve.Bitmap, byPlace *[phases]sieve.Bitmap, phase int) {
 // decodeWrapped reads the base64 that spans lines, in every phase, and takes it off the unread digits.
 func (r *Reader) decodeWrapped(v *View, unread sieve.Bitmap) {
 	text := v.parent.Text
-	long := append(r.scratch[phases+1][:0], unread...)
-	r.scratch[phases+1] = long
+	long := r.copyOf(phases, unread)
 	long.KeepRuns(minWrappedLine, 1)
 	for start := long.Next(0); start >= 0; {
 		firstEnd := digitsEnd(text, start)

@@ -29,7 +29,7 @@ type Reader struct {
 	oddities *sieve.Sieve
 	decoders []decoder
 	views    [maxDepth + 1]View
-	scratch  [6]sieve.Bitmap
+	scratch  [phases + 1]sieve.Bitmap
 }
 
 // A decoder fills a view from its parent.
@@ -97,6 +97,11 @@ func (r *Reader) descend(depth int, visit func(*View)) {
 // mark uses one of the reader's bitmaps, which last only while one decoder runs.
 func (r *Reader) mark(slot int, s *sieve.Sieve, text []byte) sieve.Bitmap {
 	r.scratch[slot] = s.Mark(text, r.scratch[slot])
+	return r.scratch[slot]
+}
+
+func (r *Reader) copyOf(slot int, marks sieve.Bitmap) sieve.Bitmap {
+	r.scratch[slot] = append(r.scratch[slot][:0], marks...)
 	return r.scratch[slot]
 }
 

@@ -33,20 +33,25 @@ func (r *Reader) decodeUTF16(v *View) {
 	runs := r.mark(0, textSieve, text)
 	runs.And(r.mark(1, zeroSieve, text), 1)
 	runs.KeepRuns(minWideRun, 2)
-	for first, last := runs.Next(0), 0; first >= 0; first = runs.Next(last + 1) {
-		last = lastOfRun(text, first, len(text))
-		if v.parent.hasCopied(first + 1) {
-			continue // it has been read from there
+	for first := runs.Next(0); first >= 0; {
+		last := lastOfRun(text, first, len(text))
+		if !v.parent.hasCopied(first + 1) { // or else it has been read from there
+			v.addRun(first, last, r.needs.Margin&^1)
 		}
-		v.beginStretch()
-		v.addWide(first, last)
-		// A character that lacks its outer zero may as well belong to the bytes beside the run.
-		if mayLeadBigEndian(text, first, last) {
-			v.addDoubtfulWide(first+2, min(last, first+r.needs.Margin&^1))
-		}
-		if mayFollowLittleEndian(text, first, last) {
-			v.addDoubtfulWide(max(first, last-r.needs.Margin&^1), last-2)
-		}
+		first = runs.Next(last + 1)
+	}
+}
+
+// addRun also reads a run without a character that lacks its outer zero, and so may as well belong
+// to the bytes beside it. That matters only within an even margin of that end.
+func (v *View) addRun(first, last, margin int) {
+	v.beginStretch()
+	v.addWide(first, last)
+	if mayLeadBigEndian(v.parent.Text, first, last) {
+		v.addDoubtfulWide(first+2, min(last, first+margin))
+	}
+	if mayFollowLittleEndian(v.parent.Text, first, last) {
+		v.addDoubtfulWide(max(first, last-margin), last-2)
 	}
 }
 
@@ -131,7 +136,8 @@ func (r *Reader) unfoldPairs(v *View) {
 	if !v.parent.wasUTF16 {
 		return
 	}
-	text, end := v.parent.Text, 0
+	text := v.parent.Text
+	var end int
 	pairs := r.mark(0, foldedPairs, text)
 	for start := pairs.Next(0); start >= 0; start = pairs.Next(max(end, start+1)) {
 		end = start
