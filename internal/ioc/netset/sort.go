@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// fewRanges are sorted by comparing them.
-	fewRanges = 12
+	// fewRanges are sorted by insertion.
+	fewRanges = 32
 	digitBits = 8
 )
 
@@ -22,14 +22,18 @@ func compareRanges(a, b Range) int {
 	return 1
 }
 
-// sortRanges is slices.SortFunc with compareRanges, as a radix sort in place. That takes a third of the time.
+// sortRanges is slices.SortFunc with compareRanges, as a radix sort in place.
 func sortRanges(ranges []Range) {
+	if len(ranges) <= fewRanges {
+		insertEach(ranges)
+		return
+	}
 	var differs Address
 	for i := range ranges {
 		differs.High |= ranges[i].First.High ^ ranges[0].First.High
 		differs.Low |= ranges[i].First.Low ^ ranges[0].First.Low
 	}
-	if len(ranges) <= fewRanges || differs == (Address{}) {
+	if differs == (Address{}) {
 		slices.SortFunc(ranges, compareRanges)
 		return
 	}
@@ -58,5 +62,14 @@ func sortRanges(ranges []Range) {
 		}
 		sortRanges(ranges[start:end])
 		start = end
+	}
+}
+
+func insertEach(ranges []Range) {
+	for i, r := range ranges {
+		for ; i > 0 && compareRanges(r, ranges[i-1]) < 0; i-- {
+			ranges[i] = ranges[i-1]
+		}
+		ranges[i] = r
 	}
 }
