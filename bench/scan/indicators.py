@@ -18,7 +18,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-RUNS = 7
+RUNS = 15
 MILLION = 1_000_000
 
 

@@ -45,6 +45,11 @@ def split(source: Path, folder: Path, size: int, compress: bool) -> Path:
     return folder
 
 
+def write(target: Path, lines: list[str]) -> Path:
+    target.write_text("\n".join(lines) + "\n")
+    return target
+
+
 def cases(workloads: Path, scratch: Path) -> Iterator[Case]:
     for name in ("few", "words", "hostile", "ioc-100k", "ioc-1m"):
         yield Case(name, [], workloads / f"{name}.txt", workloads / f"{name}.bin")
@@ -53,6 +58,10 @@ def cases(workloads: Path, scratch: Path) -> Iterator[Case]:
     yield Case("words -o", ["-o"], workloads / "words.txt", workloads / "words.bin")
     yield Case("few in files of 4 KiB", [], few, split(text, scratch / "small", 4 << 10, False))
     yield Case("few in gzip files of 4 MiB", ["-z"], few, split(text, scratch / "gzip", 4 << 20, True))
+    run = write(scratch / "run", ["a" * 2_000_000])
+    yield Case("nested", ["--count-matches"], write(scratch / "nested", ["a" * n for n in range(1, 1001)]), run)
+    lines = write(scratch / "lines", ["x needle y"] * 20_000)
+    yield Case("duplicates", ["-c"], write(scratch / "duplicates", ["needle"] * 100_000), lines)
 
 
 def measure(command: list[str], output: Path) -> Cost:
