@@ -8,7 +8,9 @@ import (
 
 // Block lists come as pieces of configuration for resolvers, servers and firewalls.
 
-var dnsmasqOptions = []string{"address=/", "server=/", "local=/", "ipset=/", "nftset=/"}
+var dnsmasqOptions = []string{
+	"address=/", "server=/", "local=/", "ipset=/", "nftset=/", `address="/`, `server="/`, `local="/`, `ipset="/`, `nftset="/`,
+}
 
 // A directive is a line that names one thing, in the first group of its pattern.
 type directive struct {
@@ -87,7 +89,7 @@ func (p *parser) addDirective(line []byte) bool {
 
 // addDnsmasq takes OPTION=/NAME/.../ANSWER. A server that is named resolves the names as usual.
 func (p *parser) addDnsmasq(line []byte) {
-	parts := bytes.Split(line, []byte{'/'})
+	parts := bytes.Split(bytes.TrimSuffix(line, []byte{'"'}), []byte{'/'})
 	names, answer := parts[1:len(parts)-1], parts[len(parts)-1]
 	host, _, _ := bytes.Cut(answer, []byte{'#'})
 	address, isAddress := hostsAddress(host)

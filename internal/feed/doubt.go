@@ -3,6 +3,7 @@ package feed
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/pinspot/pinspot/internal/ioc"
@@ -13,6 +14,7 @@ type doubt int
 
 const (
 	isMangled doubt = iota
+	hidesIndicator
 	isEmptyHash
 	isBogon
 	isLabelGuess
@@ -39,6 +41,7 @@ const (
 
 var doubtTexts = [...]string{
 	isMangled:         "looks like a value that a spreadsheet turned into a number",
+	hidesIndicator:    "is searched for as a whole: give each indicator its own line or column, and put # before a comment",
 	isEmptyHash:       "is the hash of every empty file",
 	isBogon:           "is never routed: a feed that lists such networks hits local addresses",
 	isLabelGuess:      "is read as an indicator and its label: give each indicator its own line or column",
@@ -71,9 +74,18 @@ func doubtAbout(indicator ioc.Indicator) (d doubt, doubtful bool) {
 	case ioc.Network:
 		return isBogon, string(value) == "0.0.0.0/8" || string(value) == "127.0.0.0/8" || string(value) == "0.0.0.0/0"
 	case ioc.Other:
-		return isMangled, isScientific(value)
+		if isScientific(value) {
+			return isMangled, true
+		}
+		return hidesIndicator, hasIndicatorField(value)
 	}
 	return 0, false
+}
+
+// hasIndicatorField tells a row whose form was not understood from free text, such as a command.
+func hasIndicatorField(text []byte) bool {
+	isBreak := func(r rune) bool { return r == '"' || isCellBreak(r) }
+	return bytes.ContainsFunc(text, isBreak) && slices.ContainsFunc(bytes.FieldsFunc(text, isBreak), isSure)
 }
 
 func isHashOfNothing(hash []byte) bool {

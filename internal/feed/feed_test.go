@@ -14,7 +14,7 @@ var doubtNames = [len(doubtTexts)]string{
 	isUnreadColumn: "unread column", isUnfitColumn: "unfit column", isUnreadKey: "unread key", hasNoValue: "no value",
 	isNotForDetection: "to_ids", isWithdrawn: "withdrawn", isException: "exception", isContext: "context",
 	isTooCommon: "common", isNotLiteral: "not literal", isConditional: "conditional", isOtherLanguage: "language",
-	isNotUnderstood: "not understood",
+	isNotUnderstood: "not understood", hidesIndicator: "hidden",
 }
 
 // read returns the entries of text as "value=label", then its doubts as "name@line" with a count; or the error.

@@ -1,9 +1,6 @@
 package feed
 
-import (
-	"strings"
-	"testing"
-)
+import "testing"
 
 func TestLists(t *testing.T)          { check(t, lists) }
 func TestHostsFiles(t *testing.T)     { check(t, hostsFiles) }
@@ -116,4 +113,13 @@ var refusals = []example{
 	{"%PDF-1.7\n", errDocument.Error()},
 	{`<stix:STIX_Package xmlns:stix="x"></stix:STIX_Package>`, errSTIX1.Error()},
 	{`<?xml version="1.0"?><response><Event/></response>`, errOtherXML.Error()},
+}
+
+func TestNoIndicatorIsSilentlyTakenForPartOfAText(t *testing.T) {
+	const row = "Kit;55;0cc175b9c0f1b6a831c399e269772661"
+	check(t, []example{
+		{"# LOKI CUSTOM EVIL HASHES\n" + row + "\n", row + "=LOKI CUSTOM EVIL HASHES | hidden@2"},
+		{"1,http://a.example/b,on\tline\n", "1,http://a.example/b,on\tline | hidden@1"},
+		{`address="/a.example/0.0.0.0"`, "a.example"},
+	})
 }
