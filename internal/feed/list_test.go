@@ -1,6 +1,9 @@
 package feed
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestLists(t *testing.T)          { check(t, lists) }
 func TestHostsFiles(t *testing.T)     { check(t, hostsFiles) }

@@ -57,10 +57,10 @@ var formats = []Format{
 		exactly(0, zipDescriptorMagic+ZipMemberMagic), // the first part of a split archive
 	}},
 	{name: "ar", index: arMembers, signatures: []signature{exactly(0, arMagic)}},
-	{name: "7z", suffix: ".7z", index: sevenZipMembers, isCostly: true, isDistinctive: true, isIntact: sevenzip.HasStart, signatures: []signature{
+	{name: "7z", suffix: ".7z", index: sevenZipMembers, isCostly: true, isSlow: true, isDistinctive: true, isIntact: sevenzip.HasStart, signatures: []signature{
 		exactly(0, sevenzip.Magic),
 	}},
-	{name: "rar", suffix: ".rar", index: rarMembers, isDistinctive: true, isIntact: hasRarStart, signatures: []signature{
+	{name: "rar", suffix: ".rar", index: rarMembers, isSlow: true, isDistinctive: true, isIntact: hasRarStart, signatures: []signature{
 		exactly(0, rarMagic).within("\x00", "\x01"),
 	}},
 	{name: "rpm", index: rpmMembers, signatures: []signature{exactly(0, "\xed\xab\xee\xdb")}},
