@@ -30,7 +30,7 @@ test:
 # These tests start goroutines.
 race: export CGO_ENABLED = 1
 race:
-	go test -race -short ./match/gpu/... ./internal/backend ./cmd/internal/scan ./ids ./locate/internal/trace/model ./locate/internal/sample/watch
+	go test -race -short ./match/gpu/... ./internal/backend ./internal/input/unpack ./cmd/internal/scan ./ids ./locate/internal/trace/model ./locate/internal/sample/watch
 	go test -race -short -run 'Thread|Goroutines|Stops|SamplingNames' ./match ./locate
 
 # Needs qemu-user. Nothing built here is kept, so it needs no debug information.
@@ -38,7 +38,7 @@ cross: export GOFLAGS += -gcflags=all=-dwarf=false
 cross:
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/pinspot
 	GOARCH=arm64 go build -o /dev/null ./cmd/pinspot
-	GOARCH=arm64 go test -short -exec qemu-aarch64 ./match ./match/internal/...
+	GOARCH=arm64 go test -short -exec qemu-aarch64 ./match ./match/internal/... ./internal/ioc/...
 
 # These two need temporal, and the tests also weed (conda-forge: temporalio-cli, seaweedfs).
 hunt-demo: build

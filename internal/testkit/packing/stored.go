@@ -75,7 +75,8 @@ func Rar5(members ...Member) []byte {
 
 // SevenZip returns a solid archive of at least one member.
 func SevenZip(members ...Member) []byte {
-	const end, header, mainStreams, files, packInfo, unpackInfo, subStreams, size, checksums, folder, unpackSize, streamCount, name = 0, 1, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 17
+	const end, header, mainStreams, files, packInfo, unpackInfo, subStreams = 0, 1, 4, 5, 6, 7, 8
+	const size, checksums, folder, unpackSize, streamCount, name = 9, 10, 11, 12, 13, 17
 	number := func(n int) []byte { return le.AppendUint64([]byte{0xff}, uint64(n)) }
 	var data, sizes, sums []byte
 	names := []byte{0}

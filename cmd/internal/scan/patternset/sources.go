@@ -119,7 +119,8 @@ func (l *list) addLiteral(literal string) error {
 	text := []byte(literal)
 	if l.options.Hex {
 		var err error
-		if text, err = patternfile.DecodeHex(text); err != nil {
+		text, err = patternfile.DecodeHex(text)
+		if err != nil {
 			return fmt.Errorf("pattern %.40q: %w", literal, err)
 		}
 	} else if strings.Contains(literal, "\n") {

@@ -24,7 +24,8 @@ func (f Format) Warning() string {
 		return ""
 	}
 	results := english.Plural(count, "line has", "lines have") + " only doubtful hits"
-	switch f = f.normal(); {
+	f = f.normal()
+	switch {
 	case f.listsMatches():
 		results = english.Plural(count, "hit is", "hits are") + " doubtful"
 	case f.needsOneLine() && !f.Invert:
