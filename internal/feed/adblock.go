@@ -26,7 +26,9 @@ func isAdblock(_ []byte, lines sample) bool {
 	isRule := func(line []byte) bool { return hasPrefix(line, "||", "|http") }
 	isProof := func(line []byte) bool {
 		site, _, found := bytes.Cut(line, []byte("##"))
-		return isAdblockHeader(line) || hasPrefix(line, "@@|", "! ", "!\t") || string(line) == "!" || found && isHost(site) && !bytes.HasSuffix(site, []byte{' '})
+		hidesElement := found && isHost(site) && !bytes.HasSuffix(site, []byte{' '})
+		isRemark := hasPrefix(line, "! ", "!\t") || string(line) == "!"
+		return isAdblockHeader(line) || hasPrefix(line, "@@|") || isRemark || hidesElement
 	}
 	isFitting := func(line []byte) bool {
 		return isRule(line) || isProof(line) || line[0] == '!' || isCosmetic(line) || isSure(line)

@@ -2,12 +2,11 @@ package feed
 
 import (
 	"bytes"
-	"regexp"
 
 	"github.com/pinspot/pinspot/internal/ioc"
 )
 
-var bsdChecksum = regexp.MustCompile(`^[A-Z][\w/-]+ ?\((.*)\) ?= ?([[:xdigit:]]{32,})$`)
+var bsdChecksum = lazily(`^[A-Z][\w/-]+ ?\((.*)\) ?= ?([[:xdigit:]]{32,})$`)
 
 // cutChecksum reads "HASH  NAME", "HASH *NAME" and "SHA256 (NAME) = HASH". A backslash before them
 // says that the name has escapes.
@@ -21,7 +20,7 @@ func cutChecksum(line []byte) (hash, name []byte, ok bool) {
 	if bytes.IndexByte(line, '=') < 0 || bytes.IndexByte(line, ')') < 0 {
 		return nil, nil, false
 	}
-	parts := bsdChecksum.FindSubmatch(line)
+	parts := bsdChecksum().FindSubmatch(line)
 	if parts == nil {
 		return nil, nil, false
 	}

@@ -15,19 +15,19 @@ var dnsmasqOptions = []string{
 // A directive is a line that names one thing, in the first group of its pattern.
 type directive struct {
 	openings []string // spare most lines the pattern
-	pattern  *regexp.Regexp
+	pattern  func() *regexp.Regexp
 }
 
 var directives = []directive{
-	{[]string{"local-zone:", "local-data:"}, regexp.MustCompile(`^local-\w+:\s*["']?([^"'\s]+)`)},            // Unbound
-	{[]string{`zone "`}, regexp.MustCompile(`^zone "([^"]+)"`)},                                              // BIND
-	{[]string{"deny ", "Deny ", "Require not ip "}, regexp.MustCompile(` ([\w.:/-]*[.:][\w.:/-]+);?$`)},      // nginx, Apache
-	{[]string{"add "}, regexp.MustCompile(`^add (?:.*\baddress=|\S+ )([[:xdigit:]]*[.:][[:xdigit:].:/-]+)`)}, // RouterOS, ipset
-	{[]string{"-A ", "-I ", "iptables ", "ip6tables "}, regexp.MustCompile(` -[sd] (\S+) .*-j (?:DROP|REJECT)`)},
+	{[]string{"local-zone:", "local-data:"}, lazily(`^local-\w+:\s*["']?([^"'\s]+)`)},            // Unbound
+	{[]string{`zone "`}, lazily(`^zone "([^"]+)"`)},                                              // BIND
+	{[]string{"deny ", "Deny ", "Require not ip "}, lazily(` ([\w.:/-]*[.:][\w.:/-]+);?$`)},      // nginx, Apache
+	{[]string{"add "}, lazily(`^add (?:.*\baddress=|\S+ )([[:xdigit:]]*[.:][[:xdigit:].:/-]+)`)}, // RouterOS, ipset
+	{[]string{"-A ", "-I ", "iptables ", "ip6tables "}, lazily(` -[sd] (\S+) .*-j (?:DROP|REJECT)`)},
 }
 
 // allowingZone matches the types of Unbound's zones that let names resolve.
-var allowingZone = regexp.MustCompile(`\s(?:(?:always_|type)?transparent|nodefault)\b`)
+var allowingZone = lazily(`\s(?:(?:always_|type)?transparent|nodefault)\b`)
 
 // sectionOpenings start the lines that only frame the directives.
 var sectionOpenings = []string{"server:", "create ", "/ip firewall", "/ipv6 firewall", "}", "type ", "file "}
@@ -38,7 +38,7 @@ func directiveTarget(line []byte) []byte {
 		if !hasPrefix(line, d.openings...) {
 			continue
 		}
-		parts := d.pattern.FindSubmatch(line)
+		parts := d.pattern().FindSubmatch(line)
 		if parts != nil {
 			return parts[1]
 		}
@@ -79,7 +79,7 @@ func (p *parser) addDirective(line []byte) bool {
 	switch {
 	case target == nil:
 		return false
-	case hasPrefix(line, "local-zone:") && allowingZone.Match(line):
+	case hasPrefix(line, "local-zone:") && allowingZone().Match(line):
 		p.note(isException, line)
 	case !hasPrefix(target, "localhost") || !isLocalName(bytes.TrimSuffix(target, []byte{'.'})):
 		p.addBlocked(target, "")

@@ -2,7 +2,6 @@ package feed
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -62,12 +61,12 @@ func refuseBinary(text []byte) error {
 
 var (
 	// Only the opening counts, since a table or an event may quote a whole rule.
-	yaraOpening = regexp.MustCompile(`^(?:\s|//.*\n|/\*(?s:.*?)\*/)*` +
+	yaraOpening = lazily(`^(?:\s|//.*\n|/\*(?s:.*?)\*/)*` +
 		`(?:(?:import|include)\s+"|(?:(?:private|global)\s+)*rule\s+\w+\s*(?::[\w\s]*)?(?://.*\s*|/\*(?s:.*?)\*/\s*)*\{)`)
-	idsRule    = regexp.MustCompile(`^(?:alert|drop|sdrop|block|reject\w*|pass|log)\s+[\w-]+\s+(?:\(|.*(?:->|<>).*(?:\(|\\$))`)
-	yamlKey    = regexp.MustCompile(`^(?:---|[\w-]+:(?:\s|$))`)
-	htmlTag    = regexp.MustCompile(`(?i)^<(?:!doctype html|html|head|body|title|h1)\b`)
-	httpStatus = regexp.MustCompile(`^(?:HTTP/[\d.]+ )?[45]\d\d:? [A-Za-z ]+$`)
+	idsRule    = lazily(`^(?:alert|drop|sdrop|block|reject\w*|pass|log)\s+[\w-]+\s+(?:\(|.*(?:->|<>).*(?:\(|\\$))`)
+	yamlKey    = lazily(`^(?:---|[\w-]+:(?:\s|$))`)
+	htmlTag    = lazily(`(?i)^<(?:!doctype html|html|head|body|title|h1)\b`)
+	httpStatus = lazily(`^(?:HTTP/[\d.]+ )?[45]\d\d:? [A-Za-z ]+$`)
 )
 
 func refuseText(name string, text []byte, lines sample) error {
@@ -76,17 +75,17 @@ func refuseText(name string, text []byte, lines sample) error {
 	}
 	first := lines[0]
 	switch {
-	case hasPrefix(first, "/*", "import", "include", "rule", "private", "global") && yaraOpening.Match(text):
+	case hasPrefix(first, "/*", "import", "include", "rule", "private", "global") && yaraOpening().Match(text):
 		return errYARA
 	case hasPrefix(first, "/*") && strings.HasPrefix(extension(name), "yar"):
 		return errYARA // all of whose rules are in a comment
-	case idsRule.Match(first) || lines.mostly(idsRule.Match) && !lines.hasHeader():
+	case idsRule().Match(first) || lines.mostly(idsRule().Match) && !lines.hasHeader():
 		return errRules
-	case yamlKey.Match(first) && bytes.Contains(text, []byte("\ndetection:")):
+	case yamlKey().Match(first) && bytes.Contains(text, []byte("\ndetection:")):
 		return errSigma
-	case first[0] == '<' && slices.ContainsFunc(lines, htmlTag.Match):
+	case first[0] == '<' && slices.ContainsFunc(lines, htmlTag().Match):
 		return errHTML
-	case len(lines) == 1 && httpStatus.Match(first):
+	case len(lines) == 1 && httpStatus().Match(first):
 		return errStatus
 	case hasPrefix(first, "version https://git-lfs"):
 		return errPointer

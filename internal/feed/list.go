@@ -2,7 +2,6 @@ package feed
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -127,13 +126,13 @@ func isReputationList(_ []byte, lines sample) bool {
 	return lines.mostly(func(line []byte) bool { return isReputation(withoutComment(line)) })
 }
 
-var listMarker = regexp.MustCompile(`^(?:[-*•]|\d+[.)])\s+`)
+var listMarker = lazily(`^(?:[-*•]|\d+[.)])\s+`)
 
 // addIntroduced takes an indicator that follows a bullet, the name of its kind, or what it is of.
 func (p *parser) addIntroduced(line []byte, label string) bool {
 	value := line
 	if first, _ := cutWord(line); len(first) <= len("1000.") {
-		value = line[len(listMarker.Find(line)):]
+		value = line[len(listMarker().Find(line)):]
 	}
 	end := bytes.IndexAny(value, ":= \t")
 	if end >= len("ip") && isValueHeader(string(value[:end])) {

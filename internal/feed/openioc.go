@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -19,11 +18,11 @@ const (
 	errOtherXML notFeed = "XML that is not OpenIOC: export the indicators as JSON, as CSV or one a line"
 )
 
-var xmlOpening = regexp.MustCompile(`^<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?(?:ioc|OpenIOC|STIX_Package|response)[\s>]|[\w:]+\s+xmlns)`)
+var xmlOpening = lazily(`^<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?(?:ioc|OpenIOC|STIX_Package|response)[\s>]|[\w:]+\s+xmlns)`)
 
 func isXML(text []byte) bool {
 	text = afterComments(text)
-	return hasPrefix(text, "<") && xmlOpening.Match(text)
+	return hasPrefix(text, "<") && xmlOpening().Match(text)
 }
 
 func newXMLDecoder(text []byte) *xml.Decoder {

@@ -2,8 +2,10 @@ package feed
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pinspot/pinspot/internal/ioc"
 )
@@ -17,6 +19,11 @@ func wordsOf(list string) words {
 		set[word] = true
 	}
 	return set
+}
+
+// lazily compiles a pattern when it is first used, so that commands without a feed do not start later for it.
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 func hasPrefix(text []byte, prefixes ...string) bool {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -14,13 +13,13 @@ const zeekFields = "#fields"
 
 var errZeekSpaces = errors.New("the fields of a Zeek intel file are parted by tabs, and these are not")
 
-var zeekHeader = regexp.MustCompile(`(?m)^"?#fields"?[\t ].*\bindicator_type\b`)
+var zeekHeader = lazily(`(?m)^"?#fields"?[\t ].*\bindicator_type\b`)
 
 // isZeekIntel goes by the header, or by the types where a file has lost it.
 func isZeekIntel(text []byte, lines sample) bool {
 	const headSize = 8 << 10
 	head := text[:min(len(text), headSize)]
-	if bytes.Contains(head, []byte(zeekFields)) && zeekHeader.Match(head) {
+	if bytes.Contains(head, []byte(zeekFields)) && zeekHeader().Match(head) {
 		return true
 	}
 	return !lines.hasHeader() && lines.mostly(func(line []byte) bool {

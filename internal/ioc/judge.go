@@ -17,12 +17,7 @@ const (
 var (
 	controlCodes = sieve.Span(0, 8) + sieve.Span(0x0b, 0x0c) + sieve.Span(0x0e, 0x1a) + sieve.Span(0x1c, 0x1f) + "\x7f"
 	controlSieve = sieve.Of(controlCodes)
-	controls     = func() (is [256]bool) {
-		for _, b := range []byte(controlCodes) {
-			is[b] = true
-		}
-		return is
-	}()
+	controls     = sieve.ClassOf(controlCodes)
 )
 
 func isControl(b byte) bool { return controls[b] }

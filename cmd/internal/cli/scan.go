@@ -132,7 +132,7 @@ func runScan(ctx context.Context, flags *scanFlags, paths []string, stdout, stde
 // printCaveats says what output that keeps to ripgrep's cannot.
 func printCaveats(w io.Writer, doubts string, missedByCRLF bool) {
 	if missedByCRLF {
-		printError(w, errors.New("-x left out lines that match but for the CR at their end (--crlf finds them)"))
+		printError(w, scan.ErrMissedByCRLF)
 	}
 	if doubts != "" {
 		printError(w, errors.New(doubts))

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"errors"
 	"unicode"
 	"unicode/utf8"
 )
@@ -15,6 +16,9 @@ const (
 	Line
 	CRLFLine
 )
+
+// ErrMissedByCRLF is the warning for a scan that has called Options.OnCRLF.
+var ErrMissedByCRLF = errors.New("-x left out lines that match but for the CR at their end (--crlf finds them)")
 
 // Holds reports whether text[start:end] has this boundary. The ends of text count as line ends.
 func (b Boundary) Holds(text []byte, start, end int) bool {

@@ -34,7 +34,7 @@ func (s *Scanner) decode(r io.Reader) (io.ReadCloser, error) {
 		head, err = buffered.Peek(utf16HeadSize)
 	}
 	if err != nil {
-		text = io.MultiReader(io.LimitReader(buffered, int64(len(head))), failure{err})
+		text = io.MultiReader(io.LimitReader(buffered, int64(len(head))), input.Failure{Err: err})
 	} else if isUTF16(head) {
 		return convertedText{textfile.NewReader(buffered), content}, nil
 	}
@@ -57,11 +57,6 @@ type convertedText struct {
 	io.Reader
 	io.Closer
 }
-
-// failure repeats an error that a look at the head of its reader has taken.
-type failure struct{ err error }
-
-func (f failure) Read([]byte) (int, error) { return 0, f.err }
 
 const utf16HeadSize = 6
 

@@ -22,6 +22,7 @@ import (
 
 	"github.com/pinspot/pinspot/cmd/internal/scan/patternset"
 	"github.com/pinspot/pinspot/internal/backend"
+	"github.com/pinspot/pinspot/internal/input"
 	"github.com/pinspot/pinspot/internal/ioc"
 )
 
@@ -214,7 +215,7 @@ func (s *Scanner) Close() error {
 func (s *Scanner) Reader(ctx context.Context, r io.Reader, sink Sink) (Stats, error) {
 	head, err := io.ReadAll(io.LimitReader(r, HeadSize))
 	if err != nil {
-		r = failure{err}
+		r = input.Failure{Err: err}
 	}
 	r = io.MultiReader(bytes.NewReader(head), r)
 	if s.IsPlain(head) { // which spares a small file the decoder's buffers
@@ -249,7 +250,7 @@ func (s *Scanner) StreamRange(ctx context.Context, open func(from, to int64) (io
 }
 
 // scanSource starts more threads only once it sees that there is a second piece.
-func (s *Scanner) scanSource(ctx context.Context, input source, sink Sink) (Stats, error) {
+func (s *Scanner) scanSource(ctx context.Context, text source, sink Sink) (Stats, error) {
 	var r run
 	var helpers sync.WaitGroup
 	work := func() {
@@ -258,7 +259,7 @@ func (s *Scanner) scanSource(ctx context.Context, input source, sink Sink) (Stat
 		r.work(w)
 	}
 	r.reset(ctx, sourceFunc(func(buffer []byte) (extent, bool) {
-		e, more := input.next(buffer)
+		e, more := text.next(buffer)
 		if more && e.number == 0 && !e.last {
 			for range s.options.Threads - 1 {
 				helpers.Go(work)

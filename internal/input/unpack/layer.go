@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -79,14 +78,10 @@ func (l *layer) allowSeeking() (err error) {
 	return nil
 }
 
-// newSpool returns a file that has no name, and so cannot outlast the process.
 func newSpool() (*os.File, error) {
-	file, err := os.CreateTemp("", "pinspot")
+	file, err := input.NewTemporary()
 	if err != nil {
 		return nil, fmt.Errorf("it needs a temporary file (TMPDIR says where): %v", err) //nolint:errorlint // the path is not the input's
-	}
-	if err := os.Remove(file.Name()); err != nil {
-		return nil, errors.Join(err, file.Close())
 	}
 	return file, nil
 }
@@ -105,7 +100,7 @@ func (l *layer) reader() io.Reader {
 	case l.err == nil:
 		return io.NewSectionReader(l.section, 0, l.section.Size())
 	}
-	return io.MultiReader(io.NewSectionReader(l.section, 0, l.section.Size()), failure{l.err})
+	return io.MultiReader(io.NewSectionReader(l.section, 0, l.section.Size()), input.Failure{Err: l.err})
 }
 
 func (l *layer) knownSize() int64 {
@@ -121,10 +116,6 @@ func (l *layer) sizeSoFar() int64 {
 	}
 	return l.section.Size()
 }
-
-type failure struct{ err error }
-
-func (f failure) Read([]byte) (int, error) { return 0, f.err }
 
 // A passage counts and hashes what is read through it, and repeats its first error.
 type passage struct {

@@ -134,12 +134,7 @@ func (t *Table) readIPv4(text []byte, dot int, visit Visitor) (thirdDot int) {
 }
 
 // leadsDigits are the bytes whose neighbouring digits may be those of an escape or of another column.
-var leadsDigits = func() (is [256]bool) {
-	for _, b := range []byte(digits + `.%#\x`) {
-		is[b] = true
-	}
-	return is
-}()
+var leadsDigits = sieve.ClassOf(digits + `.%#\x`)
 
 func mayLeadDigits(text []byte, at int) bool {
 	return uint(at) < uint(len(text)) && leadsDigits[text[at]]

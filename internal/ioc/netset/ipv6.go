@@ -27,12 +27,7 @@ func (r *Reader) readAllIPv6(t *Table, text []byte, visit Visitor) {
 	}
 }
 
-var inIPv6 = func() (is [256]bool) {
-	for _, b := range []byte(hexDigits + ":.") {
-		is[b] = true
-	}
-	return is
-}()
+var inIPv6 = sieve.ClassOf(hexDigits + ":.")
 
 // readIPv6 reads the addresses in the token around a place, and returns where that ends.
 func (t *Table) readIPv6(text []byte, at int, visit Visitor) (end int) {

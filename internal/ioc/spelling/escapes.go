@@ -31,7 +31,7 @@ var families = [...]family{
 const shortEscape = 2
 
 // isSign has the bytes by which one notation shows within another.
-var isSign = classOf("\x00\x1b\\%&=#([")
+var isSign = sieve.ClassOf("\x00\x1b\\%&=#([")
 
 // escapeRules mark the escapes that may matter.
 func (r *Reader) escapeRules() []sieve.Rule {

@@ -105,17 +105,6 @@ func (r *Reader) copyOf(slot int, marks sieve.Bitmap) sieve.Bitmap {
 	return r.scratch[slot]
 }
 
-// A class tells whether a byte is in a list.
-type class [256]bool
-
-func classOf(members string) *class {
-	var c class
-	for _, b := range []byte(members) {
-		c[b] = true
-	}
-	return &c
-}
-
 const (
 	digits    = "0123456789"
 	hexDigits = digits + "ABCDEFabcdef"
@@ -123,7 +112,7 @@ const (
 )
 
 var (
-	isHexDigit     = classOf(hexDigits)
-	isAlphanumeric = classOf(letters + digits)
-	isLabelByte    = classOf(letters + digits + "-_")
+	isHexDigit     = sieve.ClassOf(hexDigits)
+	isAlphanumeric = sieve.ClassOf(letters + digits)
+	isLabelByte    = sieve.ClassOf(letters + digits + "-_")
 )

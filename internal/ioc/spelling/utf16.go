@@ -19,7 +19,7 @@ const (
 
 var (
 	textBytes  = sieve.Span(' ', '~') + "\t\n\r\x1b"
-	isText     = classOf(textBytes)
+	isText     = sieve.ClassOf(textBytes)
 	textSieve  = sieve.Of(textBytes)
 	zeroSieve  = sieve.Of("\x00")
 	wideToText = rate{source: 2, decoded: 1}

@@ -57,7 +57,7 @@ func (c *caveats) print(w io.Writer) {
 		say(w, "warning: not inspected in full: %s=%d", name, c.blindSpots[name])
 	}
 	if c.hints.MissedByCRLF {
-		say(w, "warning: -x left out lines that match but for the CR at their end (--crlf finds them)")
+		say(w, "warning: %v", scan.ErrMissedByCRLF)
 	}
 	if shallows.String() != "" {
 		say(w, "warning: %s", shallows)

@@ -6,7 +6,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/pinspot/pinspot/cmd/internal/hunt/storage"
+	"github.com/pinspot/pinspot/internal/input"
 )
 
 // draft is an object that is being written. It lies in a temporary file.
@@ -18,7 +18,7 @@ type draft struct {
 }
 
 func (f *Folder) newDraft(name string) (*draft, error) {
-	file, err := storage.NewTemporary()
+	file, err := input.NewTemporary()
 	if err != nil {
 		return nil, err
 	}

@@ -45,7 +45,10 @@ func (s *Searcher) Search(ctx context.Context, attempt Attempt) (folder.Tally, e
 	}
 	defer result.Close()
 
-	run := shardRun{Attempt: attempt, manifest: &s.folder.Manifest, engine: s.engine, archives: archives, result: result, tally: folder.Tally{Amount: shard.Amount()}}
+	run := shardRun{
+		Attempt: attempt, manifest: &s.folder.Manifest, engine: s.engine, archives: archives,
+		result: result, tally: folder.Tally{Amount: shard.Amount()},
+	}
 	if shard.Range != nil {
 		err = run.searchRange(ctx, shard.Files[0], *shard.Range)
 	} else {

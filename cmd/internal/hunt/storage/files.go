@@ -100,18 +100,6 @@ func (fileSystem) put(_ context.Context, path string, content *io.SectionReader,
 	}))
 }
 
-// NewTemporary returns a local file without a name, so a process that is killed leaves nothing behind.
-func NewTemporary() (*os.File, error) {
-	file, err := os.CreateTemp("", "pinspot-hunt-")
-	if err != nil {
-		return nil, err
-	}
-	if err := os.Remove(file.Name()); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
-}
-
 // Bare takes the path out of an error.
 func Bare(err error) error {
 	if fault, ok := errors.AsType[*fs.PathError](err); ok {

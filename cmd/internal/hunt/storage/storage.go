@@ -70,9 +70,13 @@ func New(options Options) *Storage { return &Storage{options: options} }
 // IsS3 reports whether a location is in S3.
 func IsS3(location string) bool { return strings.HasPrefix(location, s3Scheme) }
 
+var lastingErrors = []error{
+	fs.ErrNotExist, fs.ErrPermission, ErrChanged, syscall.EISDIR, syscall.ENOTDIR, syscall.ELOOP, syscall.ENAMETOOLONG,
+}
+
 // IsLasting reports whether an error lies with the object, and not with the way to it.
 func IsLasting(err error) bool {
-	for _, lasting := range []error{fs.ErrNotExist, fs.ErrPermission, ErrChanged, syscall.EISDIR, syscall.ENOTDIR, syscall.ELOOP, syscall.ENAMETOOLONG} {
+	for _, lasting := range lastingErrors {
 		if errors.Is(err, lasting) {
 			return true
 		}

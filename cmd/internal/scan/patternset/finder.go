@@ -2,9 +2,6 @@ package patternset
 
 import (
 	"bytes"
-	"cmp"
-	"math/bits"
-	"slices"
 
 	"github.com/pinspot/pinspot/internal/ioc"
 	"github.com/pinspot/pinspot/internal/ioc/netset"
@@ -21,14 +18,6 @@ const (
 // maxWastedMatches is how many are passed over in a line that has its hit, before the matcher is
 // started anew at the next line.
 const maxWastedMatches = 1024
-
-// An Occurrence is a pattern in a text.
-type Occurrence struct {
-	Start, End int
-	Pattern    int
-	Form       ioc.Form
-	IsDoubtful bool
-}
 
 // FinderOptions say what a Finder is for.
 type FinderOptions struct {
@@ -100,29 +89,6 @@ func (f *Finder) Find(q Query) (found []Occurrence, isComplete bool, err error) 
 	}
 	return inOrder(f.found), true, err
 }
-
-// inOrder keeps the best reading of a pattern at each end: the surest, the longest, the simplest.
-func inOrder(found []Occurrence) []Occurrence {
-	slices.SortFunc(found, func(a, b Occurrence) int {
-		if a.End != b.End {
-			return cmp.Compare(a.End, b.End)
-		}
-		return cmp.Or(cmp.Compare(a.Pattern, b.Pattern), cmp.Compare(a.doubts(), b.doubts()),
-			cmp.Compare(a.Start, b.Start), cmp.Compare(a.layers(), b.layers()), cmp.Compare(a.Form, b.Form))
-	})
-	found = slices.CompactFunc(found, func(a, b Occurrence) bool { return a.End == b.End && a.Pattern == b.Pattern })
-	slices.SortStableFunc(found, func(a, b Occurrence) int { return cmp.Or(cmp.Compare(a.End, b.End), cmp.Compare(a.Start, b.Start)) })
-	return found
-}
-
-func (o Occurrence) doubts() int {
-	if o.IsDoubtful {
-		return 1
-	}
-	return 0
-}
-
-func (o Occurrence) layers() int { return bits.OnesCount32(uint32(o.Form)) }
 
 func (f *Finder) isFull() bool { return len(f.found) > f.query.Limit }
 
@@ -199,60 +165,6 @@ func (f *Finder) takeEntry(entry, start, end int) {
 	case littleEndian, bigEndian:
 		f.takeWide(o, f.set.roles[entry])
 	}
-}
-
-func (f *Finder) takeWhole(o Occurrence) {
-	r := f.set.rules[o.Pattern]
-	isTooEarly := f.view == nil && f.cut+o.End <= f.query.From
-	if isTooEarly || f.view != nil && r&isIndicator == 0 {
-		return
-	}
-	verdict := f.judge.Verdict(r.kind(), o.Start, o.End)
-	switch {
-	case verdict == ioc.PartOfOther || r.kind() == ioc.Domain && f.isAllowed(o):
-		return
-	case r.kind() == ioc.Hash && ioc.IsPadded(f.text, o.Start, o.End):
-		o.Form |= ioc.Padded
-	}
-	f.add(o, verdict)
-}
-
-func (f *Finder) isAllowed(name Occurrence) bool {
-	if len(f.set.allowed.domains) == 0 {
-		return false
-	}
-	f.lower = appendLower(f.lower[:0], f.text[ioc.NameStart(f.text, name.Start):name.End])
-	return f.set.allowed.domains.covers(f.lower)
-}
-
-// takeWide takes an indicator beyond ASCII in UTF-16. Within one script the two orders differ only
-// in where they start, so the commoner one is preferred.
-func (f *Finder) takeWide(o Occurrence, order role) {
-	found := f.text[o.Start:o.End]
-	low := 0
-	o.Form = ioc.UTF16LE
-	if order == bigEndian {
-		low = 1
-		o.Form = ioc.UTF16BE
-		if isAlsoLittleEndian(found, f.text[o.End:]) {
-			return
-		}
-	}
-	extends := func(unit int) bool {
-		return unit >= 0 && unit+1 < len(f.text) && f.text[unit+1-low] == 0 && ioc.IsLabelByte(f.text[unit+low])
-	}
-	if f.set.rules[o.Pattern].kind() == ioc.Other || !extends(o.Start-2) && !extends(o.End) {
-		f.add(o, ioc.Alone)
-	}
-}
-
-func isAlsoLittleEndian(found, after []byte) bool {
-	for at := 2; at < len(found); at += 2 {
-		if found[at] != found[0] {
-			return false
-		}
-	}
-	return bytes.HasPrefix(after, found[:1])
 }
 
 // add takes an occurrence in the text that is being searched, unless it is part of something else.
