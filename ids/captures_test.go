@@ -128,7 +128,7 @@ func TestWhatIsNotParsedIsNamed(t *testing.T) {
 
 func TestTLSAfterSTLS(t *testing.T) {
 	var c traffic.Capture
-	dialogue(&c, home, "192.0.2.1:110", "+OK ready\r\n", "STLS\r\n", "+OK go\r\n", traffic.ClientHello("mail.example"), traffic.ServerHello("mail.example"))
+	converse(&c, home, "192.0.2.1:110", "+OK ready\r\n", "STLS\r\n", "+OK go\r\n", traffic.ClientHello("mail.example"), traffic.ServerHello("mail.example"))
 	expect(t, &c, counts{1: 1}, `alert tls any any -> any any (tls.sni; content:"mail.example"; sid:1;)`)
 }
 

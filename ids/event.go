@@ -42,6 +42,7 @@ type Alert struct {
 	Offset  int64  // of the match in the buffer
 	Length  int
 	Excerpt string // the match, or its start, with a few bytes around it
+	Marked  [2]int // where in Excerpt the match starts and ends
 }
 
 func newEvent(r *eve.Record) *Event {
@@ -58,6 +59,7 @@ func newEvent(r *eve.Record) *Event {
 	}
 	if m := r.Match; m != nil {
 		e.Alert.Buffer, e.Alert.Offset, e.Alert.Length, e.Alert.Excerpt = m.Buffer, m.Offset, m.Length, m.Excerpt
+		e.Alert.Marked = m.Marked
 	}
 	return e
 }

@@ -37,6 +37,9 @@ type Options struct {
 	// Log adds events of these types to the alerts. [LogTypes] lists them.
 	Log []string
 
+	// AlertPayload adds to each alert's record the stream or the payload that it was raised on, and AlertPacket its packet.
+	AlertPayload, AlertPacket bool
+
 	// Files, if it is set, is shown the files that any protocol carries.
 	Files *FileHook
 
@@ -92,7 +95,7 @@ func (o *Options) forEngine(rules *Rules) (inner engine.Options, err error) {
 	inner.Settings = rules.set.Settings
 	inner.Midstream = o.Midstream || inner.Settings.IsOn(setting.Midstream) || inner.Settings.IsOn(setting.OneSided)
 	inner.Progress = o.Progress
-	inner.Log, inner.LogFlows, err = parseLogTypes(o.Log)
+	err = chooseLogs(&inner, o.Log)
 	if err != nil {
 		return inner, err
 	}

@@ -45,52 +45,63 @@ func sample() *traffic.Capture {
 
 const keywordTable = "testdata/keywords.txt"
 
-// keywordCases returns the rules of that table, and of those that protocols have for themselves.
+// keywordCases returns the rules of that table, and of those that packages have for themselves.
 func keywordCases(t testing.TB) []string {
-	tables, err := filepath.Glob("internal/proto/*/" + keywordTable)
+	tables, err := filepath.Glob("internal/*/" + keywordTable)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return ruletest.Rules(t, append([]string{keywordTable}, tables...)...)
+	ofProtocols, _ := filepath.Glob("internal/proto/*/" + keywordTable)
+	return ruletest.Rules(t, slices.Concat([]string{keywordTable}, tables, ofProtocols)...)
 }
 
 func TestKeywords(t *testing.T) { ruletest.Check(t, keywordTable, sample()) }
 
 func TestEveryKeywordIsTestedAndDocumented(t *testing.T) {
-	manual, err := os.ReadFile("../docs/rules.md")
-	if err != nil {
-		t.Fatal(err)
-	}
+	manual := manualOfRules(t)
 	tested := strings.FieldsFunc(strings.Join(keywordCases(t), " "), func(r rune) bool { return strings.ContainsRune("(;: ", r) })
 	for _, keyword := range rule.Keywords() {
 		if !slices.Contains(tested, keyword) {
 			t.Errorf("no keywords.txt has %s", keyword)
 		}
-		if !strings.Contains(string(manual), "`"+keyword+"`") {
-			t.Errorf("docs/rules.md lacks %s", keyword)
+		if !strings.Contains(manual, "`"+keyword+"`") {
+			t.Errorf("docs/ lacks %s", keyword)
 		}
 	}
 }
 
 func TestEveryEventAndSettingIsDocumented(t *testing.T) {
-	names := map[string][]string{}
+	var names []string
 	for _, protocol := range proto.Table.Protocols {
 		for _, event := range protocol.Events {
-			names["rules.md"] = append(names["rules.md"], event.Name)
+			names = append(names, event.Name)
+		}
+		for _, frame := range protocol.Frames {
+			names = append(names, frame.Name)
 		}
 	}
 	for _, s := range proto.Table.Settings {
-		names["limits.md"] = append(names["limits.md"], s.Key)
+		names = append(names, s.Key)
 	}
 	for bound := range (limit.Hits{}) {
-		names["limits.md"] = append(names["limits.md"], limit.Bound(bound).String())
+		names = append(names, limit.Bound(bound).String())
 	}
-	for page, wanted := range names {
-		manual, err := os.ReadFile("../docs/" + page)
-		for _, name := range wanted {
-			if !strings.Contains(string(manual), "`"+name+"`") {
-				t.Errorf("docs/%s lacks %s: %v", page, name, err)
-			}
+	manual := manualOfRules(t)
+	for _, name := range names {
+		if !strings.Contains(manual, "`"+name+"`") {
+			t.Errorf("docs/ lacks %s", name)
 		}
 	}
+}
+
+func manualOfRules(t *testing.T) string {
+	var manual []byte
+	for _, page := range glob(t, "../docs/*.md") {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		manual = append(manual, text...)
+	}
+	return string(manual)
 }

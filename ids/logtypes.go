@@ -2,37 +2,57 @@ package ids
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/engine"
 	"github.com/pinspot/pinspot/ids/internal/proto"
 )
 
-// LogTypes returns the types that [Options.Log] takes: "flow", and each protocol that has a record.
+// commonLogs returns the switch of each type of record that is no protocol's.
+func commonLogs(o *engine.Options) map[string]*bool {
+	return map[string]*bool{"flow": &o.LogFlows, "anomaly": &o.LogAnomalies}
+}
+
+// LogTypes returns the types that [Options.Log] takes beside "all": "flow", and then the others in order.
 func LogTypes() []string {
-	var names []string
+	names := slices.Collect(maps.Keys(commonLogs(new(engine.Options))))
 	for _, protocol := range proto.Table.Protocols {
 		if protocol.Record != nil {
-			names = append(names, protocol.Name)
+			names = append(names, protocol.RecordType())
 		}
 	}
 	slices.Sort(names)
+	names = slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "flow" })
 	return slices.Insert(names, 0, "flow")
 }
 
-func parseLogTypes(names []string) (protocols app.Protocols, flows bool, err error) {
+func chooseLogs(o *engine.Options, names []string) error {
+	if slices.Contains(names, "all") {
+		names = slices.Concat(names, LogTypes())
+	}
 	for _, name := range names {
-		protocol := proto.Table.Named(name)
+		isOn, protocols := commonLogs(o)[name], protocolsLoggedAs(name)
 		switch {
-		case name == "flow":
-			flows = true
-		case protocol != nil && protocol.Record != nil:
-			protocols |= protocol.Only()
-		case name != "alert":
-			return 0, false, fmt.Errorf("cannot log %q: the types are %s", name, english.WordSeries(LogTypes(), "and"))
+		case isOn != nil:
+			*isOn = true
+		case protocols != 0:
+			o.Log |= protocols
+		case name != "alert" && name != "all":
+			return fmt.Errorf("cannot log %q: the types are all, %s", name, english.WordSeries(LogTypes(), "and"))
 		}
 	}
-	return protocols, flows, nil
+	return nil
+}
+
+func protocolsLoggedAs(name string) (protocols app.Protocols) {
+	for _, protocol := range proto.Table.Protocols {
+		if protocol.Record != nil && (protocol.RecordType() == name || proto.Table.Named(name) == protocol) {
+			protocols |= protocol.Only()
+		}
+	}
+	return protocols
 }

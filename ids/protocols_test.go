@@ -43,8 +43,8 @@ func TestHTTPResponsesPairWithTheirRequests(t *testing.T) {
 	}
 }
 
-// dialogue adds a connection in which the server speaks first, and then each side in turn.
-func dialogue(c *traffic.Capture, from, to string, turns ...string) {
+// converse adds a connection in which the server speaks first, and then each side in turn.
+func converse(c *traffic.Capture, from, to string, turns ...string) {
 	client, server := c.Connect(from, to)
 	for i, turn := range turns {
 		[]*traffic.End{server, client}[i%2].Send(turn)
@@ -64,18 +64,18 @@ func services() *traffic.Capture {
 	var c traffic.Capture
 	mail := "Content-Type: multipart/mixed; boundary=b\r\n\r\n--b\r\nContent-Disposition: attachment; filename=a.exe\r\n" +
 		"Content-Transfer-Encoding: base64\r\n\r\n" + base64.StdEncoding.EncodeToString([]byte("MZ by mail")) + "\r\n--b--\r\n.\r\n"
-	dialogue(&c, "10.0.0.1:1025", "192.0.2.25:2525", "220 hello\r\n", "EHLO me\r\n", "250 ok\r\n", "DATA\r\n", "354 go\r\n", mail, "250 ok\r\n")
-	dialogue(&c, "10.0.0.1:1026", "192.0.2.25:587", "220 hello\r\n", "EHLO me\r\n", "250 ok\r\n", "STARTTLS\r\n", "220 go\r\n",
+	converse(&c, "10.0.0.1:1025", "192.0.2.25:2525", "220 hello\r\n", "EHLO me\r\n", "250 ok\r\n", "DATA\r\n", "354 go\r\n", mail, "250 ok\r\n")
+	converse(&c, "10.0.0.1:1026", "192.0.2.25:587", "220 hello\r\n", "EHLO me\r\n", "250 ok\r\n", "STARTTLS\r\n", "220 go\r\n",
 		traffic.ClientHello("starttls.example"), traffic.ServerHello("starttls.example"))
-	dialogue(&c, "10.0.0.1:1027", "192.0.2.8:3128", "", "CONNECT tunnel.example:443 HTTP/1.1\r\n\r\n", "HTTP/1.1 200 OK\r\n\r\n",
+	converse(&c, "10.0.0.1:1027", "192.0.2.8:3128", "", "CONNECT tunnel.example:443 HTTP/1.1\r\n\r\n", "HTTP/1.1 200 OK\r\n\r\n",
 		traffic.ClientHello("tunnel.example"), traffic.ServerHello("tunnel.example"))
-	dialogue(&c, "10.0.0.1:1028", "192.0.2.21:21", "220 hello\r\n", "USER me\r\n", "230 ok\r\n", "PASV\r\n", "227 (192,0,2,21,16,1)\r\n", "RETR b.exe\r\n")
-	dialogue(&c, "10.0.0.1:1029", "192.0.2.21:4097", "MZ by ftp")
-	dialogue(&c, "10.0.0.1:1030", "192.0.2.53:53", "", traffic.Sized(2, traffic.Query("one.tcp.example"))+traffic.Sized(2, traffic.Query("two.tcp.example")))
+	converse(&c, "10.0.0.1:1028", "192.0.2.21:21", "220 hello\r\n", "USER me\r\n", "230 ok\r\n", "PASV\r\n", "227 (192,0,2,21,16,1)\r\n", "RETR b.exe\r\n")
+	converse(&c, "10.0.0.1:1029", "192.0.2.21:4097", "MZ by ftp")
+	converse(&c, "10.0.0.1:1030", "192.0.2.53:53", "", traffic.Sized(2, traffic.Query("one.tcp.example"))+traffic.Sized(2, traffic.Query("two.tcp.example")))
 
 	write := append(make([]byte, 48), "MZ by smb"...)
 	write[2], write[4] = 64+48, 9
-	dialogue(&c, "10.0.0.1:1031", "192.0.2.45:445", "", smbCommand(9, 1, write), smbCommand(9, 1, make([]byte, 16)), smbCommand(6, 2, make([]byte, 24)))
+	converse(&c, "10.0.0.1:1031", "192.0.2.45:445", "", smbCommand(9, 1, write), smbCommand(9, 1, make([]byte, 16)), smbCommand(6, 2, make([]byte, 24)))
 
 	form := "--b\r\nContent-Disposition: form-data; name=f; filename=c.exe\r\n\r\nMZ by form\r\n--b--\r\n"
 	c.Exchange("10.0.0.1:1032", web, traffic.Post("a", "/", form, "Content-Type: multipart/form-data; boundary=b"), traffic.OK(""))
@@ -99,7 +99,7 @@ func TestOtherProtocols(t *testing.T) {
 func TestEncryptedPayloadIsLeftAlone(t *testing.T) {
 	var c traffic.Capture
 	data := "\x17\x03\x03" + traffic.Sized(2, "chance")
-	dialogue(&c, home, "192.0.2.43:443", "", traffic.ClientHello("a"), traffic.ServerHello("a"), data, data, data)
+	converse(&c, home, "192.0.2.43:443", "", traffic.ClientHello("a"), traffic.ServerHello("a"), data, data, data)
 	expect(t, &c, counts{}, `alert tcp any any -> any any (content:"chance"; sid:1;)`)
 }
 

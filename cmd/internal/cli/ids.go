@@ -86,6 +86,9 @@ func runDetector(cmd *cobra.Command, flags *idsFlags) error {
 	if err != nil {
 		return err
 	}
+	if err := flags.evidence.apply(&options, flags.logDir, s.stderr); err != nil {
+		return err
+	}
 	s.engine, err = ids.NewEngine(rules, options)
 	if err != nil {
 		return err
@@ -95,7 +98,7 @@ func runDetector(cmd *cobra.Command, flags *idsFlags) error {
 	if err == nil {
 		err = s.run(cmd.Context(), cmd.InOrStdin(), signals)
 	}
-	return cmp.Or(err, s.logs.Close(), s.engine.Close())
+	return cmp.Or(err, s.logs.Close(), s.engine.Close(), flags.evidence.close())
 }
 
 func (s *sensor) openLogs(stdout io.Writer, listing idsout.Listing) error {

@@ -66,6 +66,7 @@ func (f *captureFlags) survey() (size int64, several bool, err error) {
 type idsFlags struct {
 	captures captureFlags
 	rules    ruleFlags
+	evidence evidenceFlags
 	options  ids.Options
 	backend  backend.Kind
 	color    term.Color
@@ -83,6 +84,7 @@ func (f *idsFlags) register(flags *pflag.FlagSet) {
 	flags.StringVarP(&f.logDir, "log-dir", "l", "", "append to eve.json and fast.log in `DIR`")
 	flags.BoolVar(&f.json, "json", false, "write EVE JSON to standard output")
 	flags.StringSliceVar(&f.options.Log, "log", nil, "also log records of these `TYPES`: "+strings.Join(ids.LogTypes(), ","))
+	f.evidence.register(flags)
 	f.executables.Register(flags)
 	flags.StringVar(&f.metrics, "metrics", "", "serve Prometheus metrics at `ADDR`, such as 127.0.0.1:9917")
 	flags.IntVarP(&f.options.Workers, "threads", "j", 0, "use `N` workers (default: one a core)")

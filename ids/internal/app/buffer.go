@@ -1,6 +1,10 @@
 package app
 
-import "github.com/pinspot/pinspot/ids/internal/transform"
+import (
+	"slices"
+
+	"github.com/pinspot/pinspot/ids/internal/transform"
+)
 
 // A Buffer is a part of the traffic that rules can inspect. It is known by its address.
 type Buffer struct {
@@ -22,9 +26,23 @@ type Buffer struct {
 	Lower   bool // it never holds a capital letter
 	Hidden  bool // it serves the record or a keyword of the protocol's own, and its name is no keyword
 
+	Holds Observable // what indicators to look its values up among
+
 	index    int
 	protocol *Protocol // nil for a common one
 }
+
+// An Observable is a kind of value that feeds of indicators list.
+type Observable uint8
+
+// The observables.
+const (
+	HostName Observable = iota + 1 // or an address as text; a port may follow
+	Address                        // of 4 or 16 bytes
+	Resource                       // the path and query of a URL whose host is the transaction's first HostName, or a whole URL
+	Digest                         // as text: a hash in hex, with or without colons, or a fingerprint of a client
+	Mailbox                        // one or more addresses of mail, amid other text
+)
 
 // A Part is a piece of a buffer.
 type Part struct {
@@ -33,13 +51,8 @@ type Part struct {
 	Select    func(name string) transform.Transform
 }
 
-// The common buffers. Those after Payload belong to transactions, as all of a protocol's do.
+// The common buffers. Those of packets come before Payload. Those after it belong to transactions, as all of a protocol's do.
 var (
-	TCPHeader  = &Buffer{Name: "tcp.hdr", Ways: BothWays}
-	UDPHeader  = &Buffer{Name: "udp.hdr", Ways: BothWays}
-	IPv4Header = &Buffer{Name: "ipv4.hdr", Ways: BothWays}
-	IPv6Header = &Buffer{Name: "ipv6.hdr", Ways: BothWays}
-
 	// Payload is that of a packet, or reassembled.
 	Payload = &Buffer{Name: "pkt_data", Aliases: []string{"raw_data"}, Ways: BothWays, Long: true}
 
@@ -47,12 +60,12 @@ var (
 	FileName = &Buffer{Name: "file.name", Ways: BothWays, Repeats: true, Listed: true}
 
 	// Raised has the code of each event that a transaction has raised.
-	Raised = &Number{Buffer{Name: "app-layer-event", Ways: BothWays, Repeats: true, Listed: true, Hidden: true}, 16}
+	Raised = &Number{Buffer: Buffer{Name: "app-layer-event", Ways: BothWays, Repeats: true, Listed: true, Hidden: true}, Bits: 16}
 )
 
-var commonBuffers = numbered(TCPHeader, UDPHeader, IPv4Header, IPv6Header, Payload, FileData, FileName, &Raised.Buffer)
+var commonBuffers = numbered(slices.Concat(packetBuffers, []*Buffer{Payload, FileData, FileName, &Raised.Buffer}))
 
-func numbered(buffers ...*Buffer) []*Buffer {
+func numbered(buffers []*Buffer) []*Buffer {
 	for i, b := range buffers {
 		b.index = i
 	}
@@ -88,6 +101,8 @@ func (s BufferSet) Has(b *Buffer) bool { return b.index < len(s) && s[b.index] }
 type Number struct {
 	Buffer
 	Bits int // 8, 16, 32 or 64
+
+	Names map[string]uint64 // that rules may have in place of values, in lower case
 }
 
 // NumberIn returns the value that the bytes of a Number hold.

@@ -15,7 +15,9 @@ type FileInfo struct {
 	OtherNames [][]byte // that a receiver might give it instead
 	Before     []byte   // the end of a file that this one may be the rest of
 
-	Size int64 // on the wire, if that was announced
+	Size  int64 // on the wire, if that was announced
+	Range Range // set if it is one range of a larger file, as the protocol counts: both ends are in it
+	Total int64 // the size of that file, if it is known
 
 	// Decode and Split may be called after the transaction is gone, on another goroutine.
 	Decode Decoder  // nil if the bytes on the wire are the file's

@@ -11,6 +11,9 @@ type Keyword struct {
 	Name  string
 	Parse func(r Rule, value string) error
 
+	// Bare says that it may come without a value.
+	Bare bool
+
 	// Classic says that Snort 3 lacks the keyword, so that a rule with it is not in that dialect.
 	Classic bool
 }
@@ -25,6 +28,12 @@ type Rule interface {
 
 	// Size compares the buffer's size with integers of so many bits, as in "1<>9".
 	Size(b *Buffer, comparison string, bits int) error
+
+	// Compare takes what the number's own keyword would: a comparison, or one of its names.
+	Compare(n *Number, comparison string) error
+
+	// Where asks that a value of the buffer pass a test, which must be quick and keep no state.
+	Where(b *Buffer, test func(value []byte) bool) error
 
 	// OneOf asks that a number lie in one of the ranges or, if negated, in none.
 	OneOf(n *Number, ranges []Range, negated bool) error

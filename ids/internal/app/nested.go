@@ -62,7 +62,8 @@ func (n *Nested) run(s *Session, work func()) {
 		return
 	}
 	outerProtocol, outerSignals, outerBoundary := s.Protocol, s.Signals, s.Boundary
-	s.Protocol, s.Signals = n.protocol, Signals{}
+	wasNested := s.frames.nested
+	s.Protocol, s.Signals, s.frames.nested = n.protocol, Signals{}, true
 	work()
 	if s.Signals != (Signals{}) {
 		for _, dir := range Directions {
@@ -72,4 +73,14 @@ func (n *Nested) run(s *Session, work func()) {
 		n.parser = nil
 	}
 	s.Protocol, s.Signals, s.Boundary = outerProtocol, outerSignals, outerBoundary
+	s.frames.nested = wasNested
+}
+
+// ReadNested reads one message of a protocol that the parser's own Nests, as if it were a datagram.
+func (s *Session) ReadNested(p *Protocol, dir Direction, message []byte) {
+	n := Nested{protocol: p, parser: p.UDP.NewParser()}
+	n.run(s, func() {
+		n.parser.Parse(s, dir, message)
+		s.Stopped = true
+	})
 }

@@ -6,10 +6,7 @@
 package app
 
 import (
-	"net/netip"
-
 	"github.com/pinspot/pinspot/ids/internal/setting"
-	"github.com/pinspot/pinspot/internal/safetext"
 )
 
 // A Protocol is all that the detector knows of one. Only the name is required.
@@ -17,6 +14,8 @@ type Protocol struct {
 	Name    string   // in rules and in the log
 	Aliases []string // other names in rules
 	Service string   // another name in Snort 3's service keyword
+	OwnName string   // in rules, for its flows alone, without those that it is nested in
+	LogsAs  string   // the type and the key of its records, if that is not Name
 
 	TCP, UDP Transport
 
@@ -32,8 +31,13 @@ type Protocol struct {
 	Buffers  []*Buffer
 	Numbers  []*Number
 	Events   []*Event
+	Frames   []*Frame
 	Keywords []Keyword
 	Settings []*setting.Setting
+
+	// States names the steps of a transaction in each direction, for hooks and for the log. It starts in the first,
+	// [Transaction.Reach] moves it on, and [Session.Finish] puts it in the last. Without them it is started or complete.
+	States [2][]string
 
 	// Record describes a transaction for the log, or returns nil if it has nothing to say.
 	Record func(view *View, dir Direction) Record
@@ -65,7 +69,7 @@ type Transport struct {
 	// Probe judges the first bytes of one side of a stream, or its first datagram.
 	Probe func(data []byte, ports Ports) Verdict
 
-	// Expected says that another flow announces those of this protocol, and brings their parser.
+	// Expected says that another protocol announces or becomes this one, and brings its parser.
 	Expected bool
 
 	// NewParser is nil if the protocol is recognised and not read.
@@ -113,16 +117,3 @@ const AnyProtocol = ^Protocols(0)
 
 // Has reports whether p is in the set.
 func (s Protocols) Has(p *Protocol) bool { return s&p.Only() != 0 }
-
-// A Record is a transaction as the log has it, under its protocol's name. It is a pointer to a struct whose
-// fields all have tags for encoding/json. It copies all that it holds, and text from traffic goes through [Text].
-type Record interface {
-	// Subject returns the one name by which a person would know the transaction, or "".
-	Subject(server netip.Addr) string
-}
-
-// Text makes bytes from traffic harmless: control codes and bytes that are not UTF-8 become \xNN.
-func Text(data []byte) string {
-	var room [256]byte
-	return string(safetext.Append(room[:0], data))
-}

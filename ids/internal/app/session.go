@@ -52,9 +52,18 @@ type Session struct {
 	Boundary [2]bool      // a message ends where Parse stopped, so the stream is ready for inspection
 	Expected *Expectation // a flow that was just agreed on
 
+	// Successor is the protocol that is Switching in, with its parser, where that need not be recognised.
+	Successor *Expectation
+
+	// Becomes is what the flow has proved to be. The parser stays.
+	Becomes *Protocol
+
 	open       []*Transaction // oldest first
 	unfinished int            // how many of them may get more fields
 	derived    int            // the bytes that they hold, beyond the files as they were sent
+
+	due    []Finished // whose records are yet to be taken
+	frames framer
 
 	latestFile [2]*File
 	urgent     [2][]UrgentByte // among the bytes that the parser has left over
@@ -109,14 +118,29 @@ func (s *Session) BeginMessage(dir Direction) *Transaction {
 func (s *Session) Finish(tx *Transaction, dir Direction) {
 	if !tx.complete[dir] && tx.complete[dir.Other()] {
 		s.unfinished--
+		s.Log(tx, dir)
 	}
 	tx.complete[dir] = true
 	s.Boundary[dir] = true
 }
 
+// Log makes a transaction's record due now, after a message in a direction. Otherwise it is when both are finished.
+func (s *Session) Log(tx *Transaction, dir Direction) {
+	if !tx.logged && s.Logged.Has(tx.Protocol) {
+		tx.logged = true
+		s.due = append(s.due, Finished{View{Tx: tx}, dir})
+	}
+}
+
 // FinishAll completes the transactions of a parser that has stopped.
 func (s *Session) FinishAll() {
+	s.endFrames()
 	for _, tx := range s.open {
+		if tx.complete[ToClient] {
+			s.Log(tx, ToServer)
+		} else {
+			s.Log(tx, ToClient)
+		}
 		tx.complete = both
 	}
 	s.unfinished = 0

@@ -20,6 +20,11 @@ type Shared struct {
 	// Wanted holds the buffers that some rule or log reads. Parsers may leave out the others.
 	Wanted BufferSet
 
+	// Logged holds the protocols whose transactions get records.
+	Logged Protocols
+
+	Now int64 // the time of the latest packet, in nanoseconds since 1970
+
 	Hook *FileFilter // nil if no file is wanted whole
 
 	unpacking    Unpacking

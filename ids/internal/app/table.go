@@ -63,7 +63,10 @@ func (t *Table) addProtocol(p *Protocol) {
 	p.index = len(t.Protocols)
 	p.withNesting = p.Only()
 	t.Protocols = append(t.Protocols, p)
-	for _, name := range append([]string{p.Name}, p.Aliases...) {
+	for _, name := range append([]string{p.Name, p.OwnName}, p.Aliases...) {
+		if name == "" {
+			continue
+		}
 		if t.byName[name] != nil {
 			panic(fmt.Sprintf("two protocols are named %s", name))
 		}
@@ -82,6 +85,10 @@ func (t *Table) addFields(p *Protocol) {
 	buffers := slices.Clone(p.Buffers)
 	for _, number := range p.Numbers {
 		buffers = append(buffers, &number.Buffer)
+	}
+	for _, frame := range p.Frames {
+		frame.buffer = Buffer{Name: p.Name + "." + frame.Name, Ways: BothWays, Long: true, Hidden: true}
+		buffers = append(buffers, &frame.buffer)
 	}
 	for _, b := range buffers {
 		if b.index != 0 || b.Ways == 0 {

@@ -15,13 +15,10 @@ type Transaction struct {
 	ID       uint64
 	Protocol *Protocol
 	Fields   Fields
-	OneWay   bool  // it is a single message
-	BodySize int64 // of the reply, so far
-
-	// Detection's notes for each direction, as rule ids.
-	Waiting  [2][]uint64 // rules that may yet match
-	Fired    [2][]uint64
-	InStream [2][]uint64 // rules whose part on the raw stream has matched
+	OneWay   bool   // it is a single message
+	BodySize int64  // of the reply, so far
+	Frame    *Frame // set if it is no transaction of the protocol, and only holds a frame for rules
+	Notes
 
 	Gathered [2][]Gathered // files for the hook, all there by the time that a direction is complete
 
@@ -29,8 +26,11 @@ type Transaction struct {
 	shown     [2]int  // how many fields had been there at each direction's last view
 	inspected [2]bool // that direction has had its last view
 
-	cut    [2]bool   // some of that direction is missing
-	raised [2]uint64 // a bit for each event, by its code modulo MaxEvents
+	state, shownState [2]State
+	logged            bool // it is among the session's finished ones, or has been
+
+	cut    [2]bool                   // some of that direction is missing
+	raised [2][MaxEvents / 64]uint64 // a bit for each event, by its code modulo MaxEvents
 
 	session *Session
 	storage
@@ -46,6 +46,11 @@ func (tx *Transaction) addField(field Field) {
 	tx.addUpkeep(fieldSize)
 }
 
+// AddCopy adds a field with a copy of data.
+func (tx *Transaction) AddCopy(buffer *Buffer, dir Direction, data []byte) {
+	tx.Add(buffer, dir, tx.Keep(data))
+}
+
 // AddNumber adds a value of an integer field.
 func (tx *Transaction) AddNumber(n *Number, dir Direction, value uint64) {
 	var whole [8]byte
@@ -54,15 +59,15 @@ func (tx *Transaction) AddNumber(n *Number, dir Direction, value uint64) {
 }
 
 // MaxEvents is how many a protocol can have. Their codes follow one another.
-const MaxEvents = 64
+const MaxEvents = 128
 
 // Raise notes an event in a message. Once is enough, however often it is met.
 func (tx *Transaction) Raise(event *Event, dir Direction) {
-	bit := uint64(1) << (event.code % MaxEvents)
-	if tx.raised[dir]&bit != 0 {
+	word, bit := &tx.raised[dir][event.code%MaxEvents/64], uint64(1)<<(event.code%64)
+	if *word&bit != 0 {
 		return
 	}
-	tx.raised[dir] |= bit
+	*word |= bit
 	tx.AddNumber(Raised, dir, event.code)
 	tx.session.Tally.Note(tally.Oddity, event.fullName)
 }
@@ -88,10 +93,8 @@ func (tx *Transaction) reset() {
 	clear(tx.Fields)
 	clear(tx.owned)
 	*tx = Transaction{
-		Fields:   tx.Fields[:0],
-		Waiting:  [2][]uint64{tx.Waiting[0][:0], tx.Waiting[1][:0]},
-		Fired:    [2][]uint64{tx.Fired[0][:0], tx.Fired[1][:0]},
-		InStream: [2][]uint64{tx.InStream[0][:0], tx.InStream[1][:0]},
-		storage:  storage{owned: tx.owned[:0]},
+		Fields:  tx.Fields[:0],
+		Notes:   tx.emptied(),
+		storage: storage{owned: tx.owned[:0]},
 	}
 }

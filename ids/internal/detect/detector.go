@@ -254,7 +254,7 @@ func (d *Detector) accept(index int32, view *app.View) {
 			f.Marks.Passed = true
 		}
 	}
-	if e.Silent && e.Action != rule.Pass && len(e.shared.Effects)+len(e.Tags) == 0 {
+	if e.Silent && e.Action != rule.Pass && e.Stores == 0 && len(e.shared.Effects)+len(e.Tags) == 0 {
 		return
 	}
 	d.budget.take(matchCost)

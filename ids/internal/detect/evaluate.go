@@ -18,12 +18,16 @@ type Location struct {
 
 	excerpt [maxExcerpt]byte
 	size    uint8
+	lead    uint8
 }
 
 const maxExcerpt = 64
 
 // Excerpt returns the matched bytes with a few on either side.
 func (l *Location) Excerpt() []byte { return l.excerpt[:l.size] }
+
+// Lead returns how many bytes of the excerpt come before the match.
+func (l *Location) Lead() int { return int(l.lead) }
 
 // evaluate tries a rule on the inspection in hand, and on one of its views if the rule is for those.
 func (d *Detector) evaluate(e *entry, view *app.View) verdict {
@@ -116,6 +120,7 @@ func (d *Detector) inspect(section *rule.Section, data []byte, name string, offs
 		}
 		const before = 16
 		l.Buffer, l.Offset, l.Length = name, offset+int64(spot.Start), spot.End-spot.Start
+		l.lead = uint8(min(spot.Start, before))
 		l.size = uint8(copy(l.excerpt[:], spot.Data[max(spot.Start-before, 0):min(spot.End+before, len(spot.Data))]))
 	}
 	return verdict{stage: Matched}

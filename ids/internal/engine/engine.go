@@ -26,16 +26,17 @@ import (
 
 // Options configure an Engine.
 type Options struct {
-	Workers     int // at least 1
-	Backend     backend.Kind
-	Midstream   bool
-	LogFlows    bool
-	Log         app.Protocols // whose transactions get records
-	Files       *FileHook
-	Progress    func(bytes int64)
-	Explanation *detect.Explanation // needs one worker
-	Settings    setting.Values
-	BatchSize   int // 0 chooses
+	Workers      int // at least 1
+	Backend      backend.Kind
+	Midstream    bool
+	LogFlows     bool
+	LogAnomalies bool
+	Log          app.Protocols // whose transactions get records
+	Files        *FileHook
+	Progress     func(bytes int64)
+	Explanation  *detect.Explanation // needs one worker
+	Settings     setting.Values
+	BatchSize    int // 0 chooses
 }
 
 // An Engine may do several runs at once.

@@ -37,6 +37,7 @@ func newWorker(r *run, number int) *worker {
 	options.Relieve = w.detect
 	options.BeforeWaiting = w.sayHowFar
 	w.tracker = flow.NewTracker(options)
+	w.tracker.Shared().Logged = r.options.Log
 	w.detector = detect.NewDetector(r.options.Settings, &r.abandoned)
 	return w
 }
@@ -158,12 +159,22 @@ func (w *worker) add(in *flow.Inspection, f finding) {
 }
 
 func (w *worker) reportInspection(in *flow.Inspection, matches []detect.Match) {
+	if w.options.LogAnomalies {
+		for _, record := range eve.Anomalies(w.origin, in) {
+			w.add(in, finding{record: record})
+		}
+	}
 	w.alerts.Next()
 	for i := range matches {
 		w.reportMatch(in, &matches[i], i)
 	}
 	for i := range in.Views {
 		w.reportView(in, &in.Views[i])
+	}
+	for i := range in.Finished {
+		if record := eve.NewTransaction(w.origin, in, &in.Finished[i]); record != nil {
+			w.add(in, finding{record: record})
+		}
 	}
 	if in.Ended && w.options.LogFlows {
 		reason := "timeout"
@@ -182,12 +193,6 @@ func (w *worker) reportView(in *flow.Inspection, view *app.View) {
 		for _, gathered := range view.Tx.Gathered[in.Direction] {
 			w.add(in, finding{file: &file{gathered, eve.NewBlankAlert(w.origin, in, view)}})
 		}
-	}
-	if !view.Last || !w.options.Log.Has(view.Tx.Protocol) || len(view.Fields) == 0 {
-		return
-	}
-	if record := eve.NewTransaction(w.origin, in, view); record != nil {
-		w.add(in, finding{record: record})
 	}
 }
 

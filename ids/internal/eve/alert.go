@@ -16,17 +16,18 @@ import (
 
 // An Alert describes the rule that fired.
 type Alert struct {
-	Action    string    `json:"action"`
-	GID       uint32    `json:"gid"`
-	SID       uint32    `json:"signature_id"`
-	Rev       uint32    `json:"rev"`
-	Signature string    `json:"signature"`
-	Category  string    `json:"category"`
-	Severity  int       `json:"severity"`
-	Source    *Endpoint `json:"source,omitempty"`
-	Target    *Endpoint `json:"target,omitempty"`
-	Metadata  Metadata  `json:"metadata,omitzero"`
-	Drop      bool      `json:"-"`
+	Action    string          `json:"action"`
+	GID       uint32          `json:"gid"`
+	SID       uint32          `json:"signature_id"`
+	Rev       uint32          `json:"rev"`
+	Signature string          `json:"signature"`
+	Category  string          `json:"category"`
+	Severity  int             `json:"severity"`
+	Source    *Endpoint       `json:"source,omitempty"`
+	Target    *Endpoint       `json:"target,omitempty"`
+	Metadata  Metadata        `json:"metadata,omitzero"`
+	Extra     json.RawMessage `json:"extra,omitempty"` // what a dataset says of the match
+	Drop      bool            `json:"-"`
 }
 
 // Metadata is a rule's keys with their values. It is encoded once, since sorting a map for each alert is slow.
@@ -62,6 +63,22 @@ type Match struct {
 	Offset  int64  `json:"offset"`
 	Length  int    `json:"length"`
 	Excerpt string `json:"excerpt"`
+	Marked  [2]int `json:"-"` // in Excerpt
+}
+
+// newMatch takes an excerpt that starts so many bytes before the match.
+func newMatch(buffer string, offset int64, length int, excerpt []byte, lead int) *Match {
+	text := app.Text(excerpt)
+	marked := [2]int{lead, min(lead+length, len(excerpt))}
+	if len(text) != len(excerpt) {
+		for i, at := range marked {
+			for at > 0 && at < len(excerpt) && !strings.HasPrefix(text, app.Text(excerpt[:at])) { // it is within a character
+				at--
+			}
+			marked[i] = len(app.Text(excerpt[:at]))
+		}
+	}
+	return &Match{buffer, offset, length, text, marked}
 }
 
 // A File is one that a transaction carried.
@@ -144,8 +161,9 @@ func (d *Draft) Record() *Record {
 	if d.target == rule.BySource {
 		r.Alert.Source, r.Alert.Target = r.Alert.Target, r.Alert.Source
 	}
+	r.addMatch(&d.match)
 	if l := &d.match; l.Buffer != "" {
-		r.Match = &Match{l.Buffer, l.Offset, l.Length, app.Text(l.Excerpt())}
+		r.Match = newMatch(l.Buffer, l.Offset, l.Length, l.Excerpt(), l.Lead())
 	}
 	return r
 }

@@ -18,7 +18,24 @@ type Context struct {
 // Walk calls visit with the path and the text of each value that the log would have, in the log's order.
 // It stops when visit returns false, and then returns false too.
 func (c *Context) Walk(visit func(path, value string) bool) bool {
-	return c.Record == nil || walk(c.Protocol, reflect.ValueOf(c.Record), visit)
+	for key, record := range c.all {
+		if !walk(key, reflect.ValueOf(record), visit) {
+			return false
+		}
+	}
+	return true
+}
+
+// all yields the record and its companion, with their keys.
+func (c *Context) all(yield func(string, app.Record) bool) {
+	if c.Record == nil || !yield(c.Protocol, c.Record) {
+		return
+	}
+	if accompanied, ok := c.Record.(app.Accompanied); ok {
+		if key, other := accompanied.Companion(); other != nil {
+			yield(key, other)
+		}
+	}
 }
 
 func walk(path string, value reflect.Value, visit func(path, value string) bool) bool {

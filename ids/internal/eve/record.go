@@ -26,31 +26,10 @@ type Record struct {
 	line  []byte
 }
 
-// Head has the fields that come before the context.
-type Head struct {
-	Timestamp   Time       `json:"timestamp"`
-	FlowID      uint64     `json:"flow_id,omitempty"`
-	Interface   string     `json:"in_iface,omitempty"`
-	PacketCount uint64     `json:"pcap_cnt,omitempty"`
-	Type        string     `json:"event_type"`
-	VLAN        []uint16   `json:"vlan,omitempty"`
-	SrcIP       netip.Addr `json:"src_ip"`
-	SrcPort     *uint16    `json:"src_port,omitempty"`
-	DestIP      netip.Addr `json:"dest_ip"`
-	DestPort    *uint16    `json:"dest_port,omitempty"`
-	Protocol    string     `json:"proto"`
-	IPVersion   int        `json:"ip_v"`
-	ICMPType    *uint8     `json:"icmp_type,omitempty"`
-	ICMPCode    *uint8     `json:"icmp_code,omitempty"`
-	CommunityID string     `json:"community_id,omitempty"`
-	TxID        *uint64    `json:"tx_id,omitempty"`
-
-	Alert *Alert `json:"alert,omitempty"`
-	Match *Match `json:"match,omitempty"`
-}
-
 // Tail has those that come after it.
 type Tail struct {
+	Variables   *Variables  `json:"metadata,omitempty"`
+	Anomaly     *Anomaly    `json:"anomaly,omitempty"`
 	Files       []File      `json:"files,omitempty"`
 	AppProtocol string      `json:"app_proto,omitempty"`
 	Direction   string      `json:"direction,omitempty"`
@@ -101,9 +80,9 @@ func (r *Record) encode() []byte {
 
 	_ = encoder.Encode(&r.Head) // no field has a value that JSON lacks
 	out.Truncate(out.Len() - len("}\n"))
-	if r.Context.Record != nil {
-		out.WriteString(`,"` + r.Context.Protocol + `":`)
-		_ = encoder.Encode(r.Context.Record)
+	for key, record := range r.Context.all {
+		out.WriteString(`,"` + key + `":`)
+		_ = encoder.Encode(record)
 		out.Truncate(out.Len() - len("\n"))
 	}
 	tailStart := out.Len()

@@ -54,11 +54,18 @@ func (t *Tracker) fill(in *Inspection, force bool) {
 	if h := &c.halves[in.Direction]; h.hasChunk(force) {
 		in.Chunk = t.takeChunk(c, h)
 	}
+	in.Finished = t.takeFinished(&c.session)
 	hasChunk := in.Chunk.Data != nil
 	if hasChunk || c.unseen[in.Direction] {
 		c.unseen[in.Direction] = false
 		in.Views = t.takeViews(&c.session, in.Direction, hasChunk)
 	}
+}
+
+func (t *Tracker) takeFinished(s *app.Session) []app.Finished {
+	first := len(t.finished)
+	t.finished = s.AppendFinished(t.finished)
+	return t.finished[first:]
 }
 
 func (t *Tracker) takeViews(s *app.Session, dir app.Direction, all bool) []app.View {
@@ -74,7 +81,7 @@ func (t *Tracker) flush(f *Flow, dir app.Direction, cause Cause) bool {
 	if f.conversation != nil {
 		t.fill(in, true)
 	}
-	if in.Chunk.Data == nil && len(in.Views) == 0 && !f.isInspectedEmpty(dir, cause) {
+	if in.Chunk.Data == nil && len(in.Views)+len(in.Finished) == 0 && !f.isInspectedEmpty(dir, cause) {
 		t.Inspections = t.Inspections[:len(t.Inspections)-1]
 		return false
 	}

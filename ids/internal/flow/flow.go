@@ -9,8 +9,6 @@
 package flow
 
 import (
-	"unique"
-
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/packet"
@@ -50,21 +48,6 @@ type Flow struct {
 	next     *Flow // in the same bucket
 	position int32 // in the expiry queue
 	due      int64 // when the queue will look at it again
-}
-
-// Marks is what rules have noted about a flow. Detection alone touches it.
-type Marks struct {
-	Variables []Variable
-	Account   limit.Account
-	Passed    bool // a pass rule has exempted the flow
-	Alerted   bool
-	Reported  bool // the stage after the workers may hold state for it
-}
-
-// A Variable is a flowbit, which is set if it is there, or a flowint.
-type Variable struct {
-	Name  unique.Handle[string]
-	Value uint32
 }
 
 // Summary is the state of a flow that has ended.

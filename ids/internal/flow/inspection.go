@@ -41,6 +41,8 @@ type Inspection struct {
 	Chunk   Chunk
 	Views   []app.View
 
+	Finished []app.Finished // transactions of either direction whose records are due
+
 	Counts     [2]Count
 	StreamSize [2]uint32 // sequence numbers used; zero without a TCP session
 	Direction  app.Direction

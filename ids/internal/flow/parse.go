@@ -23,7 +23,7 @@ func (t *Tracker) parse(f *Flow, dir app.Direction) {
 	for c.parser != nil && !h.ended && h.parsed < h.delivered {
 		f.probed[dir] = true
 		c.session.Boundary[dir] = false
-		used := c.parser.Parse(&c.session, dir, h.unparsed())
+		used := c.session.Parse(c.parser, dir, h.unparsed())
 		h.parsed += int64(used)
 		if c.session.Boundary[dir] {
 			h.boundary = h.parsed
@@ -54,6 +54,9 @@ func (t *Tracker) obeyParser(f *Flow) {
 	s := &c.session
 	c.unseen = bothSides
 	t.noteExpectation(f, s)
+	if s.Becomes != nil {
+		f.protocol, s.Protocol, s.Becomes = s.Becomes, s.Becomes, nil
+	}
 	if s.Unfinished() > limit.MaxTransactions {
 		s.GiveUp(limit.Transactions)
 	}
@@ -79,6 +82,11 @@ func (t *Tracker) switchProtocol(f *Flow) {
 	if f.Protocol == packet.UDP {
 		f.protocol = app.Unknown
 	}
+	if s := &f.conversation.session; s.Successor != nil {
+		f.probed = bothSides
+		f.conversation.settle(s.Successor.Protocol, s.Successor.Parser)
+		s.Successor = nil
+	}
 }
 
 // endParsing tells the parser that a direction has ended.
@@ -90,7 +98,7 @@ func (t *Tracker) endParsing(f *Flow, dir app.Direction) {
 	}
 	h.ended = true
 	c.session.Boundary[dir] = false
-	c.parser.End(&c.session, dir, h.unparsed())
+	c.session.End(c.parser, dir, h.unparsed())
 	if c.session.Boundary[dir] {
 		h.boundary = h.delivered
 	}
@@ -104,7 +112,7 @@ func (c *conversation) stopParser() {
 	}
 	for _, dir := range app.Directions {
 		if !c.halves[dir].ended {
-			c.parser.End(&c.session, dir, nil)
+			c.session.End(c.parser, dir, nil)
 		}
 	}
 	c.session.FinishAll()

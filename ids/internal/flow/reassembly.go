@@ -120,7 +120,7 @@ func (t *Tracker) skipGap(f *Flow, dir app.Direction, resume int64) {
 	h.restartAt(&t.pool, resume)
 	h.afterGap = true
 	if c.parser != nil && !h.ended {
-		c.parser.Gap(&c.session, dir, missing, rest)
+		c.session.Gap(c.parser, dir, missing, rest)
 		c.session.ForgetUrgent(dir)
 		t.obeyParser(f)
 	}

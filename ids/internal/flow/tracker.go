@@ -42,6 +42,7 @@ type Tracker struct {
 	stateless     app.Session
 	shards        [Shards]shard
 	views         []app.View
+	finished      []app.Finished
 	flows         memory.Recycler[Flow]
 	conversations memory.Recycler[conversation]
 
@@ -80,6 +81,9 @@ func NewTracker(options Options) *Tracker {
 // Want says which buffers are read. Parsers save themselves the costly ones that are not.
 func (t *Tracker) Want(buffers app.BufferSet) { t.shared.Wanted = buffers }
 
+// Shared returns what the parsers have in common, for the caller to say what is logged and kept.
+func (t *Tracker) Shared() *app.Shared { return &t.shared }
+
 // Open returns the number of flows that have not ended.
 func (t *Tracker) Open() int { return t.table.count }
 
@@ -88,6 +92,7 @@ func (t *Tracker) Track(p *packet.Packet, key Key, serial uint64) {
 	t.relieveIfCrowded()
 	t.order = Order{Serial: serial}
 	t.frame = p.Frame
+	t.shared.Now = p.Frame.Time
 	t.enter(key.Shard)
 	if t.shard.memory > t.shares[bytesHeld] {
 		t.shedMemory()
@@ -257,5 +262,6 @@ func (t *Tracker) Recycle() {
 	t.conversations.Recycle(maxIdle)
 	t.Inspections = t.Inspections[:0]
 	t.views = t.views[:0]
+	t.finished = t.finished[:0]
 	t.shared.Recycle()
 }

@@ -50,9 +50,10 @@ func (t *Tracker) readAlone(in *Inspection) {
 	s := &t.stateless
 	s.Protocol = f.protocol
 	s.NextID = f.transactions
-	f.protocol.UDP.NewParser().Parse(s, in.Direction, in.Payload)
+	s.Parse(f.protocol.UDP.NewParser(), in.Direction, in.Payload)
 	f.transactions = s.NextID
 	t.noteExpectation(f, s)
+	in.Finished = t.takeFinished(s)
 	in.Views = t.takeViews(s, in.Direction, false)
 }
 
@@ -68,7 +69,7 @@ func (t *Tracker) readInConversation(in *Inspection) {
 		t.fill(in, false)
 		return
 	}
-	c.parser.Parse(&c.session, in.Direction, in.Payload)
+	c.session.Parse(c.parser, in.Direction, in.Payload)
 	c.unseen = bothSides
 	t.fill(in, false)
 	t.obeyParser(f)

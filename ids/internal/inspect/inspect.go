@@ -117,6 +117,8 @@ func (in *Inspector) run(steps []rule.Step, data []byte, cursor int) outcome {
 			ok = step.Size.Holds(uint64(len(data) - from))
 		case rule.Integer:
 			ok = passesAny(step.Values, app.NumberIn(data)) != step.Negated
+		case rule.Custom:
+			ok = in.pay(transformCost*limit.Work(len(data))) && step.Test(data)
 		case rule.DataAt:
 			// Suricata counts a relative position from 1, and an absolute one from 0.
 			at := from + in.value(step.Offset)

@@ -77,6 +77,9 @@ func (p *parser) protocol(name string) error {
 		return unknownProtocol(name)
 	}
 	p.Protocols = protocol.WithNesting()
+	if name == protocol.OwnName {
+		p.Protocols = protocol.Only()
+	}
 	p.Transport = transportOf(p.Protocols)
 	return nil
 }

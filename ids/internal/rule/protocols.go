@@ -2,7 +2,6 @@ package rule
 
 import (
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
@@ -59,6 +58,11 @@ func (table keywordTable) add(name string, k keyword) {
 
 // withProtocols adds the keywords that choose a buffer or transform it, and those of each protocol.
 func withProtocols(table keywordTable) keywordTable {
+	for _, more := range []keywordTable{packetKeywords, fileKeywords} {
+		for name, k := range more {
+			table.add(name, k)
+		}
+	}
 	for name, t := range transform.ByKeyword {
 		table.add(name, bare(func(p *parser) error { return p.transform(t) }))
 	}
@@ -68,13 +72,17 @@ func withProtocols(table keywordTable) keywordTable {
 			numbers[&number.Buffer] = number
 		}
 		for _, k := range protocol.Keywords {
-			table.add(k.Name, valued(func(p *parser, value string) error { return k.Parse(p, value) }))
+			own := valued(func(p *parser, value string) error { return k.Parse(p, value) })
+			if k.Bare {
+				own.value = optional
+			}
+			table.add(k.Name, own)
 		}
 	}
 	for _, buffer := range proto.Table.Buffers {
 		named := bare(func(p *parser) error { return p.stick(buffer) })
 		if number := numbers[buffer]; number != nil {
-			named = valued(func(p *parser, value string) error { return p.compareNumber(number, value) })
+			named = valued(func(p *parser, value string) error { return p.Compare(number, value) })
 		}
 		if !buffer.Hidden {
 			table.add(buffer.Name, named)
@@ -115,7 +123,19 @@ func (p *parser) OneOf(number *app.Number, ranges []app.Range, negated bool) err
 	return p.addInteger(number, step)
 }
 
-func (p *parser) compareNumber(number *app.Number, value string) error {
+// Where implements app.Rule.
+func (p *parser) Where(buffer *app.Buffer, test func(value []byte) bool) error {
+	section, err := p.newSection(buffer)
+	p.addTo(section, Step{Kind: Custom, Test: test})
+	return err
+}
+
+// Compare implements app.Rule.
+func (p *parser) Compare(number *app.Number, value string) error {
+	name, negated := cutNegation(strings.ToLower(unquoted(value)))
+	if named, ok := number.Names[name]; ok {
+		return p.OneOf(number, []app.Range{{Low: named, High: named}}, negated)
+	}
 	comparison, err := parseComparison(unquoted(value), number.Bits)
 	if err != nil {
 		return err
@@ -130,27 +150,16 @@ func (p *parser) addInteger(number *app.Number, step Step) error {
 	return err
 }
 
-func (p *parser) appEvent(value string) error {
-	event := proto.Table.Event(strings.ToLower(value))
-	if event == nil {
-		return fmt.Errorf("the event %q is not supported", value)
+// frame takes a name such as "proto.request.line", or one without its protocol if the header has that.
+func (p *parser) frame(value string) error {
+	prefix, rest, _ := strings.Cut(value, ".")
+	for _, protocol := range proto.Table.Protocols {
+		for _, frame := range protocol.Frames {
+			isInFull := frame.Name == rest && proto.Table.Named(prefix) == protocol
+			if isInFull || frame.Name == value && p.Protocols != app.AnyProtocol && p.Protocols.Has(protocol) {
+				return p.stick(frame.Buffer())
+			}
+		}
 	}
-	if err := p.restrict(event.Protocol().WithNesting(), app.BothWays, value); err != nil {
-		return err
-	}
-	return p.OneOf(app.Raised, []app.Range{{Low: event.Code(), High: event.Code()}}, false)
-}
-
-func (p *parser) appProtocol(value string) error {
-	name, negated := cutNegation(strings.ToLower(value))
-	protocol := proto.Table.Named(name)
-	if protocol == nil {
-		return unknownProtocol(name)
-	}
-	wanted := protocol.Only()
-	if negated {
-		wanted = ^(wanted | app.Unknown.Only())
-	}
-	p.addTest(Test{Field: AppProtocol, Comparison: Comparison{Low: 1, High: math.MaxUint64, Mask: uint64(wanted)}})
-	return nil
+	return fmt.Errorf("the frame %q is not supported", value)
 }

@@ -43,6 +43,7 @@ const (
 	Regex
 	Size    // of the buffer, or of what follows the cursor
 	Integer // the value of an integer field
+	Custom  // a protocol's own test of the whole value
 	DataAt  // there is a byte at Offset
 	ByteTest
 	ByteJump
@@ -68,11 +69,12 @@ type Step struct {
 	Size    *Comparison
 	Values  []Comparison // of an integer, which must pass one of them or, if Negated, none
 	Read    *Read
+	Test    func(value []byte) bool
 }
 
 // MovesCursor reports whether later relative steps count from this one.
 func (s *Step) MovesCursor() bool {
-	return !s.Negated && s.Kind != Size && s.Kind != Integer && s.Kind != DataAt && s.Kind != ByteTest
+	return !s.Negated && s.Kind != Size && s.Kind != Integer && s.Kind != Custom && s.Kind != DataAt && s.Kind != ByteTest
 }
 
 // A Number is a constant, or a value that an earlier step extracted.

@@ -2,16 +2,11 @@ package ruleset
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
-	"github.com/pinspot/pinspot/internal/textfile"
+	"github.com/pinspot/pinspot/internal/yamlconfig"
 )
 
 // A config is the part of suricata.yaml that bears on what is found.
@@ -25,60 +20,14 @@ type config struct {
 	folder                     string // of the outermost file, from which relative names count
 }
 
-// read takes in a file whose settings lie under a key.
-func (c *config) read(name, key string, depth int) error {
-	const maxDepth = 8
-	if depth > maxDepth {
-		return fmt.Errorf("%s: includes nest more than %d deep", name, maxDepth)
-	}
-	if depth == 0 {
-		c.folder = filepath.Dir(name)
-	}
-	data, err := textfile.Read(name)
-	if err != nil {
-		return err
-	}
-	var document yaml.Node
-	err = yaml.Unmarshal(data, &document)
-	if err == nil && (len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode) {
-		err = errors.New("not a Suricata configuration: it has no settings")
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	return c.walk(key, document.Content[0], depth)
+func (c *config) read(name string) error {
+	c.folder = filepath.Dir(name)
+	return yamlconfig.Walk(name, func(key string, values []string) {
+		if !strings.HasPrefix(key, "outputs.") { // the command reads those
+			c.set(key, values)
+		}
+	})
 }
-
-// walk visits the settings by their dotted names, which a file may also use as keys.
-func (c *config) walk(key string, node *yaml.Node, depth int) error {
-	switch {
-	case node.Tag == "!include":
-		return c.read(c.resolve(node.Value), key, depth+1)
-	case key == "include" || strings.HasSuffix(key, ".include"):
-		for _, name := range values(node) {
-			if err := c.read(c.resolve(name), strings.TrimSuffix(strings.TrimSuffix(key, "include"), "."), depth+1); err != nil {
-				return err
-			}
-		}
-	case node.Kind == yaml.MappingNode:
-		for pair := range slices.Chunk(node.Content, 2) {
-			if err := c.walk(strings.TrimPrefix(key+"."+pair[0].Value, "."), pair[1], depth); err != nil {
-				return err
-			}
-		}
-	case node.Kind == yaml.SequenceNode && key != "outputs" && slices.ContainsFunc(node.Content, isMapping):
-		for i, item := range node.Content {
-			if err := c.walk(fmt.Sprint(key, ".", i), item, depth); err != nil {
-				return err
-			}
-		}
-	default:
-		c.set(key, values(node))
-	}
-	return nil
-}
-
-func isMapping(node *yaml.Node) bool { return node.Kind == yaml.MappingNode }
 
 // set reports whether the setting has an effect or a note.
 func (c *config) set(key string, list []string) bool {
@@ -105,20 +54,6 @@ func (c *config) set(key string, list []string) bool {
 		return c.setOther(key, list[0])
 	}
 	return true
-}
-
-// values returns a scalar, or the scalars of a list. To YAML, an unquoted !$HOME_NET is a tag.
-func values(node *yaml.Node) (list []string) {
-	for _, item := range append([]*yaml.Node{cmp.Or(node.Alias, node)}, node.Content...) {
-		value := item.Value
-		if !strings.HasPrefix(item.Tag, "!!") {
-			value = item.Tag + value
-		}
-		if value != "" {
-			list = append(list, value)
-		}
-	}
-	return list
 }
 
 func (c *config) resolve(name string) string {

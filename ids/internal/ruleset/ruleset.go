@@ -70,7 +70,7 @@ type sources struct {
 func Load(options Options) (*Set, error) {
 	c := config{variables: map[string]string{}, settings: map[string]string{}}
 	if options.Config != "" {
-		if err := c.read(options.Config, "", 0); err != nil {
+		if err := c.read(options.Config); err != nil {
 			return nil, err
 		}
 	}

@@ -50,7 +50,7 @@ func Datagrams(p *app.Protocol) Player { return Player{p, p.UDP.NewParser, true}
 type Result struct {
 	// Lines has the fields of each transaction, as in "0> name: value" and "0< name: value" for the two
 	// directions of the first; its record, as in "0 record: {...}"; and each file that a hook would get, as in
-	// "0< whole name: data". After them come the signals and the bounds that were hit.
+	// "0< whole name: data". After them come the frames, sorted, as in "frame> name: data", the signals and the bounds that were hit.
 	Lines []string
 
 	Expected *app.Expectation
@@ -130,7 +130,7 @@ func (p Player) play(t *testing.T, turns []Turn, size int) Result {
 	c := conversation{T: t, session: app.Session{Shared: shared, Protocol: p.Protocol}, parser: p.NewParser()}
 	for _, turn := range turns {
 		if p.Datagrams {
-			c.parser.Parse(&c.session, turn.Dir, []byte(turn.Data))
+			c.session.Parse(c.parser, turn.Dir, []byte(turn.Data))
 		} else {
 			c.stream(turn, size)
 		}
@@ -139,7 +139,7 @@ func (p Player) play(t *testing.T, turns []Turn, size int) Result {
 		if !c.isRunning() {
 			c.unread[dir] = nil
 		}
-		c.parser.End(&c.session, dir, c.unread[dir])
+		c.session.End(c.parser, dir, c.unread[dir])
 	}
 	result := Result{Lines: c.describe(), Expected: c.session.Expected}
 	if held := *shared.Pool.Account; held != 0 {
@@ -156,7 +156,7 @@ func (c *conversation) stream(turn Turn, size int) {
 		*unread = append(*unread, piece...)
 		for len(*unread) > 0 && c.isRunning() {
 			c.session.Boundary[turn.Dir] = false
-			used := c.parser.Parse(&c.session, turn.Dir, slices.Clip(*unread))
+			used := c.session.Parse(c.parser, turn.Dir, slices.Clip(*unread))
 			if used == 0 {
 				break
 			}
@@ -165,7 +165,7 @@ func (c *conversation) stream(turn Turn, size int) {
 		}
 	}
 	if turn.Lost > 0 && c.isRunning() {
-		c.parser.Gap(&c.session, turn.Dir, int64(len(*unread))+turn.Lost, *unread)
+		c.session.Gap(c.parser, turn.Dir, int64(len(*unread))+turn.Lost, *unread)
 		*unread = nil
 	}
 }
@@ -173,10 +173,15 @@ func (c *conversation) stream(turn Turn, size int) {
 func (c *conversation) describe() (lines []string) {
 	c.session.FinishAll()
 	var last []app.View
+	var frames []string
 	directions := map[uint64]app.Direction{}
 	fields := map[uint64]app.Fields{}
 	for _, dir := range app.Directions {
 		for _, view := range c.session.AppendViews(nil, dir, true) {
+			if view.Tx.Frame != nil {
+				frames = append(frames, fmt.Sprintf("frame%s %s: %s", arrows[dir], view.Tx.Frame.Name, view.Fields[0].Data))
+				continue
+			}
 			if _, seen := fields[view.Tx.ID]; !seen { // a later view lacks what was unpacked for this one
 				fields[view.Tx.ID] = view.Fields
 			}
@@ -191,6 +196,8 @@ func (c *conversation) describe() (lines []string) {
 	for _, view := range last {
 		lines = append(lines, c.describeView(&view, directions[view.Tx.ID])...)
 	}
+	slices.Sort(frames) // which of two ends first may depend on the pieces
+	lines = append(lines, frames...)
 	if !c.isRunning() {
 		lines = append(lines, fmt.Sprintf("%+v", c.session.Signals))
 	}
@@ -218,6 +225,11 @@ func (c *conversation) describeView(view *app.View, dir app.Direction) (lines []
 			c.Error(err)
 		}
 		lines = append(lines, fmt.Sprintf("%d record: %s", tx.ID, record))
+		if accompanied, ok := tx.Protocol.Record(view, dir).(app.Accompanied); ok {
+			key, other := accompanied.Companion()
+			record, _ = json.Marshal(other)
+			lines = append(lines, fmt.Sprintf("%d %s: %s", tx.ID, key, record))
+		}
 	}
 	for dir, files := range tx.Gathered {
 		for _, gathered := range files {

@@ -10,6 +10,29 @@ import (
 	"github.com/pinspot/pinspot/internal/safetext"
 )
 
+// Head has the fields that come before the context.
+type Head struct {
+	Timestamp   Time       `json:"timestamp"`
+	FlowID      uint64     `json:"flow_id,omitempty"`
+	Interface   string     `json:"in_iface,omitempty"`
+	PacketCount uint64     `json:"pcap_cnt,omitempty"`
+	Type        string     `json:"event_type"`
+	VLAN        []uint16   `json:"vlan,omitempty"`
+	SrcIP       netip.Addr `json:"src_ip"`
+	SrcPort     *uint16    `json:"src_port,omitempty"`
+	DestIP      netip.Addr `json:"dest_ip"`
+	DestPort    *uint16    `json:"dest_port,omitempty"`
+	Protocol    string     `json:"proto"`
+	IPVersion   int        `json:"ip_v"`
+	ICMPType    *uint8     `json:"icmp_type,omitempty"`
+	ICMPCode    *uint8     `json:"icmp_code,omitempty"`
+	CommunityID string     `json:"community_id,omitempty"`
+	TxID        *uint64    `json:"tx_id,omitempty"`
+
+	Alert *Alert `json:"alert,omitempty"`
+	Match *Match `json:"match,omitempty"`
+}
+
 // newRecord returns a record with the fields that all have.
 func newRecord(kind string, origin Origin, when int64, t packet.Tuple) *Record {
 	r := &Record{
@@ -63,37 +86,9 @@ func describe(kind string, origin Origin, in *flow.Inspection, t packet.Tuple) *
 	if in.Flow != nil {
 		r.FlowID, r.CommunityID = flowID(in.Flow), communityID(in.Flow)
 	}
+	r.Variables = variablesOf(in)
 	if in.Protocol != app.Unknown {
 		r.AppProtocol = in.Protocol.String()
-	}
-	return r
-}
-
-// addContext adds what is known of a transaction: its protocol's record, or else the names of its files.
-func (r *Record) addContext(view *app.View, dir app.Direction) {
-	r.TxID = new(view.Tx.ID)
-	if protocol := view.Tx.Protocol; protocol.Record != nil {
-		r.Context = Context{protocol.Name, protocol.Record(view, dir)}
-		return
-	}
-	for _, field := range view.Fields {
-		if field.Buffer == app.FileName {
-			r.Files = append(r.Files, File{Name: app.Text(field.Data)})
-		}
-	}
-}
-
-// NewTransaction returns the record of a transaction that is over, or nil if there is nothing to say of it.
-func NewTransaction(origin Origin, in *flow.Inspection, view *app.View) *Record {
-	t := in.Flow.Tuple
-	if view.Tx.OneWay {
-		t = in.Tuple()
-	}
-	r := describe(view.Tx.Protocol.Name, origin, in, t)
-	r.AppProtocol = ""
-	r.addContext(view, in.Direction)
-	if r.Context.Record == nil {
-		return nil
 	}
 	return r
 }

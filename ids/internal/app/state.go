@@ -1,0 +1,28 @@
+package app
+
+// A State is a step of a transaction in one direction: an index into [Protocol.StatesOf].
+type State uint8
+
+var plainStates = [2][]string{
+	ToServer: {"request_started", "request_complete"},
+	ToClient: {"response_started", "response_complete"},
+}
+
+// StatesOf returns the names of the steps in a direction, in their order.
+func (p *Protocol) StatesOf(dir Direction) []string {
+	if p.States[dir] == nil {
+		return plainStates[dir]
+	}
+	return p.States[dir]
+}
+
+// Reach moves a direction on to a state, unless it is further already.
+func (tx *Transaction) Reach(dir Direction, state State) { tx.state[dir] = max(tx.state[dir], state) }
+
+// StateIn returns how far a direction had come.
+func (v *View) StateIn(dir Direction) State {
+	if v.finished[dir] {
+		return State(len(v.Tx.Protocol.StatesOf(dir)) - 1)
+	}
+	return v.state[dir]
+}

@@ -1,0 +1,7 @@
+// Package dhcp is yet to be written.
+package dhcp
+
+import "github.com/pinspot/pinspot/ids/internal/app"
+
+// Protocol has no transport, so it is not in the table.
+var Protocol = &app.Protocol{Name: "dhcp"}

@@ -1,0 +1,7 @@
+// Package krb5 is yet to be written.
+package krb5
+
+import "github.com/pinspot/pinspot/ids/internal/app"
+
+// Protocol has no transport, so it is not in the table.
+var Protocol = &app.Protocol{Name: "krb5"}

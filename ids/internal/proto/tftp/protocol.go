@@ -1,0 +1,7 @@
+// Package tftp is yet to be written.
+package tftp
+
+import "github.com/pinspot/pinspot/ids/internal/app"
+
+// Protocol has no transport, so it is not in the table.
+var Protocol = &app.Protocol{Name: "tftp"}

@@ -1,0 +1,3 @@
+package dialogue
+
+func directory() []Dialogue { return nil }

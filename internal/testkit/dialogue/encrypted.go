@@ -1,0 +1,3 @@
+package dialogue
+
+func encrypted() []Dialogue { return nil }

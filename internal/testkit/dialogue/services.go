@@ -1,0 +1,3 @@
+package dialogue
+
+func services() []Dialogue { return nil }
