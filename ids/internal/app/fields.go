@@ -11,8 +11,12 @@ type Field struct {
 	Gist      *[]byte // stands for Data in a search for literals, if Data repeats itself a lot
 	Buffer    *Buffer
 	Direction Direction
-	Cut       bool  // it goes on beyond Data, so what is not there may yet be
-	Seen      int32 // Data[:Seen] was inspected in another transaction
+	Cut       bool // it goes on beyond Data, so what is not there may yet be
+
+	// LittleEndian is the order of the integers in Data, for keywords that take the byte order "dce".
+	LittleEndian bool
+
+	Seen int32 // Data[:Seen] was inspected in another transaction
 }
 
 // Fields is a list of fields, in order of arrival.
@@ -56,4 +60,9 @@ func (fields Fields) Text(buffer *Buffer, dir Direction) string { return Text(fi
 func (fields Fields) Number(n *Number, dir Direction) (value uint64, ok bool) {
 	data := fields.Get(&n.Buffer, dir)
 	return NumberIn(data), data != nil
+}
+
+// AddOrdered is Add for data whose sender has declared the byte order of its integers.
+func (tx *Transaction) AddOrdered(buffer *Buffer, dir Direction, data []byte, littleEndian bool) {
+	tx.addField(Field{Data: data, Buffer: buffer, Direction: dir, LittleEndian: littleEndian})
 }
