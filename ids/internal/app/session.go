@@ -47,6 +47,7 @@ type Session struct {
 	*Shared
 	Signals
 	Protocol *Protocol // of the parser that is running
+	Former   *Protocol // of the flow before its latest switch; nil if there was none
 	NextID   uint64    // of the next transaction
 
 	Boundary [2]bool      // a message ends where Parse stopped, so the stream is ready for inspection
@@ -80,7 +81,12 @@ type Signals struct {
 // An Expectation is a flow that is yet to come between the same two hosts, on the same transport. Both
 // flows must be on unprivileged ports or on RelatedPorts.
 type Expectation struct {
-	Port     uint16 // of its server
+	Port uint16 // of its server, which is the host that gets its first packet
+
+	// Answers is for a UDP server that answers from a new port, as in TFTP. The flow is then the next one to the port
+	// of the client that made the request, and Port is not used. Its first packet is ToServer, like that of any flow.
+	Answers bool
+
 	Protocol *Protocol
 	Parser   Parser
 }

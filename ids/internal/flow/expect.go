@@ -51,7 +51,11 @@ func (t *Tracker) noteExpectation(f *Flow, s *app.Session) {
 		t.Counts.Hits[limit.TrackedEntries]++
 		clear(t.shard.expected)
 	}
-	t.shard.expected[expectationKeyOf(f, expected.Port)] = expected
+	port := expected.Port
+	if expected.Answers {
+		port = f.SrcPort
+	}
+	t.shard.expected[expectationKeyOf(f, port)] = expected
 }
 
 // claimExpectation returns nil unless the flow was announced.

@@ -76,6 +76,7 @@ func (t *Tracker) switchProtocol(f *Flow) {
 		t.flush(f, dir, Switch)
 	}
 	f.conversation.settled = false
+	f.conversation.session.Former = f.protocol
 	f.probed = [2]bool{}
 	f.foreign = [2]bool{}
 	f.announced = [2]bool{}
