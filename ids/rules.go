@@ -31,6 +31,10 @@ type RuleOptions struct {
 	// Config, Classification and Thresholds are the paths of a suricata.yaml, a classification.config and
 	// a threshold.config. All are optional; the last two replace those that Config names.
 	Config, Classification, Thresholds string
+
+	// ListFolders are where rules may read lists, such as datasets, beyond the folder or the archive of their
+	// own file and the default-rule-path of Config. They can read no other file.
+	ListFolders []string
 }
 
 // A RuleFile is the name and the content of a file.
@@ -77,7 +81,7 @@ func (e *NoRulesError) Error() string {
 // be honoured in full is left out: see [Rules.Skipped].
 func LoadRules(options RuleOptions) (*Rules, error) {
 	inner := ruleset.Options{
-		Paths: options.Paths, Variables: options.Vars, Settings: options.Settings,
+		Paths: options.Paths, Variables: options.Vars, Settings: options.Settings, ListFolders: options.ListFolders,
 		Config: options.Config, Classification: options.Classification, Thresholds: options.Thresholds,
 	}
 	for _, file := range options.Files {

@@ -6,7 +6,7 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/ruleset"
 )
 
-// Save writes the rules with their variables, classes and thresholds, for a host that has none of
+// Save writes the rules with their variables, classes, thresholds and lists, for a host that has none of
 // their files. Every later release can read them.
 func (r *Rules) Save(w io.Writer) error { return r.set.Save(w) }
 

@@ -29,6 +29,7 @@ func (f *ruleFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.settings, "set", nil, "set a depth, limit, timeout or memory cap by its key in suricata.yaml: `KEY=VALUE`")
 	flags.StringVar(&f.options.Classification, "classification", "", "read classes from a classification.config `FILE`")
 	flags.StringVar(&f.options.Thresholds, "thresholds", "", "read thresholds and suppressions from a threshold.config `FILE`")
+	flags.StringArrayVar(&f.options.ListFolders, "lists", nil, "let rules read lists, such as datasets, from `DIR` as well as from beside their file")
 }
 
 func parseAssignments(flag, form string, list []string) (map[string]string, error) {

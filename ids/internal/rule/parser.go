@@ -21,6 +21,7 @@ type Class struct {
 type Parser struct {
 	Variables *Variables
 	Classes   map[string]Class
+	Lists     Lists
 	Dialect   func() Dialect // of the file, for a rule that leaves its own in doubt
 
 	options []option
@@ -39,6 +40,7 @@ type parsedHeader struct {
 type parser struct {
 	*Rule
 	variables *Variables
+	lists     Lists
 	snort3    bool
 	option    Option // the one in hand
 
@@ -76,7 +78,7 @@ func (ps *Parser) parse(source Source) (*Rule, *Fault) {
 	}
 	r := &Rule{Source: source, Ways: app.BothWays}
 	r.GID, r.Protocols = 1, app.AnyProtocol
-	p := parser{Rule: r, variables: ps.Variables, steps: ps.steps[:0], sticky: noSection, snort3: ps.dialectOf(options) == Snort3}
+	p := parser{Rule: r, variables: ps.Variables, lists: ps.Lists, steps: ps.steps[:0], sticky: noSection, snort3: ps.dialectOf(options) == Snort3}
 	p.content.step = -1
 
 	if culprit, err := ps.header(&p, options[0].value); err != nil {

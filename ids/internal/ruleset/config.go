@@ -87,3 +87,10 @@ func (c *config) rulePaths() (paths []string) {
 	}
 	return paths
 }
+
+func (c *config) listFolders() []string {
+	if c.rulePath == "" {
+		return nil
+	}
+	return []string{c.rulePath}
+}

@@ -24,6 +24,7 @@ type text struct{ name, content string }
 type collection struct {
 	texts      []text
 	classes    []text
+	homes      map[string]home
 	passedOver []input.Omission
 	size       int64
 	buffer     bytes.Buffer // of the file in hand
@@ -74,6 +75,9 @@ func (files *collection) addFile(file input.File) error {
 		return err
 	}
 	defer content.Close() //nolint:errcheck // it was only read
+	if !file.IsStdin {
+		files.homes[file.CleanName()] = home{}
+	}
 	files.buffer.Grow(int(min(file.Size(), maxText)) + bytes.MinRead)
 	return files.add(file.CleanName(), content)
 }
@@ -103,6 +107,7 @@ func (files *collection) addArchive(name string, archive []byte) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", member.Name, err)
 		}
+		files.homes[member.Name] = home{name, archive}
 		if err := files.addText(member.Name, data); err != nil {
 			return err
 		}

@@ -42,6 +42,7 @@ type Options struct {
 	Settings       map[string]string // over those of Config
 	Classification string
 	Thresholds     string
+	ListFolders    []string
 }
 
 // A Set is the result of loading.
@@ -64,6 +65,7 @@ type Set struct {
 type sources struct {
 	rules, classes, thresholds []text
 	variables, settings        map[string]string
+	lists                      *shelf
 }
 
 // Load fails if a file cannot be read or the configuration is wrong. Bad rules are only skipped.
@@ -80,12 +82,16 @@ func Load(options Options) (*Set, error) {
 	}
 	maps.Copy(c.variables, options.Variables)
 
-	var files collection
+	if err := checkFolders(options.ListFolders); err != nil {
+		return nil, err
+	}
+	files := collection{homes: map[string]home{}}
 	origin, err := files.gather(options, &c)
 	if err != nil {
 		return nil, err
 	}
 	s := sources{rules: files.texts, variables: c.variables, settings: c.settings}
+	s.lists = newShelf(slices.Concat(options.ListFolders, c.listFolders()), files.homes)
 	s.classes, err = appendFile(files.classes, cmp.Or(options.Classification, c.classification))
 	if err != nil {
 		return nil, err
@@ -98,7 +104,8 @@ func Load(options Options) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	set.PassedOver = files.passedOver
+	s.lists.homes = nil // which hold whole archives
+	set.PassedOver = slices.DeleteFunc(files.passedOver, s.lists.wasRead)
 	set.Notes = c.notes
 	set.noteUnusedVariables(ofFile)
 	set.noteHarmfulVariables()
@@ -121,7 +128,7 @@ func (s sources) load(origin string) (*Set, error) {
 		return nil, err
 	}
 	set := &Set{Origin: origin, Settings: settings, sources: s, classes: known, variables: variables}
-	set.parse(s.rules, rule.Parser{Variables: variables, Classes: known})
+	set.parse(s.rules, rule.Parser{Variables: variables, Classes: known, Lists: s.lists})
 	set.dropDuplicates()
 	for _, file := range s.thresholds {
 		if err := set.applyThresholds(file, variables); err != nil {

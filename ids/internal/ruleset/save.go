@@ -25,6 +25,13 @@ type saved struct {
 	Variables  map[string]string `json:"variables"`
 	Midstream  bool              `json:"midstream"`
 	Settings   map[string]string `json:"settings,omitempty"`
+	Lists      []savedList       `json:"lists,omitempty"`
+}
+
+// A savedList is what the rules of a folder mean by a name.
+type savedList struct {
+	Folder string `json:"folder"`
+	savedFile
 }
 
 type savedFile struct {
@@ -45,9 +52,13 @@ func (s *Set) Save(w io.Writer) error {
 		return err
 	}
 	from := &s.sources
+	var lists []savedList
+	for _, key := range from.lists.keys() {
+		lists = append(lists, savedList{key.folder, savedFile{key.name, from.lists.lists[key]}})
+	}
 	err = json.NewEncoder(compressor).Encode(saved{
 		savedVersion, files(from.rules), files(from.classes), files(from.thresholds),
-		from.variables, s.Settings.IsOn(setting.Midstream), from.settings,
+		from.variables, s.Settings.IsOn(setting.Midstream), from.settings, lists,
 	})
 	return errors.Join(err, compressor.Close())
 }
@@ -60,7 +71,7 @@ func Restore(r io.Reader) (*Set, error) {
 	}
 	defer decompressor.Close()
 	var s saved
-	data, err := io.ReadAll(io.LimitReader(decompressor, 2*maxText))
+	data, err := io.ReadAll(io.LimitReader(decompressor, 4*maxText))
 	if err == nil {
 		err = json.Unmarshal(data, &s)
 	}
@@ -78,5 +89,9 @@ func Restore(r io.Reader) (*Set, error) {
 	}
 	settings := map[string]string{setting.Midstream.Key: strconv.FormatBool(s.Midstream)}
 	maps.Copy(settings, s.Settings)
-	return sources{texts(s.Rules), texts(s.Classes), texts(s.Thresholds), s.Variables, settings}.load("")
+	lists := newShelf(nil, nil)
+	for _, list := range s.Lists {
+		lists.lists[listKey{list.Folder, list.Name}] = list.Content
+	}
+	return sources{texts(s.Rules), texts(s.Classes), texts(s.Thresholds), s.Variables, settings, lists}.load("")
 }

@@ -2,6 +2,7 @@ package ruleset
 
 import (
 	"bytes"
+	"os"
 	"strings"
 	"testing"
 
@@ -46,4 +47,15 @@ func FuzzRestore(f *testing.F) {
 			t.Error(set, err)
 		}
 	})
+}
+
+func TestVersion1StillOpens(t *testing.T) {
+	data, err := os.ReadFile("testdata/saved-v1.zst")
+	if err != nil {
+		t.Fatal(err)
+	}
+	set, err := Restore(bytes.NewReader(data))
+	if err != nil || len(set.Rules) != 1 || set.Rules[0].Message != "one" || set.sources.variables["HOME_NET"] != "192.0.2.0/24" {
+		t.Error(set, err)
+	}
 }
