@@ -6,16 +6,14 @@
 package htmlview
 
 import (
-	"crypto/sha256"
 	"embed"
-	"encoding/base64"
-	"fmt"
 	"html/template"
 	"io"
 	"strings"
 	"sync"
 
 	"github.com/pinspot/pinspot/internal/safetext"
+	"github.com/pinspot/pinspot/internal/webpage"
 	"github.com/pinspot/pinspot/locate/internal/view/diff"
 	"github.com/pinspot/pinspot/locate/internal/words"
 	"github.com/pinspot/pinspot/locate/report"
@@ -24,8 +22,10 @@ import (
 //go:embed assets
 var assets embed.FS
 
-// scripts share one scope, in this order.
-var scripts = []string{"model.js", "dom.js", "graph.js", "flame.js", "table.js", "inspector.js", "main.js"}
+var (
+	styles  = []string{"page.css", "views.css"}
+	scripts = []string{"model.js", "dom.js", "graph.js", "flame.js", "table.js", "inspector.js", "main.js"}
+)
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page.html").Funcs(template.FuncMap{
@@ -36,28 +36,9 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 	}).ParseFS(assets, "assets/page.html"))
 })
 
-func asset(names ...string) string {
-	var joined strings.Builder
-	for _, name := range names {
-		content, err := assets.ReadFile("assets/" + name)
-		if err != nil {
-			panic(err) // the names are constants
-		}
-		joined.Write(content)
-	}
-	return joined.String()
-}
-
-func digest(content string) string {
-	sum := sha256.Sum256([]byte(content))
-	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
-}
-
 type page struct {
 	*report.Report
-	Policy string
-	Style  template.CSS
-	Script template.JS
+	webpage.Assets
 
 	Headline, Proviso string
 	Tiles             []tile
@@ -70,13 +51,10 @@ type page struct {
 
 // Write writes the page, with the tree first weighed by a metric. That and the change may be nil.
 func Write(w io.Writer, r *report.Report, metric *report.Metric, change *diff.Diff) error {
-	style, script := asset("page.css", "views.css"), asset(scripts...)
 	headline, proviso, _ := strings.Cut(r.Summary, "; ")
 	return pageTemplate().Execute(w, page{
 		Report: r,
-		Policy: fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; base-uri 'none'; form-action 'none'", digest(style), digest(script)),
-		Style:  template.CSS(style),
-		Script: template.JS(script),
+		Assets: webpage.Bundle(assets, styles, scripts),
 
 		Headline: capitalised(headline),
 		Proviso:  capitalised(proviso),

@@ -1,25 +1,6 @@
 // @ts-check
 
-// Strings are only ever appended as text, never parsed as markup.
-
-/** @param {string} id */
-const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
-
-/** @param {string} tag @param {string} classes @param {...(Node | string)} children */
-function element(tag, classes = "", ...children) {
-  const made = document.createElement(tag);
-  if (classes) made.className = classes;
-  made.append(...children);
-  return made;
-}
-
-/** @param {string} tag @param {Record<string, string | number>} attributes @param {...(Node | string)} children */
-function shape(tag, attributes, ...children) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
-  made.append(...children);
-  return made;
-}
+// What several views share.
 
 /** Makes something other than a button act like one. @param {HTMLElement | SVGElement} target @param {() => void} act */
 function onActivate(target, act) {
@@ -47,13 +28,6 @@ function heatCell(value, most) {
   cell.style.setProperty("--share", String(Math.min(1, (value ?? 0) / (most || 1))));
   return cell;
 }
-
-const number = new Intl.NumberFormat("en").format;
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
-/** @param {number} share */
-const percent = (share) => (share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`);
-/** @param {number} count @param {string} noun */
-const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Keeps the end, where a long name or a place differs most. @param {string} text @param {number} limit */
 function shorten(text, limit) {

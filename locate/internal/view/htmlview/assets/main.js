@@ -37,12 +37,6 @@ function offerMetrics() {
   byId("weigh").hidden = model.metrics.length === 0;
 }
 
-function switchTheme() {
-  const { dataset } = document.documentElement;
-  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  dataset.theme = isDark ? "light" : "dark";
-}
-
 function start() {
   byId("theme").hidden = false;
   byId("theme").onclick = switchTheme;
