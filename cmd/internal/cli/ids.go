@@ -29,11 +29,13 @@ func newIDSCommand() *cobra.Command {
 a network interface. Without -S, the rules are those that the -c file names, or else those of
 suricata-update, or else a small built-in set.
 
-Alerts are listed on standard output, unless -l or --json is given. A summary goes to standard error.
+Alerts are listed on standard output, unless -l, --json or --outputs is given. A summary goes to
+standard error.
 SIGUSR2 reloads the rules, SIGHUP reopens the logs, and SIGTERM or Ctrl-C flushes and stops.
 A completed run exits 0, alerts or not.`,
 		Example: `  pinspot ids -r traffic.pcap -S emerging.rules.tar.gz
   pinspot ids -r captures/ -c /etc/suricata/suricata.yaml -l logs --log flow,dns,http,tls
+  pinspot ids -i eth0 -c /etc/suricata/suricata.yaml --outputs
   pinspot ids -i eth0 --var HOME_NET=192.0.2.0/24 --json --metrics 127.0.0.1:9917`,
 		DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, more []string) error {
@@ -58,6 +60,10 @@ func runDetector(cmd *cobra.Command, flags *idsFlags) error {
 	if err != nil {
 		return err
 	}
+	s.plan, err = flags.logs.plan(&flags.rules, s.stderr)
+	if err != nil {
+		return err
+	}
 	rules, err := flags.rules.load(s.stderr)
 	if err != nil {
 		return err
@@ -73,48 +79,67 @@ func runDetector(cmd *cobra.Command, flags *idsFlags) error {
 	}
 	defer progress.Stop()
 	s.stderr = progress.Around(s.stderr)
-	options := flags.options
-	options.Backend = flags.backend.String()
-	options.Midstream = flags.captures.midstream
-	options.Progress = progress.Add
-	options.Warn = flags.captures.warnTo(s.stderr)
-	executableMiB, err := flags.executables.MaxMiB()
+	options, err := s.engineOptions(progress)
 	if err != nil {
-		return err
-	}
-	options.Files, err = executables.Hook(executableMiB, options.Warn)
-	if err != nil {
-		return err
-	}
-	if err := flags.evidence.apply(&options, flags.logDir, s.stderr); err != nil {
 		return err
 	}
 	s.engine, err = ids.NewEngine(rules, options)
 	if err != nil {
 		return err
 	}
+	ctx, stop := untilStopped(cmd.Context())
+	defer stop()
 	listing := idsout.Listing{Painter: idsout.Painter(flags.color.Enabled(cmd.OutOrStdout())), WithCapture: several}
-	err = s.openLogs(progress.Around(cmd.OutOrStdout()), listing)
+	err = s.plan.open(s.patience(ctx), &s.logs, progress.Around(cmd.OutOrStdout()), listing, func(err error) { printError(s.stderr, err) })
 	if err == nil {
-		err = s.run(cmd.Context(), cmd.InOrStdin(), signals)
+		err = s.run(ctx, stop, cmd.InOrStdin(), signals)
 	}
-	return cmp.Or(err, s.logs.Close(), s.engine.Close(), flags.evidence.close())
+	return cmp.Or(err, s.closeLogs(), s.engine.Close(), flags.evidence.close())
 }
 
-func (s *sensor) openLogs(stdout io.Writer, listing idsout.Listing) error {
-	switch {
-	case s.flags.json:
-		s.logs.Add(stdout, (*ids.Event).AppendEVE)
-	case s.flags.logDir == "":
-		s.logs.Add(stdout, listing.Append)
+func (s *sensor) engineOptions(progress *term.Progress) (ids.Options, error) {
+	flags := s.flags
+	options := flags.options
+	options.Backend = flags.backend.String()
+	options.Midstream = flags.captures.midstream
+	options.Progress = progress.Add
+	options.Warn = flags.captures.warnTo(s.stderr)
+	s.plan.apply(&options)
+	executableMiB, err := flags.executables.MaxMiB()
+	if err != nil {
+		return options, err
 	}
-	if s.flags.logDir == "" {
-		return nil
+	options.Files, err = executables.Hook(executableMiB, options.Warn)
+	if err != nil {
+		return options, err
 	}
-	return s.logs.AddDirectory(s.flags.logDir)
+	err = flags.evidence.apply(&options, s.plan.directory(), s.stderr)
+	return options, err
 }
 
-func (s *sensor) run(ctx context.Context, stdin io.Reader, signals <-chan os.Signal) error {
+// patience lasts as long as the reader of a socket is waited for. A capture can wait, and live traffic cannot.
+func (s *sensor) patience(run context.Context) context.Context {
+	if !s.flags.isLive() {
+		return run
+	}
+	none, cancel := context.WithCancel(run)
+	cancel()
+	return none
+}
+
+// closeLogs says what the sockets lost. That fails a capture, and not a sensor whose reader was once away.
+func (s *sensor) closeLogs() error {
+	losses, err := s.logs.Close()
+	for _, loss := range losses {
+		printError(s.stderr, loss)
+	}
+	if len(losses) > 0 && !s.flags.isLive() {
+		return cmp.Or(err, errors.New("the logs are incomplete"))
+	}
+	return err
+}
+
+func (s *sensor) run(ctx context.Context, stop func(), stdin io.Reader, signals <-chan os.Signal) error {
 	if s.flags.metrics != "" {
 		server, address, err := idsout.ServeMetrics(s.flags.metrics, s.status)
 		if err != nil {
@@ -123,7 +148,6 @@ func (s *sensor) run(ctx context.Context, stdin io.Reader, signals <-chan os.Sig
 		defer server.Close() //nolint:errcheck // it holds no results
 		fmt.Fprintf(s.stderr, "metrics at http://%s/metrics\n", address)
 	}
-	ctx, stop := untilStopped(ctx)
 	halt := s.attend(signals, stop)
 
 	var summary idsout.Summary

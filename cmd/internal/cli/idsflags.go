@@ -66,24 +66,22 @@ func (f *captureFlags) survey() (size int64, several bool, err error) {
 type idsFlags struct {
 	captures captureFlags
 	rules    ruleFlags
+	logs     logFlags
 	evidence evidenceFlags
 	options  ids.Options
 	backend  backend.Kind
 	color    term.Color
 
-	interfaces      interfaceList
-	logDir, metrics string
-	json            bool
-	executables     executables.Flags
+	interfaces  interfaceList
+	metrics     string
+	executables executables.Flags
 }
 
 func (f *idsFlags) register(flags *pflag.FlagSet) {
 	f.captures.register(flags)
 	flags.VarP(&f.interfaces, "interface", "i", "capture live on `INTERFACE`; may be repeated")
 	f.rules.register(flags)
-	flags.StringVarP(&f.logDir, "log-dir", "l", "", "append to eve.json and fast.log in `DIR`")
-	flags.BoolVar(&f.json, "json", false, "write EVE JSON to standard output")
-	flags.StringSliceVar(&f.options.Log, "log", nil, "also log records of these `TYPES`: "+strings.Join(ids.LogTypes(), ","))
+	f.logs.register(flags)
 	f.evidence.register(flags)
 	f.executables.Register(flags)
 	flags.StringVar(&f.metrics, "metrics", "", "serve Prometheus metrics at `ADDR`, such as 127.0.0.1:9917")

@@ -22,6 +22,7 @@ type sensor struct {
 	flags  *idsFlags
 	stderr io.Writer
 	engine *ids.Engine
+	plan   *logPlan
 	logs   idsout.Logs
 
 	mutex sync.Mutex
@@ -40,6 +41,7 @@ func (s *sensor) status() idsout.Status {
 	defer s.mutex.Unlock()
 	status := s.loads
 	status.Stats = s.engine.Stats()
+	status.LostRecords = s.logs.Lost()
 	return status
 }
 
@@ -92,7 +94,6 @@ func (s *sensor) attend(signals <-chan os.Signal, stop func()) (halt func()) {
 	return func() {
 		close(done)
 		running.Wait()
-		stop()
 	}
 }
 

@@ -3,68 +3,54 @@
 package idsout
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
-	"io"
-	"os"
-	"path/filepath"
 	"sync"
 
+	"github.com/pinspot/pinspot/cmd/internal/idsout/outlet"
 	"github.com/pinspot/pinspot/ids"
 )
 
-// A Format appends an event's text, if it has any for it.
+// A Format appends an event's text, if it has any for it. It is for one log, and one goroutine at a time.
 type Format func(e *ids.Event, dst []byte) []byte
 
 type sink struct {
+	outlet.Outlet
 	format Format
-	out    *bufio.Writer
-	file   *os.File // nil if it is not ours
 }
 
-// Logs write each event to several places. They are safe for concurrent use.
+// Logs write each event to several places. Once all are added, they are safe for concurrent use.
 type Logs struct {
 	mutex sync.Mutex
-	sinks []*sink
+	sinks []sink
+	text  []byte
 }
 
-const bufferSize = 64 << 10
-
-// Add adds a stream.
-func (l *Logs) Add(w io.Writer, format Format) {
-	l.sinks = append(l.sinks, &sink{format: format, out: bufio.NewWriterSize(w, bufferSize)})
-}
+// Add takes an outlet over.
+func (l *Logs) Add(out outlet.Outlet, format Format) { l.sinks = append(l.sinks, sink{out, format}) }
 
 // AddDirectory appends to eve.json and fast.log in a directory, which it makes if need be.
-func (l *Logs) AddDirectory(dir string) error {
-	if err := os.MkdirAll(dir, 0o750); err != nil {
-		return err
-	}
-	for name, format := range map[string]Format{"eve.json": (*ids.Event).AppendEVE, "fast.log": (*ids.Event).AppendFast} {
-		file, err := openLog(filepath.Join(dir, name))
+func (l *Logs) AddDirectory(dir string, choice Choice) error {
+	for name, format := range map[string]Format{"eve.json": choice.EVE(), "fast.log": (*ids.Event).AppendFast} {
+		file, err := outlet.OpenFile(outlet.FileOptions{Directory: dir, Name: name})
 		if err != nil {
 			return err
 		}
-		l.sinks = append(l.sinks, &sink{format, bufio.NewWriterSize(file, bufferSize), file})
+		l.Add(file, format)
 	}
 	return nil
 }
 
-func openLog(path string) (*os.File, error) {
-	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o640)
-}
-
-// Write is an ids.Handler. It writes whole lines, so that a reader of the log never sees half of one.
+// Write is an ids.Handler.
 func (l *Logs) Write(e *ids.Event) error {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	for _, s := range l.sinks {
-		text := s.format(e, s.out.AvailableBuffer())
-		if len(text) > s.out.Available() {
-			_ = s.out.Flush() // its error stays, for the write
+		l.text = s.format(e, l.text[:0])
+		if len(l.text) == 0 {
+			continue
 		}
-		if _, err := s.out.Write(text); err != nil {
+		if err := s.Put(l.text); err != nil {
 			return err
 		}
 	}
@@ -76,36 +62,40 @@ func (l *Logs) Flush() (err error) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	for _, s := range l.sinks {
-		err = cmp.Or(err, s.out.Flush())
+		err = cmp.Or(err, s.Flush())
 	}
 	return err
 }
 
-// Reopen opens the files again by name, after they have been rotated. One that cannot be opened stays as it is.
+// Reopen opens the logs again by name, after they have been rotated. One that cannot be opened stays as it is.
 func (l *Logs) Reopen() (err error) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	for _, s := range l.sinks {
-		if s.file == nil || s.out.Flush() != nil { // the next write reports that
-			continue
-		}
-		file, openErr := openLog(s.file.Name())
-		if err = errors.Join(err, openErr); openErr == nil {
-			err = errors.Join(err, s.file.Close())
-			s.file = file
-			s.out.Reset(file)
-		}
+		err = errors.Join(err, s.Reopen())
 	}
 	return err
 }
 
-// Close flushes, and closes the files.
-func (l *Logs) Close() error {
-	err := l.Flush()
+// Lost returns how many records no reader of a socket took.
+func (l *Logs) Lost() (lost uint64) {
 	for _, s := range l.sinks {
-		if s.file != nil {
-			err = cmp.Or(err, s.file.Close())
+		if socket, ok := s.Outlet.(*outlet.Socket); ok {
+			lost += socket.Lost()
 		}
 	}
-	return err
+	return lost
+}
+
+// Close flushes and closes the logs, and returns what each socket has lost. It is the last call.
+func (l *Logs) Close() (losses []*outlet.LossError, err error) {
+	for _, s := range l.sinks {
+		closeErr := s.Close()
+		if loss, ok := errors.AsType[*outlet.LossError](closeErr); ok {
+			losses = append(losses, loss)
+		} else {
+			err = cmp.Or(err, closeErr)
+		}
+	}
+	return losses, err
 }

@@ -19,6 +19,7 @@ type Status struct {
 	ids.Stats
 	Rules, Skipped          int
 	Reloads, ReloadFailures uint64
+	LostRecords             uint64
 }
 
 // ServeMetrics serves /metrics until the server is closed, and returns the address that it took. An
@@ -68,6 +69,7 @@ func collect(out chan<- prometheus.Metric, s Status) {
 	add("skipped_rules", "Rules skipped at the last load.", uint64(s.Skipped), nil)
 	add("reloads_total", "Reloads of the rules that succeeded.", s.Reloads, nil)
 	add("reload_failures_total", "Reloads that failed and left the rules as they were.", s.ReloadFailures, nil)
+	add("lost_records_total", "Records that the reader of a socket did not take.", s.LostRecords, nil)
 	for fate, n := range map[string]uint64{
 		"inspected": s.FilesInspected, "too_large": s.FilesTooLarge, "incomplete": s.FilesIncomplete, "dropped": s.FilesDropped,
 	} {
