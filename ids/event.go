@@ -57,7 +57,7 @@ func newEvent(r *eve.Record) *Event {
 	if a := r.Alert; a != nil {
 		e.Alert = &Alert{GID: a.GID, SID: a.SID, Rev: a.Rev, Message: a.Signature, Category: a.Category, Priority: a.Severity, Metadata: a.Metadata.Values}
 	}
-	if m := r.Match; m != nil {
+	if m := r.Matched; m != nil {
 		e.Alert.Buffer, e.Alert.Offset, e.Alert.Length, e.Alert.Excerpt = m.Buffer, m.Offset, m.Length, m.Excerpt
 		e.Alert.Marked = m.Marked
 	}

@@ -40,6 +40,20 @@ type Options struct {
 	// AlertPayload adds to each alert's record the stream or the payload that it was raised on, and AlertPacket its packet.
 	AlertPayload, AlertPacket bool
 
+	// Indicators, if they are set, raise an alert wherever traffic names one.
+	Indicators *Indicators
+
+	// StateFolder is the only place where rules may write: the files that they store, unless there is Extract,
+	// and their datasets.
+	StateFolder string
+
+	// Extract is a folder in which to store every file that any protocol carries, under its SHA-256.
+	Extract string
+
+	// AlertCapture, if it is set, gets a section of pcapng for each input, with the flows that alerted and
+	// their alerts as comments. The inputs must then come one at a time.
+	AlertCapture io.Writer
+
 	// Files, if it is set, is shown the files that any protocol carries.
 	Files *FileHook
 
@@ -97,6 +111,9 @@ func (o *Options) forEngine(rules *Rules) (inner engine.Options, err error) {
 	inner.Progress = o.Progress
 	err = chooseLogs(&inner, o.Log)
 	if err != nil {
+		return inner, err
+	}
+	if err := o.chooseEvidence(&inner); err != nil {
 		return inner, err
 	}
 	inner.Files, err = o.Files.forEngine()

@@ -14,7 +14,7 @@ import (
 
 // commonLogs returns the switch of each type of record that is no protocol's.
 func commonLogs(o *engine.Options) map[string]*bool {
-	return map[string]*bool{"flow": &o.LogFlows, "anomaly": &o.LogAnomalies}
+	return map[string]*bool{"flow": &o.LogFlows, "anomaly": &o.LogAnomalies, "fileinfo": &o.LogFiles, "stats": &o.LogStats}
 }
 
 // LogTypes returns the types that [Options.Log] takes beside "all": "flow", and then the others in order.

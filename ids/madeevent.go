@@ -49,5 +49,6 @@ func (a *Alert) describeIn(r *eve.Record) {
 	}
 	if a.Buffer != "" {
 		r.Match = &eve.Match{Buffer: safetext.String(a.Buffer), Offset: a.Offset, Length: a.Length, Excerpt: safetext.String(a.Excerpt)}
+		r.Matched = r.Match
 	}
 }

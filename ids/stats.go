@@ -43,6 +43,10 @@ type Stats struct {
 	FilesIncomplete uint64 // cut short, with a hole, or only a range
 	FilesDropped    uint64 // for want of memory
 
+	// The files that Options.Extract or a rule asked for.
+	FilesStored    uint64
+	FilesOverQuota uint64 // which were not
+
 	// Limits says, for each bound on memory or work, how often it was hit.
 	Limits map[string]uint64
 
@@ -59,6 +63,7 @@ func newStats(c *engine.Counts, options *engine.Options) Stats {
 		Snapped: c.Cut, Abandoned: c.Abandoned, StrayStamps: c.Strays, Restarts: c.Restarts, OutOfWindow: c.OutOfWindow,
 		UnknownEtherTypes: fewNames(c.Tally.Under(tally.EtherType)), Unparsed: c.Tally.Under(tally.Unparsed), Oddities: c.Tally.Under(tally.Oddity),
 	}
+	s.FilesStored, s.FilesOverQuota = c.Store.Stored, c.Store.OverQuota
 	for bound, hits := range c.Hits {
 		s.Limits[limit.Bound(bound).String()] = hits
 	}

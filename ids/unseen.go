@@ -43,6 +43,10 @@ func unseen(s *Stats, c *engine.Counts, options *engine.Options) (lines []string
 		{s.FilesTooLarge, "file", "too large to inspect"},
 		{s.FilesIncomplete, "file", "incomplete, not inspected"},
 		{s.FilesDropped, "file", "not inspected for want of memory"},
+		{c.Filtered, "packet", "left out by the filter"},
+		{c.Store.Partial, "file", "stored in part, since the rest was not captured or could not be unpacked"},
+		{c.Store.Homeless, "file", "picked by a rule and not stored: -l DIR or --extract DIR gives them a place"},
+		{c.Store.Unjoined, "range", "stored, and not joined with the rest of the file"},
 	} {
 		if cause.count > 0 {
 			lines = append(lines, count(cause.count, cause.noun)+" "+cause.remark)
@@ -65,6 +69,9 @@ func limitLines(c *engine.Counts, values setting.Values) (lines []string) {
 	add(c.Hits[limit.StreamDepth], "stream", "cut at the depth of %s", setting.StreamDepth, "SIZE raises it")
 	add(c.Hits[limit.StreamMemory], "connection", "gave way at the cap of %s", setting.StreamMemory, "SIZE raises it")
 	add(c.Hits[limit.Flows], "flow", "ended early at the cap of %s", setting.FlowMemory, "SIZE raises it")
+	add(c.Hits[limit.EncodedFile], "file", "not unpacked in full, for its cost or at the limit of %s", setting.EncodedFileLimit, "SIZE raises it")
+	add(c.Store.OverQuota, "file", "not stored, at the quota of %s", setting.FileQuota, "SIZE raises it")
+	add(c.Shortened, "flow", "recorded from later than the start, which was beyond the past of %s", setting.LivePast, "SIZE raises it")
 	add(c.Hits[limit.Regex]+c.Hits[limit.MatchingWork]+c.Hits[limit.UnpackingWork], "inspection",
 		"cut short for more work than the flow had paid for in bytes", setting.WorkFactor, "N allows N times as much")
 	return lines

@@ -37,11 +37,12 @@ type Observable uint8
 
 // The observables.
 const (
-	HostName Observable = iota + 1 // or an address as text; a port may follow
-	Address                        // of 4 or 16 bytes
-	Resource                       // the path and query of a URL whose host is the transaction's first HostName, or a whole URL
-	Digest                         // as text: a hash in hex, with or without colons, or a fingerprint of a client
-	Mailbox                        // one or more addresses of mail, amid other text
+	HostName    Observable = iota + 1 // or an address as text; a port may follow
+	Address                           // of 4 or 16 bytes
+	Resource                          // the path and query of a URL whose host is the transaction's first HostName, or a whole URL
+	Digest                            // as text: a hash in hex, with or without colons, or a fingerprint of a client
+	Mailbox                           // one or more addresses of mail, amid other text
+	Certificate                       // in DER
 )
 
 // A Part is a piece of a buffer.
@@ -63,7 +64,7 @@ var (
 	Raised = &Number{Buffer: Buffer{Name: "app-layer-event", Ways: BothWays, Repeats: true, Listed: true, Hidden: true}, Bits: 16}
 )
 
-var commonBuffers = numbered(slices.Concat(packetBuffers, []*Buffer{Payload, FileData, FileName, &Raised.Buffer}))
+var commonBuffers = numbered(slices.Concat(packetBuffers, []*Buffer{Payload, &Raised.Buffer}, fileBuffers))
 
 func numbered(buffers []*Buffer) []*Buffer {
 	for i, b := range buffers {
@@ -79,6 +80,9 @@ func (b *Buffer) Index() int { return b.index }
 
 // InTransaction reports whether a protocol's parser fills the buffer.
 func (b *Buffer) InTransaction() bool { return b.index > Payload.index }
+
+// IsOfFiles reports whether any protocol's files fill the buffer.
+func (b *Buffer) IsOfFiles() bool { return slices.Contains(fileBuffers, b) }
 
 // A BufferSet is a set of buffers. The zero value is empty.
 type BufferSet []bool

@@ -60,7 +60,8 @@ type File struct {
 	holed    bool
 	cutShort bool
 
-	whole gatherer
+	whole    gatherer
+	follower *follower // nil if the file gets no summary
 }
 
 // OpenFile starts a file in one direction of a transaction. Close it before that direction is finished.
@@ -68,17 +69,25 @@ func (s *Session) OpenFile(f *File, tx *Transaction, dir Direction, info FileInf
 	info.Limit = cmp.Or(info.Limit, setting.FileLimit)
 	*f = File{info: info, tx: tx, dir: dir, limit: s.Settings.Int(info.Limit), whole: gatherer{filter: s.Hook}}
 	f.window.capacity = max(f.limit, info.Window)
+	f.startFollowing(s)
 	s.latestFile[dir] = f
 }
 
 // Recode replaces the file's Decoder, once its encoding proves other than it seemed.
-func (f *File) Recode(decode Decoder) { f.info.Decode = decode }
+func (f *File) Recode(decode Decoder) {
+	if decode != nil {
+		f.followAsEncoded()
+	}
+	f.info.Decode = decode
+}
 
 // IsOpen reports whether the file has been opened and not closed.
 func (f *File) IsOpen() bool { return f.tx != nil }
 
-// Satisfied reports whether neither rules nor the hook want any more of the file.
-func (f *File) Satisfied() bool { return f.window.isFull && !f.whole.isGathering() }
+// Satisfied reports whether neither rules, the hook nor a summary want any more of the file.
+func (f *File) Satisfied() bool {
+	return f.window.isFull && !f.whole.isGathering() && f.follower == nil
+}
 
 // Received returns how many bytes have been passed on, holes aside.
 func (f *File) Received() int64 { return f.received }
@@ -103,6 +112,7 @@ func (f *File) Write(s *Session, piece []byte) {
 	f.received += int64(len(piece))
 	f.next += int64(len(piece))
 	f.whole.write(s, &f.info, piece)
+	f.follow(s, piece)
 	f.fillWindow(s, piece)
 }
 
@@ -129,7 +139,8 @@ func (f *File) WriteAt(s *Session, offset int64, piece []byte) {
 
 // wantsEarly reports whether a piece is worth holding until those before it have come.
 func (f *File) wantsEarly(offset int64) bool {
-	return offset < int64(f.window.capacity) || f.whole.isGathering() && offset-f.next < limit.MaxFileLead
+	isFollowed := f.whole.isGathering() || f.follower != nil && f.follower.needs.AreWhole()
+	return offset < int64(f.window.capacity) || isFollowed && offset-f.next < limit.MaxFileLead
 }
 
 // passOnEarly passes on the early pieces that no hole parts from the rest.
@@ -177,5 +188,6 @@ func (f *File) Close(s *Session) {
 	if gathered, wanted := f.whole.finish(s, &f.info, f.holed, isShort); wanted {
 		f.tx.Gathered[f.dir] = append(f.tx.Gathered[f.dir], gathered)
 	}
+	f.summarise(s, isShort)
 	f.tx = nil
 }

@@ -138,17 +138,12 @@ type Unpacked struct {
 	Outcome Outcome
 }
 
-// hookWork is how many times the usual work a byte pays for here. That covers all that gzip can do.
-const hookWork = 10
-
 // Unpack returns the file, or the wanted parts of a container. It is costly, so it is not for a worker to call.
 func (g *Gathered) Unpack() iter.Seq[Unpacked] {
 	return func(yield func(Unpacked) bool) {
-		tariff := limit.Unpacking.Times(g.settings.Of(setting.WorkFactor))
-		u := &Unpacking{
-			Settings: g.settings, Limit: g.filter.MaxSize, ForHook: true, hits: new(limit.Hits), scratch: new([]byte),
-			OwnBytes: len(g.data), hasCredit: true, work: tariff.FirstReserve + hookWork*tariff.PerByte*limit.Work(len(g.data)),
-		}
+		u := newWholeUnpacking(g.settings, len(g.data), g.filter.MaxSize)
+		u.ForHook = true
+		u.work += limit.Unpacking.FirstReserve
 		readings := g.info.readings(u, g.data)
 		switch {
 		case u.overflowed || len(readings) > 0 && len(readings[0]) > u.Limit:

@@ -25,7 +25,8 @@ type Shared struct {
 
 	Now int64 // the time of the latest packet, in nanoseconds since 1970
 
-	Hook *FileFilter // nil if no file is wanted whole
+	Files FileNeeds
+	Hook  *FileFilter // nil if no file is wanted whole
 
 	unpacking    Unpacking
 	scratch      []byte

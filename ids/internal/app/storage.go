@@ -5,6 +5,7 @@ import "slices"
 // What a transaction takes besides its bytes.
 const (
 	transactionSize = 640
+	summarySize     = 256
 	fieldSize       = 112 // with the room to spare in its list
 )
 

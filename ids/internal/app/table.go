@@ -32,7 +32,7 @@ func NewTable(protocols ...*Protocol) *Table {
 	t := &Table{
 		Protocols: []*Protocol{Unknown, Failed},
 		Buffers:   slices.Clone(commonBuffers),
-		Settings:  slices.Clone(setting.Common),
+		Settings:  slices.Concat(setting.Common, setting.Evidence),
 		byName:    map[string]*Protocol{Unknown.Name: Unknown, Failed.Name: Failed},
 		events:    map[string]*Event{},
 	}
@@ -120,7 +120,7 @@ func (t *Table) ProtocolsOf(b *Buffer) Protocols {
 	switch {
 	case b.protocol != nil:
 		return b.protocol.withNesting
-	case b == FileData || b == FileName:
+	case b.IsOfFiles():
 		return t.carryFiles
 	}
 	return AnyProtocol

@@ -20,7 +20,8 @@ type Transaction struct {
 	Frame    *Frame // set if it is no transaction of the protocol, and only holds a frame for rules
 	Notes
 
-	Gathered [2][]Gathered // files for the hook, all there by the time that a direction is complete
+	Gathered [2][]Gathered    // files for the hook, all there by the time that a direction is complete
+	Files    [2][]FileSummary // likewise, if the session's FileNeeds ask for them
 
 	complete  [2]bool // no more fields will come in that direction
 	shown     [2]int  // how many fields had been there at each direction's last view

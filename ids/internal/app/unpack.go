@@ -21,6 +21,7 @@ type Entry struct {
 	Names      []string // each that a receiver might give it
 	Data       []byte
 	Incomplete bool // the container ends before it does
+	IsOther    bool // it is a less likely reading of the entry before
 }
 
 // ScanCost is the work of scanning one byte that is dense with the literals of rules.
@@ -152,4 +153,14 @@ func (u *Unpacking) ReadAll(r io.Reader, wanted int) (data []byte, err error) {
 		err = nil
 	}
 	return append(u.Room(len(data)), data...), err
+}
+
+// newWholeUnpacking returns one that pays by itself for all of a file with so many bytes on the wire.
+func newWholeUnpacking(settings setting.Values, wire, largest int) *Unpacking {
+	const timesTheUsual = 10 // that covers all that gzip can do
+	tariff := limit.Unpacking.Times(settings.Of(setting.WorkFactor))
+	return &Unpacking{
+		Settings: settings, Limit: largest, hits: new(limit.Hits), scratch: new([]byte),
+		OwnBytes: wire, hasCredit: true, work: timesTheUsual * tariff.PerByte * limit.Work(wire),
+	}
 }

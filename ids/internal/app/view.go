@@ -6,7 +6,8 @@ import "github.com/pinspot/pinspot/ids/internal/setting"
 type View struct {
 	Tx       *Transaction
 	Fields   Fields
-	Fresh    int // Fields[Fresh:] are new to this direction
+	Fresh    int           // Fields[Fresh:] are new to this direction
+	Files    []FileSummary // of this direction
 	BodySize int64
 	Complete bool // this direction will have no more views
 	Last     bool // nor will the other
@@ -69,7 +70,7 @@ var both = [2]bool{true, true}
 
 func (tx *Transaction) view(dir Direction) View {
 	return View{
-		Tx: tx, Fields: tx.Fields, Fresh: tx.shown[dir], BodySize: tx.BodySize,
+		Tx: tx, Fields: tx.Fields, Fresh: tx.shown[dir], Files: tx.Files[dir], BodySize: tx.BodySize,
 		Complete: tx.complete[dir], Cut: tx.cut[dir], state: tx.state, finished: tx.complete,
 	}
 }

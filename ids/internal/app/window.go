@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/pinspot/pinspot/ids/internal/limit"
+	"github.com/pinspot/pinspot/ids/internal/magic"
 	"github.com/pinspot/pinspot/ids/internal/tally"
 )
 
@@ -108,10 +109,11 @@ func (f *File) publish(s *Session) {
 	w.ownUsed += own - u.OwnBytes
 	w.hasRoom = w.leavesRoom(u, readings)
 	w.wantsMore = w.hasRoom && u.WantsMore
-	f.addReadings(u, readings)
+	f.forgetSeen()
+	f.addReadings(u, readings, true)
 	if len(w.urgent) > 0 && u.Spend(limit.Work(len(w.data))) {
 		other := AppendWithUrgent(u.Room(len(w.data)+len(w.urgent)), w.data, w.urgent)
-		f.addReadings(u, f.info.readings(u, other))
+		f.addReadings(u, f.info.readings(u, other), false)
 	}
 	if len(f.info.Before) > 0 {
 		f.addSeam(u)
@@ -135,21 +137,44 @@ func (w *window) leavesRoom(u *Unpacking, readings [][]byte) bool {
 	return len(readings[0]) < u.Limit
 }
 
-func (f *File) addReadings(u *Unpacking, readings [][]byte) {
-	for _, data := range readings {
-		if f.info.Split == nil {
-			f.addFile(u.Clip(data), u.show)
+// addReadings shows them to rules. Of the main ones, the first is the file as far as its summary goes.
+func (f *File) addReadings(u *Unpacking, readings [][]byte, areMain bool) {
+	for i, data := range readings {
+		isLikeliest := areMain && i == 0
+		if f.info.Split != nil {
+			f.addParts(u, data, isLikeliest)
 			continue
 		}
-		if f.info.Also != nil {
-			u.show(f.info.Also, data)
+		f.addFile(u.Clip(data), u.show)
+		if isLikeliest {
+			f.noteSeen(f.info.Name, len(u.Clip(data)), u.overflowed || u.ranOut || u.Damaged || f.received > int64(len(f.window.data)))
 		}
-		for part := range f.info.Split(u, data) {
-			for _, name := range part.Names {
-				f.tx.Add(FileName, f.dir, f.tx.Keep([]byte(name)))
-			}
-			u.show(FileData, u.Clip(part.Data))
+	}
+}
+
+func (f *File) addParts(u *Unpacking, container []byte, isLikeliest bool) {
+	if f.info.Also != nil {
+		u.show(f.info.Also, container)
+	}
+	for part := range f.info.Split(u, container) {
+		for _, name := range part.Names {
+			f.tx.Add(FileName, f.dir, f.tx.Keep([]byte(name)))
 		}
+		f.addType(part.Data)
+		u.show(FileData, u.Clip(part.Data))
+		if isLikeliest && !part.IsOther && f.follower != nil {
+			f.noteSeen(f.nameOf(part), len(u.Clip(part.Data)), part.Incomplete || len(part.Data) >= u.Limit)
+		}
+	}
+}
+
+// addType says that there is a file, and of what type.
+func (f *File) addType(head []byte) {
+	if f.tx.session.Wanted.Has(FileToStore) {
+		f.tx.Add(FileToStore, f.dir, nil)
+	}
+	if f.tx.session.Wanted.Has(&FileType.Buffer) {
+		f.tx.AddNumber(FileType, f.dir, uint64(magic.Of(head)))
 	}
 }
 
@@ -158,6 +183,7 @@ func (f *File) addFile(data []byte, add func(*Buffer, []byte)) {
 		add(f.info.Also, data)
 	}
 	f.ShowName()
+	f.addType(data)
 	add(FileData, data)
 }
 

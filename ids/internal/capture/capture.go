@@ -54,6 +54,7 @@ type Batch struct {
 	Now      int64  // the time on a live source, which passes without frames too
 	Consumed int64  // bytes of input, before decompression
 	Dropped  uint64 // frames that the kernel had no room for, since the last batch
+	Filtered uint64 // frames that are LeftOut
 	Strays   uint64 // frames whose stamp the clock did not follow
 
 	// Ended names the capture before this one if time has jumped back since, so that all starts afresh.

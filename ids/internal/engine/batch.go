@@ -18,7 +18,8 @@ type batch struct {
 	origin  eve.Origin
 	first   uint64 // the serial of its first frame
 	packets []packet.Packet
-	serials []uint64 // of the packets
+	serials []uint64    // of the packets
+	places  []eve.Place // likewise, if the flows that alert are recorded
 	ticks   []tick
 	shares  [][]routed // the packets of each worker
 	rules   *loadedRules

@@ -18,6 +18,9 @@ type Counts struct {
 	OpenFlows                       int64
 	Alerts, Suppressed              uint64
 	Files                           [app.NumOutcomes]uint64
+	Store                           StoreCounts
+	Filtered                        uint64 // packets that the filter left out
+	Shortened                       uint64 // flows that were recorded without their start
 	Hits                            limit.Hits
 }
 
@@ -43,5 +46,8 @@ func (c *Counts) add(more *Counts) {
 	for outcome, n := range more.Files {
 		c.Files[outcome] += n
 	}
+	c.Store.add(&more.Store)
+	c.Filtered += more.Filtered
+	c.Shortened += more.Shortened
 	c.Hits.Add(&more.Hits)
 }

@@ -12,6 +12,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"io"
 	"maps"
 	"sync"
 
@@ -19,8 +20,10 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/capture"
 	"github.com/pinspot/pinspot/ids/internal/detect"
 	"github.com/pinspot/pinspot/ids/internal/eve"
+	"github.com/pinspot/pinspot/ids/internal/filestore"
 	"github.com/pinspot/pinspot/ids/internal/flow"
 	"github.com/pinspot/pinspot/ids/internal/setting"
+	"github.com/pinspot/pinspot/ids/internal/watchlist"
 	"github.com/pinspot/pinspot/internal/backend"
 )
 
@@ -31,12 +34,22 @@ type Options struct {
 	Midstream    bool
 	LogFlows     bool
 	LogAnomalies bool
+	LogFiles     bool
+	LogStats     bool
 	Log          app.Protocols // whose transactions get records
 	Files        *FileHook
-	Progress     func(bytes int64)
-	Explanation  *detect.Explanation // needs one worker
-	Settings     setting.Values
-	BatchSize    int // 0 chooses
+	Details      eve.Details
+	Indicators   *watchlist.List // or nil
+	AlertCapture io.Writer       // or nil
+
+	// FileFolder is where files are stored, or nil. They are those that rules pick, or with StoresAll all.
+	FileFolder *filestore.Folder
+	StoresAll  bool
+
+	Progress    func(bytes int64)
+	Explanation *detect.Explanation // needs one worker
+	Settings    setting.Values
+	BatchSize   int // 0 chooses
 }
 
 // An Engine may do several runs at once.
@@ -109,7 +122,7 @@ func (e *Engine) Close() error {
 	if rules == nil {
 		return nil
 	}
-	return errors.Join(rules.release(), e.backend.Close())
+	return errors.Join(rules.release(), e.backend.Close(), e.options.FileFolder.Close())
 }
 
 // ErrHurry is a cause for the end of a context, with which a live run gives up its backlog as a capture's does.
@@ -122,7 +135,8 @@ func (e *Engine) Run(ctx context.Context, source capture.Source, interfaces []st
 	if rules == nil {
 		return Counts{}, errors.Join(errClosed, source.Close())
 	}
-	r := newRun(ctx, e, source, interfaces, emit)
+	r := newRun(ctx, e, source, rules.program, interfaces, emit)
+	r.fail(r.startRecording())
 	defer context.AfterFunc(ctx, r.hurry)()
 	size := r.batchSize(rules.chunk)
 	r.fail(rules.release())

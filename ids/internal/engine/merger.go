@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pinspot/pinspot/ids/internal/eve"
+	"github.com/pinspot/pinspot/ids/internal/filestore"
 	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/policy"
 )
@@ -14,7 +15,9 @@ type merger struct {
 	*run
 	policy  *policy.Policy
 	sources []source
-	next    int  // the first packet of the batch that has not been checked for tags
+	next    int // the first packet of the batch that has not been checked for tags
+	ranges  filestore.Joiner
+	clock   statsClock
 	forgets bool // the policy is to, once the flows of the capture before have ended
 }
 
@@ -83,7 +86,10 @@ func (m *merger) end(b *batch) {
 	m.reach(b, math.MaxUint64)
 	b.counts.add(&Counts{Suppressed: m.policy.Suppressed, Hits: m.policy.Hits})
 	m.policy.Suppressed, m.policy.Hits = 0, limit.Hits{}
+	b.counts.Filtered = b.Filtered
 	m.count(&b.counts)
+	m.record(b)
+	m.noteTime(b)
 	m.fail(b.rules.release())
 	if m.options.Progress != nil {
 		m.options.Progress(b.Consumed)
@@ -99,11 +105,17 @@ func (m *merger) take(b *batch, f *finding) {
 			m.deliver(f.alert())
 		}
 	case f.record != nil:
+		if f.record.Alert != nil { // of an indicator
+			b.counts.Alerts++
+		}
 		m.deliver(f.record)
+	case f.carried != nil:
+		m.store(f.carried, &b.counts.Store)
 	case f.file != nil:
 		m.files.add(f.file)
 	case f.ended != 0:
 		m.policy.EndFlow(f.ended)
+		m.recordEnd(f.ended)
 	}
 }
 

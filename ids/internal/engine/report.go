@@ -11,12 +11,13 @@ import (
 // A finding is a result of a worker: a match, a file, a record to log, or the end of a flow. One that is none of
 // these only says that the worker has got so far.
 type finding struct {
-	order  flow.Order
-	match  policy.Match
-	draft  eve.Draft
-	record *eve.Record
-	file   *file
-	ended  uint64 // the flow's serial
+	order   flow.Order
+	match   policy.Match
+	draft   eve.Draft
+	record  *eve.Record
+	file    *file
+	carried *carriedFile
+	ended   uint64 // the flow's serial
 }
 
 func (f *finding) alert() *eve.Record {
@@ -37,6 +38,7 @@ type report struct {
 const (
 	fullReport  = 512 << 10
 	findingSize = 512
+	carriedSize = 32 << 10
 )
 
 var idleReports = sync.Pool{New: func() any { return new(report) }}

@@ -9,7 +9,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/pinspot/pinspot/ids/internal/alertpcap"
+	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/capture"
+	"github.com/pinspot/pinspot/ids/internal/detect"
 	"github.com/pinspot/pinspot/ids/internal/eve"
 	"github.com/pinspot/pinspot/ids/internal/flow"
 	"github.com/pinspot/pinspot/ids/internal/policy"
@@ -27,6 +30,7 @@ type run struct {
 	workers     []*worker
 	merger      merger
 	files       *fileQueue
+	heldFiles   atomic.Int64
 
 	failed    atomic.Bool
 	abandoned atomic.Bool // what has been read and not yet inspected is only counted
@@ -34,11 +38,12 @@ type run struct {
 	// Both the merger and the file hook deliver.
 	delivery sync.Mutex
 	emit     func(*eve.Record) error
+	recorder alertpcap.Recorder // or nil
 	counts   Counts
 	err      error
 }
 
-func newRun(ctx context.Context, e *Engine, source capture.Source, interfaces []string, emit func(*eve.Record) error) *run {
+func newRun(ctx context.Context, e *Engine, source capture.Source, program *detect.Program, interfaces []string, emit func(*eve.Record) error) *run {
 	r := &run{Engine: e, ctx: ctx, interfaces: interfaces, emit: emit}
 	r.flowOptions = flow.Options{Protocols: proto.Table, Settings: e.options.Settings, Midstream: e.options.Midstream, Crowd: e.crowd()}
 	r.loader = loader{run: r, source: source, untilCensus: r.flowOptions.CensusPeriod()}
@@ -50,6 +55,9 @@ func newRun(ctx context.Context, e *Engine, source capture.Source, interfaces []
 	if e.options.Files != nil {
 		r.files = newFileQueue(r)
 		r.flowOptions.Files = &r.files.filter
+	}
+	if needs := r.fileNeeds(program); needs.AreWhole() && r.flowOptions.Files == nil {
+		r.flowOptions.Files = new(app.FileFilter) // which lifts the depth
 	}
 	for number := range e.options.Workers {
 		r.workers = append(r.workers, newWorker(r, number))
@@ -90,9 +98,15 @@ func (r *run) newBatch(size int) *batch {
 	return &batch{Batch: capture.Batch{Size: size}, shares: make([][]routed, len(r.workers))}
 }
 
+func (r *run) ready(b *batch) {
+	if r.recorder != nil {
+		b.makeRoomForPlaces()
+	}
+}
+
 // runAlone does all on one goroutine.
 func (r *run) runAlone(size int) {
-	for b := r.newBatch(size); r.loader.load(b, func() {}); {
+	for b := r.newBatch(size); r.loader.load(b, func() { r.ready(b) }); {
 		r.merger.begin(b)
 		r.workers[0].process(b)
 		r.merger.end(b)
@@ -123,6 +137,7 @@ func (r *run) runTogether(size int) {
 			for more := true; more; {
 				b := <-free
 				more = r.loader.load(b, func() {
+					r.ready(b)
 					b.dispatch(queues)
 					loaded <- b
 				})
@@ -159,6 +174,9 @@ func (r *run) deliver(record *eve.Record) {
 	record.Line() // from here on, it is only read
 	r.delivery.Lock()
 	defer r.delivery.Unlock()
+	if r.recorder != nil && record.Alert != nil {
+		r.recorder.Alert(record)
+	}
 	if !r.failed.Load() {
 		r.fail(r.emit(record))
 	}
@@ -175,6 +193,8 @@ func (r *run) finish() (Counts, error) {
 	if r.files != nil {
 		r.files.close()
 	}
+	r.endRecording()
+	r.merger.logStats()
 	if r.err == nil && r.loader.end != io.EOF { //nolint:errorlint // a wrapped EOF is not a clean end
 		r.err = r.loader.end
 	}

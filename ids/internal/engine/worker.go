@@ -12,6 +12,7 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/policy"
 	"github.com/pinspot/pinspot/ids/internal/proto"
 	"github.com/pinspot/pinspot/ids/internal/setting"
+	"github.com/pinspot/pinspot/ids/internal/watchlist"
 )
 
 // A worker follows the flows of some shards and matches rules against them.
@@ -22,7 +23,10 @@ type worker struct {
 	detector   *detect.Detector
 	rules      *loadedRules
 	alerts     eve.Alerts
-	mostAlerts int // on one packet
+	mostAlerts int               // on one packet
+	indicators *watchlist.Finder // or nil
+	homeless   uint64            // files that rules picked, with no folder to store them in
+	picks      map[uint64][]pick // by the serial of the flow
 
 	reports chan *report // nil if it is the only one, and merges them itself
 	report  *report
@@ -38,6 +42,13 @@ func newWorker(r *run, number int) *worker {
 	options.BeforeWaiting = w.sayHowFar
 	w.tracker = flow.NewTracker(options)
 	w.tracker.Shared().Logged = r.options.Log
+	if r.files == nil {
+		w.tracker.Shared().Hook = nil
+	}
+	w.picks = map[uint64][]pick{}
+	if r.options.Indicators != nil {
+		w.indicators = r.options.Indicators.NewFinder()
+	}
 	w.detector = detect.NewDetector(r.options.Settings, &r.abandoned)
 	return w
 }
@@ -72,8 +83,9 @@ func (w *worker) process(b *batch) {
 	w.report.isLast = true
 	w.report.counts = Counts{
 		Flows: c.Flows, Midstream: c.Midstream, Gaps: c.Gaps, OutOfWindow: c.OutOfWindow, Hits: c.Hits, Tally: c.Tally,
-		OpenFlows: int64(w.tracker.Open() - open), Abandoned: abandoned,
+		OpenFlows: int64(w.tracker.Open() - open), Abandoned: abandoned, Store: StoreCounts{Homeless: w.homeless},
 	}
+	w.homeless = 0
 	*c, w.detector.Hits = flow.Counts{}, limit.Hits{}
 	w.send()
 }
@@ -97,17 +109,21 @@ func (w *worker) sayHowFar(order flow.Order) {
 
 func (w *worker) use(rules *loadedRules) {
 	w.rules = rules
-	w.alerts = eve.Alerts{}
+	w.alerts = eve.Alerts{Details: w.options.Details}
 	w.detector.Use(rules.program, rules.scanners)
 	w.detector.Explanation = w.options.Explanation
 
 	wanted := slices.Clone(rules.program.Wanted)
 	for _, protocol := range proto.Table.Protocols {
-		if w.options.Log.Has(protocol) {
+		if w.options.Log.Has(protocol) || w.options.LogFiles && protocol.CarriesFiles {
 			wanted.Add(protocol.RecordNeeds...)
 		}
 	}
+	if w.indicators != nil {
+		wanted.Add(observedBuffers(proto.Table)...)
+	}
 	w.tracker.Want(wanted)
+	w.tracker.Shared().Files = w.fileNeeds(rules.program)
 }
 
 func (w *worker) tick(t tick) {
@@ -153,6 +169,9 @@ func (w *worker) add(in *flow.Inspection, f finding) {
 	if f.file != nil {
 		w.report.size += f.file.Size()
 	}
+	if f.carried != nil {
+		w.report.size += carriedSize
+	}
 	if w.report.size >= fullReport {
 		w.send()
 	}
@@ -167,6 +186,12 @@ func (w *worker) reportInspection(in *flow.Inspection, matches []detect.Match) {
 	w.alerts.Next()
 	for i := range matches {
 		w.reportMatch(in, &matches[i], i)
+	}
+	if w.indicators != nil {
+		w.reportIndicators(in)
+	}
+	if w.recorder != nil {
+		w.notePlace(in)
 	}
 	for i := range in.Views {
 		w.reportView(in, &in.Views[i])
@@ -184,6 +209,7 @@ func (w *worker) reportInspection(in *flow.Inspection, matches []detect.Match) {
 		w.add(in, finding{record: eve.NewFlow(w.origin, in, reason)})
 	}
 	if in.Ended && in.Flow.Marks.Reported {
+		delete(w.picks, in.Flow.Serial)
 		w.add(in, finding{ended: in.Flow.Serial})
 	}
 }
@@ -193,11 +219,13 @@ func (w *worker) reportView(in *flow.Inspection, view *app.View) {
 		for _, gathered := range view.Tx.Gathered[in.Direction] {
 			w.add(in, finding{file: &file{gathered, eve.NewBlankAlert(w.origin, in, view)}})
 		}
+		w.reportFiles(in, view)
 	}
 }
 
 func (w *worker) reportMatch(in *flow.Inspection, m *detect.Match, number int) {
 	f := finding{match: policy.Match{Rule: m.Rule, State: m.Shared, Tuple: in.Tuple(), Time: in.Clock, WholeFlow: m.WholeFlow, First: number == 0}}
+	w.notePick(in, m)
 	alerts := !m.Rule.Silent
 	if in.Flow != nil {
 		f.match.Flow = in.Flow.Serial

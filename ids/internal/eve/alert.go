@@ -1,8 +1,6 @@
 package eve
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"net/netip"
 	"strings"
@@ -81,17 +79,11 @@ func newMatch(buffer string, offset int64, length int, excerpt []byte, lead int)
 	return &Match{buffer, offset, length, text, marked}
 }
 
-// A File is one that a transaction carried.
-type File struct {
-	Name   string `json:"filename"`
-	Size   int    `json:"size,omitempty"`
-	SHA256 string `json:"sha256,omitempty"`
-}
-
-// NewFile describes a whole file.
-func NewFile(name string, data []byte) File {
-	sum := sha256.Sum256(data)
-	return File{safetext.String(name), len(data), hex.EncodeToString(sum[:])}
+func (r *Record) setMatch(m *Match, isHidden bool) {
+	r.Matched = m
+	if !isHidden {
+		r.Match = m
+	}
 }
 
 // NewBlankAlert returns an alert's record with all but the alert itself. The view may be nil.
@@ -99,7 +91,9 @@ func NewBlankAlert(origin Origin, in *flow.Inspection, view *app.View) *Record {
 	r := describe("alert", origin, in, in.Tuple())
 	if view != nil {
 		r.addContext(view, in.Direction)
+		r.addProgress(view, in.Direction)
 	}
+	r.Place = PlaceOf(in)
 	if in.Flow != nil {
 		r.Direction, r.Flow = in.Direction.String(), newFlow(in)
 		client := in.Flow.Tuple
@@ -111,6 +105,8 @@ func NewBlankAlert(origin Origin, in *flow.Inspection, view *app.View) *Record {
 
 // Alerts makes drafts of alerts, on one goroutine. It remembers what they say of each rule.
 type Alerts struct {
+	Details Details
+
 	known map[*rule.Rule]*Alert
 
 	// The latest blank record, which serves all matches of one inspection and one view.
@@ -120,10 +116,12 @@ type Alerts struct {
 
 // A Draft is an alert that the policy may yet hold back. It has no record of its own until it is let through.
 type Draft struct {
-	blank  *Record
-	alert  *Alert
-	match  detect.Location
-	target rule.Side
+	blank      *Record
+	alert      *Alert
+	match      detect.Location
+	target     rule.Side
+	evidence   *evidence // nil if none is wanted
+	hidesMatch bool
 }
 
 // Next must be called before the matches of another inspection.
@@ -135,7 +133,7 @@ func (a *Alerts) Draft(origin Origin, in *flow.Inspection, m *detect.Match) Draf
 		a.blank = NewBlankAlert(origin, in, m.View)
 		a.view = m.View
 	}
-	return Draft{a.blank, a.describe(m.Rule), m.Location, m.Rule.Target}
+	return Draft{a.blank, a.describe(m.Rule), m.Location, m.Rule.Target, a.Details.evidenceOf(in, &m.Location), a.Details.HidesMatch}
 }
 
 func (a *Alerts) describe(r *rule.Rule) *Alert {
@@ -163,8 +161,9 @@ func (d *Draft) Record() *Record {
 	}
 	r.addMatch(&d.match)
 	if l := &d.match; l.Buffer != "" {
-		r.Match = newMatch(l.Buffer, l.Offset, l.Length, l.Excerpt(), l.Lead())
+		r.setMatch(newMatch(l.Buffer, l.Offset, l.Length, l.Excerpt(), l.Lead()), d.hidesMatch)
 	}
+	d.evidence.addTo(r)
 	return r
 }
 

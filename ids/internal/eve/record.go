@@ -22,22 +22,28 @@ type Record struct {
 	Context Context
 	Tail
 
-	Tuple packet.Tuple
-	line  []byte
+	Tuple   packet.Tuple
+	Place   Place  // of an alert
+	Matched *Match // which the log may have too
+	line    []byte
 }
 
 // Tail has those that come after it.
 type Tail struct {
-	Variables   *Variables  `json:"metadata,omitempty"`
-	Anomaly     *Anomaly    `json:"anomaly,omitempty"`
-	Files       []File      `json:"files,omitempty"`
-	AppProtocol string      `json:"app_proto,omitempty"`
-	Direction   string      `json:"direction,omitempty"`
-	Flow        *Flow       `json:"flow,omitempty"`
-	TCP         *TCP        `json:"tcp,omitempty"`
-	Packet      string      `json:"packet,omitempty"`
-	PacketInfo  *PacketInfo `json:"packet_info,omitempty"`
-	Capture     string      `json:"pcap_filename,omitempty"`
+	Variables    *Variables `json:"metadata,omitempty"`
+	Anomaly      *Anomaly   `json:"anomaly,omitempty"`
+	RequestState string     `json:"ts_progress,omitempty"`
+	ReplyState   string     `json:"tc_progress,omitempty"`
+	FileInfo     *File      `json:"fileinfo,omitempty"`
+	Files        []File     `json:"files,omitempty"`
+	AppProtocol  string     `json:"app_proto,omitempty"`
+	Direction    string     `json:"direction,omitempty"`
+	Flow         *Flow      `json:"flow,omitempty"`
+	TCP          *TCP       `json:"tcp,omitempty"`
+	*Payload
+	Packet     string      `json:"packet,omitempty"`
+	PacketInfo *PacketInfo `json:"packet_info,omitempty"`
+	Capture    string      `json:"pcap_filename,omitempty"`
 }
 
 // PacketInfo says how to read a logged packet.

@@ -5,7 +5,7 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/flow"
 )
 
-// addContext adds what is known of a transaction: its protocol's record, or else the names of its files.
+// addContext adds what is known of a transaction: its number and its protocol's record.
 func (r *Record) addContext(view *app.View, dir app.Direction) {
 	if view.Tx.Frame != nil {
 		return
@@ -13,12 +13,6 @@ func (r *Record) addContext(view *app.View, dir app.Direction) {
 	r.TxID = new(view.Tx.ID)
 	if protocol := view.Tx.Protocol; protocol.Record != nil {
 		r.Context = Context{protocol.RecordType(), protocol.Record(view, dir)}
-		return
-	}
-	for _, field := range view.Fields {
-		if field.Buffer == app.FileName {
-			r.Files = append(r.Files, File{Name: app.Text(field.Data)})
-		}
 	}
 }
 
@@ -38,4 +32,15 @@ func NewTransaction(origin Origin, in *flow.Inspection, tx *app.Finished) *Recor
 		return nil
 	}
 	return r
+}
+
+// addProgress tells an alert how far its transaction had come.
+func (r *Record) addProgress(view *app.View, dir app.Direction) {
+	if view.Tx.Frame != nil {
+		return
+	}
+	protocol := view.Tx.Protocol
+	r.RequestState = protocol.StatesOf(app.ToServer)[view.StateIn(app.ToServer)]
+	r.ReplyState = protocol.StatesOf(app.ToClient)[view.StateIn(app.ToClient)]
+	r.Files = filesIn(view, dir)
 }

@@ -52,13 +52,14 @@ const (
 	FlowMemory
 	UnpackingWork
 	MatchingWork
+	EncodedFile
 	numBounds
 )
 
 var names = [numBounds]string{
 	"flows", "stream_memory", "stream_depth", "early_segments", "fragments", "layers", "message_size",
 	"transactions", "body_size", "decompression", "rule_steps", "regex", "alerts_per_packet", "tracked_entries",
-	"flow_memory", "unpacking_work", "matching_work",
+	"flow_memory", "unpacking_work", "matching_work", "encoded_file",
 }
 
 func (b Bound) String() string { return names[b] }
