@@ -2,89 +2,110 @@ package dns
 
 import "encoding/binary"
 
-const (
-	headerSize  = 12
-	maxName     = 1025 // far above the standard's 255, since servers differ on what they refuse
-	maxPointers = 128
-	pointerMark = 0xc0 // in the first byte of a label that stands elsewhere in the message
-)
+const headerSize = 12
 
 var be = binary.BigEndian
 
-// A message's methods, but for hasQuestions, need a whole header.
-type message []byte
+// A Message is one on the wire. Its methods, but for IsResponse, IsPlausible and hasQuestions, need a whole header.
+type Message []byte
+
+// A Flag is a bit of the header.
+type Flag uint16
 
 // The flags.
 const (
-	isResponse         = 0x8000
-	isAuthoritative    = 0x0400
-	isTruncated        = 0x0200
-	recursionDesired   = 0x0100
-	recursionAvailable = 0x0080
-	reservedZ          = 0x0040
+	Response           Flag = 0x8000
+	Authoritative      Flag = 0x0400
+	Truncated          Flag = 0x0200
+	RecursionDesired   Flag = 0x0100
+	RecursionAvailable Flag = 0x0080
+	ReservedZ          Flag = 0x0040
+	AuthenticData      Flag = 0x0020
+	CheckingDisabled   Flag = 0x0010
 )
 
-func (m message) id() uint16           { return be.Uint16(m) }
-func (m message) flags() uint16        { return be.Uint16(m[2:]) }
-func (m message) has(flag uint16) bool { return m.flags()&flag != 0 }
-func (m message) opcode() uint8        { return m[2] >> 3 & 0xf }
-func (m message) responseCode() uint16 { return m.flags() & 0xf }
+// highestOpcode is that of stateful operations, the last that is assigned.
+const highestOpcode = 6
+
+// ID returns the number that pairs a response with its request.
+func (m Message) ID() uint16 { return be.Uint16(m) }
+
+// Has reports whether a flag is set.
+func (m Message) Has(flag Flag) bool { return m.flags()&flag != 0 }
+
+// IsResponse reports whether the message says that it is one.
+func (m Message) IsResponse() bool { return len(m) >= headerSize && m.Has(Response) }
+
+// Opcode returns the kind of request.
+func (m Message) Opcode() uint8 { return m[2] >> 3 & 0xf }
+
+// Code returns the response code.
+func (m Message) Code() uint8 { return m[3] & 0xf }
+
+func (m Message) flags() Flag { return Flag(be.Uint16(m[2:])) }
 
 // hasQuestions reports whether the header and all the questions that it counts are there.
-func (m message) hasQuestions() bool {
-	return len(m) >= headerSize && m.walk(questions, func(entry) {}) > 0
+func (m Message) hasQuestions() bool {
+	if len(m) < headerSize {
+		return false
+	}
+	_, cutIn := m.walk(Questions, func(entry) {})
+	return cutIn == noSection
 }
 
-type section uint8
+// A Section is one of the lists in a message.
+type Section uint8
 
 // The sections, in their order.
 const (
-	questions section = iota
-	answers
-	authorities
-	additionals
+	Questions Section = iota
+	Answers
+	Authorities
+	Additionals
+	noSection
 )
 
-func (m message) count(of section) int { return int(be.Uint16(m[4+2*of:])) }
+func (m Message) count(of Section) int { return int(be.Uint16(m[4+2*of:])) }
 
 // An entry is a question or a resource record. Its name and data are given as offsets, since names
 // may point elsewhere in the message.
 type entry struct {
-	section       section
-	name          int
-	kind, class   uint16
+	section       Section
+	kind          Type
+	class         uint16
 	ttl           uint32
+	name          int
 	data, dataEnd int
 }
 
-// walk calls visit for each entry up to the given section. It returns the offset where they end,
-// or 0 at the first that is malformed.
-func (m message) walk(last section, visit func(entry)) (end int) {
+// walk calls visit for each entry up to the given section. It returns the offset where they end, or else
+// the section in which one is cut short.
+func (m Message) walk(last Section, visit func(entry)) (end int, cutIn Section) {
 	end = headerSize
-	for in := questions; in <= last; in++ {
+	for in := Questions; in <= last; in++ {
 		for range m.count(in) {
 			e := entry{section: in, name: end}
 			end = m.readEntry(&e)
 			if end == 0 {
-				return 0
+				return 0, in
 			}
 			visit(e)
 		}
 	}
-	return end
+	return end, noSection
 }
 
 // readEntry fills in an entry from its name on. It returns the offset after it, or 0 if it is cut short.
-func (m message) readEntry(e *entry) (end int) {
+func (m Message) readEntry(e *entry) (end int) {
 	const kindAndClassSize, ttlAndLengthSize = 4, 6
 	at := m.skipName(e.name)
-	if at == 0 || at+kindAndClassSize > len(m) {
+	if at+kindAndClassSize > len(m) {
 		return 0
 	}
-	e.kind = be.Uint16(m[at:])
+	e.kind = Type(be.Uint16(m[at:]))
 	e.class = be.Uint16(m[at+2:])
 	at += kindAndClassSize
-	if e.section == questions {
+	if e.section == Questions {
 		return at
 	}
 	e.data = at + ttlAndLengthSize
@@ -97,41 +118,4 @@ func (m message) readEntry(e *entry) (end int) {
 		return 0
 	}
 	return e.dataEnd
-}
-
-// skipName returns the offset after a name, or 0 if it is cut short.
-func (m message) skipName(at int) int {
-	for at < len(m) {
-		size := int(m[at])
-		switch {
-		case size == 0:
-			return at + 1
-		case size >= pointerMark:
-			return at + 2
-		}
-		at += 1 + size
-	}
-	return 0
-}
-
-// appendName appends the name at an offset, with dots between its labels, as far as it is sound.
-func (m message) appendName(dst []byte, at int) []byte {
-	start := len(dst)
-	for pointers := 0; at+1 < len(m) && m[at] != 0 && pointers < maxPointers; {
-		size := int(m[at])
-		if size >= pointerMark {
-			at = int(be.Uint16(m[at:]) &^ (pointerMark << 8))
-			pointers++
-			continue
-		}
-		if at+1+size > len(m) || len(dst)-start+size >= maxName {
-			break
-		}
-		if len(dst) > start {
-			dst = append(dst, '.')
-		}
-		dst = append(dst, m[at+1:at+1+size]...)
-		at += 1 + size
-	}
-	return dst
 }

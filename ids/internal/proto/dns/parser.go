@@ -1,21 +1,12 @@
 package dns
 
-import (
-	"github.com/pinspot/pinspot/ids/internal/app"
-	"github.com/pinspot/pinspot/ids/internal/limit"
-)
-
-// maxRecords is how many of one section are inspected or logged.
-const maxRecords = 256
-
-// nameCost is the work of spelling out a name and of scanning it.
-const nameCost = maxName * app.ScanCost / 2
+import "github.com/pinspot/pinspot/ids/internal/app"
 
 // lengthSize is that of the number before each message on TCP.
 const lengthSize = 2
 
 // unframe returns the message that stream data starts with, or nil if it is not whole yet.
-func unframe(data []byte) []byte {
+func unframe(data []byte) Message {
 	if len(data) < lengthSize {
 		return nil
 	}
@@ -33,7 +24,7 @@ type streamParser struct {
 
 // Parse implements app.Parser.
 func (p *streamParser) Parse(s *app.Session, dir app.Direction, data []byte) int {
-	if p.lost[dir] && !isPlausible(unframe(data)) {
+	if p.lost[dir] && !unframe(data).IsPlausible() {
 		return len(data)
 	}
 	p.lost[dir] = false
@@ -41,7 +32,9 @@ func (p *streamParser) Parse(s *app.Session, dir app.Direction, data []byte) int
 	if whole == nil {
 		return 0
 	}
-	read(s, dir, whole)
+	if len(whole) > 0 {
+		read(s, dir, whole)
+	}
 	return lengthSize + len(whole)
 }
 
@@ -52,34 +45,31 @@ func (p *streamParser) Gap(_ *app.Session, dir app.Direction, _ int64, _ []byte)
 func (*streamParser) End(*app.Session, app.Direction, []byte) {}
 
 func read(s *app.Session, dir app.Direction, data []byte) {
-	m := message(data)
+	s.AddFrame(pduFrame, dir, data)
 	tx := s.BeginMessage(dir)
-	defer s.Finish(tx, dir)
-	if !m.hasQuestions() {
-		tx.Raise(malformedData, dir)
-		return
+	if vocabulary.Read(s, tx, dir, data, dir == app.ToClient) {
+		addNumbers(s, tx, dir, data)
 	}
-	tx.Add(messageBuffer, dir, tx.Keep(m))
-	if dir == app.ToServer {
-		addQueries(s, tx, m)
+	if s.Logged.Has(tx.Protocol) && s.Settings.Of(logVersion) == oldVersion {
+		tx.OneWay = false // there an answer is logged with the client as its source
 	}
-	if m.has(reservedZ) {
-		tx.Raise(zFlagSet, dir)
-	}
+	s.Finish(tx, dir)
 }
 
-func addQueries(s *app.Session, tx *app.Transaction, m message) {
-	if m.count(questions) > maxRecords {
-		s.Hits[limit.Message]++
+func addNumbers(s *app.Session, tx *app.Transaction, dir app.Direction, m Message) {
+	if s.Wanted.Has(&opcodeNumber.Buffer) {
+		tx.AddNumber(opcodeNumber, dir, uint64(m.Opcode()))
 	}
-	count, isPaid := 0, true
-	m.walk(questions, func(e entry) {
-		// Only the first has its bytes in full: the others may point at it.
-		count++
-		isPaid = isPaid && count <= maxRecords && (count == 1 || s.Spend(nameCost))
-		if isPaid {
-			var name [256]byte
-			tx.Add(queryBuffer, app.ToServer, tx.Keep(m.appendName(name[:0], e.name)))
+	if s.Wanted.Has(&codeNumber.Buffer) {
+		tx.AddNumber(codeNumber, dir, uint64(m.Code()))
+	}
+	if !s.Wanted.Has(&typeNumber.Buffer) {
+		return
+	}
+	typed := [...]Section{app.ToServer: Questions, app.ToClient: Answers}[dir]
+	m.walk(typed, func(e entry) {
+		if e.section == typed {
+			tx.AddNumber(typeNumber, dir, uint64(e.kind))
 		}
 	})
 }

@@ -1,7 +1,10 @@
-// Package dns reads DNS over UDP and TCP.
+// Package dns reads DNS over UDP and TCP (RFC 1035). Multicast DNS shares its reader of messages.
 package dns
 
-import "github.com/pinspot/pinspot/ids/internal/app"
+import (
+	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/setting"
+)
 
 // Protocol is DNS. Each message is a transaction of its own.
 var Protocol = &app.Protocol{
@@ -11,79 +14,42 @@ var Protocol = &app.Protocol{
 		Probe: probeMessage, NewParser: func() app.Parser { return app.DatagramReader(read) },
 		Stateless: true, OwnPorts: []uint16{port},
 	},
-	Buffers: []*app.Buffer{queryBuffer, messageBuffer},
-	Events:  []*app.Event{zFlagSet, malformedData},
-	Record:  newRecord,
+	Buffers:  vocabulary.Buffers(),
+	Numbers:  []*app.Number{opcodeNumber, codeNumber, typeNumber},
+	Events:   vocabulary.Events(),
+	Frames:   []*app.Frame{pduFrame},
+	Settings: []*setting.Setting{logVersion},
+	Record:   newRecord,
+}
+
+var vocabulary = withOlderKeywords(NewVocabulary("dns", app.Replies))
+
+func withOlderKeywords(v *Vocabulary) *Vocabulary {
+	v.asked = &app.Buffer{
+		Name: "dns.query", Aliases: []string{"dns_query"}, Ways: app.Requests, Repeats: true, Listed: true, Holds: app.HostName,
+	}
+	v.owners[Questions].Aliases = []string{"dns.query.name"}
+	v.owners[Answers].Aliases = []string{"dns.answer.name"}
+	return v
 }
 
 var (
-	queryBuffer   = &app.Buffer{Name: "dns.query", Ways: app.Requests, Aliases: []string{"dns_query"}, Repeats: true, Listed: true}
-	messageBuffer = &app.Buffer{Name: "dns.message", Ways: app.BothWays, Hidden: true}
+	opcodeNumber = &app.Number{Buffer: app.Buffer{Name: "dns.opcode", Ways: app.BothWays}, Bits: 8}
+	codeNumber   = &app.Number{Buffer: app.Buffer{Name: "dns.rcode", Ways: app.BothWays}, Bits: 16, Names: forRules(codeNames)}
+
+	// typeNumber has those of a request's questions, or of a response's answers.
+	typeNumber = &app.Number{
+		Buffer: app.Buffer{Name: "dns.rrtype", Ways: app.BothWays, Repeats: true, Listed: true},
+		Bits:   16, Names: forRules(typeNames),
+	}
 )
 
-var (
-	zFlagSet      = &app.Event{Name: "z_flag_set"}
-	malformedData = &app.Event{Name: "malformed_data"}
-)
+var pduFrame = &app.Frame{Name: "pdu"}
 
-const port = 53
-
-// The protocols on these ports borrow the format, but are others to a rule.
+// The versions of the record.
 const (
-	netBIOSPort = 137
-	mDNSPort    = 5353
-	llmnrPort   = 5355
+	oldVersion     = 2
+	currentVersion = 3
 )
 
-func probeStream(data []byte, ports app.Ports) app.Verdict {
-	if len(data) < app.ProbeSize {
-		return app.NeedsMore
-	}
-	if whole := unframe(data); whole != nil {
-		return probeMessage(whole, ports)
-	}
-	const smallQuery = 512
-	mayBeQuery := be.Uint16(data) < smallQuery && message(data[lengthSize:]).count(questions) == 1
-	if ports.Server == port || mayBeQuery {
-		return app.NeedsMore
-	}
-	return app.NotThis
-}
-
-func probeMessage(data []byte, ports app.Ports) app.Verdict {
-	var fits bool
-	switch {
-	case ports.Has(port):
-		fits = isPlausible(data)
-	case !ports.Has(netBIOSPort) && !ports.Has(mDNSPort) && !ports.Has(llmnrPort):
-		fits = isOrdinary(data)
-	}
-	switch {
-	case !fits:
-		return app.NotThis
-	case message(data).has(isResponse):
-		return app.IsReply
-	}
-	return app.IsRequest
-}
-
-// isPlausible is the test on the protocol's own port.
-func isPlausible(m message) bool {
-	const highestOpcode, smallestRecord = 6, 5
-	if !m.hasQuestions() || m.opcode() > highestOpcode {
-		return false
-	}
-	records := m.count(questions) + m.count(answers) + m.count(authorities) + m.count(additionals)
-	return headerSize+records*smallestRecord <= len(m) && (records > 0 || len(m) == headerSize)
-}
-
-// isOrdinary is the test on other ports: one question about the Internet, and not a byte to spare.
-func isOrdinary(m message) bool {
-	const standardQuery, internet = 0, 1
-	if len(m) < headerSize || m.opcode() != standardQuery || m.count(questions) != 1 {
-		return false
-	}
-	var class uint16
-	m.walk(questions, func(e entry) { class = e.class })
-	return class == internet && m.walk(additionals, func(entry) {}) == len(m)
-}
+var logVersion = &setting.Setting{Key: "pinspot.dns-log-version", Stock: currentVersion, Least: oldVersion, Most: currentVersion}

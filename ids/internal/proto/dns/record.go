@@ -1,19 +1,13 @@
 package dns
 
 import (
-	"cmp"
 	"net/netip"
 	"strconv"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 )
 
-const recordVersion = 3
-
-// textPerByte bounds a record by its message, in which two bytes can stand for a name of a thousand.
-const textPerByte = 32
-
-// A record is one message.
+// A record is one message, in version 3 of Suricata's form.
 type record struct {
 	Version            int    `json:"version"`
 	Type               string `json:"type"`
@@ -25,119 +19,158 @@ type record struct {
 	Truncated          bool   `json:"tc,omitempty"`
 	RecursionDesired   bool   `json:"rd,omitempty"`
 	RecursionAvailable bool   `json:"ra,omitempty"`
+	ReservedZ          bool   `json:"z,omitempty"`
 	Opcode             uint8  `json:"opcode"`
 	Code               string `json:"rcode"`
 
-	Queries     []resource          `json:"queries,omitempty"`
-	Answers     []resource          `json:"answers,omitempty"`
-	Grouped     map[string][]string `json:"grouped,omitempty"`
-	Authorities []resource          `json:"authorities,omitempty"`
+	Queries     []Question `json:"queries,omitempty"`
+	Answers     []resource `json:"answers,omitempty"`
+	Grouped     *grouped   `json:"grouped,omitempty"`
+	Authorities []resource `json:"authorities,omitempty"`
+	Additionals []resource `json:"additionals,omitempty"`
 
-	// Omitted counts the entries that are left out for their number or their size. Suricata has no such field.
+	// Omitted counts the entries that are left out for their size. Suricata has no such field.
 	Omitted int `json:"omitted,omitempty"`
 }
 
-// A resource is a question or an answer.
-type resource struct {
-	Name string  `json:"rrname"`
-	Type string  `json:"rrtype"`
-	TTL  *uint32 `json:"ttl,omitempty"`
-	Data string  `json:"rdata,omitempty"`
+// A Question is one in a record.
+type Question struct {
+	Name      string `json:"rrname"`
+	Type      string `json:"rrtype"`
+	NameIsCut bool   `json:"rrname_truncated,omitempty"`
 }
 
-var (
-	typeNames = map[uint16]string{
-		1: "A", 2: "NS", 5: "CNAME", 6: "SOA", 10: "NULL", 12: "PTR", 13: "HINFO", 15: "MX", 16: "TXT", 28: "AAAA", 33: "SRV",
-		35: "NAPTR", 39: "DNAME", 41: "OPT", 43: "DS", 44: "SSHFP", 46: "RRSIG", 47: "NSEC", 48: "DNSKEY", 50: "NSEC3", 52: "TLSA",
-		64: "SVCB", 65: "HTTPS", 99: "SPF", 249: "TKEY", 250: "TSIG", 251: "IXFR", 252: "AXFR", 255: "ANY", 256: "URI", 257: "CAA",
-	}
-	codeNames = map[uint16]string{
-		0: "NOERROR", 1: "FORMERR", 2: "SERVFAIL", 3: "NXDOMAIN", 4: "NOTIMP", 5: "REFUSED", 6: "YXDOMAIN", 7: "YXRRSET",
-		8: "NXRRSET", 9: "NOTAUTH", 10: "NOTZONE",
-	}
-)
+// A resource is a resource record, or one string of a TXT.
+type resource struct {
+	Name      string   `json:"rrname"`
+	NameIsCut bool     `json:"rrname_truncated,omitempty"`
+	Type      string   `json:"rrtype"`
+	TTL       uint32   `json:"ttl"`
+	Data      string   `json:"rdata,omitempty"`
+	DataIsCut bool     `json:"rdata_truncated,omitempty"`
+	Zone      *Zone    `json:"soa,omitempty"`
+	HostKey   *HostKey `json:"sshfp,omitempty"`
+	Service   *Service `json:"srv,omitempty"`
+	Options   []Option `json:"opt,omitempty"`
+}
 
-func nameOf(names map[uint16]string, number uint16) string {
-	return cmp.Or(names[number], strconv.Itoa(int(number)))
+// grouped has the data of the answers again, by type.
+type grouped struct {
+	A     []string   `json:"A,omitempty"`
+	AAAA  []string   `json:"AAAA,omitempty"`
+	CNAME []string   `json:"CNAME,omitempty"`
+	DNAME []string   `json:"DNAME,omitempty"`
+	MX    []string   `json:"MX,omitempty"`
+	NS    []string   `json:"NS,omitempty"`
+	NULL  []string   `json:"NULL,omitempty"`
+	PTR   []string   `json:"PTR,omitempty"`
+	SOA   []*Zone    `json:"SOA,omitempty"`
+	SRV   []*Service `json:"SRV,omitempty"`
+	SSHFP []*HostKey `json:"SSHFP,omitempty"`
+	TXT   []string   `json:"TXT,omitempty"`
 }
 
 func newRecord(view *app.View, dir app.Direction) app.Record {
-	m := message(view.Fields.Get(messageBuffer, dir))
+	m := vocabulary.MessageIn(view, dir)
 	if m == nil {
 		return nil
 	}
 	r := &record{
-		Version:            recordVersion,
+		Version:            currentVersion,
 		Type:               [...]string{"request", "response"}[dir],
 		TxID:               view.Tx.ID,
-		ID:                 m.id(),
+		ID:                 m.ID(),
 		Flags:              strconv.FormatUint(uint64(m.flags()), 16),
-		Response:           m.has(isResponse),
-		Authoritative:      m.has(isAuthoritative),
-		Truncated:          m.has(isTruncated),
-		RecursionDesired:   m.has(recursionDesired),
-		RecursionAvailable: m.has(recursionAvailable),
-		Opcode:             m.opcode(),
-		Code:               nameOf(codeNames, m.responseCode()),
-		Grouped:            map[string][]string{},
+		Response:           m.Has(Response),
+		Authoritative:      m.Has(Authoritative),
+		Truncated:          m.Has(Truncated),
+		RecursionDesired:   m.Has(RecursionDesired),
+		RecursionAvailable: m.Has(RecursionAvailable),
+		ReservedZ:          m.Has(ReservedZ),
+		Opcode:             m.Opcode(),
+		Code:               nameOf(codeNames, int(m.Code())),
 	}
-	room := textPerByte * len(m)
-	m.walk(authorities, func(e entry) { r.add(m, e, &room) })
+	r.Omitted = m.Describe(r.add)
+	if view.Settings().Of(logVersion) == oldVersion {
+		return r.inOldVersion(dir)
+	}
 	return r
 }
 
-func (r *record) add(m message, e entry, room *int) {
-	list := [...]*[]resource{&r.Queries, &r.Answers, &r.Authorities}[e.section]
-	if len(*list) == maxRecords || *room < 0 {
-		r.Omitted++
-		return
-	}
-	added := resource{Name: app.Text(m.appendName(nil, e.name)), Type: nameOf(typeNames, e.kind)}
-	if e.section != questions {
-		added.TTL = new(e.ttl)
-		added.Data = resourceData(m, e, added.Type)
-	}
-	if e.section == answers && added.Data != "" {
-		r.Grouped[added.Type] = append(r.Grouped[added.Type], added.Data)
-	}
-	*room -= len(added.Name) + len(added.Data)
-	*list = append(*list, added)
-}
-
-func resourceData(m message, e entry, kind string) string {
-	const preferenceSize = 2
-	data := m[e.data:e.dataEnd]
-	switch kind {
-	case "A", "AAAA":
-		if address, ok := netip.AddrFromSlice(data); ok {
-			return address.String()
+func (r *record) add(d Description) {
+	switch d.Section {
+	case Questions:
+		r.Queries = append(r.Queries, Question{Name: d.Name, Type: d.Type.String(), NameIsCut: d.NameIsCut})
+	case Answers:
+		r.Answers = appendResource(r.Answers, &d)
+		if r.Grouped == nil {
+			r.Grouped = &grouped{}
 		}
-	case "NS", "CNAME", "PTR", "DNAME":
-		return app.Text(m.appendName(nil, e.data))
-	case "MX":
-		return app.Text(m.appendName(nil, e.data+preferenceSize))
-	case "TXT":
-		return app.Text(joinStrings(data))
-	case "NULL":
-		return app.Text(data)
+		r.Grouped.add(&d)
+	case Authorities:
+		r.Authorities = appendResource(r.Authorities, &d)
+	case Additionals:
+		r.Additionals = appendResource(r.Additionals, &d)
 	}
-	return ""
 }
 
-// joinStrings joins those that each follow a byte with their size.
-func joinStrings(data []byte) (joined []byte) {
-	for len(data) > 0 && int(data[0]) < len(data) {
-		end := 1 + int(data[0])
-		joined = append(joined, data[1:end]...)
-		data = data[end:]
+func appendResource(list []resource, d *Description) []resource {
+	added := resource{
+		Name: d.Name, NameIsCut: d.NameIsCut, Type: d.Type.String(), TTL: d.TTL,
+		Data: d.Value, DataIsCut: d.ValueIsCut, Zone: d.Zone, HostKey: d.HostKey, Service: d.Service, Options: d.Options,
 	}
-	return joined
+	if len(d.Strings) == 0 {
+		return append(list, added)
+	}
+	for _, text := range d.Strings {
+		added.Data = text
+		list = append(list, added)
+	}
+	return list
+}
+
+func (g *grouped) add(d *Description) {
+	switch {
+	case d.Zone != nil:
+		g.SOA = append(g.SOA, d.Zone)
+	case d.Service != nil:
+		g.SRV = append(g.SRV, d.Service)
+	case d.HostKey != nil:
+		g.SSHFP = append(g.SSHFP, d.HostKey)
+	case d.Value != "":
+		list := g.valuesOf(d.Type)
+		*list = append(*list, d.Value)
+	default:
+		g.TXT = append(g.TXT, d.Strings...)
+	}
+}
+
+func (g *grouped) valuesOf(t Type) *[]string {
+	switch t {
+	case A:
+		return &g.A
+	case AAAA:
+		return &g.AAAA
+	case CNAME:
+		return &g.CNAME
+	case DNAME:
+		return &g.DNAME
+	case MX:
+		return &g.MX
+	case NS:
+		return &g.NS
+	case PTR:
+		return &g.PTR
+	}
+	return &g.NULL
 }
 
 // Subject returns the first name that was asked for.
-func (r *record) Subject(netip.Addr) string {
+func (r *record) Subject(netip.Addr) string { return r.firstQuestion().Name }
+
+func (r *record) firstQuestion() Question {
 	if len(r.Queries) == 0 {
-		return ""
+		return Question{}
 	}
-	return r.Queries[0].Name
+	return r.Queries[0]
 }
