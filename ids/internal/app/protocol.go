@@ -22,6 +22,10 @@ type Protocol struct {
 	// Nests lists the protocols that travel inside this one. Their rules apply to its flows too.
 	Nests []*Protocol
 
+	// Borrows lists buffers of other protocols that this one fills too. A rule that names such a buffer applies
+	// to its flows, unless it also names the other protocol.
+	Borrows []*Buffer
+
 	// Depth is how many bytes of a stream are parsed each way; nil means setting.StreamDepth.
 	Depth *setting.Setting
 

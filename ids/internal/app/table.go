@@ -21,6 +21,7 @@ type Table struct {
 	RelatedTCPPorts, RelatedUDPPorts []uint16
 
 	carryFiles  Protocols
+	borrowers   map[*Buffer]Protocols
 	ownUDPPorts []uint16
 	byName      map[string]*Protocol
 	events      map[string]*Event
@@ -33,6 +34,7 @@ func NewTable(protocols ...*Protocol) *Table {
 		Protocols: []*Protocol{Unknown, Failed},
 		Buffers:   slices.Clone(commonBuffers),
 		Settings:  slices.Concat(setting.Common, setting.Evidence),
+		borrowers: map[*Buffer]Protocols{},
 		byName:    map[string]*Protocol{Unknown.Name: Unknown, Failed.Name: Failed},
 		events:    map[string]*Event{},
 	}
@@ -50,7 +52,19 @@ func NewTable(protocols ...*Protocol) *Table {
 	for _, p := range protocols {
 		t.addFields(p)
 	}
+	for _, p := range protocols {
+		t.addBorrowed(p)
+	}
 	return t
+}
+
+func (t *Table) addBorrowed(p *Protocol) {
+	for _, b := range p.Borrows {
+		if !slices.Contains(t.Protocols, b.protocol) {
+			panic(fmt.Sprintf("%s borrows %s, which no protocol of the table has", p, b))
+		}
+		t.borrowers[b] |= p.withNesting
+	}
 }
 
 func (t *Table) addProtocol(p *Protocol) {
@@ -119,7 +133,7 @@ func (t *Table) Event(name string) *Event { return t.events[name] }
 func (t *Table) ProtocolsOf(b *Buffer) Protocols {
 	switch {
 	case b.protocol != nil:
-		return b.protocol.withNesting
+		return b.protocol.withNesting | t.borrowers[b]
 	case b.IsOfFiles():
 		return t.carryFiles
 	}
