@@ -13,11 +13,13 @@ import (
 	"io"
 	"runtime"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/pinspot/pinspot/ids/internal/capture"
 	"github.com/pinspot/pinspot/ids/internal/engine"
 	"github.com/pinspot/pinspot/ids/internal/eve"
+	"github.com/pinspot/pinspot/ids/internal/filter"
 	"github.com/pinspot/pinspot/ids/internal/setting"
 	"github.com/pinspot/pinspot/internal/input"
 )
@@ -39,6 +41,9 @@ type Options struct {
 
 	// AlertPayload adds to each alert's record the stream or the payload that it was raised on, and AlertPacket its packet.
 	AlertPayload, AlertPacket bool
+
+	// Filter is an expression of tcpdump. Only the packets that pass it are inspected.
+	Filter string
 
 	// Indicators, if they are set, raise an alert wherever traffic names one.
 	Indicators *Indicators
@@ -77,6 +82,7 @@ type Handler func(*Event) error
 type Engine struct {
 	engine *engine.Engine
 	warn   func(error)
+	filter capture.Filter // or nil
 
 	passedOver atomic.Uint64
 }
@@ -87,7 +93,18 @@ func NewEngine(rules *Rules, options Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newEngine(rules, inner, options.Warn)
+	var chosen capture.Filter
+	if strings.TrimSpace(options.Filter) != "" {
+		chosen, err = filter.Parse(options.Filter)
+		if err != nil {
+			return nil, err
+		}
+	}
+	e, err := newEngine(rules, inner, options.Warn)
+	if err == nil {
+		e.filter = chosen
+	}
+	return e, err
 }
 
 func newEngine(rules *Rules, options engine.Options, warn func(error)) (*Engine, error) {
@@ -163,7 +180,7 @@ func (e *Engine) Listen(ctx context.Context, iface string, ready func(), handle 
 
 // ListenAll is [Engine.Listen] on several interfaces as one input, so the two directions of a flow may come on two.
 func (e *Engine) ListenAll(ctx context.Context, interfaces []string, ready func(), handle Handler) (Stats, error) {
-	live, err := capture.Listen(ctx, interfaces, e.engine.Options().Workers)
+	live, err := capture.Listen(ctx, interfaces, e.engine.Options().Workers, e.filter)
 	if err != nil {
 		return Stats{}, err
 	}
@@ -177,6 +194,9 @@ func (e *Engine) ListenAll(ctx context.Context, interfaces []string, ready func(
 var ErrHurry = engine.ErrHurry
 
 func (e *Engine) run(ctx context.Context, source capture.Source, interfaces []string, handle Handler) (Stats, error) {
+	if isLive := len(interfaces) > 0; e.filter != nil && !isLive {
+		source = capture.Filtered(source, e.filter)
+	}
 	counts, err := e.engine.Run(ctx, source, interfaces, func(record *eve.Record) error { return handle(newEvent(record)) })
 	return newStats(&counts, e.engine.Options()), err
 }

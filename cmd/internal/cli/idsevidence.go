@@ -15,8 +15,8 @@ import (
 
 // evidenceFlags say what to keep of the traffic, and what to look up in it.
 type evidenceFlags struct {
-	indicators         ids.IndicatorOptions
-	extract, alertPcap string
+	indicators                 ids.IndicatorOptions
+	filter, extract, alertPcap string
 
 	captures *captureFlags
 	recorded *os.File
@@ -27,12 +27,14 @@ func (f *evidenceFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.indicators.AllowLists, "ignore-ioc", nil, "let no indicator alert that `FILE` lists")
 	flags.StringVar(&f.indicators.ValueColumn, "ioc-column", "", "the header or number of the `COLUMN` with the indicators")
 	flags.StringVar(&f.indicators.LabelColumn, "label-column", "", "the header or number of the `COLUMN` with their labels")
+	flags.StringVar(&f.filter, "filter", "", "inspect only the packets that pass this `EXPRESSION` of tcpdump")
 	flags.StringVar(&f.extract, "extract", "", "store every file of the traffic in `DIR`, under its SHA-256")
 	flags.StringVar(&f.alertPcap, "alert-pcap", "", "write the flows that alert to `FILE` as pcapng, with the alerts as comments")
 }
 
 // apply fills in the options. The folder of the logs may be empty.
 func (f *evidenceFlags) apply(options *ids.Options, logDir string, stderr io.Writer) (err error) {
+	options.Filter = f.filter
 	options.Extract = f.extract
 	options.StateFolder = logDir
 	options.Indicators, err = f.loadIndicators(stderr)

@@ -39,6 +39,7 @@ type Frame struct {
 	Link      LinkType
 	Interface uint8 // its place among those of a live source
 	Cut       bool  // by the snap length
+	LeftOut   bool  // by a filter; it keeps its number
 }
 
 // MaxInterfaces is how many a live source can have.

@@ -24,13 +24,14 @@ type live struct {
 }
 
 // Listen captures on interfaces, in promiscuous mode, until ctx is done. It then gives up all that it has captured.
-func Listen(ctx context.Context, names []string, workers int) (Source, error) {
+// The filter may be nil.
+func Listen(ctx context.Context, names []string, workers int, filter Filter) (Source, error) {
 	if len(names) == 0 || len(names) > MaxInterfaces {
 		return nil, fmt.Errorf("there can be 1 to %d interfaces, not %d", MaxInterfaces, len(names))
 	}
 	l := &live{queue: newQueue()}
 	for _, name := range names {
-		if err := l.open(name, ringBlocks(workers, len(names))); err != nil {
+		if err := l.open(name, ringBlocks(workers, len(names)), filter); err != nil {
 			return nil, errors.Join(fmt.Errorf("%s: %w", name, err), l.closeRings())
 		}
 	}
@@ -45,7 +46,7 @@ func ringBlocks(workers, rings int) int {
 	return forEachWorker * max(min(workers, mostWorkers)/rings, 1)
 }
 
-func (l *live) open(name string, blocks int) error {
+func (l *live) open(name string, blocks int, filter Filter) error {
 	iface, err := net.InterfaceByName(name)
 	if err != nil {
 		return errors.Unwrap(err)
@@ -53,7 +54,7 @@ func (l *live) open(name string, blocks int) error {
 	if slices.ContainsFunc(l.rings, func(r *ring) bool { return r.iface.Index == iface.Index }) {
 		return errors.New("the interface is named twice")
 	}
-	r, err := openRing(iface, uint8(len(l.rings)), blocks)
+	r, err := openRing(iface, uint8(len(l.rings)), blocks, filter)
 	if errors.Is(err, unix.EPERM) {
 		return fmt.Errorf("%w: capturing needs root or CAP_NET_RAW", err)
 	}

@@ -8,6 +8,6 @@ import (
 )
 
 // Listen fails: see the Linux version.
-func Listen(context.Context, []string, int) (Source, error) {
+func Listen(context.Context, []string, int, Filter) (Source, error) {
 	return nil, errors.New("live capture needs Linux")
 }

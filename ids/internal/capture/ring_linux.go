@@ -49,7 +49,7 @@ func (f *ringFrame) appendTo(dst []byte) []byte {
 	return append(dst, f.Data[tagOffset:]...)
 }
 
-func openRing(iface *net.Interface, number uint8, blocks int) (_ *ring, err error) {
+func openRing(iface *net.Interface, number uint8, blocks int, filter Filter) (_ *ring, err error) {
 	if iface.Flags&net.FlagUp == 0 {
 		return nil, errors.New("the interface is down")
 	}
@@ -79,6 +79,7 @@ func openRing(iface *net.Interface, number uint8, blocks int) (_ *ring, err erro
 			r.memory, err = unix.Mmap(r.fd, 0, blockSize*blocks, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
 			return err
 		}},
+		{"set the filter", func() error { return r.attach(filter) }},
 		{"bind", func() error {
 			return unix.Bind(r.fd, &unix.SockaddrLinklayer{Protocol: everyProtocol, Ifindex: iface.Index})
 		}},
@@ -94,6 +95,21 @@ func openRing(iface *net.Interface, number uint8, blocks int) (_ *ring, err erro
 }
 
 func (r *ring) isLoopback() bool { return r.iface.Flags&net.FlagLoopback != 0 }
+
+func (r *ring) attach(filter Filter) error {
+	if filter == nil {
+		return nil
+	}
+	instructions, err := filter.ForKernel(r.link)
+	if err != nil {
+		return err
+	}
+	program := make([]unix.SockFilter, len(instructions))
+	for i, in := range instructions {
+		program[i] = unix.SockFilter{Code: in.Op, Jt: in.Jt, Jf: in.Jf, K: in.K}
+	}
+	return unix.SetsockoptSockFprog(r.fd, unix.SOL_SOCKET, unix.SO_ATTACH_FILTER, &unix.SockFprog{Len: uint16(len(program)), Filter: &program[0]})
+}
 
 // seal lets no more packets in.
 func (r *ring) seal() error {

@@ -119,8 +119,8 @@ func (w *worker) rulesThatStore(in *flow.Inspection, tx *app.Transaction, dir ap
 
 // fits tells which of a transaction's files a rule has matched.
 func (w *worker) fits(r *rule.Rule, file *app.FileSummary) bool {
-	if file.Draft == nil {
-		return false
+	if file.Draft == nil { // it is only counted
+		return true
 	}
 	const workForEachByte = 100
 	head := file.Draft.Head(w.options.Settings.Int(setting.FileLimit))
