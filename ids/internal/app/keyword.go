@@ -29,7 +29,8 @@ type Rule interface {
 	// Size compares the buffer's size with integers of so many bits, as in "1<>9".
 	Size(b *Buffer, comparison string, bits int) error
 
-	// Compare takes what the number's own keyword would: a comparison, or one of its names.
+	// Compare takes what the number's own keyword would: a comparison, or one of its names. After a comma may come
+	// which of several values is meant: any, all, or an index from 0 or from -1.
 	Compare(n *Number, comparison string) error
 
 	// Where asks that a value of the buffer pass a test, which must be quick and keep no state.

@@ -45,6 +45,7 @@ type Detector struct {
 
 	// The rule in hand.
 	location Location
+	values   [][]byte // of a list
 	inStream bool
 }
 
@@ -119,7 +120,7 @@ func (d *Detector) detect(in *flow.Inspection, at slot, hits []hit) {
 	}
 	d.detectInPacket(program)
 	for i := range in.Views {
-		d.candidates = append(d.candidates[:0], d.forViews...)
+		d.candidates = d.candidates[:0]
 		for at++; len(hits) > 0 && hits[0].slot() == at; hits = hits[1:] {
 			d.candidates = append(d.candidates, program.byLiteral[hits[0].literal()]...)
 		}
@@ -174,7 +175,9 @@ func (d *Detector) detectInView(program *Program, view *app.View) {
 			d.candidates = append(d.candidates, program.byBuffer[field.Buffer.Index()][dir]...)
 		}
 	}
-	d.candidates = append(d.candidates, program.everyView[dir]...)
+	if view.Tx.Frame == nil {
+		d.candidates = append(append(d.candidates, d.forViews...), program.everyView[dir]...)
+	}
 	if d.Explanation != nil {
 		d.candidates = d.Explanation.appendTo(d.candidates, program)
 	}
@@ -190,6 +193,9 @@ func (d *Detector) detectInView(program *Program, view *app.View) {
 		if v.stage == Matched {
 			d.accept(index, view)
 			*fired = append(*fired, idOf(r))
+			if r.Paired {
+				view.Tx.Fired[dir.Other()] = append(view.Tx.Fired[dir.Other()], idOf(r))
+			}
 		} else if !v.final && !view.Complete {
 			*waiting = append(*waiting, idOf(r))
 		}
@@ -259,8 +265,8 @@ func (d *Detector) accept(index int32, view *app.View) {
 	}
 	d.budget.take(matchCost)
 	context := view
-	if view == nil && len(d.subject.Views) == 1 {
-		context = &d.subject.Views[0]
+	if view == nil {
+		context = contextOf(d.subject.Views)
 	}
 	if !e.Silent && !d.budget.payForAlert(context, len(e.Thresholds) == 0) {
 		context = nil

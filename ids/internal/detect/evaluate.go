@@ -5,7 +5,6 @@ import (
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/flow"
-	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/packet"
 	"github.com/pinspot/pinspot/ids/internal/rule"
 )
@@ -38,37 +37,61 @@ func (d *Detector) evaluate(e *entry, view *app.View) verdict {
 	if !isDue(e.Rule, s.Inspection) {
 		return verdict{stage: AtTests}
 	}
+	if view != nil && e.Frame != view.Tx.Frame {
+		return verdict{stage: AtProtocol, final: true}
+	}
 	d.inspector.Key = e.key
 	d.location.Buffer = ""
 	d.inStream = false
 	remembered := e.raw != nil && d.rememberPayload(e, view)
+	for i := range e.Progress {
+		if p := &e.Progress[i]; view.Tx.Protocol != p.Protocol || !p.Holds(uint64(view.StateIn(s.Direction))) {
+			return verdict{stage: AtTests, option: p.Option}
+		}
+	}
+	if e.Paired {
+		if v := d.inspectRequest(e, view); v.stage != Matched {
+			return v
+		}
+	}
 	// Flowbits are cheaper to test than payload, but an explanation is more use the other way round.
 	if v := d.checkConditions(e); v.stage != Matched && d.Explanation == nil {
 		return v
 	}
+	v := d.inspectSections(e, view, func(section *rule.Section) bool {
+		return section.Way != app.Requests && (section != e.raw || !remembered)
+	})
+	if v.stage != Matched {
+		return v
+	}
+	return d.checkConditions(e)
+}
+
+func (d *Detector) inspectSections(e *entry, view *app.View, isDue func(*rule.Section) bool) verdict {
 	for i := range e.Sections {
 		var v verdict
+		d.inspector.LittleEndian = false
 		switch section := &e.Sections[i]; {
-		case section.Buffer.InTransaction():
-			v = d.inspectFields(section, view)
-		case section == e.raw && remembered:
+		case !isDue(section):
 			continue
+		case section.Buffer.InTransaction():
+			v = d.inspectTransaction(e, section, view)
 		case section.Buffer == app.Payload:
 			v = d.inspectPayload(e, section)
 		default:
-			v = d.inspect(section, headerBuffer(s.Packet, section.Buffer), section.Buffer.String(), 0)
+			v = d.inspect(section, headerBuffer(d.subject.Packet, section.Buffer), section.Buffer.String(), 0)
 		}
 		if v.stage != Matched {
 			return v
 		}
 	}
-	return d.checkConditions(e)
+	return verdict{stage: Matched}
 }
 
 // rememberPayload reports whether the raw part of a rule for transactions has matched, now or in an
 // earlier chunk of the same message, which may be long gone when the body is whole.
 func (d *Detector) rememberPayload(e *entry, view *app.View) bool {
-	seen := &view.Tx.InStream[d.subject.Direction]
+	seen := &view.Tx.Halfway[d.subject.Direction]
 	if slices.Contains(*seen, idOf(e.Rule)) {
 		return true
 	}
@@ -83,11 +106,11 @@ func (d *Detector) rememberPayload(e *entry, view *app.View) bool {
 // stand-ins that Suricata makes up.
 func isDue(r *rule.Rule, in *flow.Inspection) bool {
 	switch {
-	case r.Kind == rule.PerFlow:
+	case r.Kind == rule.PerFlow || r.Hook == rule.FlowStart:
 		return in.First
 	case r.Kind == rule.PerRecognition:
 		return in.Recognised
-	case in.Packet != nil || len(r.Sections) > 0 || in.Cause == flow.Switch:
+	case in.Packet != nil || len(r.Sections) > 0 || r.Kind == rule.PerTransaction || in.Cause == flow.Switch:
 		return true
 	}
 	return in.Cause == flow.Ending && (r.Protocols != app.AnyProtocol && len(r.Tests) == 0 || r.Kind == rule.PerPacketOfFlow)
@@ -126,41 +149,6 @@ func (d *Detector) inspect(section *rule.Section, data []byte, name string, offs
 	return verdict{stage: Matched}
 }
 
-func (d *Detector) inspectFields(section *rule.Section, view *app.View) verdict {
-	result := verdict{stage: AtBuffer, option: section.Option}
-	d.inspector.Work -= fieldCost * limit.Work(len(view.Fields))
-	for i := 0; i < len(view.Fields) && d.inspector.Work >= 0; i++ {
-		field := &view.Fields[i]
-		if field.Buffer != section.Buffer || field.Direction != d.subject.Direction {
-			continue
-		}
-		if len(section.Steps) == 0 {
-			return verdict{stage: AtSteps, option: section.Option + 1, final: true}
-		}
-		result = d.inspectField(section, field)
-		if result.stage == Matched {
-			return result
-		}
-		result.final = !section.Buffer.Repeats && !field.Cut
-	}
-	if result.stage == AtBuffer && section.IfAbsent && view.Complete && !view.Cut && d.inspector.Work >= 0 {
-		return verdict{stage: Matched}
-	}
-	return result
-}
-
-func (d *Detector) inspectField(section *rule.Section, field *app.Field) verdict {
-	data := field.Data
-	if data == nil {
-		data = []byte{}
-	}
-	wasInspected := field.Seen > 0 && d.inspector.Run(section, data[:field.Seen])
-	if wasInspected || field.Cut && section.NeedsAll() {
-		return verdict{stage: AtSteps, option: section.Steps[0].Option}
-	}
-	return d.inspect(section, data, section.Buffer.Name, 0)
-}
-
 // inspectPayload tries the stream, and then the packet unless a later chunk will hold it.
 func (d *Detector) inspectPayload(e *entry, section *rule.Section) verdict {
 	s, v := &d.subject, verdict{stage: AtBuffer, option: section.Steps[0].Option}
@@ -181,6 +169,12 @@ func (d *Detector) inspectPayload(e *entry, section *rule.Section) verdict {
 func (d *Detector) inspectChunk(e *entry, section *rule.Section, chunk *flow.Chunk) verdict {
 	from := func(start int32) verdict {
 		return d.inspect(section, chunk.Data[start:], "stream", chunk.Offset+int64(start))
+	}
+	if e.CountsFromStream && !e.floating {
+		if chunk.Offset > 0 || chunk.Fresh > 0 && d.inspector.Run(section, chunk.Data[:chunk.Fresh]) {
+			return verdict{stage: AtSteps, option: section.Steps[0].Option}
+		}
+		return from(0)
 	}
 	switch v := from(chunk.Fresh); {
 	case v.stage == Matched:

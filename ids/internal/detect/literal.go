@@ -42,7 +42,7 @@ func bestLiteral(r *rule.Rule) (best choice, ok bool) {
 	for i := range r.Sections {
 		section := &r.Sections[i]
 		// A body comes too late to call for a look at the raw bytes before it.
-		if section.IfAbsent || section.Buffer.InTransaction() && section.Buffer.Long && rawSection(r) != nil {
+		if section.IfAbsent || section.Way == app.Replies || section.Buffer.InTransaction() && section.Buffer.Long && rawSection(r) != nil {
 			continue
 		}
 		w := window{size: sizeLimit(r, section)}

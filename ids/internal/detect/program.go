@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
-	"github.com/pinspot/pinspot/ids/internal/proto"
 	"github.com/pinspot/pinspot/ids/internal/rule"
 	"github.com/pinspot/pinspot/match"
 )
@@ -58,15 +57,15 @@ func compile(rules []*rule.Rule, prefilter bool) (*Program, error) {
 		rules:        make([]entry, len(rules)),
 		byID:         make(map[uint64]int32, len(rules)),
 		audiences:    newAudiences(len(rules)),
-		bufferRoutes: make([][2]route, len(proto.Table.Buffers)),
-		byBuffer:     make([][2][]int32, len(proto.Table.Buffers)),
+		bufferRoutes: make([][2]route, app.MaxBuffers),
+		byBuffer:     make([][2][]int32, app.MaxBuffers),
 	}
 	shared := sharedVariables(rules)
 	for i, r := range inRunningOrder(rules) {
 		e, index := &p.rules[i], int32(i)
 		p.byID[idOf(r)] = index
 		e.Rule = r
-		e.floating = isFloating(r)
+		e.floating = hasFloatingPayload(r)
 		e.raw = rawSection(r)
 		e.local, e.shared = splitState(r, shared)
 		for _, section := range r.Sections {
@@ -143,6 +142,8 @@ func isWorthScanning(r *rule.Rule, best choice) bool {
 	switch {
 	case best.buffer != app.Payload && !best.buffer.InTransaction():
 		return false
+	case r.CountsFromStream && best.end != unbounded: // the head of a chunk is not that of the stream
+		return false
 	case best.rarity >= weak || !best.buffer.Long:
 		return true
 	case r.Kind == rule.PerTransaction:
@@ -155,11 +156,11 @@ func isWorthScanning(r *rule.Rule, best choice) bool {
 func (p *Program) addDirectly(index int32) {
 	switch r := p.rules[index].Rule; {
 	case r.Kind == rule.PerTransaction:
-		at := slices.IndexFunc(r.Sections, func(s rule.Section) bool { return s.Buffer.InTransaction() && !s.IfAbsent })
+		at := slices.IndexFunc(r.Sections, func(s rule.Section) bool { return s.Buffer.InTransaction() && !s.IfAbsent && s.Way != app.Replies })
 		for _, dir := range app.Directions {
-			if (at < 0 || p.rules[index].raw != nil) && r.Ways.Has(dir) {
+			if (at < 0 || p.rules[index].raw != nil) && callsUp(r, dir) {
 				p.everyView[dir] = append(p.everyView[dir], index)
-			} else if r.Ways.Has(dir) {
+			} else if callsUp(r, dir) {
 				list := &p.byBuffer[r.Sections[at].Buffer.Index()][dir]
 				*list = append(*list, index)
 			}
@@ -194,14 +195,11 @@ func rawSection(r *rule.Rule) *rule.Section {
 	return &r.Sections[at]
 }
 
-func isFloating(r *rule.Rule) bool {
-	at := slices.IndexFunc(r.Sections, func(s rule.Section) bool { return s.Buffer == app.Payload })
-	if at < 0 {
-		return false
-	}
+// isFloating reports whether a section matches the same wherever its buffer starts.
+func isFloating(section *rule.Section) bool {
 	found := false // something that places the cursor
-	for i := range r.Sections[at].Steps {
-		step := &r.Sections[at].Steps[i]
+	for i := range section.Steps {
+		step := &section.Steps[i]
 		isFree := step.Kind == rule.Content && step.Offset == rule.Number{} && step.Length == rule.Number{} ||
 			step.Kind == rule.Regex && !step.Regex.Anchored
 		if !isFree && (!step.Relative || !found) || step.Read != nil && step.Read.FromStart {
@@ -210,4 +208,14 @@ func isFloating(r *rule.Rule) bool {
 		found = found || !step.Negated
 	}
 	return found
+}
+
+func hasFloatingPayload(r *rule.Rule) bool {
+	at := slices.IndexFunc(r.Sections, func(s rule.Section) bool { return s.Buffer == app.Payload })
+	return at >= 0 && isFloating(&r.Sections[at])
+}
+
+// callsUp reports whether traffic in a direction can make a rule a candidate.
+func callsUp(r *rule.Rule, dir app.Direction) bool {
+	return r.Ways.Has(dir) && (!r.Paired || dir == app.ToServer)
 }

@@ -110,7 +110,7 @@ func (rare *rareTraffic) add(r *rule.Rule) bool {
 func (p *Program) addLiteral(index int32, best choice) {
 	r := p.rules[index].Rule
 	for _, dir := range app.Directions {
-		if !r.Ways.Has(dir) {
+		if !callsUp(r, dir) {
 			continue
 		}
 		if best.buffer != app.Payload {

@@ -94,6 +94,9 @@ func NewBlankAlert(origin Origin, in *flow.Inspection, view *app.View) *Record {
 		r.addProgress(view, in.Direction)
 	}
 	r.Place = PlaceOf(in)
+	if view != nil && view.Tx.Frame != nil {
+		r.Context = frameContext(in, view)
+	}
 	if in.Flow != nil {
 		r.Direction, r.Flow = in.Direction.String(), newFlow(in)
 		client := in.Flow.Tuple

@@ -29,6 +29,7 @@ type Inspector struct {
 	// Work is what the rule in hand may still take. Once it is negative, nothing passes.
 	Work          limit.Work
 	GaveUpInRegex bool
+	LittleEndian  bool // the sender has declared that of the buffer in hand
 
 	// Key is the option whose match is wanted in Spot. Without it, the first search's is.
 	Key    rule.Option

@@ -21,7 +21,7 @@ func (in *Inspector) read(step *rule.Step, data []byte, from, cursor int) (_ int
 	if at < 0 || at+size > len(data) || size > 8 && !read.Text {
 		return 0, false
 	}
-	n, used, ok := number(read, data[at:at+size])
+	n, used, ok := number(read, data[at:at+size], read.LittleEndian || read.AsDeclared && in.LittleEndian)
 	if !ok {
 		return 0, false
 	}
@@ -56,12 +56,12 @@ func jump(read *rule.Read, distance uint64, from, size int) (cursor int, ok bool
 	return cursor, cursor <= size
 }
 
-func number(read *rule.Read, field []byte) (n uint64, used int, ok bool) {
+func number(read *rule.Read, field []byte, littleEndian bool) (n uint64, used int, ok bool) {
 	if read.Text && len(field) > 0 {
 		return leadingNumber(field, int(read.Base))
 	}
 	for i, b := range field {
-		if read.LittleEndian {
+		if littleEndian {
 			n |= uint64(b) << (8 * i)
 		} else {
 			n = n<<8 | uint64(b)

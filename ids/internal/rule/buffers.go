@@ -24,20 +24,26 @@ type placedStep struct {
 
 // newSection adds a section. Those that inspect the same bytes are joined in the end.
 func (p *parser) newSection(buffer *app.Buffer) (int, error) {
-	if err := p.restrict(proto.Table.ProtocolsOf(buffer), buffer.Ways, buffer.Name); err != nil {
+	ways := buffer.Ways
+	if p.Paired {
+		ways = app.BothWays
+	}
+	way, err := p.wayOf(buffer)
+	if err := cmp.Or(err, p.restrict(proto.Table.ProtocolsOf(buffer), ways, buffer.Name)); err != nil {
 		return 0, err
 	}
-	p.Sections = append(p.Sections, Section{Buffer: cmp.Or(buffer.StandsFor, buffer), Option: p.option})
+	p.Sections = append(p.Sections, Section{Buffer: cmp.Or(buffer.StandsFor, buffer), Way: way, Option: p.option})
 	return len(p.Sections) - 1, nil
 }
 
 // sectionFor returns the section of a keyword that names its buffer, and adds it if need be.
 func (p *parser) sectionFor(buffer *app.Buffer) (int, error) {
-	if p.sticky != noSection && p.Sections[p.sticky].Buffer == buffer {
+	isMeant := func(s *Section) bool { return s.Buffer == buffer && (p.way == 0 || s.Way == 0 || s.Way == p.way) }
+	if p.sticky != noSection && isMeant(&p.Sections[p.sticky]) {
 		return p.sticky, nil
 	}
 	for i := range p.Sections {
-		if p.Sections[i].Buffer == buffer && p.Sections[i].Transforms == nil {
+		if isMeant(&p.Sections[i]) && p.Sections[i].Transforms == nil {
 			return i, nil
 		}
 	}
@@ -93,9 +99,10 @@ func (p *parser) transform(t transform.Transform) error {
 		return errors.New("a transform must follow a sticky buffer")
 	}
 	if len(p.steps) > p.content.sinceSticky { // the steps so far keep the text that they had
-		if err := p.stick(p.Sections[p.sticky].Buffer); err != nil {
-			return err
-		}
+		next := p.Sections[p.sticky]
+		next.Transforms, next.Option = slices.Clone(next.Transforms), p.option
+		p.Sections = append(p.Sections, next)
+		p.sticky, p.content.sinceSticky = len(p.Sections)-1, len(p.steps)
 	}
 	p.Sections[p.sticky].Transforms = append(p.Sections[p.sticky].Transforms, t)
 	return nil
@@ -187,10 +194,10 @@ func (p *parser) buildSections() error {
 // homeOf returns the first section that shares its cursor with the given one. Where a buffer has several
 // values, each mention of it may match another.
 func (p *parser) homeOf(section int) int {
-	isPlain := func(s *Section) bool { return s.Transforms == nil && !s.IfAbsent }
+	isPlain := func(s *Section) bool { return s.Transforms == nil && !s.IfAbsent && s.Pick == Pick{} }
 	s := &p.Sections[section]
 	for i := range p.Sections[:section] {
-		if earlier := &p.Sections[i]; earlier.Buffer == s.Buffer && isPlain(s) && isPlain(earlier) && !s.Buffer.Listed {
+		if earlier := &p.Sections[i]; earlier.Buffer == s.Buffer && earlier.Way == s.Way && isPlain(s) && isPlain(earlier) && !s.Buffer.Listed {
 			return i
 		}
 	}

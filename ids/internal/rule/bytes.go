@@ -67,6 +67,8 @@ func (p *parser) newRead(kind StepKind, count, offset string, optional []string)
 		return step, fmt.Errorf("a number has 1 to %d bytes, or up to %d as a string", maxBinary, maxDigits)
 	case read.Base != 0 && !read.Text:
 		return step, errors.New(`a base needs "string"`)
+	case read.AsDeclared && (read.Text || read.LittleEndian):
+		return step, errors.New("dce takes the byte order from the traffic, so it excludes string and little")
 	case read.FromStart && read.FromEnd:
 		return step, errors.New("from_beginning and from_end exclude each other")
 	}
@@ -81,6 +83,8 @@ func readArgument(step *Step, name, argument string) (err error) {
 		read.LittleEndian = name == "little"
 	case name == "endian" && (argument == "big" || argument == "little"):
 		read.LittleEndian = argument == "little"
+	case name == "dce" || name == "endian" && argument == "dce":
+		read.AsDeclared = true
 	case name == "string" && (argument == "" || bases[argument] != 0):
 		read.Text, read.Base = true, cmp.Or(bases[argument], read.Base)
 	case bases[name] != 0:

@@ -50,9 +50,10 @@ func (p *parser) header(text string) (culprit string, err error) {
 	if err := p.protocol(strings.ToLower(words[1])); err != nil {
 		return words[1], err
 	}
-	p.EitherWay = words[4] == "<>"
+	p.Paired = words[4] == "=>"
+	p.EitherWay = words[4] == "<>" || p.Paired
 	if !p.EitherWay && words[4] != "->" {
-		return words[4], errors.New("the direction must be -> or <>")
+		return words[4], errors.New("the direction must be ->, <> or =>")
 	}
 	var sides [4]selection
 	for i, word := range [...]string{words[2], words[3], words[5], words[6]} {
@@ -67,9 +68,14 @@ func (p *parser) header(text string) (culprit string, err error) {
 	return "", nil
 }
 
-func (p *parser) protocol(name string) error {
+// protocol parses a name, which a hook may follow.
+func (p *parser) protocol(word string) error {
+	name, hook, hasHook := strings.Cut(word, ":")
 	if t, ok := transports[name]; ok {
 		p.Transport, p.Version, p.Scope = t.protocol, t.version, t.scope
+		if hasHook {
+			return p.packetHook(hook)
+		}
 		return nil
 	}
 	protocol := proto.Table.Named(name)
@@ -81,6 +87,9 @@ func (p *parser) protocol(name string) error {
 		p.Protocols = protocol.Only()
 	}
 	p.Transport = transportOf(p.Protocols)
+	if hasHook {
+		return p.addProgress(protocol, "", hook)
+	}
 	return nil
 }
 

@@ -2,6 +2,7 @@ package rule
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -25,6 +26,17 @@ func valued(parse func(*parser, string) error) keyword { return keyword{required
 
 func bare(parse func(*parser) error) keyword {
 	return keyword{forbidden, func(p *parser, _ string) error { return parse(p) }}
+}
+
+// run parses a value, if the keyword can do with that.
+func (k keyword) run(p *parser, value string) error {
+	switch {
+	case k.value == required && value == "":
+		return fmt.Errorf("%s needs a value", p.keyword)
+	case k.value == forbidden && value != "":
+		return fmt.Errorf("%s takes no value", p.keyword)
+	}
+	return k.parse(p, value)
 }
 
 func placement(name string) keyword {
@@ -72,8 +84,9 @@ var keywords = withProtocols(keywordTable{
 	"base64_data":   bare((*parser).base64Data),
 
 	// Application protocols. Each brings keywords of its own.
-	"service": valued((*parser).service),
-	"frame":   valued((*parser).frame),
+	"service":         valued((*parser).service),
+	"frame":           valued((*parser).frame),
+	"app-layer-state": valued((*parser).appLayerState),
 
 	// State.
 	"flowbits":         valued((*parser).flowbits),

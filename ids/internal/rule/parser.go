@@ -42,7 +42,9 @@ type parser struct {
 	variables *Variables
 	lists     Lists
 	snort3    bool
-	option    Option // the one in hand
+	option    Option   // the one in hand
+	keyword   string   // its name
+	way       app.Ways // the direction that it names, if any
 
 	steps         []placedStep
 	sticky        int // the section that a sticky buffer has opened, or noSection
@@ -110,7 +112,7 @@ func (ps *Parser) header(p *parser, text string) (culprit string, err error) {
 		ps.headers = map[string]parsedHeader{}
 	}
 	culprit, err = p.header(text)
-	if err == nil {
+	if err == nil && p.Progress == nil { // a hook sets more than is kept
 		ps.headers[text] = parsedHeader{p.Header, p.Action, p.Scope, p.excludesHosts}
 	}
 	return culprit, err
@@ -126,19 +128,14 @@ func (ps *Parser) dialectOf(options []option) Dialect {
 }
 
 func (p *parser) apply(o option) error {
-	k, ok := keywords[o.name]
-	switch {
-	case !ok:
-		if word, rest := firstWord(o.name); rest != "" && keywords[word].parse != nil {
-			return fmt.Errorf("a colon or a semicolon is missing after %s", word)
-		}
-		return fmt.Errorf("the keyword %q is not supported", o.name)
-	case k.value == required && o.value == "":
-		return fmt.Errorf("%s needs a value", o.name)
-	case k.value == forbidden && o.value != "":
-		return fmt.Errorf("%s takes no value", o.name)
+	p.keyword = o.name
+	if k, ok := keywords[o.name]; ok {
+		return k.run(p, o.value)
 	}
-	return k.parse(p, o.value)
+	if word, rest := firstWord(o.name); rest != "" && keywords[word].parse != nil {
+		return fmt.Errorf("a colon or a semicolon is missing after %s", word)
+	}
+	return fmt.Errorf("the keyword %q is not supported", o.name)
 }
 
 // finish checks the rule as a whole. On an error, p.option is at fault.
@@ -151,6 +148,12 @@ func (p *parser) finish() error {
 	if err := p.buildSections(); err != nil {
 		return err
 	}
+	if err := p.checkFrame(); err != nil {
+		return err
+	}
+	if err := p.checkPaired(); err != nil {
+		return err
+	}
 	p.Kind = p.kind()
 	if p.Kind == PerTransaction && p.Transport != AnyTransport && p.Transport != packet.TCP && p.Transport != packet.UDP {
 		return errors.New("this protocol carries no application buffers")
@@ -161,9 +164,9 @@ func (p *parser) finish() error {
 func (p *parser) kind() Kind {
 	testsProtocol := func(t Test) bool { return t.Field == AppProtocol }
 	switch {
-	case slices.ContainsFunc(p.Sections, func(s Section) bool { return s.Buffer.InTransaction() }):
+	case slices.ContainsFunc(p.Sections, func(s Section) bool { return s.Buffer.InTransaction() }) || len(p.Progress) > 0:
 		return PerTransaction
-	case len(p.Sections) > 0 || len(p.Conditions) > 0 || p.Protocols != app.AnyProtocol || p.Services != 0:
+	case p.Hook != 0 || len(p.Sections) > 0 || len(p.Conditions) > 0 || p.Protocols != app.AnyProtocol || p.Services != 0:
 		return PerPacket
 	case slices.ContainsFunc(p.Tests, testsProtocol) && !p.needsPacket:
 		return PerRecognition

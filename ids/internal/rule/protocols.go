@@ -2,6 +2,7 @@ package rule
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
@@ -58,10 +59,11 @@ func (table keywordTable) add(name string, k keyword) {
 
 // withProtocols adds the keywords that choose a buffer or transform it, and those of each protocol.
 func withProtocols(table keywordTable) keywordTable {
-	for _, more := range []keywordTable{packetKeywords, fileKeywords} {
-		for name, k := range more {
-			table.add(name, k)
-		}
+	for name, k := range packetKeywords {
+		table.add(name, k)
+	}
+	for name, k := range fileKeywords {
+		table.add(name, directed(k))
 	}
 	for name, t := range transform.ByKeyword {
 		table.add(name, bare(func(p *parser) error { return p.transform(t) }))
@@ -76,7 +78,7 @@ func withProtocols(table keywordTable) keywordTable {
 			if k.Bare {
 				own.value = optional
 			}
-			table.add(k.Name, own)
+			table.add(k.Name, directed(own))
 		}
 	}
 	for _, buffer := range proto.Table.Buffers {
@@ -85,10 +87,10 @@ func withProtocols(table keywordTable) keywordTable {
 			named = valued(func(p *parser, value string) error { return p.Compare(number, value) })
 		}
 		if !buffer.Hidden {
-			table.add(buffer.Name, named)
+			table.add(buffer.Name, directed(named))
 		}
 		for _, name := range buffer.Aliases {
-			table.add(name, named)
+			table.add(name, directed(named))
 		}
 		for _, name := range buffer.Modifiers {
 			table.add(name, keyword{optional, func(p *parser, value string) error { return p.modify(buffer, value) }})
@@ -132,15 +134,43 @@ func (p *parser) Where(buffer *app.Buffer, test func(value []byte) bool) error {
 
 // Compare implements app.Rule.
 func (p *parser) Compare(number *app.Number, value string) error {
-	name, negated := cutNegation(strings.ToLower(unquoted(value)))
-	if named, ok := number.Names[name]; ok {
-		return p.OneOf(number, []app.Range{{Low: named, High: named}}, negated)
-	}
-	comparison, err := parseComparison(unquoted(value), number.Bits)
+	value, index, _ := strings.Cut(strings.ToLower(unquoted(value)), ",")
+	pick, err := parsePick(strings.TrimSpace(index))
 	if err != nil {
 		return err
 	}
-	return p.addInteger(number, Step{Kind: Integer, Values: []Comparison{comparison}})
+	comparison, err := parseNamed(number, strings.TrimSpace(value))
+	if err != nil {
+		return err
+	}
+	if err := p.addInteger(number, Step{Kind: Integer, Values: []Comparison{comparison}}); err != nil {
+		return err
+	}
+	p.Sections[len(p.Sections)-1].Pick = pick
+	return nil
+}
+
+// parseNamed parses a comparison that may have a name for its value.
+func parseNamed(number *app.Number, text string) (Comparison, error) {
+	name := strings.TrimLeft(text, "!=<> ")
+	if value, ok := number.Names[name]; ok {
+		text = strings.TrimSuffix(text, name) + strconv.FormatUint(value, 10)
+	}
+	return parseComparison(text, number.Bits)
+}
+
+func parsePick(index string) (Pick, error) {
+	if index == "" || index == "any" || index == "all" {
+		return Pick{All: index == "all"}, nil
+	}
+	place, err := signed(index)
+	if err != nil {
+		return Pick{}, fmt.Errorf("%q is not any, all or an index", index)
+	}
+	if place >= 0 {
+		place++
+	}
+	return Pick{Place: place}, nil
 }
 
 // addInteger gives the step a section of its own, so that each mention of a listed number may mean another value.
@@ -148,18 +178,4 @@ func (p *parser) addInteger(number *app.Number, step Step) error {
 	section, err := p.newSection(&number.Buffer)
 	p.addTo(section, step)
 	return err
-}
-
-// frame takes a name such as "proto.request.line", or one without its protocol if the header has that.
-func (p *parser) frame(value string) error {
-	prefix, rest, _ := strings.Cut(value, ".")
-	for _, protocol := range proto.Table.Protocols {
-		for _, frame := range protocol.Frames {
-			isInFull := frame.Name == rest && proto.Table.Named(prefix) == protocol
-			if isInFull || frame.Name == value && p.Protocols != app.AnyProtocol && p.Protocols.Has(protocol) {
-				return p.stick(frame.Buffer())
-			}
-		}
-	}
-	return fmt.Errorf("the frame %q is not supported", value)
 }

@@ -21,8 +21,12 @@ type Rule struct {
 	Ways       app.Ways
 	Scope      Scope
 	Tests      []Test
+	Progress   []Progress
 	Conditions []Condition
 	Sections   []Section
+
+	Frame            *app.Frame // the kind that it inspects, if any
+	CountsFromStream bool       // places in its payload count from the start of the stream, and not of a chunk
 
 	// What follows from a match.
 	Action     Action
@@ -64,6 +68,8 @@ type Header struct {
 	Transport          packet.Protocol // AnyTransport, or ICMP for both versions of it
 	Version            uint8           // of IP, or 0
 	EitherWay          bool
+	Paired             bool // it is for a request from Src with its reply, and so EitherWay too
+	Hook               PacketHook
 	Protocols          app.Protocols
 	Services           app.Protocols // Snort 3's: these match on any port, and no other known protocol does
 	Src, Dst           *span.List

@@ -16,8 +16,31 @@ type Section struct {
 	Steps      []Step
 	Transforms []transform.Transform
 	Buffer     *app.Buffer
+	Way        app.Ways // in a rule with =>, that of a transaction's buffer
+	Pick       Pick
 	IfAbsent   bool // it passes if the buffer never comes; without steps, only then
 	Option     Option
+}
+
+// A Pick says which values of a list must pass. The zero value asks for any one.
+type Pick struct {
+	All   bool
+	Place int32 // from 1 or, counting back, from -1
+}
+
+// Among returns all the values, or the one at the place if there is one.
+func (p Pick) Among(values [][]byte) [][]byte {
+	at := int(p.Place) - 1
+	switch {
+	case p.All:
+		return values
+	case p.Place < 0:
+		at = len(values) + int(p.Place)
+	}
+	if at < 0 || at >= len(values) {
+		return nil
+	}
+	return values[at : at+1]
 }
 
 // NeedsAll reports whether the section could pass on the start of a buffer and fail on the whole.
@@ -88,6 +111,7 @@ type Read struct {
 	Text         bool
 	Base         uint8 // of text; 0 takes it from the prefix, as C does
 	LittleEndian bool
+	AsDeclared   bool // the byte order is the one that the sender has declared for the buffer
 	Mask         uint64
 	Multiplier   uint64
 	Align        uint64
