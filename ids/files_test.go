@@ -118,7 +118,7 @@ func TestFileHookHearsEveryProtocol(t *testing.T) {
 		got = append(got, e.Alert.Message)
 	}
 	slices.Sort(got)
-	if want := []string{"ftp-data b.exe: MZ by ftp", "http c.exe: MZ by form", "smb : MZ by smb", "smtp a.exe: MZ by mail"}; !slices.Equal(got, want) {
+	if want := []string{"ftp-data b.exe: MZ by ftp", "http c.exe: MZ by form", "smb <unknown>: MZ by smb", "smtp a.exe: MZ by mail"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 }
