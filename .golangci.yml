@@ -1,7 +1,7 @@
 version: "2"
 run:
   tests: true
-  build-tags: [manuals]
+  build-tags: [manuals, peer]
 linters:
   default: standard
   enable:

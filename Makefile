@@ -5,7 +5,7 @@ export CGO_ENABLED = 0
 # Property tests draw the same cases in every run. With 0 they draw new ones.
 export RAPID_SEED ?= 1
 
-.PHONY: build install demo test race cross hunt-demo hunt-test browser-test fuzz lint generate bench dist clean
+.PHONY: build install demo test race cross hunt-demo hunt-test peer-test browser-test fuzz lint generate bench dist clean
 
 PROGRAMS := bin/pinspot bin/pinspot-hunt
 .PHONY: $(PROGRAMS)
@@ -47,6 +47,10 @@ hunt-demo: build
 hunt-test:
 	CI=true go test ./cmd/pinspot-hunt
 
+# Needs what .ci/install-suricata installs, and tshark.
+peer-test:
+	CI=true go test -tags peer ./ids/internal/peertest
+
 # FUZZTIME is for each target whose package and name match ONLY.
 fuzz:
 	.ci/fuzz '$(or $(FUZZTIME),5m)' '$(ONLY)'
@@ -56,7 +60,7 @@ browser-test:
 	go test -C browsertest -count=1 .
 
 lint:
-	go vet -tags manuals ./...
+	go vet -tags manuals,peer ./...
 	go vet -C match/internal/simd/_generate .
 	go vet -C internal/ioc/sieve/_generate .
 	go vet -C browsertest .

@@ -109,7 +109,7 @@ func TestLiveThroughVLANs(t *testing.T) {
 		c.Exchange(fmt.Sprint("203.0.113.2:", 2000+i), "203.0.113.1:80", traffic.Get("a", "/visit"), traffic.OK("not found"))
 	}
 	tags := map[string]string{"10": "\x81\x00\x00\x0a", "20": "\x81\x00\x00\x14", "30,10": "\x88\xa8\x00\x1e\x81\x00\x00\x0a"}
-	eve := expectEveryAlert(t, sensor, []string{"-i", "near"}, 2*visits*len(tags), func() {
+	eve := expectEveryAlert(t, sensor, []string{"-i", "near", "--filter", "tcp port 80 and (vlan 10 or vlan 20 or vlan 30)"}, 2*visits*len(tags), func() {
 		for _, frame := range c.Frames {
 			from, to := far, near
 			if bytes.HasPrefix(frame.Data[sourcePortOffset:], []byte(serverPort)) {
@@ -144,4 +144,32 @@ func TestLiveOnTwoInterfaces(t *testing.T) {
 			cable[0].sendTo(t, cable[1], frame.Data)
 		}
 	})
+}
+
+func TestLiveEvidenceBehindAFilter(t *testing.T) {
+	sensor, visitor := newNeighbours(t)
+	sensor.serve(t, "192.0.2.1:8080")
+	sensor.serve(t, "192.0.2.1:8081")
+	dir := t.TempDir()
+	rules, recorded, messages := filepath.Join(dir, "live.rules"), filepath.Join(dir, "alerts.pcapng"), filepath.Join(dir, "stderr")
+	must(t, os.WriteFile(rules, []byte(`alert http any any -> any any (msg:"A visit"; http.uri; content:"/visit"; sid:1;)`), 0o600))
+	cmd := sensor.listen(t, messages, "-i", "near", "-S", rules, "-l", dir, "--log", "stats", "--set", "stats.interval=1",
+		"--filter", "tcp port 8081 and net 192.0.2.0/24", "--alert-pcap", recorded)
+
+	visitor.dial(t, "192.0.2.1:8080")("/visit")
+	visitor.dial(t, "192.0.2.1:8081")("/harmless")
+	get := visitor.dial(t, "192.0.2.1:8081")
+	get("/before")
+	awaitText(t, filepath.Join(dir, "eve.json"), `"kernel_drops":0`)
+	get("/visit")
+	awaitText(t, recorded, "[1:1:0] A visit")
+	awaitText(t, recorded, "GET /before")
+
+	must(t, cmd.Process.Signal(syscall.SIGTERM))
+	must(t, cmd.Wait())
+	awaitText(t, messages, "1 alert from 1 rule")
+	awaitText(t, messages, " 2 flows")
+	if data, err := os.ReadFile(recorded); err != nil || bytes.Contains(data, []byte("/harmless")) {
+		t.Errorf("a flow without an alert is recorded, or %v", err)
+	}
 }
