@@ -18,6 +18,7 @@ type File struct {
 	stream     app.File
 	thresholds *Thresholds
 	size       int64 // if it is known
+	likelySize int64
 
 	next      int64  // the offset of the first byte that has not come
 	furthest  int64  // the offset after the last that has
@@ -29,7 +30,7 @@ type span struct{ start, end int64 }
 
 // Open starts the file of a transaction. A size of 0 is not known.
 func (f *File) Open(s *app.Session, name string, size int64, thresholds *Thresholds) {
-	f.thresholds, f.size = thresholds, max(size, 0)
+	f.thresholds, f.size, f.likelySize = thresholds, max(size, 0), size
 	kept := append(f.Tx.Reserve(len(name)), name...)
 	s.OpenFile(&f.stream, f.Tx, f.Dir, app.FileInfo{Name: kept, Size: f.size})
 	f.stream.ShowName()
@@ -40,6 +41,9 @@ func (f *File) IsOpen() bool { return f.stream.IsOpen() }
 
 // Overlaps reports whether a piece at an offset would bring bytes again.
 func (f *File) Overlaps(offset int64) bool { return offset >= 0 && offset < f.next }
+
+// HasHoles reports whether bytes before the extent have yet to be announced.
+func (f *File) HasHoles() bool { return f.next < f.furthest }
 
 // Extent returns the offset after the last byte that has been announced.
 func (f *File) Extent() int64 { return f.furthest }
@@ -91,12 +95,15 @@ func (f *File) advance(end int64) {
 
 // Pause lets rules see a file that a client may leave open for hours: all of it once it has its size, or else its start.
 func (f *File) Pause(s *app.Session) {
-	if f.size > 0 && f.next == f.size {
+	if f.next == f.likelySize {
 		f.stream.Show(s)
-	} else if f.size == 0 && f.next > 0 {
+	} else {
 		f.stream.Glimpse(s)
 	}
 }
+
+// MayEnd says that the bytes which have been announced may well be all.
+func (f *File) MayEnd() { f.likelySize = f.furthest }
 
 // Close ends the file. Unless its sender has said that it is over, only its size can tell that it is whole.
 func (f *File) Close(s *app.Session, isOver bool) {
