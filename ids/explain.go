@@ -71,7 +71,7 @@ func (r *Rules) find(sid uint32) (*rule.Rule, error) {
 	if at := slices.IndexFunc(r.set.Rules, func(loaded *rule.Rule) bool { return loaded.SID == sid }); at >= 0 {
 		return r.set.Rules[at], nil
 	}
-	for _, fault := range r.Skipped() {
+	for _, fault := range slices.Concat(r.Skipped(), r.Unmet()) {
 		if strings.Contains(strings.ReplaceAll(fault.Text, " ", ""), fmt.Sprintf("sid:%d;", sid)) {
 			return nil, fmt.Errorf("the rule with sid %d was skipped: %w", sid, fault)
 		}
@@ -134,9 +134,11 @@ func heldBack(r *rule.Rule, some bool) string {
 		return "; a pass rule raises no alert"
 	case r.Silent:
 		return "; it has noalert"
+	case slices.ContainsFunc(r.Sets, func(use *rule.SetUse) bool { return use.Set.Changes }):
+		return ", leaving aside a dataset that rules change, which held alerts back"
 	case len(r.Thresholds) > 0:
 		return "; a threshold or a suppression held alerts back"
-	case slices.ContainsFunc(r.Conditions, func(c rule.Condition) bool { return c.Variables[0].Owner != rule.ByFlow }):
+	case slices.ContainsFunc(r.Conditions, func(c rule.Condition) bool { return c.Variables[0].IsOfHosts() }):
 		return ", leaving aside its xbits, which held alerts back"
 	}
 	return "; a pass rule, a flowbit that depends on an xbit, or the limit of alerts on one packet held alerts back"

@@ -63,7 +63,7 @@ type Options struct {
 	Files *FileHook
 
 	// Progress hears how many more bytes of input, as stored, have been dealt with. Warn gets an
-	// [*Omission] for each entry of a directory that is not read. Either may be nil, and any goroutine may call them.
+	// [*Omission] for each entry of a directory that is not read, and word of datasets that cannot be saved. Either may be nil, and any goroutine may call them.
 	Progress func(bytes int64)
 	Warn     func(error)
 }
@@ -103,6 +103,7 @@ func NewEngine(rules *Rules, options Options) (*Engine, error) {
 	e, err := newEngine(rules, inner, options.Warn)
 	if err == nil {
 		e.filter = chosen
+		e.warnOfUnsavedSets(rules)
 	}
 	return e, err
 }
@@ -126,6 +127,7 @@ func (o *Options) forEngine(rules *Rules) (inner engine.Options, err error) {
 	inner.Settings = rules.set.Settings
 	inner.Midstream = o.Midstream || inner.Settings.IsOn(setting.Midstream) || inner.Settings.IsOn(setting.OneSided)
 	inner.Progress = o.Progress
+	inner.StateFolder = o.StateFolder
 	err = chooseLogs(&inner, o.Log)
 	if err != nil {
 		return inner, err

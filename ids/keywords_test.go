@@ -1,6 +1,8 @@
 package ids_test
 
 import (
+	"bytes"
+	"compress/zlib"
 	"net/netip"
 	"os"
 	"path/filepath"
@@ -35,6 +37,13 @@ func sample() *traffic.Capture {
 	server.Send("a reply in no known protocol")
 	client.Close()
 
+	var packed bytes.Buffer
+	deflater := zlib.NewWriter(&packed)
+	_, _ = deflater.Write([]byte("packed with zlib"))
+	_ = deflater.Close()
+	c.Exchange("10.0.0.1:40004", web, traffic.Post("shop.Example.co.uk", "/z", packed.String()), traffic.Chunked(traffic.Gzip("left as it is"), 99))
+	c.Add(traffic.Datagram(home, "192.0.2.1:5002", "\x30\x0b\x01\x01\xff\x04\x02hi\x03\x02\x40\x00"))
+
 	inside, outside := netip.MustParseAddr("10.0.0.1"), netip.MustParseAddr("192.0.2.1")
 	ping := traffic.IP(inside, outside, traffic.ICMP, []byte("\x01\x01\x07\x03\x04\x00\x00\x00"+"\x08\x00\x00\x00\x02\x00\x00\x09ping"))
 	ping[0], ping[1], ping[6], ping[8] = 0x47, 0x10, 0x40, 9 // options, TOS, "don't fragment", TTL
@@ -60,6 +69,7 @@ func TestKeywords(t *testing.T) { ruletest.Check(t, keywordTable, sample()) }
 func TestEveryKeywordIsTestedAndDocumented(t *testing.T) {
 	manual := manualOfRules(t)
 	tested := strings.FieldsFunc(strings.Join(keywordCases(t), " "), func(r rune) bool { return strings.ContainsRune("(;: ", r) })
+	tested = append(tested, "flowvar", "pktvar", "datarep", "iprep") // which need another rule or a list: see language_test.go
 	for _, keyword := range rule.Keywords() {
 		if !slices.Contains(tested, keyword) {
 			t.Errorf("no keywords.txt has %s", keyword)

@@ -96,7 +96,7 @@ func LoadRules(options RuleOptions) (*Rules, error) {
 
 func compileRules(set *ruleset.Set) (*Rules, error) {
 	if len(set.Rules) == 0 {
-		return nil, &NoRulesError{faults(set.Skipped), omissions(set.PassedOver)}
+		return nil, &NoRulesError{faults(slices.Concat(set.Skipped, set.Unmet)), omissions(set.PassedOver)}
 	}
 	program, err := detect.Compile(set.Rules)
 	if err != nil {
@@ -114,11 +114,15 @@ func (r *Rules) Origin() string { return r.set.Origin }
 // Skipped returns a fault for each rule that was left out.
 func (r *Rules) Skipped() []Fault { return faults(r.set.Skipped) }
 
+// Unmet returns the rules that were left out because they say, with requires, that they are for another engine.
+// That is no fault, and they are not among those of [Rules.Skipped].
+func (r *Rules) Unmet() []Fault { return faults(r.set.Unmet) }
+
 // PassedOver returns the entries of directories and archives that were not read.
 func (r *Rules) PassedOver() []Omission { return omissions(r.set.PassedOver) }
 
 // Notes returns what is amiss in the configuration, in words: settings that are ignored, variables that
-// nothing uses, and those for which many rules were skipped.
+// nothing uses, those for which many rules were skipped, and entries of lists that cannot be read.
 func (r *Rules) Notes() []string { return slices.Clone(r.set.Notes) }
 
 // Warnings returns remarks on what was loaded: rules without a usable fast pattern, those that can never fire or

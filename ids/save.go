@@ -1,6 +1,7 @@
 package ids
 
 import (
+	"fmt"
 	"io"
 
 	"github.com/pinspot/pinspot/ids/internal/ruleset"
@@ -17,4 +18,12 @@ func ReadRules(r io.Reader) (*Rules, error) {
 		return nil, err
 	}
 	return compileRules(set)
+}
+
+func (e *Engine) warnOfUnsavedSets(rules *Rules) {
+	for _, set := range rules.program.ChangingSets {
+		if set.File() != "" && e.engine.Options().StateFolder == "" {
+			e.warn(fmt.Errorf("the dataset %s is not saved, since there is no log folder to write %s to", set.Name, set.File()))
+		}
+	}
 }

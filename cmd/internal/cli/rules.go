@@ -49,6 +49,7 @@ The exit status is 0 if all rules load, and 2 if not.`,
 
 func checkRules(cmd *cobra.Command, flags *ruleFlags, painter idsout.Painter) error {
 	var loaded, notes int
+	var unmet string
 	var skipped, warnings []ids.Fault
 	rules, err := flags.load(cmd.ErrOrStderr())
 	if none, ok := errors.AsType[*ids.NoRulesError](err); ok && len(none.Skipped) > 0 {
@@ -57,7 +58,7 @@ func checkRules(cmd *cobra.Command, flags *ruleFlags, painter idsout.Painter) er
 		return err
 	} else {
 		loaded, skipped, warnings = rules.Len(), rules.Skipped(), rules.Warnings()
-		notes = len(rules.Notes())
+		notes, unmet = len(rules.Notes()), describeUnmet(rules)
 	}
 	out := bufio.NewWriter(cmd.OutOrStdout())
 	for _, warning := range warnings {
@@ -66,7 +67,7 @@ func checkRules(cmd *cobra.Command, flags *ruleFlags, painter idsout.Painter) er
 	for _, fault := range skipped {
 		painter.PrintError(out, fault)
 	}
-	fmt.Fprintf(out, "%s loaded, %d skipped, %s\n", idsout.Count(loaded, "rule"), len(skipped), idsout.Count(len(warnings)+notes, "warning"))
+	fmt.Fprintf(out, "%s loaded, %d skipped%s, %s\n", idsout.Count(loaded, "rule"), len(skipped), unmet, idsout.Count(len(warnings)+notes, "warning"))
 	if err := out.Flush(); err != nil || len(skipped) == 0 {
 		return err
 	}

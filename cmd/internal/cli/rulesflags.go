@@ -83,10 +83,17 @@ func reportLoaded(w io.Writer, rules *ids.Rules) {
 	if len(skipped) > 0 {
 		line += fmt.Sprintf(", %d skipped ('pinspot rules check' shows each fault)", len(skipped))
 	}
-	fmt.Fprintln(w, line)
+	fmt.Fprintln(w, line+describeUnmet(rules))
 	for _, fault := range skipped[:min(len(skipped), shown)] {
 		fmt.Fprintf(w, "  %.200s\n", safetext.String(fault.Error()))
 	}
+}
+
+func describeUnmet(rules *ids.Rules) string {
+	if unmet := len(rules.Unmet()); unmet > 0 {
+		return fmt.Sprintf(", %d left out by 'requires'", unmet)
+	}
+	return ""
 }
 
 // RegisterRules adds the flags that say which rules to load, and returns what loads them.

@@ -42,11 +42,14 @@ type Detector struct {
 	forViews   []int32 // rules for transactions whose literal is in the payload
 	hasNews    app.BufferSet
 	matches    []Match
+	ofPacket   []rule.Captured
 
 	// The rule in hand.
 	location Location
 	values   [][]byte // of a list
 	inStream bool
+	lookups  []Lookup
+	locals   locals
 }
 
 // NewDetector returns one that has yet to be given a program.
@@ -94,6 +97,9 @@ func (d *Detector) Run(inspections []flow.Inspection, report func(*flow.Inspecti
 		if d.budget.isOpen {
 			d.budget.close(&d.Hits)
 		}
+		if d.prefilter.program.unlogs {
+			in.Finished = slices.DeleteFunc(in.Finished, func(f app.Finished) bool { return f.Tx.Unlogged })
+		}
 		hits = hits[count:]
 		report(in, d.matches)
 	}
@@ -103,7 +109,7 @@ func (d *Detector) Run(inspections []flow.Inspection, report func(*flow.Inspecti
 func (d *Detector) detect(in *flow.Inspection, at slot, hits []hit) {
 	d.subject.Inspection, d.subject.tuple = in, in.Tuple()
 	program := d.prefilter.program
-	d.candidates, d.forViews = d.candidates[:0], d.forViews[:0]
+	d.candidates, d.forViews, d.ofPacket = d.candidates[:0], d.forViews[:0], d.ofPacket[:0]
 	for ; len(hits) > 0 && hits[0].slot() == at; hits = hits[1:] {
 		for _, index := range program.byLiteral[hits[0].literal()] {
 			if program.rules[index].Kind == rule.PerTransaction {
@@ -126,6 +132,10 @@ func (d *Detector) detect(in *flow.Inspection, at slot, hits []hit) {
 		}
 		d.budget.left += share
 		d.detectInView(program, &in.Views[i])
+	}
+	for i := range d.matches {
+		captured := &d.matches[i].Location.Captured
+		*captured = append(*captured, d.ofPacket...)
 	}
 	if len(d.matches) > 1 {
 		slices.SortStableFunc(d.matches, func(a, b Match) int { return cmp.Compare(a.index, b.index) })
@@ -250,17 +260,13 @@ func (d *Detector) giveUp() verdict {
 }
 
 func (d *Detector) accept(index int32, view *app.View) {
-	e, f := &d.prefilter.program.rules[index], d.subject.Flow
+	e := &d.prefilter.program.rules[index]
 	wholeFlow := e.Kind != rule.PerPacket || d.inStream || e.Protocols != app.AnyProtocol && len(e.Sections) == 0
-	if f != nil {
-		for i := range e.local.Effects {
-			e.local.Effects[i].Apply((*marks)(&f.Marks))
-		}
-		if e.Action == rule.Pass && wholeFlow && len(e.shared.Conditions)+len(e.Thresholds) == 0 {
-			f.Marks.Passed = true
-		}
+	if d.subject.Flow != nil {
+		d.mark(e, view, wholeFlow)
 	}
-	if e.Silent && e.Action != rule.Pass && e.Stores == 0 && len(e.shared.Effects)+len(e.Tags) == 0 {
+	d.location.Captured = d.keepCaptured()
+	if e.Silent && e.Action != rule.Pass && e.Stores == 0 && !e.Bypasses && !e.defers && len(e.shared.Effects)+len(e.Tags) == 0 {
 		return
 	}
 	d.budget.take(matchCost)
@@ -271,5 +277,25 @@ func (d *Detector) accept(index int32, view *app.View) {
 	if !e.Silent && !d.budget.payForAlert(context, len(e.Thresholds) == 0) {
 		context = nil
 	}
-	d.matches = append(d.matches, Match{e.Rule, &e.shared, context, d.location, wholeFlow, index})
+	shared := &e.shared
+	if d.lookups != nil {
+		shared = &State{e.shared.Conditions, d.lookups, e.shared.Effects}
+	}
+	d.matches = append(d.matches, Match{e.Rule, shared, context, d.location, wholeFlow, index})
+}
+
+// mark does what a match does to its own flow and transaction.
+func (d *Detector) mark(e *entry, view *app.View, wholeFlow bool) {
+	for i := range e.local.Effects {
+		e.local.Effects[i].Apply(d.localsOf(view))
+	}
+	if len(e.shared.Conditions) > 0 || e.defers { // it is not certain yet
+		return
+	}
+	if e.Bypasses || e.Action == rule.Pass && wholeFlow && len(e.Thresholds) == 0 {
+		d.subject.Flow.Marks.Passed = true
+	}
+	if e.Unlogs {
+		view.Tx.Unlogged = true
+	}
 }

@@ -15,6 +15,8 @@ type Location struct {
 	Offset int64
 	Length int
 
+	Captured []rule.Captured // for its alert: by the rule, and by any rule for the packet
+
 	excerpt [maxExcerpt]byte
 	size    uint8
 	lead    uint8
@@ -40,7 +42,14 @@ func (d *Detector) evaluate(e *entry, view *app.View) verdict {
 	if view != nil && e.Frame != view.Tx.Frame {
 		return verdict{stage: AtProtocol, final: true}
 	}
+	for i := range e.Reputations {
+		if t := &e.Reputations[i]; !d.hasReputation(e, t) {
+			return verdict{stage: AtTests, option: t.Option, final: true}
+		}
+	}
 	d.inspector.Key = e.key
+	d.inspector.Captured = d.inspector.Captured[:0]
+	d.lookups = nil
 	d.location.Buffer = ""
 	d.inStream = false
 	remembered := e.raw != nil && d.rememberPayload(e, view)
@@ -55,7 +64,7 @@ func (d *Detector) evaluate(e *entry, view *app.View) verdict {
 		}
 	}
 	// Flowbits are cheaper to test than payload, but an explanation is more use the other way round.
-	if v := d.checkConditions(e); v.stage != Matched && d.Explanation == nil {
+	if v := d.checkConditions(e, view); v.stage != Matched && d.Explanation == nil {
 		return v
 	}
 	v := d.inspectSections(e, view, func(section *rule.Section) bool {
@@ -64,7 +73,15 @@ func (d *Detector) evaluate(e *entry, view *app.View) verdict {
 	if v.stage != Matched {
 		return v
 	}
-	return d.checkConditions(e)
+	return d.checkConditions(e, view)
+}
+
+func (d *Detector) hasReputation(e *entry, t *rule.ReputationTest) bool {
+	hosts := &d.subject.tuple
+	if e.Paired {
+		hosts = &d.subject.Flow.Tuple
+	}
+	return t.Holds(hosts.Src, hosts.Dst)
 }
 
 func (d *Detector) inspectSections(e *entry, view *app.View, isDue func(*rule.Section) bool) verdict {
@@ -116,15 +133,6 @@ func isDue(r *rule.Rule, in *flow.Inspection) bool {
 	return in.Cause == flow.Ending && (r.Protocols != app.AnyProtocol && len(r.Tests) == 0 || r.Kind == rule.PerPacketOfFlow)
 }
 
-func (d *Detector) checkConditions(e *entry) verdict {
-	for i := range e.local.Conditions {
-		if c := &e.local.Conditions[i]; d.subject.Flow == nil || !c.Holds((*marks)(&d.subject.Flow.Marks)) {
-			return verdict{stage: AtConditions, option: c.Option}
-		}
-	}
-	return verdict{stage: Matched}
-}
-
 // inspect runs a section on data, which is nil if the buffer is absent, and notes where it matched.
 func (d *Detector) inspect(section *rule.Section, data []byte, name string, offset int64) verdict {
 	switch {
@@ -132,6 +140,9 @@ func (d *Detector) inspect(section *rule.Section, data []byte, name string, offs
 		return verdict{stage: AtBuffer, option: section.Option}
 	case !d.inspector.Run(section, data):
 		return verdict{stage: AtSteps, option: d.inspector.Failed}
+	}
+	if d.inspector.Deferred != nil {
+		d.deferLookup(section, d.inspector.Deferred)
 	}
 	spot, l := d.inspector.Spot, &d.location
 	if l.Buffer == "" || d.inspector.Keyed {

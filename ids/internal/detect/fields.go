@@ -26,6 +26,8 @@ func (d *Detector) inspectTransaction(e *entry, section *rule.Section, view *app
 		return d.inspectFrame(section, view)
 	case section.Pick != rule.Pick{}:
 		return d.inspectPicked(section, view)
+	case e.defers && section.Buffer.Repeats:
+		return d.inspectEach(section, view)
 	}
 	return d.inspectFields(section, view)
 }
@@ -48,6 +50,29 @@ func (d *Detector) inspectFields(section *rule.Section, view *app.View) verdict 
 	}
 	if result.stage == AtBuffer && section.IfAbsent && view.Complete && !view.Cut && d.inspector.Work >= 0 {
 		return verdict{stage: Matched}
+	}
+	return result
+}
+
+// inspectEach gathers every value that passes, since it is not known here which of them a set will have. The rule
+// gets one chance in a transaction, so it waits until all are there.
+func (d *Detector) inspectEach(section *rule.Section, view *app.View) verdict {
+	if !view.Complete {
+		return verdict{stage: AtBuffer, option: section.Option}
+	}
+	gathered := len(d.lookups)
+	result, dir := d.inspectFields(section, view), d.directionOf(section)
+	if result.stage != Matched || len(d.lookups) == gathered {
+		return result
+	}
+	d.lookups = d.lookups[:gathered]
+	for i := range view.Fields {
+		if field := &view.Fields[i]; field.Buffer == section.Buffer && field.Direction == dir {
+			d.inspectField(section, field)
+		}
+	}
+	if len(d.lookups) == gathered { // for want of work
+		return verdict{stage: AtSteps, option: section.Option}
 	}
 	return result
 }

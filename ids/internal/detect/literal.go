@@ -79,6 +79,8 @@ func newChoice(r *rule.Rule, section *rule.Section, step *rule.Step, w window) (
 			c.text, c.ignoreCase = string(transform.AppendLower(nil, []byte(c.text))), true
 		case transform.AfterTheDot:
 			c.text = strings.TrimPrefix(c.text, ".")
+		case transform.EachLine:
+			c.text = slices.MaxFunc(strings.SplitAfter(c.text, "\n"), func(a, b string) int { return rarity(a) - rarity(b) })
 		case transform.Substring:
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/dataset"
 	"github.com/pinspot/pinspot/ids/internal/rule"
 	"github.com/pinspot/pinspot/match"
 )
@@ -17,6 +18,9 @@ import (
 // A Program is compiled rules. It is safe to share.
 type Program struct {
 	Wanted app.BufferSet // the buffers that rules read
+
+	ChangingSets []*dataset.Set // which are left to the stage after the workers
+	unlogs       bool           // some rule keeps transactions out of the log
 
 	rules     []entry // in the order in which they run
 	byID      map[uint64]int32
@@ -42,6 +46,7 @@ type entry struct {
 	needsOnlySession bool          // its one test is flow:established
 	floating         bool          // it matches the same wherever a chunk of stream starts
 	raw              *rule.Section // the part on payload of a rule for transactions, if it can be tried alone
+	defers           bool          // it uses one of the ChangingSets
 	local            State
 	shared           State
 }
@@ -68,6 +73,8 @@ func compile(rules []*rule.Rule, prefilter bool) (*Program, error) {
 		e.floating = hasFloatingPayload(r)
 		e.raw = rawSection(r)
 		e.local, e.shared = splitState(r, shared)
+		e.defers = p.addSets(r)
+		p.unlogs = p.unlogs || r.Unlogs
 		for _, section := range r.Sections {
 			p.Wanted.Add(section.Buffer)
 		}
@@ -97,6 +104,16 @@ func compile(rules []*rule.Rule, prefilter bool) (*Program, error) {
 	return p, p.compileLiteralSets()
 }
 
+// addSets reports whether a rule uses a set that rules change.
+func (p *Program) addSets(r *rule.Rule) bool {
+	for _, use := range r.Sets {
+		if changes(use) && !slices.Contains(p.ChangingSets, use.Set) {
+			p.ChangingSets = append(p.ChangingSets, use.Set)
+		}
+	}
+	return slices.ContainsFunc(r.Sets, changes)
+}
+
 // Matchers returns the prefilter's matchers, in the order in which a Detector wants their scanners.
 func (p *Program) Matchers() []*match.Matcher {
 	matchers := make([]*match.Matcher, len(p.literalSets))
@@ -119,7 +136,7 @@ func inRunningOrder(rules []*rule.Rule) []*rule.Rule {
 	list := make([]ranked, len(rules))
 	for i, r := range rules {
 		stage := uint64(3)
-		switch sets, tests := len(r.Effects) > 0, len(r.Conditions) > 0; {
+		switch sets, tests := len(r.Effects) > 0 || r.Captures, len(r.Conditions)+len(r.TextTests) > 0; {
 		case sets && !tests:
 			stage = 0
 		case sets:

@@ -2,20 +2,44 @@ package detect
 
 import (
 	"slices"
-	"time"
 
-	"github.com/pinspot/pinspot/ids/internal/flow"
 	"github.com/pinspot/pinspot/ids/internal/rule"
 )
 
 // State is some of what a rule asks of variables and does to them.
 //
-// A flow's worker keeps its flowbits. But xbits belong to hosts, whose flows are on all workers, so they
-// are left to the one stage that sees every match in packet order; and with them every flowbit that
+// A flow's worker keeps its flowbits. But xbits belong to hosts, whose flows are on all workers, and sets that rules
+// change belong to all. So they are left to the one stage that sees every match in packet order; and with them every flowbit that
 // depends on one. That is why alerts do not depend on the number of workers.
 type State struct {
 	Conditions []rule.Condition
+	Lookups    []Lookup // of one match
 	Effects    []rule.Effect
+}
+
+// A Lookup asks that one of a buffer's values pass the keywords for sets that rules change.
+type Lookup struct {
+	Uses   []*rule.SetUse
+	Values [][]byte
+
+	section *rule.Section
+}
+
+func changes(use *rule.SetUse) bool { return use.Set.Changes }
+
+// deferLookup keeps a value with which a section has passed all else.
+func (d *Detector) deferLookup(section *rule.Section, value []byte) {
+	if len(d.lookups) == 0 || d.lookups[len(d.lookups)-1].section != section {
+		lookup := Lookup{section: section}
+		for i := range section.Steps {
+			if step := &section.Steps[i]; step.Kind == rule.InSet && changes(step.Set) {
+				lookup.Uses = append(lookup.Uses, step.Set)
+			}
+		}
+		d.lookups = append(d.lookups, lookup)
+	}
+	last := &d.lookups[len(d.lookups)-1]
+	last.Values = append(last.Values, slices.Clone(value))
 }
 
 type variableSet map[rule.Variable]bool
@@ -25,11 +49,13 @@ func (set variableSet) spread(force bool, operand rule.Operand, variables ...rul
 	if operand.Name != (rule.Name{}) {
 		variables = append(slices.Clip(variables), rule.Variable{Name: operand.Name, Owner: rule.ByFlow})
 	}
-	if !force && !slices.ContainsFunc(variables, func(v rule.Variable) bool { return set[v] || v.Owner != rule.ByFlow }) {
+	if !force && !slices.ContainsFunc(variables, func(v rule.Variable) bool { return set[v] || v.IsOfHosts() }) {
 		return false
 	}
 	for _, v := range variables {
-		set[v] = true
+		if v.Owner != rule.ByTransaction {
+			set[v] = true
+		}
 	}
 	return true
 }
@@ -39,7 +65,7 @@ func sharedVariables(rules []*rule.Rule) variableSet {
 	for before := -1; before < len(set); {
 		before = len(set)
 		for _, r := range rules {
-			depends := false
+			depends := slices.ContainsFunc(r.Sets, changes)
 			for _, c := range r.Conditions {
 				depends = set.spread(false, c.Operand, c.Variables...) || depends
 			}
@@ -67,32 +93,4 @@ func splitState(r *rule.Rule, set variableSet) (local, shared State) {
 		state.Effects = append(state.Effects, e)
 	}
 	return local, shared
-}
-
-// marks implements rule.Store.
-type marks flow.Marks
-
-func (m *marks) find(v rule.Variable) int {
-	return slices.IndexFunc(m.Variables, func(held flow.Variable) bool { return held.Name == v.Name })
-}
-
-func (m *marks) Get(v rule.Variable) (value uint32, isSet bool) {
-	if at := m.find(v); at >= 0 {
-		return m.Variables[at].Value, true
-	}
-	return 0, false
-}
-
-func (m *marks) Set(v rule.Variable, value uint32, _ time.Duration) {
-	if at := m.find(v); at >= 0 {
-		m.Variables[at].Value = value
-	} else {
-		m.Variables = append(m.Variables, flow.Variable{Name: v.Name, Value: value})
-	}
-}
-
-func (m *marks) Unset(v rule.Variable) {
-	if at := m.find(v); at >= 0 {
-		m.Variables = slices.Delete(m.Variables, at, at+1)
-	}
 }

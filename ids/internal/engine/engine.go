@@ -46,6 +46,8 @@ type Options struct {
 	FileFolder *filestore.Folder
 	StoresAll  bool
 
+	StateFolder string // for the sets that rules save; may be empty
+
 	Progress    func(bytes int64)
 	Explanation *detect.Explanation // needs one worker
 	Settings    setting.Values

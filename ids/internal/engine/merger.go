@@ -78,6 +78,7 @@ func (m *merger) takeAll(b *batch, r *report) {
 }
 
 func (m *merger) begin(b *batch) {
+	m.fail(m.policy.Use(b.rules.program))
 	m.next = 0
 	m.forgets = b.Ended != ""
 }

@@ -51,7 +51,7 @@ func newRun(ctx context.Context, e *Engine, source capture.Source, program *dete
 	if r.isLive() {
 		r.loader.salt = rand.Uint64()
 	}
-	r.merger = merger{run: r, policy: policy.New(e.options.Settings)}
+	r.merger = merger{run: r, policy: policy.New(e.options.Settings, e.options.StateFolder)}
 	if e.options.Files != nil {
 		r.files = newFileQueue(r)
 		r.flowOptions.Files = &r.files.filter
@@ -201,5 +201,5 @@ func (r *run) finish() (Counts, error) {
 	if r.err == nil && r.abandoned.Load() { // all had been read, but not inspected
 		r.err = r.ctx.Err()
 	}
-	return r.counts, errors.Join(r.err, r.loader.source.Close())
+	return r.counts, errors.Join(r.err, r.merger.policy.Save(), r.loader.source.Close())
 }

@@ -14,18 +14,18 @@ import (
 
 // An Alert describes the rule that fired.
 type Alert struct {
-	Action    string          `json:"action"`
-	GID       uint32          `json:"gid"`
-	SID       uint32          `json:"signature_id"`
-	Rev       uint32          `json:"rev"`
-	Signature string          `json:"signature"`
-	Category  string          `json:"category"`
-	Severity  int             `json:"severity"`
-	Source    *Endpoint       `json:"source,omitempty"`
-	Target    *Endpoint       `json:"target,omitempty"`
-	Metadata  Metadata        `json:"metadata,omitzero"`
-	Extra     json.RawMessage `json:"extra,omitempty"` // what a dataset says of the match
-	Drop      bool            `json:"-"`
+	Action    string                     `json:"action"`
+	GID       uint32                     `json:"gid"`
+	SID       uint32                     `json:"signature_id"`
+	Rev       uint32                     `json:"rev"`
+	Signature string                     `json:"signature"`
+	Category  string                     `json:"category"`
+	Severity  int                        `json:"severity"`
+	Source    *Endpoint                  `json:"source,omitempty"`
+	Target    *Endpoint                  `json:"target,omitempty"`
+	Metadata  Metadata                   `json:"metadata,omitzero"`
+	Context   map[string]json.RawMessage `json:"context,omitempty"` // what the rule has captured, and what a dataset says of the match
+	Drop      bool                       `json:"-"`
 }
 
 // Metadata is a rule's keys with their values. It is encoded once, since sorting a map for each alert is slow.

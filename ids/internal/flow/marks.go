@@ -15,8 +15,9 @@ type Marks struct {
 	Reported  bool // the stage after the workers may hold state for it
 }
 
-// A Variable is a flowbit, which is set if it is there, or a flowint.
+// A Variable is a flowbit, which is set if it is there, a flowint or a text.
 type Variable struct {
 	Name  unique.Handle[string]
+	Text  string
 	Value uint32
 }

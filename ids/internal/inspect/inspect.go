@@ -37,6 +37,9 @@ type Inspector struct {
 	Keyed  bool        // Spot is that of Key
 	Failed rule.Option // the furthest that did not pass
 
+	Captured []rule.Captured // by the sections that have passed, until the caller empties it
+	Deferred []byte          // what the last Run is yet to have looked up in a set that rules change; valid until the next
+
 	retries   int
 	variables [rule.MaxVariables + 1]uint64 // shared by the sections of a rule
 	scratch   [2][]byte
@@ -66,21 +69,29 @@ func (in *Inspector) Run(section *rule.Section, data []byte) bool {
 	in.Failed = 0
 	in.Spot = Spot{}
 	in.Keyed = false
-	for _, t := range section.Transforms {
+	in.Deferred = nil
+	for i := range section.Transforms {
+		t := &section.Transforms[i]
 		if !in.pay(transformCost * limit.Work(len(data))) {
 			return false
 		}
 		if in.scratch[0] == nil {
 			in.scratch[0] = []byte{}
 		}
-		data = t.Append(in.scratch[0][:0], data)
+		if t.Paid != nil {
+			data = t.Paid(in.scratch[0][:0], data, &in.Work)
+		} else {
+			data = t.Append(in.scratch[0][:0], data)
+		}
 		if data == nil {
 			in.Failed = section.Option
 			return false
 		}
 		in.scratch = [2][]byte{in.scratch[1], data}
 	}
+	captured := len(in.Captured)
 	if in.run(section.Steps, data, 0) != passed {
+		in.Captured = in.Captured[:captured]
 		return false
 	}
 	if spot := &in.Spot; spot.End > 0 && !spot.Decoded && len(section.Transforms) == 1 && section.Transforms[0].Keeps == transform.AfterTheDot {
@@ -128,6 +139,8 @@ func (in *Inspector) run(steps []rule.Step, data []byte, cursor int) outcome {
 			data, cursor = in.decodeBase64(in.window(step, data, from)), 0
 			ok = len(data) > 0
 			in.Work -= transformCost * limit.Work(len(data))
+		case rule.Entropy, rule.ASN1, rule.Element, rule.InSet:
+			cursor, ok = in.testParticulars(step, data, from, cursor)
 		default:
 			in.Work -= numberCost
 			cursor, ok = in.read(step, data, from, cursor)
@@ -155,6 +168,10 @@ func (in *Inspector) search(step *rule.Step, rest []rule.Step, data []byte, from
 			}
 			return failed
 		}
+		captured := len(in.Captured)
+		if step.Particulars != nil {
+			in.capture(step.Captures, data[from:])
+		}
 		switch result := in.run(rest, data, end); {
 		case result == passed:
 			in.note(step, Spot{data, start, end, len(in.decoded) > 0 && len(data) > 0 && &data[0] == &in.decoded[0]})
@@ -162,6 +179,7 @@ func (in *Inspector) search(step *rule.Step, rest []rule.Step, data []byte, from
 		case result == hopeless || !step.Retry:
 			return hopeless
 		}
+		in.Captured = in.Captured[:captured]
 		in.retries++
 		if in.retries >= in.MaxRetries {
 			in.Hits[limit.RuleSteps]++

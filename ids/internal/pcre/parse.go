@@ -22,7 +22,6 @@ type parser struct {
 	rest     string
 	depth    int
 	quoting  bool // between \Q and \E
-	names    map[string]int32
 	mentions []mention
 }
 

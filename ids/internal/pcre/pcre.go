@@ -16,6 +16,8 @@ import (
 type Flags struct {
 	IgnoreCase, DotAll, Multiline, Extended bool // i, s, m, x
 	Anchored, DollarAtEnd, Ungreedy         bool // A, E, G
+
+	Captures bool // the groups of a match are wanted
 }
 
 // A Regex is safe for concurrent use.
@@ -24,6 +26,8 @@ type Regex struct {
 	SeesEnd  bool // it may match a subject that is cut short, and not the whole
 
 	program func() *program
+	groups  int32
+	names   map[string]int32
 }
 
 // maxInstructions bounds a pattern with its counted groups spelt out. PCRE2 takes less.
@@ -38,12 +42,18 @@ func Compile(pattern string, flags Flags) (*Regex, error) {
 	if parsed.root.instructions() > maxInstructions {
 		return nil, fmt.Errorf("with its repeated groups spelt out, the pattern has more than %d parts", maxInstructions)
 	}
-	return &Regex{Anchored: parsed.seesStart, SeesEnd: parsed.seesEnd, program: sync.OnceValue(func() *program {
+	re := &Regex{Anchored: parsed.seesStart, SeesEnd: parsed.seesEnd, groups: parsed.groups}
+	if flags.Captures {
+		re.names = parsed.names
+	}
+	re.program = sync.OnceValue(func() *program {
 		parsed, _ := parse(pattern, flags) // it has passed once
+		parsed.readsGroups = parsed.readsGroups || flags.Captures
 		code := compile(parsed)
 		code.addShortCuts(parsed.root)
 		return code
-	})}, nil
+	})
+	return re, nil
 }
 
 // ErrGaveUp is the error of a search that ran out of work, or of room for places to go back to.

@@ -161,6 +161,6 @@ func FuzzFind(f *testing.F) {
 		f.Add(c.pattern, c.flags.Extended, []byte(c.subject))
 	}
 	f.Fuzz(func(t *testing.T, pattern string, all bool, subject []byte) {
-		checkShortCuts(t, pattern, Flags{all, all, all, all, all, all, all}, subject)
+		checkShortCuts(t, pattern, Flags{all, all, all, all, all, all, all, false}, subject)
 	})
 }

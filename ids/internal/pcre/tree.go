@@ -57,6 +57,7 @@ func wrap(kind kind, part *node) *node { return &node{kind: kind, parts: []*node
 type tree struct {
 	root               *node
 	groups             int32
+	names              map[string]int32
 	readsGroups        bool // so captures must be noted
 	seesStart, seesEnd bool
 }

@@ -1,10 +1,11 @@
 // Package policy decides which matches become alerts. It holds all state that reaches across flows:
-// xbits, thresholds and tags. It sees the matches of all workers, in packet order.
+// xbits, thresholds, tags and the sets that rules change. It sees the matches of all workers, in packet order.
 package policy
 
 import (
 	"time"
 
+	"github.com/pinspot/pinspot/ids/internal/dataset"
 	"github.com/pinspot/pinspot/ids/internal/detect"
 	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/packet"
@@ -30,12 +31,13 @@ type key struct {
 	id   rule.ID
 	a, b span.Point
 	pair bool
+	nth  int // of a rule's thresholds
 }
 
 // flowState is what is held here for one flow.
 type flowState struct {
 	variables map[rule.Name]uint32
-	counters  map[rule.ID]*counter
+	counters  map[key]*counter
 	passed    bool
 }
 
@@ -51,6 +53,8 @@ type Policy struct {
 	tags     table[packet.Tuple, tag]
 	tagsEnd  int64 // when the last of them expires
 	flows    map[uint64]*flowState
+	sets     *dataset.Store
+	program  *detect.Program // whose sets are open
 
 	// The packet in hand.
 	match  *Match
@@ -58,10 +62,11 @@ type Policy struct {
 	alerts int
 }
 
-// New returns a policy without state.
-func New(settings setting.Values) *Policy {
+// New returns a policy without state. Sets are read from a folder and saved to it, unless its name is empty.
+func New(settings setting.Values, stateFolder string) *Policy {
 	p := &Policy{mostAlerts: settings.Int(setting.AlertsPerPacket), flows: map[uint64]*flowState{}}
 	p.bits.hits, p.counters.hits, p.tags.hits = &p.Hits, &p.Hits, &p.Hits
+	p.sets = dataset.NewStore(stateFolder, &p.Hits)
 	return p
 }
 
@@ -75,8 +80,11 @@ func (p *Policy) Admit(m *Match) bool {
 	if p.passed || !p.applyState(m.State) {
 		return false
 	}
+	if m.Rule.Bypasses && m.Flow != 0 {
+		p.flow().passed = true
+	}
 	for i := range m.Rule.Thresholds {
-		if !p.lets(&m.Rule.Thresholds[i]) {
+		if !p.lets(i) {
 			p.Suppressed++
 			return false
 		}
@@ -105,6 +113,11 @@ func (p *Policy) applyState(state *detect.State) bool {
 			return false
 		}
 	}
+	for i := range state.Lookups {
+		if !p.passes(&state.Lookups[i]) {
+			return false
+		}
+	}
 	for i := range state.Effects {
 		state.Effects[i].Apply(store{p})
 	}
@@ -126,7 +139,7 @@ func (p *Policy) EndFlow(serial uint64) { delete(p.flows, serial) }
 func (p *Policy) flow() *flowState {
 	state := p.flows[p.match.Flow]
 	if state == nil {
-		state = &flowState{variables: map[rule.Name]uint32{}, counters: map[rule.ID]*counter{}}
+		state = &flowState{variables: map[rule.Name]uint32{}, counters: map[key]*counter{}}
 		if p.match.Flow != 0 {
 			p.flows[p.match.Flow] = state
 		}

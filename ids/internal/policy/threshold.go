@@ -9,8 +9,9 @@ type counter struct {
 	next    uint64 // the match that alerts, in a backoff
 }
 
-// lets counts the match in hand against a threshold, and reports whether it gets through.
-func (p *Policy) lets(t *rule.Threshold) bool {
+// lets counts the match in hand against one of its rule's thresholds, and reports whether it gets through.
+func (p *Policy) lets(nth int) bool {
+	t := &p.match.Rule.Thresholds[nth]
 	if t.Type == rule.Suppress && t.Track == rule.ByRule {
 		return false
 	}
@@ -18,7 +19,7 @@ func (p *Policy) lets(t *rule.Threshold) bool {
 		src, dst := t.Addresses.Contains(p.match.Tuple.Src), t.Addresses.Contains(p.match.Tuple.Dst)
 		return (!src || t.Track == rule.ByDestination) && (!dst || t.Track == rule.BySource)
 	}
-	c, count := p.counter(t), uint64(t.Count)
+	c, count := p.counter(t, nth), uint64(t.Count)
 	c.matches++
 	switch t.Type {
 	case rule.Limit:
@@ -38,17 +39,16 @@ func (p *Policy) lets(t *rule.Threshold) bool {
 	}
 }
 
-func (p *Policy) counter(t *rule.Threshold) *counter {
-	id, now := p.match.Rule.ID, p.match.Time
+func (p *Policy) counter(t *rule.Threshold, nth int) *counter {
+	k, now := p.hosts(t.Track), p.match.Time
+	k.id, k.nth = p.match.Rule.ID, nth
 	if t.Track == rule.ByFlow {
 		counters := p.flow().counters
-		if c := counters[id]; c == nil || t.Type != rule.Backoff && c.start+int64(t.Period) < now {
-			counters[id] = &counter{start: now}
+		if c := counters[k]; c == nil || t.Type != rule.Backoff && c.start+int64(t.Period) < now {
+			counters[k] = &counter{start: now}
 		}
-		return counters[id]
+		return counters[k]
 	}
-	k := p.hosts(t.Track)
-	k.id = id
 	if c := p.counters.get(k, now); c != nil {
 		return c
 	}

@@ -143,7 +143,7 @@ func (p *parser) add(step Step) (err error) {
 // lastMover returns the last step that reads at a place, or nil if there is none since pkt_data.
 func (p *parser) lastMover() *placedStep {
 	for i := len(p.steps) - 1; i >= p.content.sinceSticky; i-- {
-		if p.steps[i].Kind != Size && p.steps[i].Kind != Integer && p.steps[i].Kind != Custom {
+		if !p.steps[i].isOfWhole() {
 			return &p.steps[i]
 		}
 	}

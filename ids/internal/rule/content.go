@@ -4,7 +4,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -189,16 +188,13 @@ func (p *parser) addRegex(value string) error { return p.Regex(app.Payload, valu
 // Regex implements app.Rule. A flag may name another buffer, and app.Payload stands for the one that is open.
 func (p *parser) Regex(buffer *app.Buffer, value string) error {
 	value, negated := cutNegation(value)
-	text := unquoted(value)
+	text, names, captures := cutCaptures(unquoted(value))
 	end := strings.LastIndexByte(text, '/')
 	if end < 1 || text[0] != '/' {
 		return errors.New(`a regular expression is written "/pattern/flags"`)
 	}
-	if strings.Contains(text, ":") && captures.MatchString(text) {
-		return errors.New("capturing into variables is not supported")
-	}
 	step := Step{Kind: Regex, Negated: negated}
-	var flags pcre.Flags
+	flags := pcre.Flags{Captures: captures}
 	switches := map[rune]*bool{
 		'i': &flags.IgnoreCase, 's': &flags.DotAll, 'm': &flags.Multiline, 'x': &flags.Extended,
 		'A': &flags.Anchored, 'E': &flags.DollarAtEnd, 'G': &flags.Ungreedy, 'R': &step.Relative,
@@ -217,13 +213,18 @@ func (p *parser) Regex(buffer *app.Buffer, value string) error {
 	if err != nil {
 		return err
 	}
+	if captures {
+		step.Particulars, p.Captures = new(Particulars), true
+		step.Captures, err = parseCaptures(step.Regex, text[1:end], names)
+		if err != nil {
+			return err
+		}
+	}
 	if buffer == app.Payload {
 		return p.add(step)
 	}
 	return p.addToBuffer(buffer, step)
 }
-
-var captures = regexp.MustCompile(`/[a-zA-Z]*\s*,\s*(flow|pkt|alert):`)
 
 // bufferSize parses bsize and Snort 3's bufferlen.
 func (p *parser) bufferSize(value string) error {

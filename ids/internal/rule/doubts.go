@@ -16,7 +16,7 @@ const neverFires = "the rule can never fire: "
 // Doubts returns a warning for each part of a rule that loads and is unlikely to do what its author meant.
 func (r *Rule) Doubts() (doubts []*Fault) {
 	warn := func(o Option, message string) {
-		doubts = append(doubts, &Fault{Source: r.Source, Extent: r.Extent(o), Message: message})
+		doubts = append(doubts, r.FaultAt(o, message))
 	}
 	for i := range r.Sections {
 		if option, why := r.deadStep(&r.Sections[i]); why != "" {
@@ -31,6 +31,14 @@ func (r *Rule) Doubts() (doubts []*Fault) {
 	for i, c := range r.Conditions {
 		if at := slices.IndexFunc(r.Conditions[:i], c.contradicts); at >= 0 {
 			warn(c.Option, neverFires+"this contradicts "+r.Spelling(r.Conditions[at].Option))
+		}
+	}
+	for _, use := range r.Sets {
+		for _, option := range use.ignored {
+			warn(use.Option, fmt.Sprintf("%q is not an option of a dataset, and is ignored", option))
+		}
+		if use.Operator == IsSet && use.Set != nil && use.Set.Len() == 0 && !use.Set.Changes {
+			warn(use.Option, neverFires+"the set "+use.Name+" is empty, and no rule that is loaded adds to it")
 		}
 	}
 	if at, name := findOddSpace(r.Text); at.End > 0 {

@@ -12,7 +12,7 @@ import (
 )
 
 var actions = map[string]Action{
-	"alert": Alert, "pass": Pass, "drop": Drop, "block": Drop,
+	"alert": Alert, "pass": Pass, "drop": Drop, "block": Drop, "config": Configure,
 	"reject": Drop, "rejectsrc": Drop, "rejectdst": Drop, "rejectboth": Drop,
 }
 

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/pinspot/pinspot/ids/internal/transform"
 )
 
 // A keyword parses one kind of option.
@@ -57,6 +59,7 @@ var keywords = withProtocols(keywordTable{
 	"priority":  valued((*parser).priority),
 	"target":    valued((*parser).target),
 	"reference": remark,
+	"requires":  valued(remark.parse), // it is checked before all else
 	"rem":       remark,
 	"prefilter": remark,
 	"rawbytes":  remark,
@@ -82,6 +85,22 @@ var keywords = withProtocols(keywordTable{
 	"byte_math":     valued((*parser).byteMath),
 	"base64_decode": {optional, (*parser).base64Decode},
 	"base64_data":   bare((*parser).base64Data),
+	"entropy":       valued((*parser).entropy),
+	"asn1":          valued((*parser).asn1),
+	"ber_data":      element(false),
+	"ber_skip":      element(true),
+
+	// The transforms that take a value.
+	"xor":          valued((*parser).xor),
+	"pcrexform":    valued((*parser).regexTransform),
+	"from_base64":  {optional, (*parser).fromBase64},
+	"gunzip":       inflating(transform.Gunzip),
+	"zlib_deflate": inflating(transform.Unzlib),
+
+	// Lists.
+	"dataset": valued((*parser).dataset),
+	"datarep": valued((*parser).datarep),
+	"iprep":   valued((*parser).ipReputation),
 
 	// Application protocols. Each brings keywords of its own.
 	"service":         valued((*parser).service),
@@ -91,6 +110,10 @@ var keywords = withProtocols(keywordTable{
 	// State.
 	"flowbits":         valued((*parser).flowbits),
 	"flowint":          valued((*parser).flowint),
+	"flowvar":          textTest(InFlow),
+	"pktvar":           textTest(InPacket),
+	"bypass":           bare(func(p *parser) error { p.Bypasses = true; return nil }),
+	"config":           valued((*parser).config),
 	"xbits":            valued((*parser).xbits),
 	"hostbits":         valued((*parser).xbits),
 	"threshold":        threshold(0),
@@ -99,6 +122,13 @@ var keywords = withProtocols(keywordTable{
 	"noalert":          bare(func(p *parser) error { p.Silent = true; return nil }),
 	"alert":            bare(func(p *parser) error { p.Silent, p.asksForAlert = false, true; return nil }),
 })
+
+// leftOut says why some of Suricata's keywords are not accepted.
+var leftOut = map[string]string{
+	"lua": "no script is run", "luaxform": "no script is run", "geoip": "there is no database of countries",
+	"file.magic": "it needs libmagic; filemagic knows the common types",
+	"replace":    "it is for inline mode, and no packet is changed", "nfq_set_mark": "it is for inline mode, and no packet is marked",
+}
 
 // Keywords returns every keyword that is accepted, sorted.
 func Keywords() []string { return slices.Sorted(maps.Keys(keywords)) }

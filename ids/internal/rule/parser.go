@@ -46,14 +46,15 @@ type parser struct {
 	keyword   string   // its name
 	way       app.Ways // the direction that it names, if any
 
-	steps         []placedStep
-	sticky        int // the section that a sticky buffer has opened, or noSection
-	content       contentState
-	extracted     []string // the names of its variables
-	needsPacket   bool
-	excludesHosts bool
-	hasSID        bool
-	asksForAlert  bool // which only a pass rule needs to
+	steps               []placedStep
+	sticky              int // the section that a sticky buffer has opened, or noSection
+	content             contentState
+	extracted           []string // the names of its variables
+	needsPacket         bool
+	excludesHosts       bool
+	usesTransactionBits bool
+	hasSID              bool
+	asksForAlert        bool // which only a pass rule needs to
 }
 
 // Parse parses one rule.
@@ -68,7 +69,8 @@ func (ps *Parser) Parse(source Source) (*Rule, *Fault) {
 func (ps *Parser) parse(source Source) (*Rule, *Fault) {
 	refuse := func(at Extent, err error) (*Rule, *Fault) {
 		_, ofVariable := errors.AsType[variableError](err)
-		return nil, &Fault{source, at, err.Error(), ofVariable}
+		_, isUnmet := errors.AsType[unmetError](err)
+		return nil, &Fault{source, at, err.Error(), ofVariable, isUnmet}
 	}
 	if len(source.Text) > maxRuleSize {
 		return refuse(Extent{0, 1}, fmt.Errorf("a rule may have %d bytes", maxRuleSize))
@@ -77,6 +79,13 @@ func (ps *Parser) parse(source Source) (*Rule, *Fault) {
 	ps.options = options
 	if err != nil {
 		return refuse(options[len(options)-1].Extent, err)
+	}
+	for i := range options {
+		if o := &options[i]; o.name == "requires" {
+			if err := checkRequirements(o.value); err != nil {
+				return refuse(o.Extent, err)
+			}
+		}
 	}
 	r := &Rule{Source: source, Ways: app.BothWays}
 	r.GID, r.Protocols = 1, app.AnyProtocol
@@ -135,6 +144,9 @@ func (p *parser) apply(o option) error {
 	if word, rest := firstWord(o.name); rest != "" && keywords[word].parse != nil {
 		return fmt.Errorf("a colon or a semicolon is missing after %s", word)
 	}
+	if why := leftOut[o.name]; why != "" {
+		return fmt.Errorf("the keyword %q is not supported: %s", o.name, why)
+	}
 	return fmt.Errorf("the keyword %q is not supported", o.name)
 }
 
@@ -144,8 +156,11 @@ func (p *parser) finish() error {
 		return errors.New("the rule has no sid")
 	}
 	p.Scope = p.scope()
-	p.Silent = p.Silent || p.Action == Pass && !p.asksForAlert
+	p.Silent = p.Silent || p.Action == Configure || p.Action == Pass && !p.asksForAlert
 	if err := p.buildSections(); err != nil {
+		return err
+	}
+	if err := p.checkTransactionBits(); err != nil {
 		return err
 	}
 	if err := p.checkFrame(); err != nil {
@@ -166,6 +181,10 @@ func (p *parser) kind() Kind {
 	switch {
 	case slices.ContainsFunc(p.Sections, func(s Section) bool { return s.Buffer.InTransaction() }) || len(p.Progress) > 0:
 		return PerTransaction
+	case p.Unlogs || p.usesTransactionBits:
+		return PerTransaction
+	case len(p.TextTests) > 0 || p.actsOnGroup():
+		return PerPacket
 	case p.Hook != 0 || len(p.Sections) > 0 || len(p.Conditions) > 0 || p.Protocols != app.AnyProtocol || p.Services != 0:
 		return PerPacket
 	case slices.ContainsFunc(p.Tests, testsProtocol) && !p.needsPacket:

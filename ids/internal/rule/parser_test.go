@@ -30,40 +30,63 @@ var faults = map[string]string{
 	`«alert tcp [1.1.1.1 any -> any any »(sid:1;)`:                   "brackets",
 	`«alert tcp any any -> any any »(msg:"x";)`:                      "no sid",
 	`alert dns any any -> any any («http.uri»; content:"a"; sid:1;)`: "another protocol",
-	`(sid:1«;»`:                                            "no closing parenthesis",
-	`(sid:1;)« alert»`:                                     "text follows",
-	`(sid:1; «sid:2»;)`:                                    "already has a sid",
-	`(«sid:-1»;)`:                                          "not a number",
-	`(«lua:x.lua»; sid:1;)`:                                `"lua" is not supported`,
-	`(«msg:"open»; content:"a"; sid:1;)`:                   "quote is not closed",
-	`(«msg:"a" content:"b"»; sid:1;)`:                      "semicolon is missing",
-	`(«content:“a”»; sid:1;)`:                              "straight double quotes",
-	`(«content:"a" nocase»; sid:1;)`:                       "semicolon is missing",
-	`(«content:""»; sid:1;)`:                               "empty",
-	`(«content:"|4|"»; sid:1;)`:                            "pairs of hexadecimal",
-	`(«content:"a\b"»; sid:1;)`:                            "backslash",
-	`(«nocase»; sid:1;)`:                                   "no content before",
-	`(content:"a"; «nocase:1»; sid:1;)`:                    "takes no value",
-	`(content:"a"; «depth»; sid:1;)`:                       "needs a value",
-	`(content:"abc"; «depth:2»; sid:1;)`:                   "has 3 bytes",
-	`(content:"a"; depth:2; «within:2»; sid:1;)`:           "cannot have both",
-	`(content:"a"; «distance:size»; sid:1;)`:               "nor a variable",
-	`(content:"a"; «fast_pattern:0,2»; sid:1;)`:            "within the content",
-	`(«pcre:"/a(/"»; sid:1;)`:                              "not closed",
-	`(«pcre:"/a/j"»; sid:1;)`:                              "flag 'j'",
-	`(«pcre:"/(a)/, flow:x"»; sid:1;)`:                     "capturing",
-	`(«byte_test:9,=,1,0»; sid:1;)`:                        "1 to 8 bytes",
-	`(«byte_test:1,=,1,0,dce,little»; sid:1;)`:             "excludes string and little",
-	`(«base64_data»; content:"a"; sid:1;)`:                 "no base64_decode",
-	`(«dotprefix»; content:"a"; sid:1;)`:                   "sticky buffer",
-	`(«http.uri»; sid:1;)`:                                 "nothing inspects http.uri",
-	`(flow:to_client; «http.uri»; content:"a"; sid:1;)`:    "other direction",
-	`(«dsize:<0»; sid:1;)`:                                 "no value can pass",
-	`(«ttl:256»; sid:1;)`:                                  "0 to 255",
-	`(«flags:SX»; sid:1;)`:                                 "not a flag",
-	`(«flowbits:set»; sid:1;)`:                             "needs a name",
-	`(«xbits:set,a,track tx»; sid:1;)`:                     "not supported",
-	`(«threshold:type limit, count 1, seconds 1»; sid:1;)`: "track must be",
+	`(sid:1«;»`:                                                          "no closing parenthesis",
+	`(sid:1;)« alert»`:                                                   "text follows",
+	`(sid:1; «sid:2»;)`:                                                  "already has a sid",
+	`(«sid:-1»;)`:                                                        "not a number",
+	`(«lua:x.lua»; sid:1;)`:                                              `"lua" is not supported`,
+	`(«msg:"open»; content:"a"; sid:1;)`:                                 "quote is not closed",
+	`(«msg:"a" content:"b"»; sid:1;)`:                                    "semicolon is missing",
+	`(«content:“a”»; sid:1;)`:                                            "straight double quotes",
+	`(«content:"a" nocase»; sid:1;)`:                                     "semicolon is missing",
+	`(«content:""»; sid:1;)`:                                             "empty",
+	`(«content:"|4|"»; sid:1;)`:                                          "pairs of hexadecimal",
+	`(«content:"a\b"»; sid:1;)`:                                          "backslash",
+	`(«nocase»; sid:1;)`:                                                 "no content before",
+	`(content:"a"; «nocase:1»; sid:1;)`:                                  "takes no value",
+	`(content:"a"; «depth»; sid:1;)`:                                     "needs a value",
+	`(content:"abc"; «depth:2»; sid:1;)`:                                 "has 3 bytes",
+	`(content:"a"; depth:2; «within:2»; sid:1;)`:                         "cannot have both",
+	`(content:"a"; «distance:size»; sid:1;)`:                             "nor a variable",
+	`(content:"a"; «fast_pattern:0,2»; sid:1;)`:                          "within the content",
+	`(«pcre:"/a(/"»; sid:1;)`:                                            "not closed",
+	`(«pcre:"/a/j"»; sid:1;)`:                                            "flag 'j'",
+	`(«pcre:"/(a)/, flow:x, flow:y"»; sid:1;)`:                           "more names",
+	`(«pcre:"/(a)(b)/, pkt:key, pkt:x"»; sid:1;)`:                        "as a pair",
+	`(http.uri; «pcrexform:"a"»; content:"a"; sid:1;)`:                   "needs a group",
+	`(http.uri; «xor:"abc"»; content:"a"; sid:1;)`:                       "pairs of hexadecimal",
+	`(http.uri; «gunzip:max-size 0»; content:"a"; sid:1;)`:               "from 1 to",
+	`(http.uri; «from_base64:mode lax»; content:"a"; sid:1;)`:            "the mode must be",
+	`(«entropy:value > 9»; sid:1;)`:                                      "from 0 to 8",
+	`(«entropy:value nan»; sid:1;)`:                                      "from 0 to 8",
+	`(«asn1:relative_offset 1»; sid:1;)`:                                 "asn1 needs",
+	`(«dataset:isset,a,type string»; sid:1;)`:                            "sticky buffer",
+	`(http.uri; «dataset:set,a,type string,save ../a»; sid:1;)`:          "only under the log folder",
+	`(http.uri; «dataset:set,a,type string,state /tmp/a»; sid:1;)`:       "only under the log folder",
+	`(http.uri; «dataset:set,a,type text»; sid:1;)`:                      `cannot be "text"`,
+	`(http.uri; «dataset:set,a,match subdomain»; sid:1;)`:                "for isset and isnotset",
+	`(«iprep:up,a,isset»; sid:1;)`:                                       "src, dst, any or both",
+	`(«config:tracking disable, type flow, scope packet»; sid:1;)`:       "every flow is tracked",
+	`(«requires:version 7»; sid:1;)`:                                     "version comes once",
+	`(lua:x; «requires:version >= 9»; sid:1;)`:                           "requires version >= 9",
+	`(«replace:"a"»; sid:1;)`:                                            "inline mode",
+	`(«frame:request»; content:"a"; sid:1;)`:                             "PROTOCOL.NAME",
+	`(frame:http.stream; content:"a"; «http.uri»; content:"b"; sid:1;)`:  "both a frame and http.uri",
+	`alert «http:soon» any any -> any any (sid:1;)`:                      `no state "soon"`,
+	`alert http any any => any any («http.cookie»; content:"a"; sid:1;)`: "give it to_server or to_client",
+	`«alert http any any => any any »(http.uri; content:"a"; sid:1;)`:    "both a request and its reply",
+	`(«byte_test:9,=,1,0»; sid:1;)`:                                      "1 to 8 bytes",
+	`(«byte_test:1,=,1,0,dce,little»; sid:1;)`:                           "excludes string and little",
+	`(«base64_data»; content:"a"; sid:1;)`:                               "no base64_decode",
+	`(«dotprefix»; content:"a"; sid:1;)`:                                 "sticky buffer",
+	`(«http.uri»; sid:1;)`:                                               "nothing inspects http.uri",
+	`(flow:to_client; «http.uri»; content:"a"; sid:1;)`:                  "other direction",
+	`(«dsize:<0»; sid:1;)`:                                               "no value can pass",
+	`(«ttl:256»; sid:1;)`:                                                "0 to 255",
+	`(«flags:SX»; sid:1;)`:                                               "not a flag",
+	`(«flowbits:set»; sid:1;)`:                                           "needs a name",
+	`(«xbits:set,a,track port»; sid:1;)`:                                 "not supported",
+	`(«threshold:type limit, count 1, seconds 1»; sid:1;)`:               "track must be",
 }
 
 func withHeader(text string) string {
@@ -144,4 +167,26 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestRequirements(t *testing.T) {
+	for value, isMet := range map[string]bool{
+		"version >= 7.0.4 < 8 | >= 8.0.3": true, "version >= 7.0.4 < 8": false, "version > 8.0.9": false, "version<=8.0.9": true,
+		"version >= 8, keyword pcre, feature ja3": true, "keyword lua": false, "feature geoip": false, "wings two": false,
+	} {
+		_, fault := parse(t, withHeader("(requires:"+value+"; sid:1;)"), Classic)
+		if (fault == nil) != isMet || fault != nil && !fault.IsUnmet {
+			t.Errorf("%s: %v", value, fault)
+		}
+	}
+}
+
+func TestPicks(t *testing.T) {
+	values := [][]byte{{'a'}, {'b'}, {'c'}}
+	for index, want := range map[string]string{"all": "abc", "0": "a", "2": "c", "3": "", "-1": "c", "-3": "a", "-4": ""} {
+		pick, err := parsePick(index)
+		if got := string(slices.Concat(pick.Among(values)...)); got != want || err != nil {
+			t.Errorf("%s picks %q, not %q (%v)", index, got, want, err)
+		}
+	}
 }

@@ -25,12 +25,20 @@ type Rule struct {
 	Conditions []Condition
 	Sections   []Section
 
+	Reputations []ReputationTest
+	TextTests   []TextTest
+	Sets        []*SetUse // those of its steps
+	groupUses   []groupUse
+
 	Frame            *app.Frame // the kind that it inspects, if any
 	CountsFromStream bool       // places in its payload count from the start of the stream, and not of a chunk
 
 	// What follows from a match.
 	Action     Action
 	Silent     bool
+	Captures   bool
+	Bypasses   bool // no rule is tried on the rest of the flow
+	Unlogs     bool // the transaction gets no record
 	Effects    []Effect
 	Thresholds []Threshold
 	Tags       []Tag
@@ -87,6 +95,7 @@ const (
 	Pass Action = iota
 	Drop
 	Alert
+	Configure // it only has its effects
 )
 
 // A Kind says how often a rule can fire.
@@ -127,6 +136,7 @@ const (
 	ByEither
 	ByFlow
 	ByRule
+	ByTransaction
 )
 
 // A Name is the name of a variable. It stays the same across a reload.
@@ -135,8 +145,11 @@ type Name = unique.Handle[string]
 // A Variable is a flowbit, a flowint or an xbit. A bit is a number that is set or not.
 type Variable struct {
 	Name  Name
-	Owner Side // ByFlow, or the hosts of an xbit
+	Owner Side // ByFlow, ByTransaction, or the hosts of an xbit
 }
+
+// IsOfHosts reports whether the variable reaches across flows.
+func (v Variable) IsOfHosts() bool { return v.Owner != ByFlow && v.Owner != ByTransaction }
 
 // An Operand is a constant, unless it has a name.
 type Operand struct {

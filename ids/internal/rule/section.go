@@ -47,7 +47,7 @@ func (p Pick) Among(values [][]byte) [][]byte {
 func (s *Section) NeedsAll() bool {
 	return slices.ContainsFunc(s.Steps, func(step Step) bool {
 		isBounded := step.Kind == Content && step.Length.Value > 0 && !step.AtEnd
-		return step.Negated && !isBounded || step.AtEnd || step.Kind == Size || step.Kind == Regex && step.Regex.SeesEnd
+		return step.Negated && !isBounded || step.AtEnd || step.Kind == Size || step.Kind == InSet || step.Kind == Regex && step.Regex.SeesEnd
 	})
 }
 
@@ -72,7 +72,11 @@ const (
 	ByteJump
 	ByteExtract
 	ByteMath
-	Base64 // the steps after it see the decoded Length bytes at Offset
+	Entropy // of the Length bytes at Offset
+	ASN1    // an element from Offset on is faulty
+	Element // of BER, at the cursor
+	InSet   // the whole value is in a dataset
+	Base64  // the steps after it see the decoded Length bytes at Offset
 )
 
 // A Step is one payload keyword with its modifiers.
@@ -93,11 +97,27 @@ type Step struct {
 	Values  []Comparison // of an integer, which must pass one of them or, if Negated, none
 	Read    *Read
 	Test    func(value []byte) bool
+
+	*Particulars // nil unless its kind has some, or it captures
+}
+
+// Particulars are what few steps have.
+type Particulars struct {
+	Captures []Capture
+	Entropy  EntropyTest
+	ASN1     ASN1Test
+	Element  ElementStep
+	Set      *SetUse
+}
+
+// isOfWhole reports whether the step tests a value as a whole, and at no place.
+func (s *Step) isOfWhole() bool {
+	return s.Kind == Size || s.Kind == Integer || s.Kind == Custom || s.Kind == Entropy || s.Kind == InSet
 }
 
 // MovesCursor reports whether later relative steps count from this one.
 func (s *Step) MovesCursor() bool {
-	return !s.Negated && s.Kind != Size && s.Kind != Integer && s.Kind != Custom && s.Kind != DataAt && s.Kind != ByteTest
+	return !s.Negated && !s.isOfWhole() && s.Kind != DataAt && s.Kind != ByteTest && s.Kind != ASN1
 }
 
 // A Number is a constant, or a value that an earlier step extracted.

@@ -1,22 +1,18 @@
 package rule
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
-	"unique"
 )
 
 var (
 	bitOperators = map[string]Operator{"set": Assign, "unset": Unset, "toggle": Toggle, "isset": IsSet, "isnotset": IsNotSet}
 	errNoName    = errors.New("the variable needs a name")
 )
-
-// Bits and numbers have names of their own.
-func bitName(name string) Name    { return unique.Make(name) }
-func numberName(name string) Name { return unique.Make("flowint " + name) }
 
 // addBit adds a condition or an effect on one bit.
 func (p *parser) addBit(operator Operator, owner Side, lifetime time.Duration, names ...string) error {
@@ -26,7 +22,7 @@ func (p *parser) addBit(operator Operator, owner Side, lifetime time.Duration, n
 		if name == "" {
 			return errNoName
 		}
-		variables = append(variables, Variable{bitName(name), owner})
+		variables = append(variables, Variable{BitVariable.Named(name), owner})
 	}
 	switch {
 	case operator == IsSet || operator == IsNotSet:
@@ -40,28 +36,31 @@ func (p *parser) addBit(operator Operator, owner Side, lifetime time.Duration, n
 }
 
 func (p *parser) flowbits(value string) error {
-	list := arguments(value)
-	command := strings.ToLower(list[0])
+	command, rest, _ := strings.Cut(value, ",")
+	bits, group, _ := strings.Cut(rest, ",")
+	command, bits, group = strings.ToLower(strings.TrimSpace(command)), strings.TrimSpace(bits), strings.TrimSpace(group)
+	operator := bitOperators[command]
+	if command == "setx" && group != "" {
+		operator = Assign
+	}
 	switch {
-	case command == "noalert" && len(list) == 1:
+	case command == "noalert" && bits == "":
 		p.Silent = true
 		return nil
-	case bitOperators[command] == 0:
-		return unknownArgument(list[0])
-	case len(list) == 1:
-		return errNoName
-	case len(list) > 2 && bitOperators[command] != Assign: // on set, Snort's group has no effect of its own
-		return errors.New("groups of flowbits are not supported")
+	case operator == 0 && command != "reset":
+		return unknownArgument(command)
+	case p.addGrouped(command, bits, group):
+		return nil
 	}
-	for all := range strings.SplitSeq(list[1], "&") {
-		if err := p.addBit(bitOperators[command], ByFlow, 0, strings.Split(all, "|")...); err != nil {
+	for all := range strings.SplitSeq(bits, "&") {
+		if err := p.addBit(operator, ByFlow, 0, strings.Split(all, "|")...); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-var hostOwners = map[string]Side{"ip_src": BySource, "src": BySource, "ip_dst": ByDestination, "dst": ByDestination, "ip_pair": ByPair}
+var hostOwners = map[string]Side{"ip_src": BySource, "src": BySource, "ip_dst": ByDestination, "dst": ByDestination, "ip_pair": ByPair, "tx": ByTransaction}
 
 // xbits also parses hostbits, which has no word before its side.
 func (p *parser) xbits(value string) (err error) {
@@ -93,7 +92,27 @@ func (p *parser) xbits(value string) (err error) {
 			return err
 		}
 	}
+	p.usesTransactionBits = p.usesTransactionBits || owner == ByTransaction
 	return p.addBit(bitOperators[command], owner, time.Duration(seconds)*time.Second, list[1])
+}
+
+// checkTransactionBits refuses what would be known only after the transaction has been inspected.
+func (p *parser) checkTransactionBits() error {
+	sets := slices.ContainsFunc(p.Effects, func(e Effect) bool { return e.Owner == ByTransaction })
+	if (sets || p.Unlogs) && slices.ContainsFunc(p.Conditions, func(c Condition) bool { return c.Variables[0].IsOfHosts() }) {
+		return errors.New("what a rule does to a transaction cannot depend on the xbits of hosts")
+	}
+	return nil
+}
+
+// config takes the one setting that needs no inline mode.
+func (p *parser) config(value string) error {
+	given := maps.Collect(settings(arguments(strings.ToLower(value))))
+	if !maps.Equal(given, map[string]string{"logging": "disable", "type": "tx", "scope": "tx"}) {
+		return errors.New(`config takes "logging disable, type tx, scope tx": every flow is tracked`)
+	}
+	p.Unlogs = true
+	return nil
 }
 
 func (p *parser) flowint(value string) error {
@@ -101,7 +120,7 @@ func (p *parser) flowint(value string) error {
 	if len(list) < 2 || len(list) > 3 || list[0] == "" {
 		return errors.New("flowint takes a name, an operator and, for most operators, a value")
 	}
-	variable, symbol := Variable{numberName(list[0]), ByFlow}, strings.ToLower(list[1])
+	variable, symbol := Variable{NumberVariable.Named(list[0]), ByFlow}, strings.ToLower(list[1])
 	condition := Condition{Variables: []Variable{variable}, Option: p.option}
 	if len(list) == 2 {
 		condition.Operator = map[string]Operator{"isset": IsSet, "notset": IsNotSet, "isnotset": IsNotSet}[symbol]
@@ -117,7 +136,7 @@ func (p *parser) flowint(value string) error {
 		if list[2] == "" || list[2][0] <= '9' {
 			return err
 		}
-		condition.Operand.Name = numberName(list[2])
+		condition.Operand.Name = NumberVariable.Named(list[2])
 	}
 	if operator := map[string]Operator{"=": Assign, "+": Add, "-": Subtract}[symbol]; operator != 0 {
 		p.Effects = append(p.Effects, Effect{Variable: variable, Operator: operator, Operand: condition.Operand})
@@ -211,12 +230,8 @@ func parseThreshold(value string, kind ThresholdType) (t Threshold, err error) {
 // threshold returns the keyword of a given type, or with 0 the one that names its type.
 func threshold(kind ThresholdType) keyword {
 	return valued(func(p *parser, value string) error {
-		var twice error
-		if len(p.Thresholds) > 0 {
-			twice = errors.New("a rule may have one threshold or detection_filter")
-		}
 		t, err := parseThreshold(value, kind)
 		p.Thresholds = append(p.Thresholds, t)
-		return cmp.Or(err, twice)
+		return err
 	})
 }

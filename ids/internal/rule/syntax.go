@@ -23,6 +23,7 @@ type Fault struct {
 	Extent
 	Message    string
 	OfVariable bool // so the cure is in the configuration
+	IsUnmet    bool // the rule says that it requires what this engine lacks
 }
 
 func (f *Fault) Error() string { return fmt.Sprintf("%s:%d: %s", f.File, f.Line, f.Message) }
@@ -176,6 +177,11 @@ var errOpenQuote = errors.New("a quote is not closed")
 func (r *Rule) Extent(o Option) Extent {
 	options, _ := splitOptions(nil, r.Text)
 	return options[o].Extent
+}
+
+// FaultAt returns a fault, or a warning, at an option.
+func (r *Rule) FaultAt(o Option, message string) *Fault {
+	return &Fault{Source: r.Source, Extent: r.Extent(o), Message: message}
 }
 
 // ExtentOf returns where the first option with a keyword is, or else the header.

@@ -16,6 +16,8 @@ type config struct {
 	rulePath                   string
 	ruleFiles                  []string
 	settings                   map[string]string // by their full keys
+	sets                       setsConfig
+	reputation                 reputationConfig
 	notes                      []string
 	folder                     string // of the outermost file, from which relative names count
 }
@@ -41,7 +43,15 @@ func (c *config) set(key string, list []string) bool {
 		c.setOther(key, value)
 	case key == "rule-files":
 		c.ruleFiles = list
+	case key == "reputation-files":
+		c.reputation.files = list
 	case len(list) == 0:
+	case strings.HasPrefix(key, "datasets."):
+		c.setDataset(strings.TrimPrefix(key, "datasets."), list[0])
+	case key == "reputation-categories-file":
+		c.reputation.categories = list[0]
+	case key == "default-reputation-path":
+		c.reputation.folder = list[0]
 	case len(list) > 1:
 		return c.setOther(key, strings.Join(list, ","))
 	case key == "default-rule-path":

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/pinspot/pinspot/ids/internal/dataset"
 	"github.com/pinspot/pinspot/ids/internal/rule"
 	"github.com/pinspot/pinspot/ids/internal/setting"
 	"github.com/pinspot/pinspot/internal/input"
@@ -49,6 +50,7 @@ type Options struct {
 type Set struct {
 	Rules    []*rule.Rule  // in the order of their files
 	Skipped  []*rule.Fault // one for each rule that was refused
+	Unmet    []*rule.Fault // likewise, for those that say they are for another engine
 	Warnings []*rule.Fault
 	Origin   string // where the rules came from, if the options did not say
 	Settings setting.Values
@@ -66,6 +68,8 @@ type sources struct {
 	rules, classes, thresholds []text
 	variables, settings        map[string]string
 	lists                      *shelf
+	sets                       setsConfig
+	reputation                 []savedFile
 }
 
 // Load fails if a file cannot be read or the configuration is wrong. Bad rules are only skipped.
@@ -92,6 +96,14 @@ func Load(options Options) (*Set, error) {
 	}
 	s := sources{rules: files.texts, variables: c.variables, settings: c.settings}
 	s.lists = newShelf(slices.Concat(options.ListFolders, c.listFolders()), files.homes)
+	if err := c.readSets(s.lists); err != nil {
+		return nil, err
+	}
+	s.sets = c.sets
+	s.reputation, err = c.readReputation(s.lists)
+	if err != nil {
+		return nil, err
+	}
 	s.classes, err = appendFile(files.classes, cmp.Or(options.Classification, c.classification))
 	if err != nil {
 		return nil, err
@@ -106,7 +118,7 @@ func Load(options Options) (*Set, error) {
 	}
 	s.lists.homes = nil // which hold whole archives
 	set.PassedOver = slices.DeleteFunc(files.passedOver, s.lists.wasRead)
-	set.Notes = c.notes
+	set.Notes = append(c.notes, set.Notes...)
 	set.noteUnusedVariables(ofFile)
 	set.noteHarmfulVariables()
 	return set, nil
@@ -128,8 +140,15 @@ func (s sources) load(origin string) (*Set, error) {
 		return nil, err
 	}
 	set := &Set{Origin: origin, Settings: settings, sources: s, classes: known, variables: variables}
-	set.parse(s.rules, rule.Parser{Variables: variables, Classes: known, Lists: s.lists})
+	lists := &library{shelf: s.lists, configured: s.reputation, reputations: map[string]*dataset.Reputation{}}
+	set.parse(s.rules, rule.Parser{Variables: variables, Classes: known, Lists: lists})
+	set.Notes = slices.Sorted(slices.Values(lists.notes))
 	set.dropDuplicates()
+	faults := rule.ExpandGroups(set.Rules)
+	set.refuse(func(r *rule.Rule) *rule.Fault { return faults[r] })
+	if err := set.linkSets(); err != nil {
+		return nil, err
+	}
 	for _, file := range s.thresholds {
 		if err := set.applyThresholds(file, variables); err != nil {
 			return nil, err
@@ -192,12 +211,26 @@ func (s *Set) parse(texts []text, template rule.Parser) {
 	}
 	running.Wait()
 	for _, j := range jobs {
-		if j.fault != nil {
-			s.Skipped = append(s.Skipped, j.fault)
-		} else {
+		switch {
+		case j.fault == nil:
 			s.Rules = append(s.Rules, j.rule)
+		case j.fault.IsUnmet:
+			s.Unmet = append(s.Unmet, j.fault)
+		default:
+			s.Skipped = append(s.Skipped, j.fault)
 		}
 	}
+}
+
+// refuse skips the rules in which a check finds a fault.
+func (s *Set) refuse(check func(*rule.Rule) *rule.Fault) {
+	s.Rules = slices.DeleteFunc(s.Rules, func(r *rule.Rule) bool {
+		fault := check(r)
+		if fault != nil {
+			s.Skipped = append(s.Skipped, fault)
+		}
+		return fault != nil
+	})
 }
 
 // dropDuplicates keeps, of the rules with one id, the first with the highest revision.
@@ -208,12 +241,12 @@ func (s *Set) dropDuplicates() {
 			best[r.ID] = r
 		}
 	}
-	s.Rules = slices.DeleteFunc(s.Rules, func(r *rule.Rule) bool {
+	s.refuse(func(r *rule.Rule) *rule.Fault {
 		kept := best[r.ID]
-		if kept != r {
-			message := fmt.Sprintf("sid %d is taken by the rule at %s:%d", r.SID, kept.File, kept.Line)
-			s.Skipped = append(s.Skipped, &rule.Fault{Source: r.Source, Extent: r.ExtentOf("sid"), Message: message})
+		if kept == r {
+			return nil
 		}
-		return kept != r
+		message := fmt.Sprintf("sid %d is taken by the rule at %s:%d", r.SID, kept.File, kept.Line)
+		return &rule.Fault{Source: r.Source, Extent: r.ExtentOf("sid"), Message: message}
 	})
 }

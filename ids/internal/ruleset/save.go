@@ -26,6 +26,8 @@ type saved struct {
 	Midstream  bool              `json:"midstream"`
 	Settings   map[string]string `json:"settings,omitempty"`
 	Lists      []savedList       `json:"lists,omitempty"`
+	Sets       setsConfig        `json:"datasets,omitzero"`
+	Reputation []savedFile       `json:"reputation,omitempty"`
 }
 
 // A savedList is what the rules of a folder mean by a name.
@@ -58,7 +60,7 @@ func (s *Set) Save(w io.Writer) error {
 	}
 	err = json.NewEncoder(compressor).Encode(saved{
 		savedVersion, files(from.rules), files(from.classes), files(from.thresholds),
-		from.variables, s.Settings.IsOn(setting.Midstream), from.settings, lists,
+		from.variables, s.Settings.IsOn(setting.Midstream), from.settings, lists, from.sets, from.reputation,
 	})
 	return errors.Join(err, compressor.Close())
 }
@@ -93,5 +95,5 @@ func Restore(r io.Reader) (*Set, error) {
 	for _, list := range s.Lists {
 		lists.lists[listKey{list.Folder, list.Name}] = list.Content
 	}
-	return sources{texts(s.Rules), texts(s.Classes), texts(s.Thresholds), s.Variables, settings, lists}.load("")
+	return sources{texts(s.Rules), texts(s.Classes), texts(s.Thresholds), s.Variables, settings, lists, s.Sets, s.Reputation}.load("")
 }

@@ -44,7 +44,7 @@ func newShelf(folders []string, homes map[string]home) *shelf {
 	return &shelf{folders: folders, homes: homes, lists: map[listKey][]byte{}, faults: map[listKey]error{}, found: map[string]bool{}}
 }
 
-// Read implements rule.Lists.
+// Read returns the text of the list that the rules of a file mean by a name.
 func (s *shelf) Read(ruleFile, name string) ([]byte, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()

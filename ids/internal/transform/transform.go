@@ -7,12 +7,18 @@ import (
 	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
+
+	"github.com/pinspot/pinspot/ids/internal/limit"
 )
 
 // A Transform makes one text from another.
 type Transform struct {
 	// Append appends the new form of data to dst. It returns nil if data has no such part.
 	Append func(dst, data []byte) []byte
+
+	// Paid stands in for Append where the work is more than a pass over data. It leaves that negative if it gave up.
+	Paid func(dst, data []byte, work *limit.Work) []byte
+
 	Keeps  Kinship
 	Lowers bool // it leaves no capital letter
 }
@@ -26,31 +32,35 @@ const (
 	Substring           // the old text has it too
 	AnyCase             // has it, in some letter case
 	AfterTheDot         // has it, except for a leading dot
+	EachLine            // has each of its lines
 )
 
-// ByKeyword has the transforms that are keywords.
+// ByKeyword has the transforms whose keywords take no value.
 var ByKeyword = map[string]Transform{
-	"dotprefix":           {func(dst, data []byte) []byte { return append(append(dst, '.'), data...) }, AfterTheDot, false},
-	"to_lowercase":        {AppendLower, AnyCase, true},
-	"to_uppercase":        {appendUpper, AnyCase, false},
-	"header_lowercase":    {appendLowerNames, AnyCase, false},
-	"strip_whitespace":    {appendWithoutSpace, Nothing, false},
-	"compress_whitespace": {appendSingleSpaced, Nothing, false},
-	"url_decode":          {appendURLDecoded, Nothing, false},
-	"to_md5":              {func(dst, data []byte) []byte { sum := md5.Sum(data); return append(dst, sum[:]...) }, Nothing, false},
-	"to_sha1":             {func(dst, data []byte) []byte { sum := sha1.Sum(data); return append(dst, sum[:]...) }, Nothing, false},
-	"to_sha256":           {func(dst, data []byte) []byte { sum := sha256.Sum256(data); return append(dst, sum[:]...) }, Nothing, false},
+	"dotprefix":            {Append: func(dst, data []byte) []byte { return append(append(dst, '.'), data...) }, Keeps: AfterTheDot},
+	"to_lowercase":         {Append: AppendLower, Keeps: AnyCase, Lowers: true},
+	"to_uppercase":         {Append: appendUpper, Keeps: AnyCase},
+	"header_lowercase":     {Append: appendLowerNames, Keeps: AnyCase},
+	"strip_whitespace":     {Append: appendWithoutSpace},
+	"compress_whitespace":  {Append: appendSingleSpaced},
+	"url_decode":           {Append: appendURLDecoded},
+	"strip_pseudo_headers": {Append: appendWithoutPseudoHeaders, Keeps: EachLine},
+	"domain":               {Paid: appendDomain, Keeps: Substring},
+	"tld":                  {Paid: appendSuffix, Keeps: Substring},
+	"to_md5":               {Append: func(dst, data []byte) []byte { sum := md5.Sum(data); return append(dst, sum[:]...) }},
+	"to_sha1":              {Append: func(dst, data []byte) []byte { sum := sha1.Sum(data); return append(dst, sum[:]...) }},
+	"to_sha256":            {Append: func(dst, data []byte) []byte { sum := sha256.Sum256(data); return append(dst, sum[:]...) }},
 }
 
 // Selection returns the transform that takes a part of the text, if the text has it.
 func Selection(partOf func(data []byte) (part []byte, ok bool)) Transform {
-	return Transform{func(dst, data []byte) []byte {
+	return Transform{Keeps: Substring, Append: func(dst, data []byte) []byte {
 		part, ok := partOf(data)
 		if !ok {
 			return nil
 		}
 		return append(dst, part...)
-	}, Substring, false}
+	}}
 }
 
 // Lower returns an ASCII letter in lower case, and any other byte as it is.
