@@ -7,11 +7,13 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/pinspot/pinspot/ids/internal/anomaly"
 	"github.com/pinspot/pinspot/ids/internal/capture"
 	"github.com/pinspot/pinspot/ids/internal/eve"
 	"github.com/pinspot/pinspot/ids/internal/flow"
 	"github.com/pinspot/pinspot/ids/internal/packet"
 	"github.com/pinspot/pinspot/ids/internal/proto"
+	"github.com/pinspot/pinspot/ids/internal/setting"
 )
 
 const (
@@ -29,8 +31,11 @@ type loader struct {
 	filling     turnstile
 	frames      uint64
 	lastTick    int64
-	untilCensus int   // bytes
-	end         error // why there are no more batches
+	latest      int64          // the clock of the last frame
+	rules       *loadedRules   // of the last batch
+	demand      anomaly.Demand // which they and the log make
+	untilCensus int            // bytes
+	end         error          // why there are no more batches
 
 	routing   turnstile
 	fragments packet.Defragmenter
@@ -45,18 +50,35 @@ func (l *loader) load(b *batch, dispatch func()) bool {
 	more := l.end == nil
 	if more {
 		l.fill(b)
+		b.rules = l.acquire()
+		l.updateDemand(b.rules)
 	}
+	demand := l.demand
 	l.filling.pass()
 	if !more {
 		return false
 	}
 
-	l.decode(b)
+	l.decode(b, demand)
 	l.routing.wait(b.Serial)
-	b.rules = l.acquire()
 	dispatch()
 	l.routing.pass()
 	return true
+}
+
+// updateDemand learns which events are wanted from here on.
+func (l *loader) updateDemand(rules *loadedRules) {
+	if rules == l.rules {
+		return
+	}
+	var logged anomaly.Kind
+	if l.options.LogAnomalies && l.options.Settings.IsOn(setting.LogDecoderEvents) {
+		logged |= anomaly.Decoder
+	}
+	if l.options.LogAnomalies && l.options.Settings.IsOn(setting.LogStreamEvents) {
+		logged |= anomaly.Stream
+	}
+	l.rules, l.demand = rules, anomaly.Demand{Sought: logged | rules.program.SoughtEvents(), Logged: logged}
 }
 
 var errFailed = errors.New("the run has failed")
@@ -84,8 +106,12 @@ func (l *loader) fill(b *batch) {
 		l.advanceClock(b, b.Frames[i].Clock)
 		l.countBytes(b, len(b.Frames[i].Data))
 		l.frames++
+		l.latest = b.Frames[i].Clock
 	}
 	if l.end != nil {
+		if l.latest > l.lastTick { // the records of the flows that are left bear this time
+			b.ticks = append(b.ticks, tick{serial: l.frames*serialsPerFrame - 1, now: l.latest})
+		}
 		b.ticks = append(b.ticks, tick{serial: l.frames * serialsPerFrame, now: endOfTime})
 	} else if b.Now != 0 {
 		l.advanceClock(b, b.Now)
@@ -109,8 +135,8 @@ func (l *loader) countBytes(b *batch, size int) {
 	}
 }
 
-func (l *loader) decode(b *batch) {
-	decoder := packet.Decoder{Fragments: func() *packet.Defragmenter {
+func (l *loader) decode(b *batch, demand anomaly.Demand) {
+	decoder := packet.Decoder{Demand: demand, Fragments: func() *packet.Defragmenter {
 		l.routing.wait(b.Serial)
 		return &l.fragments
 	}}

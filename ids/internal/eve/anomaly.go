@@ -1,9 +1,64 @@
 package eve
 
-import "github.com/pinspot/pinspot/ids/internal/flow"
+import (
+	"slices"
+	"strings"
+
+	"github.com/pinspot/pinspot/ids/internal/anomaly"
+	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/flow"
+	"github.com/pinspot/pinspot/ids/internal/proto"
+)
 
 // An Anomaly is an event that a decoder, the stream or a parser has raised.
-type Anomaly struct{}
+type Anomaly struct {
+	AppProtocol string `json:"app_proto,omitempty"`
+	Type        string `json:"type"`
+	Event       string `json:"event"`
+	Layer       string `json:"layer,omitempty"`
+}
 
 // Anomalies returns a record for each event that is new in an inspection.
-func Anomalies(Origin, *flow.Inspection) []*Record { return nil }
+func Anomalies(origin Origin, in *flow.Inspection) (records []*Record) {
+	add := func(a Anomaly) *Record {
+		r := describe("anomaly", origin, in, in.Tuple())
+		r.Anomaly, r.AppProtocol = &a, ""
+		records = append(records, r)
+		return r
+	}
+	var logged anomaly.Kind
+	if in.Packet != nil {
+		logged = in.Packet.Logged
+	}
+	for event := range in.Events.All() {
+		switch kind := event.Kind(); {
+		case kind == anomaly.Recognition:
+			add(Anomaly{in.Protocol.Name, "applayer", event.String(), "proto_detect"})
+		case kind&logged == anomaly.Decoder:
+			add(Anomaly{Type: "decode", Event: event.String()})
+		case kind&logged == anomaly.Stream:
+			add(Anomaly{Type: "stream", Event: event.String()})
+		}
+	}
+	for i := range in.Views {
+		view := &in.Views[i]
+		for code := range view.Fields[view.Fresh:].All(&app.Raised.Buffer, in.Direction) {
+			add(Anomaly{in.Protocol.Name, "applayer", eventNames[app.NumberIn(code)], "proto_parser"}).TxID = new(view.Tx.ID)
+		}
+	}
+	return records
+}
+
+// eventNames has those of the parsers' events by their codes. Suricata logs those of its oldest parsers in capitals.
+var eventNames = func() map[uint64]string {
+	names := map[uint64]string{}
+	for _, protocol := range proto.Table.Protocols {
+		for _, event := range protocol.Events {
+			names[event.Code()] = event.Name
+			if slices.Contains([]string{"http", "smtp", "tls"}, protocol.Name) {
+				names[event.Code()] = strings.ToUpper(event.Name)
+			}
+		}
+	}
+	return names
+}()

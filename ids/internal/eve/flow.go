@@ -4,8 +4,7 @@ import (
 	"crypto/sha1"
 	"encoding/base64"
 	"encoding/binary"
-	"fmt"
-	"hash/fnv"
+	"encoding/hex"
 	"net/netip"
 	"time"
 
@@ -37,9 +36,21 @@ type FlowEnd struct {
 	State   string `json:"state"`
 	Reason  string `json:"reason"`
 	Alerted bool   `json:"alerted"`
+
+	Elephant     bool        `json:"elephant,omitempty"`
+	ElephantWays []string    `json:"elephant_direction,omitempty"`
+	Action       string      `json:"action,omitempty"`
+	Exceptions   []Exception `json:"exception_policy,omitempty"`
+	Transactions uint64      `json:"tx_cnt,omitempty"`
 }
 
-// TCP has the flags that a connection has seen.
+// An Exception is something out of the ordinary that befell a flow, and what was done about it.
+type Exception struct {
+	Target string `json:"target"`
+	Policy string `json:"policy"`
+}
+
+// TCP has the flags that a connection has seen, and how it ended.
 type TCP struct {
 	Flags         string `json:"tcp_flags"`
 	FlagsToServer string `json:"tcp_flags_ts"`
@@ -50,6 +61,14 @@ type TCP struct {
 	PSH           bool   `json:"psh,omitempty"`
 	ACK           bool   `json:"ack,omitempty"`
 	URG           bool   `json:"urg,omitempty"`
+	ECN           bool   `json:"ecn,omitempty"`
+	CWR           bool   `json:"cwr,omitempty"`
+
+	State          string `json:"state,omitempty"`
+	GapToClient    bool   `json:"tc_gap,omitempty"`
+	GapToServer    bool   `json:"ts_gap,omitempty"`
+	UrgentToServer uint16 `json:"ts_urgent_oob_data,omitempty"`
+	UrgentToClient uint16 `json:"tc_urgent_oob_data,omitempty"`
 }
 
 func newFlow(in *flow.Inspection) *Flow {
@@ -57,35 +76,60 @@ func newFlow(in *flow.Inspection) *Flow {
 	return &Flow{PacketsToServer: up.Packets, PacketsToClient: down.Packets, BytesToServer: up.Bytes, BytesToClient: down.Bytes, Start: Time(in.Flow.Start)}
 }
 
-// NewFlow returns the record of a flow that has ended, for a reason of "timeout" or "shutdown".
-func NewFlow(origin Origin, in *flow.Inspection, reason string) *Record {
+// NewFlow returns the record of a flow that has ended. If it has expired, the reason is "timeout" or "shutdown".
+func NewFlow(origin Origin, in *flow.Inspection, ifExpired string) *Record {
 	f, summary := in.Flow, in.Flow.Summary()
 	r := describe("flow", origin, in, f.Tuple)
 	r.Flow = newFlow(in)
-	r.Flow.FlowEnd = &FlowEnd{Time(summary.Last), (summary.Last - f.Start) / int64(time.Second), summary.State, reason, f.Marks.Alerted}
-	if f.Protocol.IsICMP() {
-		r.ICMPType, r.ICMPCode = new(f.ICMP[0]), new(f.ICMP[1])
+	r.Flow.FlowEnd = &FlowEnd{
+		End: Time(summary.Last), Age: summary.Last/int64(time.Second) - f.Start/int64(time.Second), State: summary.State,
+		Reason:  [...]string{flow.Expired: ifExpired, flow.Reused: "tcp_reuse", flow.Evicted: "forced"}[summary.Reason],
+		Alerted: f.Marks.Alerted, Transactions: summary.Transactions,
 	}
-	if f.Protocol == packet.TCP {
-		up, down := summary.TCPFlags[app.ToServer], summary.TCPFlags[app.ToClient]
-		has := func(flag uint8) bool { return (up|down)&flag != 0 }
-		r.TCP = &TCP{
-			fmt.Sprintf("%02x", up|down), fmt.Sprintf("%02x", up), fmt.Sprintf("%02x", down),
-			has(packet.SYN), has(packet.FIN), has(packet.RST), has(packet.PSH), has(packet.ACK), has(packet.URG),
+	r.Flow.addTreatment(in, &summary)
+	switch {
+	case f.Protocol == packet.TCP:
+		r.TCP = newTCP(&summary)
+	case f.Protocol == packet.ESP:
+		r.SPI = new(f.SPI)
+	case f.Protocol.IsICMP():
+		r.ICMPType, r.ICMPCode = new(f.ICMP[0]), new(f.ICMP[1])
+		if in.Counts[app.ToClient].Packets > 0 {
+			answer, _ := flow.ICMPCounterpart(f.Protocol, f.ICMP[0])
+			r.ResponseICMPType, r.ResponseICMPCode = &answer, new(f.AnswerCode)
 		}
 	}
 	return r
 }
 
-// flowID is the same in every run on a capture, and small enough for a JavaScript number.
-func flowID(f *flow.Flow) uint64 {
-	var key []byte
-	for _, part := range [...]uint64{f.Src.Hi, f.Src.Lo, f.Dst.Hi, f.Dst.Lo, uint64(f.SrcPort)<<16 | uint64(f.DstPort), uint64(f.Start), f.Serial} {
-		key = binary.BigEndian.AppendUint64(key, part)
+var joinedMidstream = []Exception{{Target: "stream_midstream", Policy: "ignore"}}
+
+// addTreatment says in what the flow was not like others.
+func (e *FlowEnd) addTreatment(in *flow.Inspection, summary *flow.Summary) {
+	for dir, name := range [...]string{app.ToServer: "toserver", app.ToClient: "toclient"} {
+		if in.Elephant[dir] {
+			e.Elephant, e.ElephantWays = true, append(e.ElephantWays, name)
+		}
 	}
-	hash := fnv.New64a()
-	_, _ = hash.Write(key) // it never fails
-	return (hash.Sum64()>>13 ^ hash.Sum64()&(1<<13-1)) | 1
+	if in.Flow.Marks.Passed {
+		e.Action = "pass"
+	}
+	if summary.Midstream {
+		e.Exceptions = joinedMidstream
+	}
+}
+
+func newTCP(summary *flow.Summary) *TCP {
+	up, down := summary.TCPFlags[app.ToServer], summary.TCPFlags[app.ToClient]
+	has := func(flag uint8) bool { return (up|down)&flag != 0 }
+	inHex := func(flags uint8) string { return hex.EncodeToString([]byte{flags}) }
+	return &TCP{
+		Flags: inHex(up | down), FlagsToServer: inHex(up), FlagsToClient: inHex(down),
+		SYN: has(packet.SYN), FIN: has(packet.FIN), RST: has(packet.RST), PSH: has(packet.PSH),
+		ACK: has(packet.ACK), URG: has(packet.URG), ECN: has(packet.ECE), CWR: has(packet.CWR),
+		State: summary.TCPState, GapToServer: summary.Gaps[app.ToServer], GapToClient: summary.Gaps[app.ToClient],
+		UrgentToServer: summary.Urgent[app.ToServer], UrgentToClient: summary.Urgent[app.ToClient],
+	}
 }
 
 // communityID is version 1 of Corelight's flow hash, with seed 0.

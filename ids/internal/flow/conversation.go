@@ -13,14 +13,16 @@ const conversationCost = 2304
 
 // A conversation is the parser of a flow and, on TCP, its reassembly.
 type conversation struct {
-	halves  [2]half
-	session app.Session
-	parser  app.Parser
-	turn    int64 // how much the client had sent when the server last spoke, in a stream without a parser
-	heard   int64 // and how much the server had
-	hadData bool
-	settled bool    // the protocol is no longer being sought
-	unseen  [2]bool // the parser has run since that direction's transactions were last looked through
+	halves       [2]half
+	session      app.Session
+	parser       app.Parser
+	turn         int64 // how much the client had sent when the server last spoke, in a stream without a parser
+	heard        int64 // and how much the server had
+	hadData      bool
+	joined       bool    // its start was not seen
+	serverOpened bool    // the first data came from the server
+	settled      bool    // the protocol is no longer being sought
+	unseen       [2]bool // the parser has run since that direction's transactions were last looked through
 
 	flow         *Flow
 	newer, older *conversation
@@ -30,7 +32,8 @@ type conversation struct {
 func (t *Tracker) activeConversation(f *Flow) *conversation {
 	if f.conversation == nil {
 		f.conversation = t.conversations.Get()
-		*f.conversation = conversation{flow: f, session: app.Session{Shared: &t.shared}}
+		*f.conversation = conversation{flow: f, session: app.Session{Shared: &t.shared, NextID: f.transactions}}
+		f.conversation.joined = f.tcp.joined || f.tcp.peers[app.ToServer].shed+f.tcp.peers[app.ToClient].shed > 0
 		t.shard.memory += conversationCost
 		for dir := range f.conversation.halves {
 			f.conversation.halves[dir].restartAt(&t.pool, f.tcp.peers[dir].shed)
@@ -134,6 +137,7 @@ func (t *Tracker) release(f *Flow, cause Cause) {
 		t.flush(f, dir, cause)
 		f.conversation.halves[dir].Release(&t.pool)
 	}
+	f.transactions = f.conversation.session.NextID
 	f.conversation.unlink()
 	t.conversations.Put(f.conversation)
 	f.conversation = nil

@@ -32,6 +32,12 @@ type expectationKey struct {
 	port      uint16
 }
 
+// An announcement is such a flow, with the ID of the one that told of it.
+type announcement struct {
+	*app.Expectation
+	parent uint64
+}
+
 func expectationKeyOf(f *Flow, port uint16) expectationKey {
 	if f.Src.Less(f.Dst) {
 		return expectationKey{f.Src, f.Dst, f.Protocol, port}
@@ -55,7 +61,7 @@ func (t *Tracker) noteExpectation(f *Flow, s *app.Session) {
 	if expected.Answers {
 		port = f.SrcPort
 	}
-	t.shard.expected[expectationKeyOf(f, port)] = expected
+	t.shard.expected[expectationKeyOf(f, port)] = announcement{expected, f.ID()}
 }
 
 // claimExpectation returns nil unless the flow was announced.
@@ -64,6 +70,10 @@ func (t *Tracker) claimExpectation(f *Flow) *app.Expectation {
 		return nil
 	}
 	key := expectationKeyOf(f, f.DstPort)
-	defer delete(t.shard.expected, key)
-	return t.shard.expected[key]
+	announced, ok := t.shard.expected[key]
+	if ok {
+		delete(t.shard.expected, key)
+		f.Parent = announced.parent
+	}
+	return announced.Expectation
 }

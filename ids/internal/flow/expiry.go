@@ -3,13 +3,17 @@ package flow
 import (
 	"cmp"
 	"container/heap"
+	"math"
 	"slices"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 )
 
-// Expire ends the flows that have timed out by now.
+// Expire ends the flows that have timed out by now. At the end of the input, that is the greatest int64.
 func (t *Tracker) Expire(now int64, serial uint64) {
+	if now != math.MaxInt64 {
+		t.now = now
+	}
 	var expired []*Flow
 	for i := range t.shards {
 		for queue := &t.shards[i].queue; queue.nextToExpire(now) != nil; {
@@ -21,7 +25,7 @@ func (t *Tracker) Expire(now int64, serial uint64) {
 	for _, f := range expired {
 		t.order = Order{serial, f.Serial}
 		t.enter(f.key.Shard)
-		t.end(f)
+		t.end(f, Expired)
 	}
 }
 
@@ -31,10 +35,13 @@ func (t *Tracker) remove(f *Flow) {
 }
 
 // end inspects what is left of a flow that is no longer in the table.
-func (t *Tracker) end(f *Flow) {
+func (t *Tracker) end(f *Flow, reason Reason) {
+	f.reason = reason
 	t.charge(f)
 	t.endConversation(f, Ending)
-	t.inspect(f, app.ToServer).Ended = true
+	in := t.inspect(f, app.ToServer)
+	in.Ended, in.Events = true, f.raised
+	in.Time = max(in.Time, t.now)
 	t.flows.Put(f)
 	t.relieveIfCrowded()
 }

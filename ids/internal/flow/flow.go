@@ -9,7 +9,9 @@
 package flow
 
 import (
+	"github.com/pinspot/pinspot/ids/internal/anomaly"
 	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/audit"
 	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/packet"
 )
@@ -22,8 +24,12 @@ type Flow struct {
 	packet.Tuple        // from the client to the server
 	Serial       uint64 // of its first packet in the run
 	Start        int64
+	Parent       uint64   // the ID of the flow that announced it, or 0
+	SPI          uint32   // of ESP
 	Interface    uint8    // of its first packet
-	ICMP         [2]uint8 // the type and code of its first packet
+	Tags         uint8    // how many VLAN tags that had
+	ICMP         [2]uint8 // and its type and code
+	AnswerCode   uint8    // of the latest ICMP message to the client
 	Marks        Marks
 
 	last     int64
@@ -34,13 +40,21 @@ type Flow struct {
 	tcp      connection
 
 	conversation *conversation // from the first byte of a stream or a stateful datagram, until nothing is left to inspect
-	transactions uint64        // so far, of a stateless protocol
+	transactions uint64        // so far, but for those of a conversation in progress
 
+	audit    *audit.Connection // nil unless its events are sought
+	raised   anomaly.Set       // since its last packet was inspected
+	readings *[2][]reading     // nil until it is large
+	guesses  Guesses
+
+	heard      [2]bool // that side has sent a packet
+	elephant   [2]bool
 	probed     [2]bool // the protocol has been judged from that side
 	announced  [2]bool // an inspection in that direction has said so
 	refused    [2]bool // an ICMP error has come in that direction
 	foreign    [2]bool // that side did not look like the protocol
 	owedEnding [2]bool // a reset left data that way, which Suricata inspects with the next packet or else at the end
+	reason     Reason
 	encrypted  bool
 	unparsed   bool // it has been counted as such
 
@@ -50,29 +64,11 @@ type Flow struct {
 	due      int64 // when the queue will look at it again
 }
 
-// Summary is the state of a flow that has ended.
-type Summary struct {
-	Last     int64
-	State    string
-	TCPFlags [2]uint8
-}
-
-// Summary describes a flow, once an inspection has said that it ended.
-func (f *Flow) Summary() Summary {
-	state := "new"
-	if f.tcp.isClosed() {
-		state = "closed"
-	} else if f.established() {
-		state = "established"
-	}
-	return Summary{Last: f.last, State: state, TCPFlags: [2]uint8{f.tcp.peers[0].flags, f.tcp.peers[1].flags}}
-}
-
 func (f *Flow) established() bool {
 	if f.Protocol == packet.TCP {
 		return f.tcp.state >= established
 	}
-	return f.counts[app.ToServer].Packets > 0 && f.counts[app.ToClient].Packets > 0
+	return f.heard == bothSides
 }
 
 func (f *Flow) bytes() uint64 { return f.counts[app.ToServer].Bytes + f.counts[app.ToClient].Bytes }
@@ -90,15 +86,10 @@ func (f *Flow) deadline() int64 {
 
 // hasFlow reports whether a packet belongs to a flow.
 func hasFlow(p *packet.Packet) bool {
-	const esp = 50
-	if p.Fragment {
-		return false
+	if p.Transport == nil {
+		return !p.Fragment && (p.Protocol == packet.IPv4 || p.Protocol == packet.IPv6)
 	}
-	if p.Protocol == packet.ICMP && p.Transport != nil {
-		const errorTypes = 1<<3 | 1<<4 | 1<<5 | 1<<11 | 1<<12
-		return uint64(1)<<p.Transport[0]&errorTypes == 0
-	}
-	return p.Transport != nil || p.Protocol == esp
+	return !p.IsICMPError()
 }
 
 // ICMPCounterpart returns the type that answers, or is answered by, an ICMP message.

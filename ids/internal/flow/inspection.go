@@ -3,6 +3,7 @@ package flow
 import (
 	"cmp"
 
+	"github.com/pinspot/pinspot/ids/internal/anomaly"
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/packet"
 )
@@ -43,14 +44,19 @@ type Inspection struct {
 
 	Finished []app.Finished // transactions of either direction whose records are due
 
+	Events anomaly.Set // those of the packet, or at the end those that no packet has brought up
+
 	Counts     [2]Count
 	StreamSize [2]uint32 // sequence numbers used; zero without a TCP session
-	Direction  app.Direction
 	Protocol   *app.Protocol
+	Guesses    Guesses
+	Direction  app.Direction
 	Cause      Cause
 	Shard      uint8
 
+	Elephant    [2]bool
 	Established bool
+	Closing     bool // a FIN has been sent, and the connection is not yet closed
 	First       bool // the flow's first packet in this direction
 	Recognised  bool // the first since the protocol was judged
 	Foreign     bool // this direction did not look like the protocol

@@ -17,6 +17,9 @@ func (t *Tracker) parse(f *Flow, dir app.Direction) {
 			t.parse(f, dir.Other()) // such as a server's greeting, which did not give the protocol away
 		}
 	}
+	if c.settled && !h.judged && h.delivered > h.opening {
+		t.checkSecondSide(f, dir)
+	}
 	if c.parser == nil && !f.protocol.Known() {
 		t.followUpgrade(f, dir)
 	}
@@ -55,7 +58,8 @@ func (t *Tracker) obeyParser(f *Flow) {
 	c.unseen = bothSides
 	t.noteExpectation(f, s)
 	if s.Becomes != nil {
-		f.protocol, s.Protocol, s.Becomes = s.Becomes, s.Becomes, nil
+		f.become(s.Becomes)
+		s.Protocol, s.Becomes = s.Becomes, nil
 	}
 	if s.Unfinished() > limit.MaxTransactions {
 		s.GiveUp(limit.Transactions)
@@ -76,7 +80,7 @@ func (t *Tracker) switchProtocol(f *Flow) {
 		t.flush(f, dir, Switch)
 	}
 	f.conversation.settled = false
-	f.conversation.session.Former = f.protocol
+	t.noteSwitch(f)
 	f.probed = [2]bool{}
 	f.foreign = [2]bool{}
 	f.announced = [2]bool{}
@@ -86,7 +90,11 @@ func (t *Tracker) switchProtocol(f *Flow) {
 	if s := &f.conversation.session; s.Successor != nil {
 		f.probed = bothSides
 		f.conversation.settle(s.Successor.Protocol, s.Successor.Parser)
+		f.judge(app.ToServer, f.protocol)
+		f.judge(app.ToClient, f.protocol)
 		s.Successor = nil
+	} else {
+		s.NextID = 0
 	}
 }
 

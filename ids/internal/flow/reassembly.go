@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"github.com/pinspot/pinspot/ids/internal/anomaly"
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/memory"
@@ -26,7 +27,9 @@ type half struct {
 	boundary  int64 // the end of the last whole message
 	message   int64 // the start of the message that was in progress at the last inspection
 	cutTo     int64 // the end of the furthest segment that the snap length has cut
+	opening   int64 // the start of its protocol
 	urgency   *urgency
+	judged    bool // its first bytes have been
 	ended     bool // the parser has been told so
 	tooDeep   bool
 	afterGap  bool // so the next bytes are inspected at once
@@ -50,13 +53,18 @@ func (t *Tracker) store(f *Flow, dir app.Direction, offset int64, p *packet.Pack
 	if f.encrypted {
 		return false
 	}
-	h := &t.activeConversation(f).halves[dir]
+	opens := f.conversation == nil
+	c := t.activeConversation(f)
+	if opens {
+		c.serverOpened = dir == app.ToClient
+	}
+	h := &c.halves[dir]
 	data := p.Payload
 	if p.Missing > 0 {
 		h.cutTo = max(h.cutTo, min(offset+int64(p.PayloadSize()), t.depthOf(f)))
 	}
 	if urgent, ok := p.Urgent(); ok {
-		t.noteUrgent(h, offset+int64(urgent))
+		t.noteUrgent(f, h, offset+int64(urgent))
 	}
 	room := max(t.depthOf(f)-max(offset, 0), 0)
 	fits := room >= int64(len(data))
@@ -66,9 +74,11 @@ func (t *Tracker) store(f *Flow, dir app.Direction, offset int64, p *packet.Pack
 	if !fits && !h.tooDeep {
 		h.tooDeep = true
 		t.Counts.Hits[limit.StreamDepth]++
+		f.raise(anomaly.ReassemblyDepthReached)
 	}
 	if !h.Add(&t.pool, offset, data) {
 		t.Counts.Hits[limit.EarlySegments]++
+		f.raise(anomaly.ReassemblyInsertLimit)
 		return false
 	}
 	return fits
@@ -114,6 +124,8 @@ func (t *Tracker) skipGap(f *Flow, dir app.Direction, resume int64) {
 	h := &c.halves[dir]
 	if resume > h.cutTo {
 		t.Counts.Gaps++
+		f.tcp.peers[dir].hasGap = true
+		f.raise(anomaly.ReassemblySeqGap)
 	}
 	t.flush(f, dir, Leftover)
 	missing, rest := resume-h.parsed, h.unparsed()

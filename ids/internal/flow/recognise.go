@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"github.com/pinspot/pinspot/ids/internal/anomaly"
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/packet"
@@ -31,10 +32,12 @@ func (t *Tracker) firstDirection(p *packet.Packet) app.Direction {
 
 // recognise judges the first bytes of a direction of a stream, which may settle the protocol.
 func (t *Tracker) recognise(f *Flow, dir app.Direction) {
+	const longestMonologue = 100_000 // bytes of no protocol, after which the other side is no longer waited for
 	c := f.conversation
 	if expected := t.claimExpectation(f); expected != nil {
 		f.probed[dir] = true
 		c.settle(expected.Protocol, expected.Parser)
+		f.judge(dir, expected.Protocol)
 		return
 	}
 	data := c.halves[dir].unparsed()
@@ -43,6 +46,9 @@ func (t *Tracker) recognise(f *Flow, dir app.Direction) {
 		protocol = t.options.Protocols.ProbeStream(data, portsOf(&f.Tuple)).Protocol
 		f.probed[dir] = protocol != app.Unknown
 		f.foreign[dir] = protocol == app.Failed
+		if f.probed[dir] {
+			f.judge(dir, protocol)
+		}
 		if f.foreign[dir] {
 			t.noteUnparsed(f, t.options.Protocols.NameUnparsed(data, portsOf(&f.Tuple), true))
 		}
@@ -53,10 +59,17 @@ func (t *Tracker) recognise(f *Flow, dir app.Direction) {
 		if c.parser == nil {
 			t.noteUnparsed(f, protocol.Name)
 		}
-	case f.probed == bothSides || len(data) > limit.MaxMessage:
+	case f.probed == bothSides:
 		c.settle(app.Failed, nil)
 		t.noteUnparsed(f, tally.Unnamed)
+	case len(data) > limit.MaxMessage || len(data) > longestMonologue && f.foreign[dir]:
+		c.settle(app.Failed, nil)
+		t.noteUnparsed(f, tally.Unnamed)
+		f.accuse(anomaly.RecognitionSkipped)
+	default:
+		return
 	}
+	t.checkRecognition(f, dir)
 }
 
 // noteUnparsed counts a flow once, under the first name that it is given.

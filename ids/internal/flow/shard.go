@@ -17,7 +17,7 @@ type shard struct {
 	queue    expiryQueue
 	memory   int          // of its conversations
 	recent   conversation // heads the ring of them, from the last that had data to the first
-	expected map[expectationKey]*app.Expectation
+	expected map[expectationKey]announcement
 	reserve  limit.Work
 
 	census *Census // that the quotas are from
@@ -55,7 +55,7 @@ func (t *Tracker) makeRoom(more int) {
 		f := t.shard.queue.nextToExpire(math.MaxInt64)
 		t.Counts.Hits[limit.Flows]++
 		t.remove(f)
-		t.end(f)
+		t.end(f, Evicted)
 	}
 }
 

@@ -43,7 +43,8 @@ func KeyOf(p *packet.Packet, protocols *app.Table, salt uint64) Key {
 	public := func(host span.Point, port uint16) uint64 {
 		return mix(mix(host.Hi^root2, host.Lo^root3^salt)^uint64(port&portMask), golden)
 	}
-	hash := mix(secret(t.Src, t.SrcPort)+secret(t.Dst, t.DstPort)+uint64(t.VLAN[0])<<16+uint64(t.VLAN[1]), golden)
+	labels := (uint64(t.VLAN[0])<<48 | uint64(t.VLAN[1])<<32 | uint64(t.VLAN[2])<<16) ^ uint64(p.SPI())
+	hash := mix(secret(t.Src, t.SrcPort)+secret(t.Dst, t.DstPort)+labels, golden)
 	return Key{uint32(hash), uint8(mix(public(t.Src, t.SrcPort)+public(t.Dst, t.DstPort), golden) >> 32 % Shards)}
 }
 
@@ -57,23 +58,33 @@ func (t *table) bucket(hash uint32) **Flow { return &t.buckets[hash&uint32(len(t
 
 func (t *table) find(p *packet.Packet, hash uint32) (*Flow, app.Direction) {
 	for f := *t.bucket(hash); f != nil; f = f.next {
-		if f.key.hash != hash || f.Protocol != p.Protocol || f.VLAN != p.VLAN || p.Protocol.IsICMP() && !f.answers(p) {
+		if f.key.hash != hash || f.Protocol != p.Protocol || f.VLAN != p.VLAN {
 			continue
 		}
-		if f.Src == p.Src && f.Dst == p.Dst && f.SrcPort == p.SrcPort && f.DstPort == p.DstPort {
+		if f.Src == p.Src && f.Dst == p.Dst && f.SrcPort == p.SrcPort && f.DstPort == p.DstPort && f.takes(p, app.ToServer) {
 			return f, app.ToServer
 		}
-		if f.Src == p.Dst && f.Dst == p.Src && f.SrcPort == p.DstPort && f.DstPort == p.SrcPort {
+		if f.Src == p.Dst && f.Dst == p.Src && f.SrcPort == p.DstPort && f.DstPort == p.SrcPort && f.takes(p, app.ToClient) {
 			return f, app.ToClient
 		}
 	}
 	return nil, app.ToServer
 }
 
-// answers reports whether an ICMP message is of the flow's type or of its counterpart.
-func (f *Flow) answers(p *packet.Packet) bool {
-	other, _ := ICMPCounterpart(f.Protocol, f.ICMP[0])
-	return p.Transport[0] == f.ICMP[0] || p.Transport[0] == other
+// takes reports whether a packet with the flow's endpoints belongs to it.
+func (f *Flow) takes(p *packet.Packet, dir app.Direction) bool {
+	return f.Protocol.HasPorts() || f.takesWithoutPorts(p, dir)
+}
+
+func (f *Flow) takesWithoutPorts(p *packet.Packet, dir app.Direction) bool {
+	switch {
+	case !f.Protocol.IsICMP():
+		return f.SPI == p.SPI()
+	case dir == app.ToServer:
+		return p.Transport[0] == f.ICMP[0]
+	}
+	answer, hasOne := ICMPCounterpart(f.Protocol, f.ICMP[0])
+	return hasOne && p.Transport[0] == answer
 }
 
 func (t *table) add(f *Flow) {

@@ -20,16 +20,26 @@ type peer struct {
 	isn, earlierISN uint32 // of its last SYN, and of a different one before that
 	sent            int64  // the offset after its furthest byte, or after its FIN
 	acked           int64
-	shed            int64 // where the stream starts again after it gave way to others
-	window          int64 // the offset up to which the other side has let it send
-	scale           uint8 // of the windows that it offers
-	flags           uint8 // all that it has sent
+	shed            int64  // where the stream starts again after it gave way to others
+	window          int64  // the offset up to which the other side has let it send
+	urgent          uint16 // bytes that it has sent so
+	scale           uint8  // of the windows that it offers
+	flags           uint8  // all that it has sent
 	synced, scales  bool
 	finished        bool
+	hasGap          bool
 }
 
 // offset unwraps a sequence number.
 func (p *peer) offset(seq uint32) int64 { return p.sent + int64(int32(seq-p.isn-1-uint32(p.sent))) }
+
+// offsetOf returns where a packet's payload belongs.
+func (p *peer) offsetOf(segment *packet.Packet) int64 {
+	if segment.Flags()&packet.SYN != 0 {
+		return p.offset(segment.Seq()) + 1
+	}
+	return p.offset(segment.Seq())
+}
 
 // confirm reports whether ack answers one of the peer's SYNs, and settles on that one.
 func (p *peer) confirm(ack uint32) bool {
@@ -56,10 +66,20 @@ type connection struct {
 	reset        bool // the sender of a reset may have been forged, so the stream is still followed
 	clientClosed bool // it sent the first FIN
 	counted      bool // as a flow without a handshake
+	midstream    bool // a packet came before any SYN that opens a connection
+	joined       bool // it was picked up after the handshake
+	halfOpen     bool // it was picked up at the answer to the SYN, and nothing has come since
 	doubts       *doubts
 }
 
 func (c *connection) isClosed() bool { return c.state == closed || c.reset }
+
+// isOver reports whether at most the acknowledgment of a FIN is still to come.
+func (c *connection) isOver() bool { return c.isClosed() || c.peers[0].finished && c.peers[1].finished }
+
+func (c *connection) isClosing() bool {
+	return (c.peers[0].finished || c.peers[1].finished) && !c.isClosed()
+}
 
 func (c *connection) sizes() [2]uint32 {
 	if c.state == noSession {
@@ -80,8 +100,7 @@ func (c *connection) isReplacedBy(p *packet.Packet, dir app.Direction) bool {
 	if c.state == noSession {
 		return dir == app.ToClient
 	}
-	isClosing := c.isClosed() || c.peers[0].finished && c.peers[1].finished
-	return isClosing && (dir == app.ToClient || p.Seq() != c.peers[dir].isn || c.state >= established)
+	return c.isOver() && (dir == app.ToClient || p.Seq() != c.peers[dir].isn || c.state >= established)
 }
 
 // shake follows the handshake, and reports whether the packet fits it.
@@ -94,6 +113,7 @@ func (c *connection) shake(p *packet.Packet, dir app.Direction, midstream bool) 
 		sender.sync(p)
 		c.state = max(c.state, synSent)
 	case c.state == noSession:
+		c.midstream = true
 		if !midstream || flags&packet.ACK == 0 {
 			return false
 		}
@@ -123,17 +143,18 @@ const unknownWindow = 1 << 20
 
 // pickUp joins a connection in progress. Its window scales are unknown, so it takes the widest.
 func (c *connection) pickUp(p *packet.Packet, dir app.Direction) {
-	const widestScale = 14
 	starts := [2]uint32{p.Seq() - 1, p.Ack() - 1}
 	if p.Flags()&packet.SYN != 0 {
 		starts[0]++
+		c.halfOpen = true
 	}
+	c.joined = c.state == noSession && !c.halfOpen
 	for i, start := range starts {
 		side := &c.peers[dir^app.Direction(i)]
 		if !side.synced {
 			side.isn, side.synced = start, true
 		}
-		side.scale, side.window = widestScale, unknownWindow
+		side.scale, side.window = packet.MaxWindowScale, unknownWindow
 	}
 	c.state = established
 }
@@ -155,10 +176,7 @@ func (c *connection) acknowledge(p *packet.Packet, dir app.Direction) {
 // send takes in a packet's place in its stream, and reports whether the receiver could accept it.
 func (c *connection) send(p *packet.Packet, dir app.Direction) (offset int64, ok bool) {
 	sender := &c.peers[dir]
-	offset = sender.offset(p.Seq())
-	if p.Flags()&packet.SYN != 0 {
-		offset++
-	}
+	offset = sender.offsetOf(p)
 	if !sender.isInWindow(offset) {
 		return 0, false
 	}
@@ -185,7 +203,8 @@ func (t *Tracker) trackSegment(f *Flow, dir app.Direction, p *packet.Packet) {
 	c := &f.tcp
 	c.peers[dir].flags |= p.Flags()
 	f.owedEnding[dir] = false
-	wasEstablished, wasClosed := f.established(), c.isClosed()
+	wasOpening, wasEstablished, wasClosed := c.state != noSession, f.established() && !c.halfOpen, c.isClosed()
+	c.halfOpen = c.halfOpen && p.Flags()&packet.SYN != 0
 	inStream := false
 	switch {
 	case c.state == closed:
@@ -204,7 +223,7 @@ func (t *Tracker) trackSegment(f *Flow, dir app.Direction, p *packet.Packet) {
 	}
 	in := t.inspectPacket(f, dir, p)
 	in.InStream = inStream
-	in.Established = wasEstablished || in.Established && len(p.Payload) > 0
+	in.Established = wasEstablished || wasOpening && in.Established && len(p.Payload) > 0
 	if f.conversation == nil {
 		return
 	}
@@ -259,7 +278,7 @@ func (t *Tracker) follow(f *Flow, dir app.Direction, p *packet.Packet) (inStream
 func (f *Flow) isOneSided(dir app.Direction) bool {
 	const firstBurst = 16
 	opened := f.tcp.peers[dir].flags&packet.SYN != 0
-	return f.counts[dir.Other()].Packets == 0 && (opened || f.counts[dir].Packets > firstBurst)
+	return !f.heard[dir.Other()] && (opened || f.counts[dir].Packets > firstBurst)
 }
 
 // deliverUnacknowledged takes what has come in order as received. It waits for a hole to fill only so long.

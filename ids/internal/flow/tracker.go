@@ -3,6 +3,7 @@ package flow
 import (
 	"container/heap"
 
+	"github.com/pinspot/pinspot/ids/internal/anomaly"
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/capture"
 	"github.com/pinspot/pinspot/ids/internal/limit"
@@ -32,9 +33,13 @@ type Tracker struct {
 	shares   [numResources]int // that each shard may always have
 	timeouts timeoutTable
 	depths   [app.MaxProtocols]int64
+	manners  [app.MaxProtocols]manners
 	tariff   limit.Tariff
 	census   *Census // the latest
 	awaited  *Census
+
+	elephantBytes   uint64
+	elephantSeconds int64
 
 	table         table
 	pool          memory.Pool
@@ -47,9 +52,11 @@ type Tracker struct {
 	conversations memory.Recycler[conversation]
 
 	// The packet or tick in hand.
-	order Order
-	frame *capture.Frame // nil for a tick
-	shard *shard
+	order   Order
+	now     int64          // as the latest tick had it
+	frame   *capture.Frame // nil for a tick
+	isFirst bool           // of its flow in its direction
+	shard   *shard
 }
 
 // NewTracker returns a tracker without flows.
@@ -57,7 +64,8 @@ func NewTracker(options Options) *Tracker {
 	const firstBuckets = 1024
 	t := &Tracker{
 		options: options, bounds: options.bounds(), timeouts: options.timeouts(), depths: options.depths(),
-		tariff: limit.Unpacking.Times(options.Settings.Of(setting.WorkFactor)), census: NewCensus(0),
+		tariff: limit.Unpacking.Times(options.Settings.Of(setting.WorkFactor)), census: NewCensus(0), manners: options.manners(),
+		elephantBytes: uint64(options.Settings.Of(setting.ElephantBytes)), elephantSeconds: options.Settings.Of(setting.ElephantInterval),
 	}
 	t.awaited = t.census
 	for r, bound := range t.bounds {
@@ -69,7 +77,7 @@ func NewTracker(options Options) *Tracker {
 		s.reserve = t.tariff.FirstReserve
 		s.recent.newer = &s.recent
 		s.recent.older = &s.recent
-		s.expected = map[expectationKey]*app.Expectation{}
+		s.expected = map[expectationKey]announcement{}
 	}
 	t.table.buckets = make([]*Flow, firstBuckets)
 	t.shared = app.Shared{Hits: &t.Counts.Hits, Tally: &t.Counts.Tally, Pool: &t.pool, Settings: options.Settings, Hook: options.Files}
@@ -107,21 +115,36 @@ func (t *Tracker) Track(p *packet.Packet, key Key, serial uint64) {
 
 func (t *Tracker) trackInFlow(p *packet.Packet, key Key) {
 	f, dir := t.flowOf(p, key)
-	f.last = max(f.last, p.Frame.Clock)
-	f.counts[dir].Packets++
-	f.counts[dir].Bytes += uint64(p.Size)
+	f.count(p, dir)
+	if f.counts[dir].Bytes >= t.elephantBytes/rateFraction {
+		t.weigh(f, dir, p.Size)
+	}
+	t.isFirst = !f.heard[dir]
+	f.heard[dir] = true
 	t.charge(f)
 	switch p.Protocol {
 	case packet.TCP:
+		if p.Sought&anomaly.Stream != 0 {
+			t.audit(f, dir, p)
+		}
 		t.trackSegment(f, dir, p)
 	case packet.UDP:
 		t.trackDatagram(f, dir, p)
 	default:
+		if p.Protocol.IsICMP() && dir == app.ToClient {
+			f.AnswerCode = p.Transport[1]
+		}
 		t.inspectPacket(f, dir, p)
 	}
 	if t.isSwollen(f) {
 		t.restrain(f)
 	}
+}
+
+func (f *Flow) count(p *packet.Packet, dir app.Direction) {
+	f.last = max(f.last, p.Frame.Clock)
+	f.counts[dir].Packets++
+	f.counts[dir].Bytes += uint64(p.Size)
 }
 
 func (t *Tracker) trackAlone(p *packet.Packet, key Key) {
@@ -131,7 +154,7 @@ func (t *Tracker) trackAlone(p *packet.Packet, key Key) {
 	}
 	t.Inspections = append(t.Inspections, Inspection{
 		Packet: p, Order: t.order, Time: p.Frame.Time, Clock: p.Frame.Clock, Shard: key.Shard,
-		Payload: p.Payload, Protocol: app.Unknown, First: true,
+		Payload: p.Payload, Events: p.Events, Protocol: app.Unknown, First: true,
 	})
 }
 
@@ -145,17 +168,19 @@ func (t *Tracker) quotedFlow(p *packet.Packet, hash uint32) *Flow {
 	return f
 }
 
-// trackError inspects an ICMP error as a packet of the flow that it is about, which it leaves as it is.
+// trackError inspects an ICMP error as a packet of the flow that it is about, though not as an answer.
 func (t *Tracker) trackError(f *Flow, p *packet.Packet) {
 	dir := app.ToClient
 	if p.Src == f.Src {
 		dir = app.ToServer
 	}
+	f.count(p, dir)
 	in := t.inspect(f, dir)
 	in.Packet = p
+	in.Events = p.Events
 	in.Payload = p.Payload
 	in.Protocol = app.Unknown
-	in.First = f.counts[dir].Packets == 0 && !f.refused[dir]
+	in.First = !f.heard[dir] && !f.refused[dir]
 	f.refused[dir] = true
 }
 
@@ -164,9 +189,12 @@ func (t *Tracker) flowOf(p *packet.Packet, key Key) (*Flow, app.Direction) {
 	switch {
 	case f == nil:
 		t.makeRoom(1)
-	case f.deadline() < p.Frame.Clock || p.Protocol == packet.TCP && f.tcp.isReplacedBy(p, dir):
+	case f.deadline() < p.Frame.Clock:
 		t.remove(f)
-		t.end(f)
+		t.end(f, Expired)
+	case p.Protocol == packet.TCP && f.tcp.isReplacedBy(p, dir):
+		t.remove(f)
+		t.end(f, Reused)
 	case p.Protocol == packet.TCP && (p.Flags()&packet.SYN != 0 || f.tcp.doubts != nil):
 		return t.connectionOf(f, dir, p)
 	default:
@@ -186,7 +214,7 @@ func (t *Tracker) connectionOf(f *Flow, dir app.Direction, p *packet.Packet) (*F
 		connection.peers[0], connection.peers[1] = connection.peers[1], connection.peers[0]
 	}
 	t.remove(f)
-	t.end(f)
+	t.end(f, Reused)
 	t.Counts.Tally.Note(tally.Oddity, "tcp.ports_reused")
 	f, dir = t.startFlow(p, key, app.ToServer)
 	f.tcp = connection
@@ -196,7 +224,7 @@ func (t *Tracker) connectionOf(f *Flow, dir app.Direction, p *packet.Packet) (*F
 func (t *Tracker) startFlow(p *packet.Packet, key Key, dir app.Direction) (*Flow, app.Direction) {
 	f := t.flows.Get()
 	*f = Flow{
-		Tuple: p.Tuple, Serial: t.order.Serial, Start: p.Frame.Clock, Interface: p.Frame.Interface,
+		Tuple: p.Tuple, Serial: t.order.Serial, Start: p.Frame.Clock, Interface: p.Frame.Interface, Tags: p.Tags, SPI: p.SPI(),
 		last: p.Frame.Clock, timeouts: t.timeouts.of(p.Protocol), protocol: app.Unknown, key: key,
 	}
 	if dir == app.ToClient {
@@ -227,7 +255,10 @@ func (t *Tracker) inspect(f *Flow, dir app.Direction) *Inspection {
 	in.Counts = f.counts
 	in.StreamSize = f.tcp.sizes()
 	in.Protocol = f.protocol
+	in.Guesses = f.guesses
+	in.Elephant = f.elephant
 	in.Established = f.established()
+	in.Closing = f.tcp.isClosing()
 	in.Foreign = f.foreign[dir]
 	return in
 }
@@ -235,7 +266,11 @@ func (t *Tracker) inspect(f *Flow, dir app.Direction) *Inspection {
 func (t *Tracker) inspectPacket(f *Flow, dir app.Direction, p *packet.Packet) *Inspection {
 	in := t.inspect(f, dir)
 	in.Packet = p
-	in.First = f.counts[dir].Packets == 1
+	in.First = t.isFirst
+	in.Events = p.Events
+	if !f.raised.IsEmpty() {
+		in.Events.Take(&f.raised)
+	}
 	if !f.encrypted {
 		in.Payload = p.Payload
 	}

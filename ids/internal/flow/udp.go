@@ -12,6 +12,9 @@ func (t *Tracker) trackDatagram(f *Flow, dir app.Direction, p *packet.Packet) {
 	isReadable := len(p.Payload) > 0 && !f.encrypted
 	if isReadable && (!f.probed[dir] || f.protocol == app.Failed && t.options.Protocols.ProbesEveryDatagram(portsOf(&f.Tuple))) {
 		t.recogniseDatagram(f, dir, p.Payload)
+		if f.probed[dir] {
+			f.guesses.Sides[dir] = indexOf(f.protocol)
+		}
 	}
 	in := t.inspectPacket(f, dir, p)
 	transport := &f.protocol.UDP

@@ -1,8 +1,10 @@
 package flow
 
 import (
+	"math"
 	"slices"
 
+	"github.com/pinspot/pinspot/ids/internal/anomaly"
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/tally"
@@ -14,7 +16,7 @@ type urgency struct {
 	taken  []app.UrgentByte // out of the bytes that are still held; Offset is in the stream
 }
 
-func (t *Tracker) noteUrgent(h *half, offset int64) {
+func (t *Tracker) noteUrgent(f *Flow, h *half, offset int64) {
 	if h.urgency == nil {
 		h.urgency = new(urgency)
 		t.Counts.Tally.Note(tally.Oddity, "tcp.urgent_data")
@@ -24,6 +26,7 @@ func (t *Tracker) noteUrgent(h *half, offset int64) {
 	case isKnown || offset < h.delivered:
 	case len(h.urgency.coming) == limit.MaxEarlySegments:
 		t.Counts.Hits[limit.EarlySegments]++
+		f.raise(anomaly.ReassemblyUrgentLimitReached)
 	default:
 		h.urgency.coming = slices.Insert(h.urgency.coming, at, offset)
 	}
@@ -45,6 +48,7 @@ func (t *Tracker) takeOutUrgent(f *Flow, dir app.Direction, before int64) {
 		t.parse(f, dir)
 		value := h.Remove(&t.pool, offset)
 		h.shift()
+		f.tcp.peers[dir].urgent = min(f.tcp.peers[dir].urgent, math.MaxUint16-1) + 1
 		u.taken = append(u.taken, app.UrgentByte{Offset: int(offset + 1), Value: value})
 		if c.parser != nil {
 			c.session.NoteUrgent(dir, value, len(h.unparsed()))
@@ -60,6 +64,7 @@ func (h *half) shift() {
 	h.inspected++
 	h.boundary++
 	h.message++
+	h.opening++
 	for i := range h.urgency.taken {
 		h.urgency.taken[i].Offset++
 	}

@@ -28,14 +28,13 @@ type datagramKey struct {
 }
 
 type datagram struct {
-	key      datagramKey
-	started  int64
-	header   []byte // of the first fragment
-	protocol Protocol
-	pieces   []fragment // by offset, then by arrival
-	size     int        // 0 until the last fragment is seen
-	covered  int        // bytes from the start without a hole
-	memory   int
+	key     datagramKey
+	started int64
+	header  []byte     // from the first fragment
+	pieces  []fragment // by offset, then by arrival
+	size    int        // 0 until the last fragment is seen
+	covered int        // bytes from the start without a hole
+	memory  int
 }
 
 // A Defragmenter holds incomplete datagrams, oldest first.
@@ -50,16 +49,11 @@ type Defragmenter struct {
 // Forget drops all datagrams, for when time starts afresh.
 func (f *Defragmenter) Forget() { *f = Defragmenter{Settings: f.Settings} }
 
-// add keeps a copy of the piece that p carries, and returns its datagram if that is now complete.
-func (f *Defragmenter) add(p *Packet, id uint32, piece fragment, more bool, hits *limit.Hits) *datagram {
-	f.expire(p.Frame.Clock, hits)
-	g := f.find(p, id)
+// add keeps a copy of a piece, unless its datagram has too many.
+func (f *Defragmenter) add(g *datagram, piece fragment, more bool, hits *limit.Hits) (taken bool) {
 	if len(g.pieces) == limit.MaxFragments {
 		hits[limit.Fragments]++
-		return nil
-	}
-	if piece.offset == 0 && g.header == nil {
-		g.header, g.protocol = bytes.Clone(p.Network), p.Protocol
+		return false
 	}
 	if !more && g.size == 0 {
 		g.size = piece.end()
@@ -68,18 +62,13 @@ func (f *Defragmenter) add(p *Packet, id uint32, piece fragment, more bool, hits
 	g.insert(piece)
 	g.memory += len(piece.data) + fragmentCost
 	f.memory += len(piece.data) + fragmentCost
-	if g.size == 0 || g.covered < g.size {
-		return nil
-	}
-	f.remove(g)
-	return g
+	return true
 }
 
-func (f *Defragmenter) find(p *Packet, id uint32) *datagram {
+// find returns the datagram of a fragment, started if need be.
+func (f *Defragmenter) find(p *Packet, id uint32, hits *limit.Hits) *datagram {
+	f.expire(p.Frame.Clock, hits)
 	key := datagramKey{p.Tuple, id}
-	if p.IsIPv6() {
-		key.Protocol = fragmentHeader // only the first fragment's next header counts
-	}
 	if element := f.byKey[key]; element != nil {
 		return element.Value.(*datagram)
 	}
@@ -121,14 +110,22 @@ func (g *datagram) insert(piece fragment) {
 	}
 }
 
-// assemble joins the pieces. Where they overlap, the one that starts first wins, and then the one
+func (g *datagram) isComplete() bool { return g.size > 0 && g.covered >= g.size }
+
+func (g *datagram) overlaps(piece fragment) bool {
+	return slices.ContainsFunc(g.pieces, func(held fragment) bool {
+		return len(held.data) > 0 && held.offset < piece.end() && piece.offset < held.end()
+	})
+}
+
+// assemble joins the header and the pieces. Where they overlap, the one that starts first wins, and then the one
 // that came first, as on BSD.
 func (g *datagram) assemble() []byte {
-	data := make([]byte, 0, g.covered)
+	whole := append(make([]byte, 0, len(g.header)+g.covered), g.header...)
 	for _, piece := range g.pieces {
-		if piece.offset <= len(data) && len(data) < piece.end() {
-			data = append(data, piece.data[len(data)-piece.offset:]...)
+		if have := len(whole) - len(g.header); piece.offset <= have && have < piece.end() {
+			whole = append(whole, piece.data[have-piece.offset:]...)
 		}
 	}
-	return data[:g.size]
+	return whole[:len(g.header)+g.size]
 }

@@ -1,6 +1,20 @@
 package packet
 
-import "github.com/pinspot/pinspot/ids/internal/span"
+import (
+	"github.com/pinspot/pinspot/ids/internal/anomaly"
+	"github.com/pinspot/pinspot/ids/internal/span"
+)
+
+const (
+	ipv4HeaderSize     = 20
+	ipv6HeaderSize     = 40
+	fragmentHeaderSize = 8
+	maxDatagram        = 65535
+
+	// The bits of the IPv4 field that places a fragment.
+	moreFragments  = 0x2000
+	fragmentOffset = 0x1fff
+)
 
 // IPv6 extension headers.
 const (
@@ -8,8 +22,20 @@ const (
 	routing        Protocol = 43
 	fragmentHeader Protocol = 44
 	authentication Protocol = 51
+	noNextHeader   Protocol = 59
 	destination    Protocol = 60
+	mobility       Protocol = 135
+	hostIdentity   Protocol = 139
+	shim6          Protocol = 140
 )
+
+func (p Protocol) isExtension() bool {
+	switch p {
+	case hopByHop, routing, fragmentHeader, authentication, destination, mobility, hostIdentity, shim6:
+		return true
+	}
+	return false
+}
 
 func (d *Decoder) ip(data []byte) bool {
 	if len(data) > 0 && data[0]>>4 == 6 {
@@ -19,159 +45,101 @@ func (d *Decoder) ip(data []byte) bool {
 }
 
 func (d *Decoder) ipv4(data []byte) bool {
-	if len(data) < 20 || data[0]>>4 != 4 {
-		return false
+	switch {
+	case len(data) < ipv4HeaderSize:
+		return d.refuse(anomaly.IPv4TooSmall)
+	case data[0]>>4 != 4:
+		return d.refuse(anomaly.IPv4WrongVersion)
 	}
 	headerSize, total := int(data[0]&15)*4, int(be.Uint16(data[2:]))
-	if total == 0 { // segmentation offload leaves the length to the card
+	switch {
+	case headerSize < ipv4HeaderSize:
+		return d.refuse(anomaly.IPv4HeaderLengthTooSmall)
+	case total == 0: // segmentation offload leaves the length to the card
+		d.raise(anomaly.IPv4LengthTooSmall)
 		total = len(data)
+	case total < headerSize:
+		return d.refuse(anomaly.IPv4LengthTooSmall)
 	}
-	data, ok := d.within(data, total)
-	if !ok || headerSize < 20 || len(data) < headerSize {
+	data, ok := d.within(data, total, anomaly.IPv4Truncated)
+	if !ok || len(data) < headerSize {
 		return false
 	}
 	p := d.add(data[:headerSize])
 	p.Src, p.Dst, p.Protocol = span.IPv4(data[12:]), span.IPv4(data[16:]), Protocol(data[9])
+	if d.checks && headerSize > ipv4HeaderSize {
+		d.checkIPv4Options(data[ipv4HeaderSize:headerSize])
+	}
 	load := data[headerSize:]
-	if field := be.Uint16(data[6:]); field&0x3fff != 0 {
-		piece := fragment{offset: int(field&0x1fff) * 8, data: load}
-		return d.fragment(p, uint32(be.Uint16(data[4:])), piece, field&0x2000 != 0)
+	if field := be.Uint16(data[6:]); field&(moreFragments|fragmentOffset) != 0 {
+		piece := fragment{offset: int(field&fragmentOffset) * 8, data: load}
+		return d.fragment(p, uint32(be.Uint16(data[4:])), piece, field&moreFragments != 0)
 	}
 	return d.transport(p, load)
 }
 
 func (d *Decoder) ipv6(data []byte) bool {
-	const headerSize = 40
-	if len(data) < headerSize || data[0]>>4 != 6 {
-		return false
+	switch {
+	case len(data) < ipv6HeaderSize:
+		return d.refuse(anomaly.IPv6TooSmall)
+	case data[0]>>4 != 6:
+		return d.refuse(anomaly.IPv6WrongVersion)
 	}
-	total := headerSize + int(be.Uint16(data[4:]))
-	if total == headerSize && Protocol(data[6]) == TCP { // segmentation offload
+	total := ipv6HeaderSize + int(be.Uint16(data[4:]))
+	if total == ipv6HeaderSize && Protocol(data[6]) == TCP { // segmentation offload
 		total = len(data)
 	}
-	data, ok := d.within(data, total)
+	data, ok := d.within(data, total, anomaly.IPv6Truncated)
 	if !ok {
 		return false
 	}
-	p := d.add(data[:headerSize])
+	p := d.add(data[:ipv6HeaderSize])
 	p.Src, p.Dst, p.Protocol = span.IPv6(data[8:]), span.IPv6(data[24:]), Protocol(data[6])
-	return d.extensions(p, data[headerSize:])
+	return d.extensions(p, data[ipv6HeaderSize:])
 }
 
 // extensions passes over the IPv6 extension headers that data starts with.
 func (d *Decoder) extensions(p *Packet, data []byte) bool {
-	for {
+	const fragmentPlace, more = 0xfff8, 1
+	var seen extensionCounts
+	for p.Protocol.isExtension() {
 		kind := p.Protocol
-		if kind != hopByHop && kind != routing && kind != destination && kind != authentication && kind != fragmentHeader {
-			return d.transport(p, data)
+		size, ok := extensionSize(kind, data)
+		if !ok {
+			return d.refuse(anomaly.IPv6TruncatedExtension)
 		}
-		if len(data) < 8 {
-			return false
+		header, load := data[:size], data[size:]
+		if d.checks {
+			d.checkExtension(kind, header, &seen)
 		}
-		p.Protocol = Protocol(data[0])
-		size := (int(data[1]) + 1) * 8
-		switch kind {
-		case authentication:
-			size = (int(data[1]) + 2) * 4
-		case fragmentHeader:
-			size = 8
-			if field := be.Uint16(data[2:]); field&0xfff9 != 0 {
-				return d.fragment(p, be.Uint32(data[4:]), fragment{offset: int(field &^ 7), data: data[8:]}, field&1 != 0)
+		p.Protocol = Protocol(header[0])
+		if kind == fragmentHeader {
+			if field := be.Uint16(header[2:]); field&(fragmentPlace|more) != 0 {
+				piece := fragment{offset: int(field & fragmentPlace), data: load}
+				return d.fragment(p, be.Uint32(header[4:]), piece, field&more != 0)
 			}
 		}
-		if size > len(data) {
-			return false
-		}
-		if !p.Reassembled {
-			p.Network = p.Network[:len(p.Network)+size]
-		}
-		data = data[size:]
+		p.Network = p.Network[:len(p.Network)+size]
+		data = load
 	}
-}
-
-// fragment keeps a piece of a datagram. The piece that completes it adds a packet for the whole.
-func (d *Decoder) fragment(p *Packet, id uint32, piece fragment, more bool) bool {
-	const maxDatagram = 65535
-	if piece.end() > maxDatagram {
-		return false
-	}
-	if d.missing > 0 && piece.offset == 0 { // the datagram will never be whole, so this is all there is of it
-		p.Reassembled = true
-		d.missing = cutDatagramSize(p.Protocol, piece.data, d.missing) - len(piece.data)
-		return !d.descend() || d.load(p, piece.data)
-	}
-	p.Fragment, p.FragmentOffset = true, uint16(piece.offset)
-	if d.missing > 0 {
-		return true
-	}
-	whole := d.Fragments().add(p, id, piece, more, &d.Counts.Hits)
-	if p.IsIPv6() {
-		p.Protocol = fragmentHeader
-	}
-	if whole == nil || !d.descend() {
-		return true
-	}
-	tuple, data := p.Tuple, whole.assemble()
-	d.size += len(data) - len(piece.data)
-	p = d.add(whole.header)
-	p.Tuple, p.Protocol, p.Reassembled = tuple, whole.protocol, true
-	if !p.IsIPv6() {
-		be.PutUint16(p.Network[2:], uint16(len(p.Network)+len(data)))
-		be.PutUint16(p.Network[6:], 0)
-	}
-	return d.load(p, data)
-}
-
-// cutDatagramSize returns the size of a datagram of which there is only the start, as far as that tells it.
-func cutDatagramSize(protocol Protocol, start []byte, missing int) int {
-	if protocol == UDP && len(start) >= 8 {
-		return max(int(be.Uint16(start[4:])), len(start))
-	}
-	return len(start) + missing
-}
-
-// load decodes what a datagram's fragments carry.
-func (d *Decoder) load(p *Packet, data []byte) bool {
-	if p.IsIPv6() {
-		return d.extensions(p, data)
+	if d.checks {
+		d.checkUpperLayer(p.Protocol, data, len(p.Network) > ipv6HeaderSize)
 	}
 	return d.transport(p, data)
 }
 
-// transport leaves a packet whose header is malformed to the rules for IP.
-func (d *Decoder) transport(p *Packet, data []byte) bool {
-	var size int
-	end := len(data) + d.missing
-	switch p.Protocol {
-	case TCP:
-		if len(data) < 20 || data[12]>>4 < 5 {
-			return false
-		}
-		size = int(data[12]>>4) * 4
-	case UDP:
-		if len(data) < 8 {
-			return false
-		}
-		size, end = 8, int(be.Uint16(data[4:]))
-	case ICMP, ICMPv6:
-		size = 8
-	case SCTP:
-		size = 12
+// extensionSize reports false if data does not hold all of the header.
+func extensionSize(kind Protocol, data []byte) (size int, ok bool) {
+	const unit = 8
+	switch {
+	case len(data) < unit:
+		return 0, false
+	case kind == fragmentHeader:
+		size = fragmentHeaderSize
+	case kind == authentication:
+		size = (int(data[1]) + 2) * 4
 	default:
-		return d.ipTunnel(p.Protocol, data)
+		size = (int(data[1]) + 1) * unit
 	}
-	lacksOnlyOptions := p.Protocol == TCP
-	if size > end || end > len(data)+d.missing || size > len(data) && !lacksOnlyOptions {
-		return false
-	}
-	p.Transport = data[:min(size, len(data))]
-	p.Payload = data[len(p.Transport):min(end, len(data))]
-	p.Missing = int32(end - size - len(p.Payload))
-	if p.Protocol.HasPorts() {
-		p.SrcPort, p.DstPort = be.Uint16(data), be.Uint16(data[2:])
-	}
-	if p.Protocol == UDP {
-		d.udpTunnel(p)
-	}
-	return true
+	return size, size <= len(data)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pinspot/pinspot/ids/internal/anomaly"
 	"github.com/pinspot/pinspot/ids/internal/capture"
 	"github.com/pinspot/pinspot/ids/internal/tally"
 )
@@ -14,44 +15,48 @@ import (
 
 // EtherTypes.
 const (
-	etherIPv4       = 0x0800
-	etherIPv6       = 0x86dd
-	etherVLAN       = 0x8100
-	etherQinQ       = 0x88a8
-	etherQinQLegacy = 0x9100
-	etherMPLS       = 0x8847
-	etherMPLSMulti  = 0x8848
-	etherPPPoE      = 0x8864
-	etherPPP        = 0x880b
-	etherBridged    = 0x6558
-	etherERSPAN     = 0x88be
-	etherERSPAN3    = 0x22eb
-	etherBackbone   = 0x88e7
-	etherVNTag      = 0x8926
-	etherETag       = 0x893f
-	etherNSH        = 0x894f
+	etherIPv4           = 0x0800
+	etherIPv6           = 0x86dd
+	etherVLAN           = 0x8100
+	etherQinQ           = 0x88a8
+	etherQinQLegacy     = 0x9100
+	etherMPLS           = 0x8847
+	etherMPLSMulti      = 0x8848
+	etherPPPoE          = 0x8864
+	etherPPP            = 0x880b
+	etherBridged        = 0x6558
+	etherERSPAN         = 0x88be
+	etherERSPAN3        = 0x22eb
+	etherBackbone       = 0x88e7
+	etherVNTag          = 0x8926
+	etherETag           = 0x893f
+	etherNSH            = 0x894f
+	etherFabricPath     = 0x8903
+	etherARP            = 0x0806
+	etherPPPoEDiscovery = 0x8863
 
-	longestFrame = 1500 // up to here, the field is the length of a frame with an LLC header
+	ethernetHeaderSize = 14
+	longestFrame       = 1500 // up to here, the field is the length of a frame with an LLC header
 )
 
-// controlTypes are those of protocols that keep a link going, and carry nothing that a rule could be for: ARP
-// and its reverse, wake-on-LAN, CDP, flow control, LACP, PPPoE discovery, EAPOL, LLDP, PTP, CFM and loop tests.
-var controlTypes = []uint16{0x0806, 0x8035, 0x0842, 0x2000, 0x8808, 0x8809, 0x8863, 0x888e, 0x88cc, 0x88f7, 0x8902, 0x9000}
+// controlTypes are those of protocols that keep a link going, and carry nothing that a rule could be for: reverse
+// ARP, wake-on-LAN, CDP, flow control, LACP, EAPOL, LLDP, PTP, CFM and loop tests.
+var controlTypes = []uint16{0x8035, 0x0842, 0x2000, 0x8808, 0x8809, 0x888e, 0x88cc, 0x88f7, 0x8902, 0x9000}
 
 func (d *Decoder) link(kind capture.LinkType, data []byte) bool {
 	switch kind {
 	case capture.LinkEthernet:
 		return d.ethernet(data)
-	case capture.LinkNull, capture.LinkLoop: // the address family is in the writer's byte order
-		return len(data) >= 4 && d.ip(data[4:])
+	case capture.LinkNull, capture.LinkLoop:
+		return d.loopback(data)
 	case capture.LinkRaw, capture.LinkRawBSD, capture.LinkRawOpen, capture.LinkIPv4, capture.LinkIPv6:
-		return d.ip(data)
+		return d.raw(data)
 	case capture.LinkSLL:
-		return d.typed(data, 14, 16)
+		return d.framed(data, 14, 16, anomaly.SLLTooSmall)
 	case capture.LinkSLL2:
-		return d.typed(data, 0, 20)
+		return d.framed(data, 0, 20, anomaly.SLL2TooSmall)
 	case capture.LinkCiscoHDLC:
-		return d.typed(data, 2, 4)
+		return d.framed(data, 2, 4, anomaly.HDLCTooSmall)
 	case capture.LinkPPP, capture.LinkPPPHDLC:
 		return d.ppp(data)
 	case capture.LinkWireless:
@@ -67,7 +72,40 @@ func (d *Decoder) link(kind capture.LinkType, data []byte) bool {
 	return true
 }
 
-func (d *Decoder) ethernet(data []byte) bool { return d.typed(data, 12, 14) }
+func (d *Decoder) ethernet(data []byte) bool {
+	return d.framed(data, 12, ethernetHeaderSize, anomaly.EthernetTooSmall)
+}
+
+// loopback goes by the packet's own version, since each system has its numbers for address families.
+func (d *Decoder) loopback(data []byte) bool {
+	const familySize = 4
+	switch {
+	case len(data) < familySize:
+		return d.refuse(anomaly.LoopbackTooSmall)
+	case hasOtherVersion(data[familySize:]):
+		return d.refuse(anomaly.LoopbackUnsupportedType)
+	}
+	return d.ip(data[familySize:])
+}
+
+func (d *Decoder) raw(data []byte) bool {
+	if len(data) >= ipv4HeaderSize && hasOtherVersion(data) {
+		return d.refuse(anomaly.RawInvalidIPVersion)
+	}
+	return d.ip(data)
+}
+
+func hasOtherVersion(packet []byte) bool {
+	return len(packet) > 0 && packet[0]>>4 != 4 && packet[0]>>4 != 6
+}
+
+// framed is typed for a header that has an event for being cut short.
+func (d *Decoder) framed(data []byte, typeAt, size int, tooSmall anomaly.Event) bool {
+	if len(data) < size {
+		return d.refuse(tooSmall)
+	}
+	return d.byEtherType(be.Uint16(data[typeAt:]), data[size:])
+}
 
 // typed decodes what follows a header of the given size, which has an EtherType at typeAt.
 func (d *Decoder) typed(data []byte, typeAt, size int) bool {
@@ -88,25 +126,42 @@ func (d *Decoder) byEtherType(etherType uint16, data []byte) bool {
 	case etherMPLS, etherMPLSMulti:
 		return d.mpls(data)
 	case etherPPPoE:
-		return len(data) >= 6 && d.ppp(data[6:])
+		return d.pppoeSession(data)
 	case etherPPP:
 		return len(data) == 0 || d.ppp(data)
 	case etherBridged:
 		return d.ethernet(data)
 	case etherBackbone:
-		return d.typed(data, 16, 18)
+		return d.framed(data, 16, 18, anomaly.BackboneHeaderTooSmall)
 	case etherVNTag:
-		return d.typed(data, 4, 6)
+		const tagSize = 6
+		if len(data) < tagSize {
+			return d.refuse(anomaly.VNTagHeaderTooSmall)
+		}
+		return d.afterTag(data, tagSize, anomaly.VNTagUnknownType)
+	case etherFabricPath:
+		return d.framed(data, ethernetHeaderSize, 2+ethernetHeaderSize, anomaly.DCETooSmall)
 	case etherETag:
 		return d.typed(data, 6, 8)
 	case etherNSH:
 		return d.serviceHeader(data)
 	}
-	if etherType <= longestFrame {
+	return d.otherEtherType(etherType, data)
+}
+
+func (d *Decoder) otherEtherType(etherType uint16, data []byte) bool {
+	switch {
+	case etherType == etherARP:
+		d.checkARP(data)
+	case etherType == etherPPPoEDiscovery:
+		d.checkPPPoEDiscovery(data)
+	case etherType <= longestFrame:
 		return d.logicalLink(data)
-	}
-	if !slices.Contains(controlTypes, etherType) {
-		d.Counts.Tally.Note(tally.EtherType, fmt.Sprintf("0x%04x", etherType))
+	default:
+		d.raise(anomaly.EthernetUnknownEtherType)
+		if !slices.Contains(controlTypes, etherType) {
+			d.Counts.Tally.Note(tally.EtherType, fmt.Sprintf("0x%04x", etherType))
+		}
 	}
 	return true
 }
@@ -125,27 +180,11 @@ func (d *Decoder) logicalLink(data []byte) bool {
 	if packet, isIP := bytes.CutPrefix(data, []byte(directIP)); isIP {
 		return !d.descend() || d.ip(packet)
 	}
-	return !isSNAP(data) || d.typed(data, snapSize-2, snapSize)
-}
-
-// nextInChain has the EtherTypes for the numbers by which NSH and VXLAN-GPE name their load.
-var nextInChain = map[byte]uint16{1: etherIPv4, 2: etherIPv6, 3: etherBridged, 4: etherNSH, 5: etherMPLS}
-
-func (d *Decoder) serviceHeader(data []byte) bool {
-	const leastSize, lengthBits = 8, 0x3f
-	if len(data) < leastSize {
-		return false
-	}
-	size := int(data[1]&lengthBits) * 4
-	if size < leastSize || size > len(data) {
-		return false
-	}
-	next, isKnown := nextInChain[data[3]]
-	if !isKnown {
-		d.Counts.Tally.Note(tally.EtherType, "NSH with another load")
+	if !isSNAP(data) {
+		d.raise(anomaly.EthernetUnknownEtherType)
 		return true
 	}
-	return d.byEtherType(next, data[size:])
+	return d.typed(data, snapSize-2, snapSize)
 }
 
 // netfilterLog finds the packet among the attributes of an NFLOG frame. They are in the writer's byte order,
@@ -172,42 +211,23 @@ func (d *Decoder) netfilterLog(data []byte) bool {
 	return true
 }
 
-func (d *Decoder) vlanTag(data []byte) bool {
-	if len(data) < 4 {
-		return false
+// checkARP raises the events of all but a request or a reply for IPv4 on Ethernet.
+func (d *Decoder) checkARP(data []byte) {
+	const headerSize, usualSize, ethernet, macSize, addressSize, lastOperation = 8, 28, 1, 6, 4, 4
+	switch {
+	case len(data) < headerSize:
+		d.raise(anomaly.ARPTooSmall)
+	case be.Uint16(data) != ethernet:
+		d.raise(anomaly.ARPUnsupportedHardware)
+	case be.Uint16(data[2:]) != etherIPv4:
+		d.raise(anomaly.ARPUnsupportedProtocol)
+	case len(data) < usualSize:
+		d.raise(anomaly.ARPInvalid)
+	case data[4] != macSize:
+		d.raise(anomaly.ARPInvalidHardwareSize)
+	case data[5] != addressSize:
+		d.raise(anomaly.ARPInvalidProtocolSize)
+	case be.Uint16(data[6:]) == 0 || be.Uint16(data[6:]) > lastOperation:
+		d.raise(anomaly.ARPUnsupportedOpcode)
 	}
-	if id := be.Uint16(data) & 0xfff; d.vlan[0] == 0 {
-		d.vlan[0] = id
-	} else if d.vlan[1] == 0 {
-		d.vlan[1] = id
-	}
-	return d.typed(data, 2, 4)
-}
-
-func (d *Decoder) mpls(data []byte) bool {
-	for bottom := false; !bottom; data = data[4:] {
-		if len(data) <= 4 {
-			return false
-		}
-		bottom = data[2]&1 != 0
-	}
-	// Nothing names the load: a first nibble of 0 is the control word of an Ethernet pseudowire.
-	if data[0]>>4 == 0 {
-		return len(data) >= 4 && d.ethernet(data[4:])
-	}
-	return d.ip(data)
-}
-
-func (d *Decoder) ppp(data []byte) bool {
-	const pppIPv4, pppIPv6 = 0x21, 0x57
-	if len(data) >= 2 && data[0] == 0xff && data[1] == 0x03 {
-		data = data[2:]
-	}
-	if len(data) > 0 && data[0] == 0 { // the protocol's high byte, which may be left out
-		data = data[1:]
-	}
-	if len(data) == 0 {
-		return false
-	}
-	return data[0] != pppIPv4 && data[0] != pppIPv6 || d.ip(data[1:])
 }

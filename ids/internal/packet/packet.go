@@ -1,11 +1,12 @@
 // Package packet decodes frames down to their transport payload, through tunnels, and puts IP
-// fragments together. Checksums are not verified: network cards compute them after a capture has
-// seen the packet.
+// fragments together. Checksums are verified only for the rules that ask: network cards compute them after
+// a capture has seen the packet.
 package packet
 
 import (
 	"strconv"
 
+	"github.com/pinspot/pinspot/ids/internal/anomaly"
 	"github.com/pinspot/pinspot/ids/internal/capture"
 	"github.com/pinspot/pinspot/ids/internal/span"
 )
@@ -21,6 +22,7 @@ const (
 	UDP    Protocol = 17
 	IPv6   Protocol = 41
 	GRE    Protocol = 47
+	ESP    Protocol = 50
 	ICMPv6 Protocol = 58
 	SCTP   Protocol = 132
 )
@@ -28,7 +30,7 @@ const (
 // ProtocolNames has the names that EVE records and the ip_proto keyword use.
 var ProtocolNames = map[Protocol]string{
 	ICMP: "ICMP", 2: "IGMP", IPv4: "IP-in-IP", TCP: "TCP", 8: "EGP", UDP: "UDP", IPv6: "IPv6", 46: "RSVP", GRE: "GRE",
-	50: "ESP", 51: "AH", ICMPv6: "IPv6-ICMP", 88: "EIGRP", 89: "OSPF", 103: "PIM", 112: "VRRP", 115: "L2TP", SCTP: "SCTP",
+	ESP: "ESP", 51: "AH", ICMPv6: "IPv6-ICMP", 88: "EIGRP", 89: "OSPF", 103: "PIM", 112: "VRRP", 115: "L2TP", SCTP: "SCTP",
 }
 
 func (p Protocol) String() string {
@@ -60,7 +62,7 @@ const (
 type Tuple struct {
 	Src, Dst         span.Point
 	SrcPort, DstPort uint16
-	VLAN             [2]uint16
+	VLAN             [MaxVLANs]uint16
 	Protocol         Protocol
 }
 
@@ -70,23 +72,72 @@ func (t Tuple) Reversed() Tuple {
 	return t
 }
 
+// A Carrier is what a packet came out of.
+type Carrier uint8
+
+// The carriers.
+const (
+	OnWire Carrier = iota
+	Defragmented
+	InIPv4
+	InIPv6
+	InGRE
+	InTeredo
+	InVXLAN
+	InGeneve
+)
+
 // A Packet is one IP packet. A frame yields several when it holds a tunnel or completes a datagram.
 type Packet struct {
 	Tuple
-	Frame          *capture.Frame
-	Number         uint64 // of the frame in its capture
-	Network        []byte // the IP header, with its options or extension headers
-	Transport      []byte // the transport header; nil in a fragment, in an unknown protocol, and if it is malformed
-	Payload        []byte
-	Size           int32 // bytes from the start of the frame or of the tunnel's load
-	Missing        int32 // bytes of payload that the snap length took
-	Fragment       bool
-	FragmentOffset uint16 // in bytes
-	Reassembled    bool   // from fragments
+	Frame     *capture.Frame
+	Outermost *Packet // of its frame, or nil if it is that itself; only its tuple may be read
+	Number    uint64  // of the frame in its capture
+	Network   []byte  // the IP header, with its options or extension headers; nil if the packet is headless
+	Transport []byte  // the transport header; nil in a fragment, in an unknown protocol, and if it is malformed
+	Payload   []byte
+
+	Events         anomaly.Set // those of decoding, if they are sought
+	Size           int32       // bytes from the start of the frame or of the tunnel's load
+	Missing        int32       // bytes of payload that the snap length took
+	FragmentOffset uint16      // in bytes
+	anomaly.Demand
+	Carrier     Carrier
+	Depth       uint8 // how many tunnels it is in
+	Tags        uint8 // how many of the VLANs it has
+	Fragment    bool
+	Reassembled bool // from fragments
 }
 
+// IsHeadless reports whether the packet has nothing but events, since decoding found no IP header.
+func (p *Packet) IsHeadless() bool { return p.Network == nil }
+
 // IsIPv6 reports the packet's IP version.
-func (p *Packet) IsIPv6() bool { return p.Network[0]>>4 == 6 }
+func (p *Packet) IsIPv6() bool { return len(p.Network) > 0 && p.Network[0]>>4 == 6 }
+
+// Source returns the 4 or 16 bytes of the sender's address.
+func (p *Packet) Source() []byte {
+	if p.IsIPv6() {
+		return p.Network[8:24]
+	}
+	return p.Network[12:16]
+}
+
+// Destination returns those of the receiver's.
+func (p *Packet) Destination() []byte {
+	if p.IsIPv6() {
+		return p.Network[24:40]
+	}
+	return p.Network[16:20]
+}
+
+// SPI returns the number of an ESP packet's security association, and 0 for other packets.
+func (p *Packet) SPI() uint32 {
+	if p.Protocol != ESP || p.Transport == nil {
+		return 0
+	}
+	return be.Uint32(p.Transport)
+}
 
 // IsTCP reports whether the packet has a TCP header, which Seq, Ack, Flags and Window need.
 func (p *Packet) IsTCP() bool { return p.Protocol == TCP && p.Transport != nil }
@@ -114,69 +165,3 @@ func (p *Packet) Urgent() (offset int, ok bool) {
 
 // PayloadSize returns how many bytes were sent, captured or not.
 func (p *Packet) PayloadSize() int { return len(p.Payload) + int(p.Missing) }
-
-// WindowScale returns the shift that a SYN offers, and whether it offers one.
-func (p *Packet) WindowScale() (shift uint8, offered bool) {
-	const windowScaleOption, maxShift = 3, 14
-	value, offered := findOption(p.Transport[20:], windowScaleOption)
-	if len(value) != 1 {
-		return 0, false
-	}
-	return min(value[0], maxShift), offered
-}
-
-// HasICMPSequence reports whether an ICMP message is of a type that has an identifier and a sequence number.
-func (p *Packet) HasICMPSequence() bool {
-	kind := p.Transport[0]
-	if p.Protocol == ICMPv6 {
-		return kind == 128 || kind == 129
-	}
-	return kind == 0 || kind == 8 || kind >= 13 && kind <= 18
-}
-
-// Quoted returns the TCP or UDP packet that an ICMP "destination unreachable" message is about.
-func (p *Packet) Quoted() (t Tuple, ok bool) {
-	const unreachable = 3
-	if p.Protocol != ICMP || p.Transport == nil || p.Transport[0] != unreachable || len(p.Payload) < 20 {
-		return t, false
-	}
-	ip, size := p.Payload, int(p.Payload[0]&15)*4
-	t.Protocol = Protocol(ip[9])
-	if len(ip) < size+4 || t.Protocol != TCP && t.Protocol != UDP {
-		return t, false
-	}
-	t.Src, t.Dst, t.VLAN = span.IPv4(ip[12:]), span.IPv4(ip[16:]), p.VLAN
-	t.SrcPort, t.DstPort = be.Uint16(ip[size:]), be.Uint16(ip[size+2:])
-	return t, true
-}
-
-// HasIPOption reports whether the IPv4 header has an option of the given type.
-func (p *Packet) HasIPOption(kind byte) bool {
-	if p.IsIPv6() {
-		return false
-	}
-	_, found := findOption(p.Network[20:], kind)
-	return found
-}
-
-// findOption searches a list of IPv4 or TCP options, which share a layout.
-func findOption(options []byte, kind byte) (value []byte, found bool) {
-	const end, padding = 0, 1
-	for len(options) > 0 {
-		size := 1
-		if options[0] > padding {
-			if len(options) < 2 || options[1] < 2 || int(options[1]) > len(options) {
-				break
-			}
-			size = int(options[1])
-		}
-		if options[0] == kind {
-			return options[min(2, size):size], true
-		}
-		if options[0] == end {
-			break
-		}
-		options = options[size:]
-	}
-	return nil, false
-}

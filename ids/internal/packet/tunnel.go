@@ -1,5 +1,10 @@
 package packet
 
+import (
+	"github.com/pinspot/pinspot/ids/internal/anomaly"
+	"github.com/pinspot/pinspot/ids/internal/limit"
+)
+
 // The UDP ports of tunnels.
 const (
 	teredoPort     = 3544
@@ -9,64 +14,58 @@ const (
 	genevePort     = 6081
 )
 
-// enter starts on the load of a tunnel, which has VLANs and a size of its own.
-func (d *Decoder) enter(etherType uint16, load []byte) bool {
-	d.vlan, d.size = [2]uint16{}, len(load)
-	return d.byEtherType(etherType, load)
+// enter starts on the load of the packet in hand, which has VLANs and a size of its own.
+func (d *Decoder) enter(tunnel Carrier, etherType uint16, load []byte) bool {
+	return d.enterVLAN(tunnel, 0, etherType, load)
 }
 
-func (d *Decoder) ipTunnel(protocol Protocol, data []byte) bool {
-	switch protocol {
-	case IPv4:
-		return d.enter(etherIPv4, data)
-	case IPv6:
-		return d.enter(etherIPv6, data)
-	case GRE:
+// enterVLAN is enter for a tunnel that says which VLAN its load came from, or 0.
+func (d *Decoder) enterVLAN(tunnel Carrier, vlan, etherType uint16, load []byte) bool {
+	// Suricata counts the link, this tunnel, those around it and its load as layers too. It stops there, and this goes on.
+	if 1+d.layers+int(d.depth)+2 >= limit.MaxLayers {
+		d.raiseLast(anomaly.TooManyLayers)
+	}
+	outer := d.level
+	d.nest(tunnel)
+	d.depth++
+	d.vlan, d.tags, d.size = [MaxVLANs]uint16{vlan}, uint8(min(vlan, 1)), len(load)
+	isSound := d.byEtherType(etherType, load)
+
+	// What does not decode may be other traffic on a tunnel's port, so only whole frames are accused.
+	isUnknown := d.loose.Has(anomaly.EthernetUnknownEtherType)
+	if tunnel != InVXLAN && (etherType == etherBridged || etherType == etherPPP || etherType == etherVLAN) {
+		d.addHeadless()
+	}
+	d.loose, d.level = anomaly.Set{}, outer
+	d.raiseIf(isUnknown && tunnel == InVXLAN, anomaly.VXLANUnknownPayloadType)
+	d.raiseIf(isUnknown && tunnel == InGeneve && etherType != etherBridged, anomaly.GeneveUnknownPayloadType)
+	return isSound
+}
+
+func (d *Decoder) ipTunnel(p *Packet, data []byte) bool {
+	switch {
+	case p.Protocol == GRE:
 		return d.gre(data)
+	case p.Protocol == IPv4 && p.IsIPv6():
+		d.checkInnerIP(data, 4, ipv4HeaderSize, anomaly.IPv4InIPv6TooSmall, anomaly.IPv4InIPv6WrongVersion)
+		return d.enter(InIPv6, etherIPv4, data)
+	case p.Protocol == IPv6 && p.IsIPv6():
+		d.checkInnerIP(data, 6, ipv6HeaderSize, anomaly.IPv6InIPv6TooSmall, anomaly.IPv6InIPv6WrongVersion)
+		return d.enter(InIPv6, etherIPv6, data)
+	case p.Protocol == IPv4:
+		return d.enter(InIPv4, etherIPv4, data)
+	case p.Protocol == IPv6:
+		return d.enter(InIPv4, etherIPv6, data)
 	}
 	return true
 }
 
-func (d *Decoder) gre(data []byte) bool {
-	const checksum, key, sequence, acknowledgment, version = 0x8000, 0x2000, 0x1000, 0x80, 7
-	if len(data) < 4 {
-		return false
+func (d *Decoder) checkInnerIP(data []byte, version byte, headerSize int, tooSmall, wrongVersion anomaly.Event) {
+	if len(data) < headerSize {
+		d.raise(tooSmall)
+	} else if data[0]>>4 != version {
+		d.raise(wrongVersion)
 	}
-	flags, etherType, size := be.Uint16(data), be.Uint16(data[2:]), 4
-	for _, field := range [...]uint16{checksum, key, sequence} {
-		if flags&field != 0 {
-			size += 4
-		}
-	}
-	if flags&version == 1 && flags&acknowledgment != 0 {
-		size += 4
-	}
-	switch etherType {
-	case etherERSPAN:
-		etherType = etherBridged
-		if flags&sequence != 0 { // type I has no sequence number and no header
-			size += 8
-		}
-	case etherERSPAN3:
-		etherType = etherBridged
-		size += 12
-		if size <= len(data) && data[size-1]&1 != 0 {
-			size += 8 // the platform's own header
-		}
-	}
-	if size > len(data) {
-		return false
-	}
-	if isArubaWireless(etherType) {
-		return !d.descend() || d.wireless(data[size:])
-	}
-	return d.enter(etherType, data[size:])
-}
-
-// isArubaWireless reports whether a type in GRE is one of those in which access points send 802.11 frames.
-func isArubaWireless(etherType uint16) bool {
-	const first, last, step = 0x8200, 0x8370, 0x10
-	return etherType >= first && etherType <= last && etherType%step == 0
 }
 
 // udpTunnel tries the load of a packet on a tunnel's port. Other traffic may use that port too,
@@ -77,17 +76,17 @@ func (d *Decoder) udpTunnel(p *Packet) {
 	switch {
 	case len(data) < headerSize:
 	case (p.DstPort == vxlanPort || p.DstPort == linuxVXLANPort) && data[0]&vxlanHasID != 0:
-		d.enter(etherBridged, data[headerSize:])
+		d.enter(InVXLAN, etherBridged, data[headerSize:])
 	case p.DstPort == vxlanGPEPort && nextInChain[data[3]] != 0:
-		d.enter(nextInChain[data[3]], data[headerSize:])
+		d.enter(InVXLAN, nextInChain[data[3]], data[headerSize:])
 	case p.DstPort == genevePort && data[0]>>6 == 0:
 		if size := headerSize + int(data[0])*4; size <= len(data) {
-			d.enter(be.Uint16(data[2:]), data[size:])
+			d.enter(InGeneve, be.Uint16(data[2:]), data[size:])
 		}
 	case p.DstPort == teredoPort || p.SrcPort == teredoPort:
 		if be.Uint16(data) == 0 { // an origin indication
 			data = data[headerSize:]
 		}
-		d.enter(etherIPv6, data)
+		d.enter(InTeredo, etherIPv6, data)
 	}
 }

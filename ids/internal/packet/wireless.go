@@ -98,10 +98,11 @@ const subframeHeaderSize = 14
 
 // subframes decodes each packet of an A-MSDU.
 func (d *Decoder) subframes(data []byte) bool {
-	vlan, layers := d.vlan, d.layers
+	outer, layers := d.level, d.layers
 	for len(data) > subframeHeaderSize {
 		size := min(subframeHeaderSize+int(be.Uint16(data[subframeHeaderSize-2:])), len(data))
-		d.vlan, d.layers, d.size = vlan, layers, size
+		d.level, d.layers = outer, layers
+		d.size = size
 		if !d.logicalLink(data[subframeHeaderSize:size]) {
 			return false
 		}

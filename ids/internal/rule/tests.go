@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 
-	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/packet"
 )
 
@@ -20,6 +20,8 @@ func (p *parser) require(field Field, holds bool) {
 	p.addTest(Test{Field: field, Comparison: Comparison{Low: 1, High: 1, Mask: 1, Negated: !holds}})
 }
 
+func anyOf(bits uint64) Comparison { return Comparison{Low: 1, High: math.MaxUint64, Mask: bits} }
+
 // compare returns the keyword of a field that has so many bits.
 func compare(field Field, bits int) keyword {
 	return valued(func(p *parser, value string) error {
@@ -27,36 +29,6 @@ func compare(field Field, bits int) keyword {
 		p.addTest(Test{Field: field, Comparison: c})
 		return err
 	})
-}
-
-func (p *parser) flow(value string) (err error) {
-	hasTests := len(p.Tests)
-	for name := range settings(arguments(value)) {
-		switch name {
-		case "to_server", "from_client":
-			err = p.restrict(app.AnyProtocol, app.Requests, name)
-		case "to_client", "from_server":
-			err = p.restrict(app.AnyProtocol, app.Replies, name)
-		case "established", "not_established":
-			p.require(Established, name == "established")
-		case "only_frag", "no_frag":
-			p.require(Reassembled, name == "only_frag")
-		case "only_stream":
-			p.Scope |= Stream | StreamOnly
-		case "no_stream":
-			p.Scope |= Packets
-		case "stateless":
-		default:
-			err = unknownArgument(name)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if len(p.Tests) == hasTests { // there must be a flow, in whatever state
-		p.addTest(Test{Field: Established, Comparison: between(0, 1)})
-	}
-	return nil
 }
 
 func (p *parser) ipProtocol(value string) error {
@@ -73,12 +45,12 @@ func (p *parser) tos(value string) error {
 	return compare(TOS, 8).parse(p, strings.NewReplacer("0x", "0x", "x", "0x", "X", "0x").Replace(value))
 }
 
-var ipOptions = map[string]uint8{
-	"eol": 0, "nop": 1, "rr": 7, "ts": 68, "sec": 130, "lsrr": 131, "esec": 133, "cipso": 134, "satid": 136, "ssrr": 137,
-}
-
 func (p *parser) ipOption(value string) error {
-	kind, ok := ipOptions[strings.ToLower(value)]
+	if strings.EqualFold(value, "any") {
+		p.require(AnyIPOption, true)
+		return nil
+	}
+	kind, ok := packet.IPOptionNames[strings.ToLower(value)]
 	if !ok {
 		return unknownArgument(value)
 	}
@@ -102,7 +74,7 @@ func parseBits(text string, letters map[rune]uint64, ignored uint64) (Comparison
 	}
 	switch mode {
 	case '*':
-		return Comparison{Low: 1, High: math.MaxUint64, Mask: bits}, nil
+		return anyOf(bits), nil
 	case '+', '!':
 		return Comparison{Low: bits, High: bits, Mask: bits, Negated: mode == '!'}, nil
 	}
@@ -131,25 +103,76 @@ func (p *parser) fragmentBits(value string) error {
 	return err
 }
 
-var senders = map[string]app.Ways{
-	"client": app.Requests, "toserver": app.Requests, "to_server": app.Requests,
-	"server": app.Replies, "toclient": app.Replies, "to_client": app.Replies,
-	"both": app.BothWays, "either": app.BothWays,
+// requireVersion narrows the rule to one version of IP.
+func (p *parser) requireVersion(version uint8) error {
+	if p.Version != 0 && p.Version != version {
+		return errors.New("the rest of the rule is for the other version of IP")
+	}
+	p.Version = version
+	return nil
 }
 
-// eachWay returns the keyword of a field that has a value for each direction: "server,>,100".
-func eachWay(field Field) keyword {
+func (p *parser) ipVersion(value string) error {
+	version, ok := map[string]uint8{"ip4": 4, "ipv4": 4, "ip6": 6, "ipv6": 6}[strings.ToLower(unquoted(value))]
+	if !ok {
+		return errors.New("the protocol must be ipv4 or ipv6")
+	}
+	return p.requireVersion(version)
+}
+
+func checksum(of packet.Protocol, version uint8) keyword {
 	return valued(func(p *parser, value string) error {
-		list := arguments(strings.ToLower(value))
-		if senders[list[0]] == 0 { // Snort 3 has the direction last, or not at all
-			list = append(list, "either")
-			list = []string{list[1], list[0]}
+		isRight, ok := map[string]uint64{"valid": 1, "invalid": 0}[strings.ToLower(unquoted(value))]
+		if !ok {
+			return errors.New("a checksum is valid or invalid")
 		}
-		if senders[list[0]] == 0 {
-			return errors.New("the direction must be server, client, both or either")
-		}
-		c, err := parseComparison(strings.Join(list[1:], ""), 64)
-		p.addTest(Test{Field: field, Comparison: c, Ways: senders[list[0]], Either: list[0] == "either"})
-		return err
+		p.addTest(Test{Field: ChecksumIsRight, Argument: uint8(of), Comparison: equalTo(isRight)})
+		return p.requireVersion(version)
 	})
+}
+
+func (p *parser) vlanID(value string) error {
+	const bits = 12
+	number, layerName, _ := strings.Cut(unquoted(value), ",")
+	c, err := parseComparison(number, bits)
+	if err != nil {
+		return err
+	}
+	layer, err := parseLayer(strings.TrimSpace(layerName))
+	p.addTest(Test{Field: VLANID, Argument: layer, Comparison: c})
+	return err
+}
+
+func parseLayer(text string) (uint8, error) {
+	switch text {
+	case "", "any":
+		return AnyLayer, nil
+	case "all":
+		return AllLayers, nil
+	}
+	index, err := strconv.Atoi(text)
+	if err != nil || index < -packet.MaxVLANs || index >= packet.MaxVLANs {
+		return 0, fmt.Errorf("the layer must be any, all, or from %d to %d", -packet.MaxVLANs, packet.MaxVLANs-1)
+	}
+	return uint8(index), nil
+}
+
+// rpc takes the numbers of a program, its version and a procedure, which follow one another in a call.
+func (p *parser) rpc(value string) error {
+	const programWord, mostNumbers = 3, 3
+	numbers := arguments(unquoted(value))
+	if len(numbers) > mostNumbers {
+		return errors.New("rpc takes a program, a version and a procedure")
+	}
+	for i, text := range numbers {
+		if text == "*" && i > 0 {
+			continue
+		}
+		n, err := unsigned(text, 32)
+		if err != nil {
+			return err
+		}
+		p.addTest(Test{Field: RPCWord, Argument: uint8(programWord + i), Comparison: equalTo(n)})
+	}
+	return nil
 }

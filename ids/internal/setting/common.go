@@ -30,6 +30,14 @@ var (
 	RuleSteps       = &Setting{Key: "detect.inspection-recursion-limit", Stock: limit.MaxRuleSteps, Most: math.MaxInt32, ZeroIsMost: true}
 	AlertsPerPacket = &Setting{Key: "packet-alert-max", Stock: limit.MaxAlertsPerPacket, Least: 1, Most: math.MaxUint16}
 
+	// These add their kinds to the anomaly log, as the types of that output do in suricata.yaml.
+	LogDecoderEvents = &Setting{Key: "pinspot.anomaly-decode", Unit: Switch, Most: 1}
+	LogStreamEvents  = &Setting{Key: "pinspot.anomaly-stream", Unit: Switch, Most: 1}
+
+	// A side of a flow that sends so many bytes within so many seconds is an elephant.
+	ElephantBytes    = &Setting{Key: "flow.rate-tracking.bytes", Unit: Bytes, Stock: 1 << 30, Most: NoDepthLimit, ZeroIsMost: true}
+	ElephantInterval = &Setting{Key: "flow.rate-tracking.interval", Unit: Seconds, Stock: 10, Least: 1, Most: math.MaxUint16}
+
 	FragmentTimeout = timeout("defrag.timeout", 60)
 	TCPTimeouts     = timeouts("tcp", 60, 600)
 	UDPTimeouts     = timeouts("udp", 30, 300)
@@ -43,6 +51,7 @@ var Common = []*Setting{
 	Midstream, OneSided, StreamDepth, StreamMemory, FlowMemory, FragmentMemory, FileLimit, WorkFactor, RuleSteps, AlertsPerPacket,
 	FragmentTimeout, TCPTimeouts.New, TCPTimeouts.Established, ClosedTimeout, UDPTimeouts.New, UDPTimeouts.Established,
 	ICMPTimeouts.New, ICMPTimeouts.Established, OtherTimeouts.New, OtherTimeouts.Established,
+	LogDecoderEvents, LogStreamEvents, ElephantBytes, ElephantInterval,
 }
 
 // Timeouts say how long a flow may be silent.

@@ -5,6 +5,7 @@
 package stream
 
 import (
+	"bytes"
 	"slices"
 	"sort"
 
@@ -51,6 +52,32 @@ func (s *Stream) Add(pool *memory.Pool, offset int64, data []byte) (taken bool) 
 	s.extend(pool, segment{offset, data})
 	s.joinEarly(pool)
 	return true
+}
+
+// Contradicts reports whether data, which belongs at offset, differs from bytes that are held for the same place.
+func (s *Stream) Contradicts(offset int64, data []byte) bool {
+	next := segment{offset, data}
+	if next.contradicts(segment{s.keep, s.Bytes(s.keep, s.End())}) {
+		return true
+	}
+	// Held segments that overlap have been compared with one another, so each byte is compared only once.
+	at := sort.Search(len(s.early), func(i int) bool { return s.early[i].offset > offset })
+	for _, held := range s.early[max(at-1, 0):] {
+		if held.offset >= next.end() {
+			break
+		}
+		if next.contradicts(held) {
+			return true
+		}
+		covered := min(max(held.end()-next.offset, 0), int64(len(next.data)))
+		next = segment{next.offset + covered, next.data[covered:]}
+	}
+	return false
+}
+
+func (s segment) contradicts(other segment) bool {
+	from, to := max(s.offset, other.offset), min(s.end(), other.end())
+	return from < to && !bytes.Equal(s.data[from-s.offset:to-s.offset], other.data[from-other.offset:to-other.offset])
 }
 
 // extend appends the part of a segment that lies beyond the run.

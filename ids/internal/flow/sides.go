@@ -1,0 +1,136 @@
+package flow
+
+import (
+	"github.com/pinspot/pinspot/ids/internal/anomaly"
+	"github.com/pinspot/pinspot/ids/internal/app"
+)
+
+// Guesses are what a flow has been taken for, beside its protocol. Each is an index in the table of protocols, so the
+// zero value is all unknown.
+type Guesses struct {
+	Sides    [2]uint8 // what each direction looked like
+	Original uint8    // the protocol before the latest switch
+	Expected uint8    // the one that this switch asked for
+}
+
+func indexOf(p *app.Protocol) uint8 { return uint8(p.Index()) }
+
+// manners are what is known of how a protocol's flows open. Nothing is held against those of other protocols.
+type manners struct {
+	showsBothWays bool // the first bytes of either side tell it
+	clientOpens   bool
+	tunnels       bool // anything may follow it, where others only give way to TLS
+}
+
+const secureProtocol = "tls"
+
+var mannersByName = map[string]manners{
+	"http":         {showsBothWays: true, clientOpens: true, tunnels: true},
+	secureProtocol: {showsBothWays: true, clientOpens: true},
+	"ssh":          {showsBothWays: true},
+}
+
+func (o *Options) manners() (all [app.MaxProtocols]manners) {
+	for _, p := range o.Protocols.Protocols {
+		all[p.Index()] = mannersByName[p.Name]
+	}
+	return all
+}
+
+// judge notes what the first bytes of a side have turned out to be.
+func (f *Flow) judge(dir app.Direction, protocol *app.Protocol) {
+	f.guesses.Sides[dir] = indexOf(protocol)
+	f.conversation.halves[dir].judged = true
+}
+
+// accuse raises an event of recognition, unless the start of the conversation was missed.
+func (f *Flow) accuse(event anomaly.Event) {
+	if !f.conversation.joined {
+		f.raised.Add(event)
+	}
+}
+
+// checkRecognition compares the protocol that one side has just settled with all that came before.
+func (t *Tracker) checkRecognition(f *Flow, dir app.Direction) {
+	other := &f.guesses.Sides[dir.Other()]
+	switch {
+	case f.protocol == app.Failed:
+		f.judge(dir, app.Failed)
+		f.judge(dir.Other(), app.Failed)
+	case f.foreign[dir.Other()] && t.manners[f.protocol.Index()].showsBothWays:
+		f.accuse(anomaly.OnlyOneDirection)
+	case f.foreign[dir.Other()]:
+		*other = indexOf(f.protocol)
+	}
+	t.checkOpener(f, dir)
+	if expected := f.guesses.Expected; expected != 0 && expected != indexOf(f.protocol) {
+		f.raised.Add(anomaly.UnexpectedProtocol)
+		f.raised.Add(anomaly.NoTLSAfterSTARTTLS)
+	}
+}
+
+// checkOpener is for a side that looks like the flow's protocol.
+func (t *Tracker) checkOpener(f *Flow, dir app.Direction) {
+	c := f.conversation
+	if dir == app.ToClient && c.serverOpened && c.session.Former == nil && t.manners[f.protocol.Index()].clientOpens {
+		f.accuse(anomaly.ServerSpokeFirst)
+	}
+}
+
+// checkSecondSide looks at the first bytes of the side that did not settle the protocol. The parser has them anyway.
+func (t *Tracker) checkSecondSide(f *Flow, dir app.Direction) {
+	h := &f.conversation.halves[dir]
+	f.guesses.Sides[dir] = indexOf(f.protocol)
+	isStrict := t.manners[f.protocol.Index()].showsBothWays
+	if h.Start() > h.opening || !isStrict || f.protocol.TCP.Probe == nil {
+		h.judged = true
+		return
+	}
+	data, ports := h.Bytes(h.opening, h.delivered), portsOf(&f.Tuple)
+	switch f.protocol.TCP.Probe(data, ports) {
+	case app.NeedsMore:
+	case app.NotThis:
+		t.nameSecondSide(f, dir, t.options.Protocols.ProbeStream(data, ports).Protocol)
+	default:
+		h.judged = true
+		t.checkOpener(f, dir)
+	}
+}
+
+func (t *Tracker) nameSecondSide(f *Flow, dir app.Direction, protocol *app.Protocol) {
+	switch protocol {
+	case app.Unknown:
+		return
+	case app.Failed:
+		f.accuse(anomaly.OnlyOneDirection)
+	default:
+		f.accuse(anomaly.ProtocolMismatch)
+	}
+	f.judge(dir, protocol)
+}
+
+// noteSwitch starts the guesses over for the protocol that is to follow.
+func (t *Tracker) noteSwitch(f *Flow) {
+	c := f.conversation
+	c.session.Former = f.protocol
+	f.guesses.Original, f.guesses.Expected = indexOf(f.protocol), 0
+	secure := t.options.Protocols.Named(secureProtocol)
+	if c.session.Successor == nil && secure != nil && f.protocol.Known() && !t.manners[f.protocol.Index()].tunnels {
+		f.guesses.Expected = indexOf(secure)
+	}
+	for dir := range c.halves {
+		h := &c.halves[dir]
+		h.opening, h.judged = h.parsed, false
+	}
+}
+
+// become renames a flow whose parser stays.
+func (f *Flow) become(protocol *app.Protocol) {
+	f.guesses.Original = indexOf(f.protocol)
+	for dir, side := range f.guesses.Sides {
+		if side == f.guesses.Original {
+			f.guesses.Sides[dir] = indexOf(protocol)
+		}
+	}
+	f.protocol = protocol
+}
