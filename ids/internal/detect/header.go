@@ -81,7 +81,7 @@ func (s *subject) hasPorts() bool {
 
 func (s *subject) fitsTransport(r *rule.Rule) bool {
 	protocol := s.tuple.Protocol
-	if r.Version != 0 && (r.Version == 4) != s.tuple.Src.IsIPv4() {
+	if r.Version != 0 && r.Version != s.tuple.Version {
 		return false
 	}
 	return r.Transport == protocol || r.Transport == rule.AnyTransport || r.Transport == packet.ICMP && protocol.IsICMP()

@@ -17,6 +17,8 @@ func (s *subject) passes(t *rule.Test) bool {
 	switch {
 	case t.Field == rule.Event:
 		return s.Events.Has(anomaly.Event(t.Argument))
+	case t.Field == rule.IPVersion:
+		return t.Holds(uint64(s.tuple.Version))
 	case t.Field < rule.Established:
 		return s.passesInPacket(t)
 	case s.Flow == nil:

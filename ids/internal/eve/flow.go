@@ -147,7 +147,8 @@ func communityID(f *flow.Flow) string {
 		t = t.Reversed()
 	}
 	key := make([]byte, 2, 48)
-	key = append(append(append(key, t.Src.Addr().AsSlice()...), t.Dst.Addr().AsSlice()...), byte(t.Protocol), 0)
+	source, destination := t.Addresses()
+	key = append(append(append(key, source.AsSlice()...), destination.AsSlice()...), byte(t.Protocol), 0)
 	if t.Protocol.HasPorts() || t.Protocol.IsICMP() {
 		key = binary.BigEndian.AppendUint16(binary.BigEndian.AppendUint16(key, t.SrcPort), t.DstPort)
 	}

@@ -85,7 +85,7 @@ func newRecord(kind string, origin Origin, when int64, t packet.Tuple) *Record {
 		Tail:  Tail{Capture: safetext.String(origin.Capture)},
 		Tuple: t,
 	}
-	r.SetAddresses(t.Src.Addr(), t.Dst.Addr())
+	r.SetAddresses(t.Addresses())
 	if t.Protocol.HasPorts() {
 		r.SetPorts(t.SrcPort, t.DstPort)
 	}

@@ -56,7 +56,7 @@ func (t *Tracker) store(f *Flow, dir app.Direction, offset int64, p *packet.Pack
 	opens := f.conversation == nil
 	c := t.activeConversation(f)
 	if opens {
-		c.serverOpened = dir == app.ToClient
+		c.serverOpened = dir == app.ToClient && f.heard[app.ToServer]
 	}
 	h := &c.halves[dir]
 	data := p.Payload

@@ -58,7 +58,7 @@ func (t *table) bucket(hash uint32) **Flow { return &t.buckets[hash&uint32(len(t
 
 func (t *table) find(p *packet.Packet, hash uint32) (*Flow, app.Direction) {
 	for f := *t.bucket(hash); f != nil; f = f.next {
-		if f.key.hash != hash || f.Protocol != p.Protocol || f.VLAN != p.VLAN {
+		if f.key.hash != hash || f.Protocol != p.Protocol || f.Version != p.Version || f.VLAN != p.VLAN {
 			continue
 		}
 		if f.Src == p.Src && f.Dst == p.Dst && f.SrcPort == p.SrcPort && f.DstPort == p.DstPort && f.takes(p, app.ToServer) {

@@ -223,7 +223,7 @@ func (t *Tracker) trackSegment(f *Flow, dir app.Direction, p *packet.Packet) {
 	}
 	in := t.inspectPacket(f, dir, p)
 	in.InStream = inStream
-	in.Established = wasEstablished || wasOpening && in.Established && len(p.Payload) > 0
+	in.Established = wasEstablished || wasOpening && dir == app.ToServer && in.Established && len(p.Payload) > 0
 	if f.conversation == nil {
 		return
 	}

@@ -102,7 +102,7 @@ func TestConversations(t *testing.T) {
 		},
 		"a nested protocol stops alone": {[]string{"carry stop|say a|", "carry say b|", "say c"}, []string{"outer 0, say c"}},
 		"a gap in a nested protocol":    {[]string{"carry say a", "lose", "carry say b|"}, []string{"inner 0, say b"}},
-		"a switch":                      {[]string{"ask a", "<switch", "INNER", "say b"}, []string{"inner 1, say b", "outer 0, ask a"}},
+		"a switch":                      {[]string{"ask a", "<switch", "INNER", "say b"}, []string{"inner 0, say b", "outer 0, ask a"}},
 		"a stop":                        {[]string{"ask a", "stop", "<answer a", "say b"}, []string{"outer 0, ask a"}},
 		"encryption":                    {[]string{"say a", "encrypt", "say b"}, []string{"outer 0, say a"}},
 	} {
@@ -147,7 +147,7 @@ func TestStateOfDatagramsGivesWayAndStartsAfresh(t *testing.T) {
 	var c traffic.Capture
 	overUDP(&c, server, "OUTER", "ask a", "say b")
 	got, counts := track(t, &c, setting.Values{setting.StreamMemory: Shards})
-	if !slices.Equal(got, []string{"outer 0, ask a", "outer 0, say b"}) || counts.Hits[limit.StreamMemory] != 2 {
+	if !slices.Equal(got, []string{"outer 0, ask a", "outer 1, say b"}) || counts.Hits[limit.StreamMemory] != 2 {
 		t.Errorf("got %q, with %v", got, counts.Hits)
 	}
 }

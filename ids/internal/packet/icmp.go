@@ -169,7 +169,7 @@ func (p *Packet) Quoted() (t Tuple, ok bool) {
 	if len(ip) < size+4 || t.Protocol != TCP && t.Protocol != UDP {
 		return t, false
 	}
-	t.Src, t.Dst, t.VLAN = span.IPv4(ip[12:]), span.IPv4(ip[16:]), p.VLAN
+	t.Src, t.Dst, t.VLAN, t.Version = span.IPv4(ip[12:]), span.IPv4(ip[16:]), p.VLAN, p.Version
 	t.SrcPort, t.DstPort = be.Uint16(ip[size:]), be.Uint16(ip[size+2:])
 	return t, t.Src == p.Dst
 }

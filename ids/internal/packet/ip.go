@@ -67,6 +67,7 @@ func (d *Decoder) ipv4(data []byte) bool {
 	}
 	p := d.add(data[:headerSize])
 	p.Src, p.Dst, p.Protocol = span.IPv4(data[12:]), span.IPv4(data[16:]), Protocol(data[9])
+	p.Version = 4
 	if d.checks && headerSize > ipv4HeaderSize {
 		d.checkIPv4Options(data[ipv4HeaderSize:headerSize])
 	}
@@ -95,6 +96,7 @@ func (d *Decoder) ipv6(data []byte) bool {
 	}
 	p := d.add(data[:ipv6HeaderSize])
 	p.Src, p.Dst, p.Protocol = span.IPv6(data[8:]), span.IPv6(data[24:]), Protocol(data[6])
+	p.Version = 6
 	return d.extensions(p, data[ipv6HeaderSize:])
 }
 

@@ -4,6 +4,7 @@
 package packet
 
 import (
+	"net/netip"
 	"strconv"
 
 	"github.com/pinspot/pinspot/ids/internal/anomaly"
@@ -64,6 +65,16 @@ type Tuple struct {
 	SrcPort, DstPort uint16
 	VLAN             [MaxVLANs]uint16
 	Protocol         Protocol
+	Version          uint8 // of IP, which the addresses do not tell: those of IPv6 can stand for IPv4
+}
+
+// Addresses returns those of the sender and the receiver, as they were sent.
+func (t *Tuple) Addresses() (source, destination netip.Addr) {
+	source, destination = t.Src.Addr(), t.Dst.Addr()
+	if t.Version == 6 {
+		return netip.AddrFrom16(source.As16()), netip.AddrFrom16(destination.As16())
+	}
+	return source, destination
 }
 
 // Reversed returns the tuple of a reply.
@@ -113,7 +124,7 @@ type Packet struct {
 func (p *Packet) IsHeadless() bool { return p.Network == nil }
 
 // IsIPv6 reports the packet's IP version.
-func (p *Packet) IsIPv6() bool { return len(p.Network) > 0 && p.Network[0]>>4 == 6 }
+func (p *Packet) IsIPv6() bool { return p.Version == 6 }
 
 // Source returns the 4 or 16 bytes of the sender's address.
 func (p *Packet) Source() []byte {

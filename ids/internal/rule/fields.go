@@ -33,6 +33,7 @@ const (
 	VLANID  // at the layer in Test.Argument, or at AnyLayer or AllLayers
 	RPCWord // the one of a call whose index is Test.Argument
 	Reassembled
+	IPVersion
 	Event // true if the one in Test.Argument has been raised
 
 	// These belong to the flow.

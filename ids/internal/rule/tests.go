@@ -108,7 +108,7 @@ func (p *parser) requireVersion(version uint8) error {
 	if p.Version != 0 && p.Version != version {
 		return errors.New("the rest of the rule is for the other version of IP")
 	}
-	p.Version = version
+	p.addTest(Test{Field: IPVersion, Comparison: equalTo(uint64(version))})
 	return nil
 }
 
