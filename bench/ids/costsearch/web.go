@@ -3,6 +3,7 @@ package main
 import (
 	"strings"
 
+	"github.com/pinspot/pinspot/internal/testkit/dialogue"
 	"github.com/pinspot/pinspot/internal/testkit/traffic"
 )
 
@@ -12,6 +13,9 @@ func webSeeds() []target {
 		{"http-bodies", httpBodies()},
 		{"codings", codings()},
 		{"forms", forms()},
+		{"http2-fields", http2Fields()},
+		{"http2-streams", http2Streams()},
+		{"websocket", webSockets()},
 	}
 }
 
@@ -80,5 +84,63 @@ func forms() []script {
 		upload("Content-Encoding: gzip\r\n", wrap("gzip", repeat(20_000, "--b\n\n"))),
 		upload("Content-Encoding: gzip\r\n", wrap("gzip", text(attachment), repeat(5000, " filename*####*=a;"))),
 		upload("", repeat(50_000, "-")),
+	}
+}
+
+const (
+	wholeMessage = dialogue.H2EndHeaders | dialogue.H2EndStream
+	anyStream    = 0x23232323 // spells the counter, so that each frame has a stream of its own
+)
+
+func overHTTP2(table string, turns ...piece) script {
+	opening := dialogue.H2ClientOpening + dialogue.H2Frame(dialogue.H2Headers, wholeMessage, 1, table)
+	return talk(80, turns...).opensWith(text(opening), text(dialogue.H2ServerOpening))
+}
+
+func http2Fields() []script {
+	const newest, insertsEmpty, allowsLargeTable = "\xbe", "\x41\x00", "\x3f\xe1\xff\x03"
+	long := dialogue.NewH2Peer().Block(":path: /" + strings.Repeat("<script>/", 400))
+	headers := func(flags byte, stream uint32, block string) string {
+		return dialogue.H2Frame(dialogue.H2Headers, flags, stream, block)
+	}
+	return []script{
+		overHTTP2(long, repeat(2000, headers(wholeMessage, anyStream, newest)), text("")),
+		overHTTP2(long, repeat(2000, headers(dialogue.H2EndHeaders, 3, newest)), text("")),
+		overHTTP2(long, repeat(2000, headers(dialogue.H2EndHeaders, 3, "\x82")), text("")),
+		overHTTP2("", repeat(20, headers(wholeMessage, anyStream, strings.Repeat("\x90", 1000))), text("")),
+		overHTTP2("", repeat(20, headers(wholeMessage, anyStream, strings.Repeat("\x20", 1000))), text("")),
+		overHTTP2(allowsLargeTable+strings.Repeat(insertsEmpty, 2000)),
+	}
+}
+
+func http2Streams() []script {
+	frames := func(kind, flags byte, stream uint32, payload string) script {
+		return overHTTP2("", repeat(2000, dialogue.H2Frame(kind, flags, stream, payload)), text(""))
+	}
+	return []script{
+		frames(dialogue.H2Data, 0, anyStream, "x"),
+		frames(dialogue.H2Data, dialogue.H2EndStream, 3, "x"),
+		frames(dialogue.H2Headers, wholeMessage, anyStream, "\x82\x84"),
+		frames(dialogue.H2Reset, 0, anyStream, dialogue.H2Word(8)),
+		frames(dialogue.H2Window, 0, 1, counter),
+		frames(dialogue.H2Settings, 0, 0, "\x00\x01"+counter),
+		frames(dialogue.H2Continuation+1, 0, 0, ""),
+		frames(dialogue.H2Data, 0, 3, strings.Repeat("\x00", 100)).delivered(withGaps, 500),
+	}
+}
+
+func webSockets() []script {
+	const whole = dialogue.WSFinal | dialogue.WSText
+	frames := func(times int, first byte, payload string) script {
+		opening := dialogue.WSOpening()
+		return talk(80, text(""), repeat(times, dialogue.WSFrame(first, payload))).opensWith(text(opening[0]), text(opening[1]))
+	}
+	return []script{
+		frames(10_000, whole, ""),
+		frames(10_000, dialogue.WSText, "x"),
+		frames(5000, whole|dialogue.WSCompressed, "\xff"),
+		frames(5000, whole|dialogue.WSCompressed, dialogue.WSDeflater()("x")),
+		frames(100, whole|dialogue.WSCompressed, dialogue.WSDeflater()(strings.Repeat("<script>", 8000))),
+		frames(10, whole|dialogue.WSCompressed, strings.Repeat(emptyDeflateBlocks, 200)),
 	}
 }

@@ -68,6 +68,9 @@ type Result struct {
 	Content []byte
 	Ending  Ending
 	Odd     bool // a header or a checksum is wrong, which does not keep every client from the content
+
+	// LikelySize is what all of the data would unpack to, at the rate of the part that was read.
+	LikelySize int64
 }
 
 // Explains reports whether the result leaves no reason to look at the data as it is.
@@ -140,6 +143,7 @@ func (d *decoders) decode(u *app.Unpacking, c *Coding, open opener, data []byte,
 	u.Charge(c.costOfInput(u, used) + c.costOfOutput(used, len(result.Content)))
 	u.OwnBytes -= min(used, c.discounted(u))
 	result.Odd = d.odd
+	result.LikelySize = int64(len(result.Content)) * int64(len(data)) / int64(max(used, 1))
 	switch {
 	case err == nil && d.input.Len() == 0:
 		result.Ending = Complete

@@ -2,8 +2,11 @@ package http
 
 import (
 	"bytes"
+	"iter"
+	"slices"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/coding"
 	"github.com/pinspot/pinspot/ids/internal/mimeparts"
 )
 
@@ -11,8 +14,11 @@ import (
 func (m *side) openBody(s *app.Session, list headers, info app.FileInfo) {
 	codings, isPlain := parseCodings(list.get("content-encoding"))
 	if !isPlain {
-		m.tx.Raise(oddContentEncoding, m.dir)
+		m.note(oddContentEncoding)
 		m.inDoubt = true
+	}
+	if first := slices.Index(codings, coding.LZMA); first >= 0 {
+		m.noteIf(slices.Contains(codings[first+1:], coding.LZMA), tooManyLZMALayers[m.dir])
 	}
 	if list != nil {
 		m.wrapping.codings = codings
@@ -21,10 +27,12 @@ func (m *side) openBody(s *app.Session, list headers, info app.FileInfo) {
 	m.keepsFraming = m.inDoubt
 	info.Decode = m.wrapping.decoder()
 	info.Limit = bodyLimits[m.dir]
-	info.Name, info.OtherNames = bodyNames(m.tx, list.get("content-disposition"))
+	m.nameBody(&info, list.get("content-disposition"))
 	if m.dir == app.ToServer {
 		info.Also = requestBodyBuffer
 		info.Split = formSplitter(list.get("content-type"))
+	} else if contentRange := list.get("content-range"); contentRange != nil {
+		m.noteIf(!setRange(&info, contentRange), invalidRange)
 	}
 	s.OpenFile(&m.body, m.tx, m.dir, info)
 }
@@ -44,8 +52,13 @@ func (m *side) doubtBody(why eventPair) {
 // writeBody takes the bytes of a body, with the chunking already taken off.
 func (m *side) writeBody(s *app.Session, piece []byte) {
 	m.body.Write(s, piece)
+	m.count(int64(len(piece)))
+}
+
+// count adds to the size of a response's body on the wire.
+func (m *side) count(size int64) {
 	if m.dir == app.ToClient {
-		m.tx.BodySize += int64(len(piece))
+		m.tx.BodySize += size
 	}
 }
 
@@ -56,17 +69,38 @@ func (m *side) keepFraming(s *app.Session, framing []byte) {
 	}
 }
 
-func bodyNames(tx *app.Transaction, disposition []byte) (name []byte, others [][]byte) {
+// bodyNames returns each name that a receiver might give a body, the likeliest first.
+func bodyNames(tx *app.Transaction, dir app.Direction, disposition []byte) (names [][]byte) {
 	if len(disposition) > 0 {
 		for _, given := range mimeparts.Parameter(string(disposition), "filename") {
-			others = append(others, tx.Keep([]byte(given)))
+			names = append(names, tx.Keep([]byte(given)))
 		}
 	}
-	if len(others) > 0 {
-		return others[0], others[1:]
+	if len(names) == 0 || dir == app.ToServer {
+		names = slices.Insert(names, 0, pathName(tx))
 	}
-	path, _, _ := bytes.Cut(tx.Fields.Get(uriBuffer, app.ToServer), []byte("?"))
-	return path, nil
+	return names
+}
+
+func pathName(tx *app.Transaction) []byte {
+	path, _ := pathOf(tx.Fields.Get(uriBuffer, app.ToServer))
+	return path
+}
+
+// nameBody clips a name that is too long for the log. Rules still see all of it.
+func (m *side) nameBody(info *app.FileInfo, disposition []byte) {
+	const longestName = 4096
+	if disposition == nil {
+		info.Name = pathName(m.tx)
+	} else {
+		names := bodyNames(m.tx, m.dir, disposition)
+		info.Name, info.OtherNames = names[0], names[1:]
+	}
+	if len(info.Name) > longestName {
+		m.note(fileNameTooLong)
+		info.OtherNames = append(info.OtherNames, info.Name)
+		info.Name = info.Name[:longestName]
+	}
 }
 
 // formSplitter returns nil unless the content type is that of a form in parts.
@@ -74,5 +108,31 @@ func formSplitter(contentType []byte) app.Splitter {
 	if !contains(contentType, "multipart/") || !contains(contentType, "boundary") {
 		return nil
 	}
-	return mimeparts.Form(string(contentType), formEvents)
+	split := mimeparts.Form(string(contentType), formEvents)
+	return func(u *app.Unpacking, form []byte) iter.Seq[app.Entry] {
+		if hasFileWithoutData(form) {
+			u.Raise(fileWithoutData)
+		}
+		return split(u, form)
+	}
+}
+
+// hasFileWithoutData reports whether a boundary follows the headers of a named part at once. Even an empty file has a
+// line end between them.
+func hasFileWithoutData(form []byte) bool {
+	firstLine, _, _ := bytes.Cut(form, []byte(crlf))
+	if !bytes.HasPrefix(firstLine, []byte("--")) {
+		return false
+	}
+	for {
+		part, rest, hasBoundary := bytes.Cut(form, firstLine)
+		if !hasBoundary {
+			return false
+		}
+		head, data, hasHead := bytes.Cut(part, []byte(crlf+crlf))
+		if hasHead && len(data) == 0 && contains(head, "filename=") {
+			return true
+		}
+		form = rest
+	}
 }

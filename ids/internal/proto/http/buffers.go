@@ -13,7 +13,7 @@ var (
 		Modifiers: []string{"http_uri"}, RegexFlags: "U",
 	}
 	rawURIBuffer = &app.Buffer{
-		Name: "http.uri.raw", Ways: app.Requests, Parts: uriParts,
+		Name: "http.uri.raw", Ways: app.Requests, Holds: app.Resource, Parts: uriParts,
 		Modifiers: []string{"http_raw_uri"}, RegexFlags: "I",
 	}
 	requestLineBuffer = &app.Buffer{
@@ -22,7 +22,7 @@ var (
 	}
 	requestHeaderBuffer = &app.Buffer{Name: "http.request_header", Ways: app.Requests, Repeats: true, Listed: true}
 	hostBuffer          = &app.Buffer{
-		Name: "http.host", Ways: app.Requests, Lower: true,
+		Name: "http.host", Ways: app.Requests, Lower: true, Holds: app.HostName,
 		Modifiers: []string{"http_host"}, RegexFlags: "W",
 	}
 	rawHostBuffer = &app.Buffer{
@@ -118,6 +118,13 @@ var (
 	}
 )
 
+// These serve the record.
+var (
+	authorityBuffer    = &app.Buffer{Name: "http.authority", Ways: app.Requests, Hidden: true} // if the URI has one
+	forwardedForBuffer = &app.Buffer{Name: "http.forwarded_for", Ways: app.Requests, Hidden: true}
+	contentRangeBuffer = &app.Buffer{Name: "http.content_range", Ways: app.Replies, Hidden: true}
+)
+
 var buffers = []*app.Buffer{
 	methodBuffer, uriBuffer, rawURIBuffer, requestLineBuffer, requestHeaderBuffer, hostBuffer, rawHostBuffer,
 	userAgentBuffer, acceptBuffer, acceptEncodingBuffer, acceptLanguageBuffer, refererBuffer, requestBodyBuffer,
@@ -127,4 +134,6 @@ var buffers = []*app.Buffer{
 
 	versionBuffer, startBuffer, headerBuffer, rawHeaderBuffer, headerNamesBuffer, cookieBuffer, connectionBuffer,
 	contentTypeBuffer, contentLengthBuffer,
+
+	authorityBuffer, forwardedForBuffer, contentRangeBuffer,
 }

@@ -22,10 +22,13 @@ func (m *side) readChunkSize(s *app.Session, data []byte, isLast bool) int {
 		return m.leaveChunks(s, data, isLast)
 	case chunk == 0:
 		m.state = inTrailers
+		m.tx.Reach(m.dir, atTrailer)
 	default:
 		m.state = inChunk
 		m.remaining = chunk
 	}
+	m.noteIf(bytes.IndexByte(line, ';') >= 0, chunkExtension[m.dir])
+	m.count(int64(size))
 	m.keepFraming(s, data[:size])
 	return size
 }

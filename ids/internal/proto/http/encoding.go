@@ -38,9 +38,19 @@ func parseCodings(header []byte) (list []*coding.Coding, isPlain bool) {
 	return list, isPlain
 }
 
+// CodingEvents are those that a version of HTTP raises for a compressed body.
+type CodingEvents struct{ Failed, Odd, TooDeep, Bomb *app.Event }
+
+// List returns them for a Protocol.
+func (e *CodingEvents) List() []*app.Event { return []*app.Event{e.Failed, e.Odd, e.TooDeep, e.Bomb} }
+
+// bombRatio is how many times its size a body may unpack to. One layer of gzip gets to half of that.
+const bombRatio = 2048
+
 // A wrapping is what the headers, and the parser's doubts, say lies between the bytes of a body and its content.
 type wrapping struct {
 	codings []*coding.Coding
+	events  *CodingEvents
 
 	// Where there is doubt, the bytes are as they were on the wire, and any wrapping is tried that fits them.
 	inDoubt    bool
@@ -54,7 +64,7 @@ func (w wrapping) decoder() app.Decoder {
 		return nil
 	}
 	return func(u *app.Unpacking, data []byte) [][]byte {
-		d := unwrapper{wrapping: w, Unpacking: u, layers: u.Settings.Int(layerLimit)}
+		d := unwrapper{wrapping: w, Unpacking: u, layers: u.Settings.Int(layerLimit), wireSize: len(data)}
 		if w.inDoubt {
 			d.tryEachStart(data)
 		} else {
@@ -69,6 +79,7 @@ type unwrapper struct {
 	wrapping
 	*app.Unpacking
 	layers   int
+	wireSize int
 	readings [][]byte
 }
 
@@ -93,7 +104,7 @@ func (d *unwrapper) isTooDeep(layer int) bool {
 		return false
 	}
 	d.Hit(limit.Decompression)
-	d.Raise(tooManyLayers)
+	d.Raise(d.events.TooDeep)
 	return true
 }
 
@@ -117,7 +128,10 @@ func (d *unwrapper) decompress(data []byte, declared *coding.Coding) (contents [
 		d.WantsMore = d.WantsMore || result.Ending == coding.CutShort && (isLikely || len(result.Content) > 0)
 		isDamaged = isDamaged && result.Ending == coding.Damaged
 		if result.Odd {
-			d.Raise(oddCompression)
+			d.Raise(d.events.Odd)
+		}
+		if len(result.Content) >= d.Limit && result.LikelySize > bombRatio*int64(d.wireSize) {
+			d.Raise(d.events.Bomb)
 		}
 		if len(result.Content) > 0 {
 			contents = slices.Insert(contents, 0, result.Content)
@@ -129,7 +143,7 @@ func (d *unwrapper) decompress(data []byte, declared *coding.Coding) (contents [
 		}
 	}
 	if isDamaged && declared != nil {
-		d.Raise(decodingFailed)
+		d.Raise(d.events.Failed)
 	}
 	return contents, isExplained
 }

@@ -15,6 +15,7 @@ const tailSize = 128
 // endBody is for where the headers say that the message ends. It waits for the next one if there may be more.
 func (m *side) endBody(s *app.Session, following []byte) {
 	m.body.Show(s)
+	m.tx.EchoEvents(m.dir)
 	if m.inDoubt && m.body.IsOpen() || m.body.WantsMore() || m.isExcess(following) {
 		m.state = atStartLine
 		s.Boundary[m.dir] = true

@@ -16,6 +16,7 @@ const (
 )
 
 const (
+	statusContinue    = 100
 	statusSwitching   = 101
 	statusNoContent   = 204
 	statusPartial     = 206
@@ -37,6 +38,10 @@ func (p *parser) readHead(s *app.Session, m *side, data []byte, isLast bool) int
 	h := m.parseHead(s, room[:0], data[:size])
 	if !m.isInterim() {
 		m.addHead(s, &h)
+		m.tx.Reach(m.dir, atBody)
+	}
+	if m.dir == app.ToServer && isWhole {
+		m.judgeRequestHead(h.list)
 	}
 	following := data[size:]
 	switch {
@@ -45,7 +50,8 @@ func (p *parser) readHead(s *app.Session, m *side, data []byte, isLast bool) int
 		p.noteUpgrade(m.tx, h.list.get("upgrade") != nil || contains(h.list.get("connection"), "upgrade"))
 		m.startBody(s, &h, following)
 	case m.status == statusSwitching && !m.isInterim():
-		p.switchProtocol(s, h.list.get("upgrade"))
+		m.noteIf(h.list.get("content-length") != nil, switchWithLength)
+		p.switchProtocol(s, m.tx, h.list.get("upgrade"))
 	case m.connect && m.status/100 == successClass:
 		m.finish(s)
 		s.Switching = true
@@ -72,24 +78,6 @@ func (m *side) blockSize(s *app.Session, data []byte, isLast bool) (size int, is
 		return lastLine, false
 	}
 	return len(held), false
-}
-
-// noteUpgrade notes whether a request asks for another protocol, unless it has been answered already.
-func (p *parser) noteUpgrade(tx *app.Transaction, asks bool) {
-	if last := len(p.unanswered) - 1; last >= 0 && p.unanswered[last].tx == tx {
-		p.unanswered[last].upgrade = asks
-	}
-}
-
-func (p *parser) switchProtocol(s *app.Session, upgrade []byte) {
-	for dir := range p.sides {
-		p.sides[dir].finish(s)
-		p.sides[dir].state = ignoring
-	}
-	s.Switching = contains(upgrade, "tls") || contains(upgrade, "websocket") || contains(upgrade, "h2c")
-	if !s.Switching {
-		s.NoteUnparsed("upgraded http")
-	}
 }
 
 func (m *side) readTrailers(s *app.Session, data []byte, isLast bool) int {
@@ -127,6 +115,7 @@ func (m *side) startBody(s *app.Session, h *head, following []byte) {
 		m.remaining = size
 	case !isSized && m.dir == app.ToClient:
 		m.state = inBodyToEnd
+		m.noteIf(app.HasPrefixFold(h.list.get("content-type"), "multipart/byteranges"), unsizedRanges)
 	}
 	hasLead := h.lead != nil && (m.dir == app.ToClient || m.state != atStartLine)
 	if m.state != atStartLine || hasLead {
@@ -137,7 +126,7 @@ func (m *side) startBody(s *app.Session, h *head, following []byte) {
 	if hasLead {
 		m.writeLead(s, h.lead)
 	}
-	if m.status == statusPartial && isPartOfFile(h.list.get("content-range"), size) {
+	if m.status == statusPartial && isPartOfFile(h.list.get("content-range")) {
 		m.body.CutShort()
 	}
 	if m.state == atStartLine && !m.isInterim() {
@@ -161,9 +150,13 @@ func (m *side) declaredSize(list headers) (size int64, ok bool) {
 		return 0, false
 	}
 	isDigit := func(b byte) bool { return b-'0' < 10 }
-	size, ok = leadingNumber(h.value[max(slices.IndexFunc(h.value, isDigit), 0):], 10)
-	if !ok || slices.ContainsFunc(h.value, func(b byte) bool { return !isDigit(b) }) {
+	start := max(slices.IndexFunc(h.value, isDigit), 0)
+	size, ok = leadingNumber(h.value[start:], 10)
+	hasTextAfter := slices.ContainsFunc(h.value[start:], func(b byte) bool { return !isDigit(b) })
+	if !ok || start > 0 || hasTextAfter {
 		m.raise(invalidLength)
+		m.noteIf(ok && start > 0, textBeforeLength)
+		m.noteIf(ok && hasTextAfter, textAfterLength)
 	}
 	if h.contradicted {
 		m.raise(differingLengths)
@@ -182,15 +175,10 @@ func (m *side) isChunked(list headers) bool {
 		m.raise(unknownTransfer)
 	case !app.EqualFold(value, "chunked") || list.get("content-length") != nil:
 		m.raise(oddTransfer)
-	case string(m.version) != "HTTP/1.1":
+	}
+	if isChunked && string(m.version) != version11 {
 		m.raise(chunkedInOld)
+		m.noteIf(m.dir == app.ToServer && m.properVersion != version11, unknownTransfer[m.dir])
 	}
 	return isChunked
-}
-
-// isPartOfFile reports whether a Content-Range header leaves out some of the file.
-func isPartOfFile(contentRange []byte, size int64) bool {
-	_, total, _ := bytes.Cut(contentRange, []byte("/"))
-	whole, ok := leadingNumber(total, 10)
-	return !ok || whole != size
 }

@@ -62,7 +62,14 @@ func (m *side) readStrictly(s *app.Session, h *head, list headers) headers {
 		default:
 			field := splitHeader(line)
 			isHeader = isToken(field.name)
-			list, last = m.makeRoom(s, h, list).add(m.tx, field)
+			if !isHeader || !bytes.HasPrefix(line[len(field.name):], []byte(":")) {
+				m.judgeName(line, field.name)
+			}
+			m.noteIf(len(line) > longField, fieldTooLong[m.dir])
+			list = m.makeRoom(s, h, list)
+			known := len(list)
+			list, last = list.add(m.tx, field)
+			m.noteIf(last < known, repeatedHeader[m.dir])
 		}
 		if !isHeader {
 			m.noteNoHeader(h, line, rest)
@@ -103,6 +110,7 @@ func (m *side) noteNoHeader(h *head, line, rest []byte) {
 
 func (m *side) noteBareReturn(h *head) {
 	m.raise(invalidHeader)
+	m.noteIf(m.dir == app.ToClient, oddLineEnd)
 	for _, blankLine := range [...]string{"\r\r", "\n\r"} {
 		at := bytes.Index(bytes.TrimSuffix(h.raw, []byte(crlf)), []byte(blankLine))
 		if at >= 0 && len(h.raw)-at-1 > len(h.lead) {

@@ -19,11 +19,12 @@ var valueBuffers = [2][]struct {
 		{"user-agent", userAgentBuffer}, {"cookie", cookieBuffer}, {"accept", acceptBuffer},
 		{"accept-encoding", acceptEncodingBuffer}, {"accept-language", acceptLanguageBuffer},
 		{"referer", refererBuffer}, {"connection", connectionBuffer},
-		{"content-type", contentTypeBuffer}, {"content-length", contentLengthBuffer},
+		{"content-type", contentTypeBuffer}, {"content-length", contentLengthBuffer}, {"x-forwarded-for", forwardedForBuffer},
 	},
 	app.ToClient: {
 		{"server", serverBuffer}, {"set-cookie", cookieBuffer}, {"location", locationBuffer},
 		{"connection", connectionBuffer}, {"content-type", contentTypeBuffer}, {"content-length", contentLengthBuffer},
+		{"content-range", contentRangeBuffer},
 	},
 }
 
@@ -124,7 +125,7 @@ func (m *side) addNames(list headers) {
 
 // addHost adds the host, for which an absolute URI overrides the header.
 func (m *side) addHost(header []byte) {
-	authority, _ := splitTarget(m.tx.Fields.Get(rawURIBuffer, m.dir), m.connect)
+	authority := m.authority
 	if len(authority) == 0 && header == nil {
 		return
 	}
@@ -135,6 +136,7 @@ func (m *side) addHost(header []byte) {
 	host := m.tx.Keep(withoutPort(authority))
 	host = transform.AppendLower(host[:0], host)
 	if inURI {
+		m.tx.Add(authorityBuffer, m.dir, authority)
 		authority = host
 	}
 	m.tx.Add(rawHostBuffer, m.dir, authority)

@@ -23,6 +23,7 @@ const (
 type request struct {
 	tx                             *app.Transaction
 	head, connect, simple, upgrade bool // simple is HTTP/0.9
+	toldToContinue                 bool
 }
 
 // A message is the one in hand.
@@ -31,6 +32,8 @@ type message struct {
 	state         state
 	remaining     int64 // of the body or the chunk
 	line, version []byte
+	properVersion string // of a request
+	authority     []byte // in its URI
 	status        int
 	body          app.File
 	chunked       bool
@@ -51,6 +54,8 @@ type side struct {
 	followsExcess bool // so the next head may be more of that
 	cut           bool // a gap follows the bytes in hand
 
+	warnings, bombs int
+
 	// Of the latest body.
 	wrapping wrapping
 	tail     [tailSize]byte
@@ -64,7 +69,10 @@ type parser struct {
 	forgotten  int // requests before those, which had to be let go
 }
 
-func newParser() app.Parser { return &parser{sides: [2]side{{dir: app.ToServer}, {dir: app.ToClient}}} }
+func newParser() app.Parser {
+	plain := wrapping{events: codingEvents}
+	return &parser{sides: [2]side{{dir: app.ToServer, wrapping: plain}, {dir: app.ToClient, wrapping: plain}}}
+}
 
 // Parse implements app.Parser.
 func (p *parser) Parse(s *app.Session, dir app.Direction, data []byte) (used int) {
@@ -74,9 +82,22 @@ func (p *parser) Parse(s *app.Session, dir app.Direction, data []byte) (used int
 		if size == 0 && m.state == before {
 			break
 		}
+		if m.state != before {
+			m.markFrame(s, before, used, used+size)
+		}
 		used += size
 	}
 	return used
+}
+
+// markFrame is for a step that has changed the state, and has read the bytes between two offsets.
+func (m *side) markFrame(s *app.Session, before state, from, to int) {
+	switch {
+	case m.state == inHeaders:
+		s.OpenFrame(messageFrames[m.dir], m.dir, from, app.UntilClosed)
+	case before != atStartLine && (m.state == atStartLine || m.state == ignoring):
+		s.CloseFrame(messageFrames[m.dir], m.dir, to)
+	}
 }
 
 // step reads one line, header block or piece of a body, and returns its size. It may instead change the state.
@@ -138,6 +159,10 @@ func (m *side) finish(s *app.Session) {
 		}
 		m.tailSize = copy(m.tail[:], m.body.Tail(tailSize))
 		m.body.Close(s)
+		if m.wrapping.codings != nil {
+			m.countBomb()
+		}
+		m.tx.EchoEvents(m.dir)
 		s.Finish(m.tx, m.dir)
 	}
 	m.message = message{}
@@ -161,11 +186,15 @@ func (p *parser) Gap(s *app.Session, dir app.Direction, size int64, rest []byte)
 		p.readRest(s, m, rest)
 		m.cut = false
 	}
+	m.noteIf(m.tx != nil && m.state != inBody && m.state != inBodyToEnd && m.state != atStartLine, gapOutsideBody)
 	m.scanned = 0
 	m.body.Gap(size)
 	switch {
-	case wasInBody && (m.state == inBodyToEnd || m.state == inExcess || m.state == ignoring):
+	case m.state == ignoring:
+	case wasInBody && (m.state == inBodyToEnd || m.state == inExcess):
+		m.count(size)
 	case wasInBody && (m.state == inBody || m.state == inChunk) && size <= m.remaining:
+		m.count(size)
 		m.advance(s, size, nil)
 	default:
 		m.finish(s)

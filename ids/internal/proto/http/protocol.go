@@ -17,17 +17,34 @@ import (
 // Protocol is HTTP/1. A request with its response is a transaction.
 var Protocol = &app.Protocol{
 	Name:          "http",
-	Aliases:       []string{"http1"},
+	OwnName:       "http1",
 	TCP:           app.Transport{Probe: probe, NewParser: newParser},
 	CarriesFiles:  true,
 	Buffers:       buffers,
 	Events:        events,
 	Keywords:      keywords,
-	Settings:      []*setting.Setting{bodyLimits[app.ToServer], bodyLimits[app.ToClient], layerLimit},
+	Settings:      []*setting.Setting{bodyLimits[app.ToServer], bodyLimits[app.ToClient], layerLimit, doubleDecodePath, doubleDecodeQuery},
+	Frames:        messageFrames[:],
+	States:        states,
 	Record:        newRecord,
 	BusyPorts:     []uint16{80},
 	KeepsMessages: true,
 }
+
+var messageFrames = [2]*app.Frame{app.ToServer: {Name: "request"}, app.ToClient: {Name: "response"}}
+
+// A state is named after the part that comes next.
+var states = [2][]string{
+	app.ToServer: {"request_started", "request_line", "request_headers", "request_body", "request_trailer", "request_complete"},
+	app.ToClient: {"response_started", "response_line", "response_headers", "response_body", "response_trailer", "response_complete"},
+}
+
+// The states that a message is seen in. It has no transaction until its first line is whole.
+const (
+	atHeaders app.State = iota + 2
+	atBody
+	atTrailer
+)
 
 const settingPrefix = "app-layer.protocols.http.libhtp.default-config."
 
@@ -39,6 +56,8 @@ var (
 	layerLimit = &setting.Setting{
 		Key: settingPrefix + "response-body-decompress-layer-limit", Stock: limit.MaxEncodings, Most: limit.MaxLayers, ZeroIsMost: true,
 	}
+	doubleDecodePath  = &setting.Setting{Key: settingPrefix + "double-decode-path", Unit: setting.Switch, Most: 1}
+	doubleDecodeQuery = &setting.Setting{Key: settingPrefix + "double-decode-query", Unit: setting.Switch, Most: 1}
 )
 
 // methods are those by which a request is recognised.

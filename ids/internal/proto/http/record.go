@@ -12,17 +12,20 @@ import (
 
 // A record is a request with its response, as far as that has come.
 type record struct {
-	Hostname    string `json:"hostname,omitempty"`
-	Port        int    `json:"http_port,omitempty"`
-	URL         string `json:"url,omitempty"`
-	UserAgent   string `json:"http_user_agent,omitempty"`
-	ContentType string `json:"http_content_type,omitempty"`
-	Referer     string `json:"http_refer,omitempty"`
-	Method      string `json:"http_method,omitempty"`
-	Protocol    string `json:"protocol,omitempty"`
-	Status      int    `json:"status,omitempty"`
-	Redirect    string `json:"redirect,omitempty"`
-	Length      int64  `json:"length"`
+	Hostname     string        `json:"hostname,omitempty"`
+	Port         int           `json:"http_port,omitempty"`
+	URL          string        `json:"url,omitempty"`
+	UserAgent    string        `json:"http_user_agent,omitempty"`
+	ForwardedFor string        `json:"xff,omitempty"`
+	ContentType  string        `json:"http_content_type,omitempty"`
+	ContentRange *contentRange `json:"content_range,omitempty"`
+	Referer      string        `json:"http_refer,omitempty"`
+	Method       string        `json:"http_method,omitempty"`
+	Protocol     string        `json:"protocol,omitempty"`
+	Status       int           `json:"status,omitempty"`
+	OddStatus    string        `json:"status_string,omitempty"`
+	Redirect     string        `json:"redirect,omitempty"`
+	Length       int64         `json:"length"`
 }
 
 func newRecord(view *app.View, _ app.Direction) app.Record {
@@ -32,30 +35,32 @@ func newRecord(view *app.View, _ app.Direction) app.Record {
 		return nil
 	}
 	contentType, _, _ := bytes.Cut(response(contentTypeBuffer), []byte(";"))
-	status, _ := strconv.Atoi(string(response(statusCodeBuffer))) // 0 leaves it out
-	return &record{
-		Hostname:    request(hostBuffer),
-		Port:        portOf(view.Fields.Get(rawHostBuffer, app.ToServer)),
-		URL:         request(rawURIBuffer),
-		UserAgent:   request(userAgentBuffer),
-		ContentType: app.Text(contentType),
-		Referer:     request(refererBuffer),
-		Method:      request(methodBuffer),
-		Protocol:    request(versionBuffer),
-		Status:      status,
-		Redirect:    app.Text(response(locationBuffer)),
-		Length:      view.BodySize,
+	r := &record{
+		Hostname:     request(hostBuffer),
+		Port:         portOf(view.Fields.Get(rawHostBuffer, app.ToServer)),
+		URL:          request(rawURIBuffer),
+		UserAgent:    request(userAgentBuffer),
+		ForwardedFor: request(forwardedForBuffer),
+		ContentType:  app.Text(contentType),
+		Referer:      request(refererBuffer),
+		Method:       request(methodBuffer),
+		Protocol:     request(versionBuffer),
+		Redirect:     app.Text(response(locationBuffer)),
+		Length:       view.BodySize,
 	}
-}
-
-// portOf returns 0 if the host names none.
-func portOf(host []byte) int {
-	colon := bytes.LastIndexByte(host, ':')
-	if colon < 0 {
-		return 0
+	if authority := view.Fields.Get(authorityBuffer, app.ToServer); authority != nil {
+		r.Port = portOf(authority)
 	}
-	port, _ := strconv.ParseUint(string(host[colon+1:]), 10, 16)
-	return int(port)
+	r.Status, _ = strconv.Atoi(string(response(statusCodeBuffer))) // 0 leaves it out
+	if r.Status == 0 {
+		r.OddStatus = app.Text(response(statusCodeBuffer))
+	}
+	if value := response(contentRangeBuffer); value != nil {
+		parsed, _ := parseRange(value)
+		parsed.Raw = app.Text(value)
+		r.ContentRange = &parsed
+	}
+	return r
 }
 
 // Subject returns the whole URL.

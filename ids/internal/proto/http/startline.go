@@ -142,7 +142,8 @@ func firstWord(text []byte) (word, rest []byte) {
 // startMessage forgets what is known of the body before.
 func (m *side) startMessage() {
 	m.state = inHeaders
-	m.wrapping = wrapping{}
+	m.wrapping = wrapping{events: codingEvents}
+	m.tx.Reach(m.dir, atHeaders)
 	m.lost = false
 }
 
@@ -152,36 +153,42 @@ func (p *parser) startRequest(s *app.Session, m *side, line []byte) {
 		s.Hits[limit.Transactions]++
 		p.forgetOldest(s)
 	}
-	m.startMessage()
 	m.tx = s.Begin()
+	m.startMessage()
 	m.line = m.tx.Keep(withoutLineEnd(line))
-	method, _, version := splitRequestLine(m.line)
+	method, uri, version := splitRequestLine(m.line)
 	m.version = version
 	m.head = string(method) == "HEAD"
 	m.connect = string(method) == "CONNECT"
 	m.simple = version == nil && !m.cut
 	p.unanswered = append(p.unanswered, m.request)
 
-	m.addRequestLine(m.line)
+	m.authority = m.addRequestLine(s, m.line)
 	if other := s.WithUrgent(m.dir, line); other != nil {
-		m.addRequestLine(m.tx.Keep(withoutLineEnd(other)))
+		m.addRequestLine(s, m.tx.Keep(withoutLineEnd(other)))
 	}
+	hasEnd := len(line) > len(m.line)
 	if m.cut && !bytes.HasSuffix(line, []byte("\n")) {
 		m.markLineCut()
+		return
 	}
+	m.noteIf(!hasEnd && len(line) < limit.MaxMessage, unfinishedLine)
+	m.judgeRequestLine(method, uri)
 }
 
-func (m *side) addRequestLine(line []byte) {
+func (m *side) addRequestLine(s *app.Session, line []byte) (authority []byte) {
 	method, uri, version := splitRequestLine(line)
 	m.tx.Add(requestLineBuffer, m.dir, line)
 	m.tx.Add(methodBuffer, m.dir, method)
-	if _, target := splitTarget(uri, m.connect); uri != nil {
+	authority, target := splitTarget(uri, m.connect)
+	if uri != nil {
 		m.tx.Add(rawURIBuffer, m.dir, uri)
-		m.tx.Add(uriBuffer, m.dir, appendNormalURI(m.tx.Reserve(len(target)), target))
+		m.tx.Add(uriBuffer, m.dir, m.normalURI(s, target))
 	}
 	if version != nil {
 		m.tx.Add(versionBuffer, m.dir, version)
 	}
+	return authority
 }
 
 // markLineCut marks what the last word of a request line went into.
@@ -198,8 +205,9 @@ func (p *parser) answer(s *app.Session, m *side) {
 	switch {
 	case m.tx != nil: // it follows an interim response
 	case p.forgotten > 0 || len(p.unanswered) == 0:
-		p.forgotten = max(p.forgotten-1, 0)
 		m.tx = s.BeginIn(app.ToClient)
+		m.noteIf(p.forgotten == 0 && !p.sides[app.ToServer].lost, unasked)
+		p.forgotten = max(p.forgotten-1, 0)
 		m.upgrade = true // for all that is known
 	default:
 		m.request = p.unanswered[0]
@@ -226,13 +234,19 @@ func (p *parser) startResponse(s *app.Session, m *side, line []byte) {
 	if len(reason) > 0 {
 		m.tx.Add(statusMessageBuffer, m.dir, reason)
 	}
-	const codeSize, lowestStatus = 3, 100
+	const codeSize, lowestStatus, highestStatus = 3, 100, 999
 	switch {
 	case m.cut && !bytes.HasSuffix(line, []byte("\n")):
 		m.tx.MarkCut(first)
 	case len(code) != codeSize || status < lowestStatus || !bytes.HasPrefix(version, []byte("HTTP/")):
 		m.raise(oddStartLine)
+		m.noteIf(status < lowestStatus || status > highestStatus, invalidStatus)
 		m.hasOddLine = !app.HasPrefixFold(version, "HTTP/")
+	}
+	m.noteIf(m.judgeVersion() == "" && !m.cut, invalidVersion)
+	if m.status == statusContinue {
+		m.noteIf(m.toldToContinue, secondContinue)
+		m.toldToContinue = true
 	}
 	m.hasOddLine = m.hasOddLine || m.followsExcess
 	m.inDoubt = m.inDoubt || m.followsExcess

@@ -1,6 +1,10 @@
 package http
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/pinspot/pinspot/ids/internal/app"
+)
 
 // splitTarget parts the host and port of an absolute URI, or of a CONNECT request, from the rest.
 func splitTarget(uri []byte, connect bool) (authority, target []byte) {
@@ -16,6 +20,30 @@ func splitTarget(uri []byte, connect bool) (authority, target []byte) {
 		authority, target = authority[:end], authority[end:]
 	}
 	return authority[bytes.LastIndexByte(authority, '@')+1:], target
+}
+
+// normalURI decodes the path or the query a second time, for users whose servers do.
+func (m *side) normalURI(s *app.Session, target []byte) []byte {
+	uri := appendNormalURI(m.tx.Reserve(len(target)), target)
+	if bytes.IndexByte(uri, '%') < 0 {
+		return uri
+	}
+	path, _ := pathOf(uri)
+	query := uri[len(path):]
+	if s.Settings.IsOn(doubleDecodePath) {
+		path = cleanPath(m.unescapeAgain(path))
+	}
+	if s.Settings.IsOn(doubleDecodeQuery) {
+		query = m.unescapeAgain(query)
+	}
+	return append(path, query...)
+}
+
+// unescapeAgain works in place.
+func (m *side) unescapeAgain(text []byte) []byte {
+	again := appendUnescaped(text[:0], text)
+	m.noteIf(len(again) < len(text), doubleEncodedURI)
+	return again
 }
 
 // appendNormalURI appends target as a server understands it, which is never longer. Escapes are
