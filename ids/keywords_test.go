@@ -41,7 +41,7 @@ func sample() *traffic.Capture {
 	deflater := zlib.NewWriter(&packed)
 	_, _ = deflater.Write([]byte("packed with zlib"))
 	_ = deflater.Close()
-	c.Exchange("10.0.0.1:40004", web, traffic.Post("shop.Example.co.uk", "/z", packed.String()), traffic.Chunked(traffic.Gzip("left as it is"), 99))
+	c.Exchange("10.0.0.1:40004", web, traffic.Post("shop.Example.co.uk", "/z", packed.String()), traffic.OK(traffic.Gzip("left as it is"), "Server: toy"))
 	c.Add(traffic.Datagram(home, "192.0.2.1:5002", "\x30\x0b\x01\x01\xff\x04\x02hi\x03\x02\x40\x00"))
 
 	inside, outside := netip.MustParseAddr("10.0.0.1"), netip.MustParseAddr("192.0.2.1")
@@ -68,8 +68,7 @@ func TestKeywords(t *testing.T) { ruletest.Check(t, keywordTable, sample()) }
 
 func TestEveryKeywordIsTestedAndDocumented(t *testing.T) {
 	manual := manualOfRules(t)
-	tested := strings.FieldsFunc(strings.Join(keywordCases(t), " "), func(r rune) bool { return strings.ContainsRune("(;: ", r) })
-	tested = append(tested, "flowvar", "pktvar", "datarep", "iprep") // which need another rule or a list: see language_test.go
+	tested := strings.FieldsFunc(strings.Join(slices.Concat(keywordCases(t), capturingRules, listRules), " "), func(r rune) bool { return strings.ContainsRune("(;: ", r) })
 	for _, keyword := range rule.Keywords() {
 		if !slices.Contains(tested, keyword) {
 			t.Errorf("no keywords.txt has %s", keyword)
