@@ -52,5 +52,5 @@ func errorName(code int32) string {
 	if code >= 0 && int(code) < len(errorNames) && errorNames[code] != "" {
 		return errorNames[code]
 	}
-	return fmt.Sprintf("ErrorCode(%d / 0x%x)", code, uint32(code))
+	return fmt.Sprintf("ErrorCode(%d)", code)
 }

@@ -46,26 +46,37 @@ type datagramParser struct {
 // Parse implements app.Parser.
 func (p *datagramParser) Parse(s *app.Session, dir app.Direction, data []byte) int {
 	for rest := data; len(rest) > 0; {
-		size, verdict := measure(rest)
-		switch {
-		case verdict == app.NotThis:
-			raiseAlone(s, dir, invalidData)
-		case verdict == app.NeedsMore:
-			raiseAlone(s, dir, incompleteData)
-		case size > int64(len(rest)):
-			p.read(s, dir, app.Cutting{Message: rest, Size: size}, incompleteData)
-		default:
-			p.read(s, dir, app.Cutting{Message: rest[:size], Size: size}, nil)
-			rest = rest[size:]
-			continue
-		}
-		break
+		rest = p.readFirst(s, dir, rest)
 	}
 	return len(data)
+}
+
+// readFirst returns what follows the first message, or nothing if that is not sound.
+func (p *datagramParser) readFirst(s *app.Session, dir app.Direction, data []byte) (rest []byte) {
+	size, verdict := measure(data)
+	switch {
+	case verdict == app.NotThis:
+		raiseAlone(s, dir, invalidData)
+	case verdict == app.NeedsMore:
+		raiseAlone(s, dir, incompleteData)
+	case size > int64(len(data)):
+		p.read(s, dir, app.Cutting{Message: data, Size: size}, incompleteData)
+	default:
+		p.read(s, dir, app.Cutting{Message: data[:size], Size: size}, nil)
+		return data[size:]
+	}
+	return nil
 }
 
 // Gap implements app.Parser.
 func (*datagramParser) Gap(*app.Session, app.Direction, int64, []byte) {}
 
-// End implements app.Parser.
-func (p *datagramParser) End(s *app.Session, _ app.Direction, _ []byte) { p.StopWaiting(s) }
+// End implements app.Parser. As in Suricata, the datagrams that nothing has answered stay out of the log.
+func (p *datagramParser) End(s *app.Session, _ app.Direction, _ []byte) {
+	for _, e := range p.waiting {
+		if e.responses == 0 {
+			e.tx.LeaveUnlogged()
+		}
+	}
+	p.StopWaiting(s)
+}

@@ -48,6 +48,11 @@ func splitRequest(request []byte) (name, mode []byte) {
 	return name, mode
 }
 
+func hasKnownMode(request []byte) bool {
+	_, mode := splitRequest(request)
+	return app.EqualFold(mode, "octet") || app.EqualFold(mode, "netascii") || app.EqualFold(mode, "mail")
+}
+
 func splitBlock(packet []byte) (number uint16, data []byte) {
 	r := wire.Big(packet[opcodeSize:])
 	return r.Uint16(), r.Rest()
@@ -72,14 +77,11 @@ func agreedBlockSize(packet []byte) int {
 // probe takes any packet on the protocol's own port, and elsewhere a request in one of the three modes.
 func probe(data []byte, ports app.Ports) app.Verdict {
 	o := opcodeOf(data)
-	if o == 0 {
+	switch {
+	case o == 0:
 		return app.NotThis
-	}
-	if o.isRequest() {
-		_, mode := splitRequest(data)
-		if app.EqualFold(mode, "octet") || app.EqualFold(mode, "netascii") || app.EqualFold(mode, "mail") {
-			return app.IsRequest
-		}
+	case o.isRequest() && hasKnownMode(data):
+		return app.IsRequest
 	}
 	return ports.Service(port)
 }

@@ -20,6 +20,7 @@ type parser struct {
 func (p *parser) Parse(s *app.Session, dir app.Direction, data []byte) int {
 	switch o := opcodeOf(data); {
 	case p.isUnproven && (o == 0 || o.isRequest()):
+		s.NoteUnparsed("tftp") // the next datagram is probed
 		s.Switching = true
 	case o.isRequest():
 		p.readRequest(s, dir, data)
@@ -39,6 +40,10 @@ func (p *parser) Parse(s *app.Session, dir app.Direction, data []byte) int {
 func (p *parser) readRequest(s *app.Session, dir app.Direction, data []byte) {
 	tx := s.BeginMessage(dir)
 	tx.AddCopy(requestBuffer, dir, data)
+	if !hasKnownMode(data) {
+		tx.LeaveUnlogged()
+		s.NoteUnparsed("tftp")
+	}
 	s.Finish(tx, dir)
 
 	if len(data) > longestRequest {
