@@ -13,6 +13,7 @@ type header struct {
 	kind, disposition, encoding string
 	bareKind                    string
 	isOdd                       bool
+	kindIsFirst                 bool // it comes before any disposition
 }
 
 // splitEntity returns an entity's header, and each place where its body may start. Programs differ on a line
@@ -35,6 +36,7 @@ func splitEntity(entity []byte) (h header, bodies [][]byte) {
 		switch {
 		case hasColon && known >= 0:
 			last = &fields[known]
+			h.kindIsFirst = h.kindIsFirst || known == 0 && fields[1] == nil
 			h.isOdd = h.isOdd || isIndented || len(*last) > 0
 			*last = append(append(*last, ';'), value...)
 		case len(text) == 0 && bodies == nil:

@@ -7,13 +7,26 @@ package mimeparts
 import (
 	"bytes"
 	"iter"
+	"slices"
+	"strings"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
+	"github.com/pinspot/pinspot/ids/internal/setting"
 )
 
 // Events are what a protocol calls the faults that can be met here.
 type Events struct{ Header, Structure, Base64, QuotedPrintable *app.Event }
+
+// NewMailEvents returns those of a protocol that carries mail.
+func NewMailEvents() *Events {
+	return &Events{
+		Header:          &app.Event{Name: "mime_malformed_msg"},
+		Structure:       &app.Event{Name: "mime_parse_failed"},
+		Base64:          &app.Event{Name: "mime_invalid_base64"},
+		QuotedPrintable: &app.Event{Name: "mime_invalid_qp"},
+	}
+}
 
 // List returns them for a Protocol.
 func (e *Events) List() []*app.Event {
@@ -29,13 +42,11 @@ const (
 )
 
 // Message returns the Splitter of a mail message.
-func Message(events *Events) app.Splitter {
-	return func(u *app.Unpacking, message []byte) iter.Seq[app.Entry] {
-		return func(yield func(app.Entry) bool) {
-			w := walker{Unpacking: u, events: events, yield: yield}
-			w.entity(message, place{})
-		}
-	}
+func Message(events *Events) app.Splitter { return ObservedMessage(events, nil) }
+
+// Window returns how much of a mail rules get. Each attachment has its own limit, so it is all that is within the depth.
+func Window(settings setting.Values) int {
+	return min(settings.Int(setting.StreamDepth), limit.LargestBody)
 }
 
 // Form returns the Splitter of a body with the given Content-Type.
@@ -52,10 +63,11 @@ func Form(contentType string, events *Events) app.Splitter {
 
 type walker struct {
 	*app.Unpacking
-	events  *Events
-	yield   func(app.Entry) bool
-	isForm  bool
-	stopped bool
+	events   *Events
+	yield    func(app.Entry) bool
+	observer Observer // may be nil
+	isForm   bool
+	stopped  bool
 }
 
 // A place is where an entity lies.
@@ -63,11 +75,21 @@ type place struct {
 	depth      int
 	inDigest   bool // so it is a message unless it says otherwise
 	incomplete bool
+	isOther    bool // it is in a less likely reading
+}
+
+// nth returns the place for one of several readings, of which the first is the likeliest.
+func (at place) nth(reading int) place {
+	at.isOther = at.isOther || reading > 0
+	return at
 }
 
 func (w *walker) entity(entity []byte, at place) {
 	if at.depth > limit.MaxLayers {
 		w.Hit(limit.Layers)
+		if w.observer != nil {
+			w.observer.TooDeep()
+		}
 		return
 	}
 	if w.stopped || !w.Spend(entityCost) {
@@ -82,16 +104,27 @@ func (w *walker) entity(entity []byte, at place) {
 		return
 	}
 	w.raiseUnless(!h.isOdd, w.events.Header)
-	for _, body := range bodies {
-		w.body(&h, body, at)
+	names := w.namesIn(&h)
+	if w.isObserved(at) {
+		e := Entity{Header: entity[:headerSize], Boundaries: Parameter(h.kind, "boundary")}
+		if len(names) > 0 {
+			e.Name = names[0]
+		}
+		w.observer.Entity(e)
+	}
+	for i, body := range bodies {
+		w.body(&h, names, body, at.nth(i))
 	}
 }
 
-func (w *walker) body(h *header, body []byte, at place) {
-	names := Parameter(h.disposition, "filename")
-	if !w.isForm {
-		names = distinct(append(names, Parameter(h.kind, "name")...))
+func (w *walker) namesIn(h *header) []string {
+	if w.isForm {
+		return Parameter(h.disposition, "filename")
 	}
+	return h.names(w.ForHook)
+}
+
+func (w *walker) body(h *header, names []string, body []byte, at place) {
 	isFile := len(names) > 0 || !w.isForm && h.isAttachment()
 	isMultipart := h.is("multipart/")
 	isMessage := h.is("message/") || at.inDigest && h.kind == ""
@@ -100,15 +133,26 @@ func (w *walker) body(h *header, body []byte, at place) {
 	case isMultipart || isMessage:
 		wanted = len(body)
 	case !isFile && !w.ForHook:
+		if w.isObserved(at) {
+			w.observeText(h, body)
+		}
 		return
 	}
-	for _, data := range w.decode(h.encoding, body, wanted) {
+	readings := w.decode(h.encoding, body, wanted)
+	if isMessage && strings.Contains(h.encoding, "base64") && startsWithField(body) {
+		slices.Reverse(readings) // the last is the body as it is
+	}
+	for i, data := range readings {
+		at := at.nth(i)
 		hasParts := isMultipart && w.multipart(h, data, at)
 		if isFile || w.ForHook && !hasParts && !isMessage {
-			w.emit(app.Entry{Names: names, Data: data, Incomplete: at.incomplete})
+			w.emit(app.Entry{Names: names, Data: data, Incomplete: at.incomplete, IsOther: at.isOther})
 		}
-		if isMessage {
-			w.entity(data, place{depth: at.depth + 1, incomplete: at.incomplete})
+		switch {
+		case isMessage:
+			w.entity(data, place{depth: at.depth + 1, incomplete: at.incomplete, isOther: at.isOther})
+		case !hasParts && w.isObserved(at):
+			w.observeContent(h, body, data)
 		}
 	}
 }
@@ -121,10 +165,13 @@ func (w *walker) emit(part app.Entry) {
 
 // multipart goes through the parts under each boundary that a header names, and reports whether there were any.
 func (w *walker) multipart(h *header, body []byte, at place) (found bool) {
-	inner := place{depth: at.depth + 1, inDigest: h.is("multipart/digest")}
+	inner := place{depth: at.depth + 1, inDigest: h.is("multipart/digest"), isOther: at.isOther}
 	boundaries := Parameter(h.kind, "boundary")
 	for _, boundary := range boundaries {
-		found = w.parts(body, boundary, inner) || found
+		if w.parts(body, boundary, inner) {
+			found = true
+			inner.isOther = true
+		}
 	}
 	w.raiseUnless(found && len(boundaries) == 1, w.events.Structure)
 	if found {

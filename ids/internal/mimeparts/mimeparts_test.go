@@ -73,6 +73,31 @@ func TestMessages(t *testing.T) {
 	}
 }
 
+func TestTheFirstNameIsSuricatas(t *testing.T) {
+	for header, want := range map[string][]string{
+		"Content-Type: a/b; name=typed\n" + named:        {"typed", "a", "x"},
+		named + "Content-Type: a/b; name=typed\n":        {"a", "typed", "x"},
+		"Content-Type: a/b; name=\"=?utf-8?B?Yg==?=\"\n": {"=?utf-8?B?Yg==?=", "b", "x"},
+	} {
+		if got, _ := split(Message(testEvents), header+"\nx"); !slices.Equal(got, want) {
+			t.Errorf("%q: got %q, want %q", header, got, want)
+		}
+	}
+}
+
+func TestOnlyOneReadingOfAFileIsSummarised(t *testing.T) {
+	s := &app.Session{Shared: app.NewShared(), Protocol: app.Failed}
+	s.Files.Summaries = true
+	tx := s.Begin()
+	var f app.File
+	s.OpenFile(&f, tx, app.ToServer, app.FileInfo{Split: Message(testEvents)})
+	f.Write(s, []byte(inBase64+"b24=ZQ=="))
+	f.Close(s)
+	if files := tx.Files[app.ToServer]; len(files) != 1 || files[0].Size != int64(len("one")) {
+		t.Errorf("got %+v", files)
+	}
+}
+
 func TestNestingIsBounded(t *testing.T) {
 	for depth, files := range map[int]int{limit.MaxLayers: 1, limit.MaxLayers + 1: 0} {
 		got, hits := split(Message(testEvents), strings.Repeat("Content-Type: message/rfc822\n\n", depth)+named+"\nx")

@@ -50,7 +50,7 @@ func (w *walker) decode(encoding string, body []byte, wanted int) (readings [][]
 }
 
 func (w *walker) raiseUnless(isSound bool, event *app.Event) {
-	if !isSound {
+	if !isSound && event != nil {
 		w.Raise(event)
 	}
 }

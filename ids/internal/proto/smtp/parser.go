@@ -1,171 +1,166 @@
 package smtp
 
 import (
-	"bytes"
-	"strconv"
-
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
-	"github.com/pinspot/pinspot/ids/internal/mimeparts"
-	"github.com/pinspot/pinspot/ids/internal/setting"
+)
+
+// A request is a command, or the end of a mail, as far as its reply matters.
+type request uint8
+
+const (
+	noRequest request = iota
+	otherRequest
+	dataRequest
+	chunkRequest
+	tlsRequest
 )
 
 // A parser reads one connection.
 type parser struct {
-	scanned   [2]int
-	tx        *app.Transaction
-	message   app.File
-	inData    bool
-	chunk     int // bytes left of a BDAT chunk
-	lastChunk bool
-	wantsTLS  bool
+	lines   [2]app.LineCutter
+	backlog app.Backlog[request] // the request that ends a transaction has it
+	helo    []byte
+	greeted bool
+	garbled bool // the server has said something that is no reply
 
-	midLine      bool // the start of the line in hand has been written
-	afterCRLF    bool // the line before it had the proper end
-	mayHaveEnded bool // at a dot with other line ends, on which servers differ
+	envelope
+	transfer
+}
+
+// An envelope is the transaction that the client is still adding to, if there is one.
+type envelope struct {
+	tx            *app.Transaction
+	hasSender     bool
+	hasMail       bool
+	recipients    int
+	recipientSize int
 }
 
 // Parse implements app.Parser.
-func (p *parser) Parse(s *app.Session, dir app.Direction, data []byte) (used int) {
-	for used < len(data) && !s.Switching {
-		if dir == app.ToServer && p.chunk > 0 {
-			used += p.readChunk(s, data[used:])
-			continue
-		}
-		held := data[used:min(len(data), used+limit.MaxMessage)]
-		line, size := s.Line(held, &p.scanned[dir])
-		switch {
-		case size == 0 && len(held) < limit.MaxMessage:
-			return used
-		case size == 0:
-			size = len(held)
-			p.readLongLine(s, dir, held)
-		case dir == app.ToClient:
-			p.readReply(s, line)
-		case !p.inData:
-			p.readCommand(s, line)
-		default:
-			p.readMessageLine(s, line, held[:size])
-		}
-		used += size
-		if s.Boundary[dir] {
-			break
-		}
+func (p *parser) Parse(s *app.Session, dir app.Direction, data []byte) int {
+	switch {
+	case dir == app.ToServer && p.chunk > 0:
+		return p.readChunk(s, data)
+	case dir == app.ToServer && p.isOpen:
+		return p.readMail(s, data)
 	}
-	return used
+	line := p.lines[dir].Cut(data)
+	p.readLine(s, dir, line, len(line.Raw))
+	return len(line.Raw)
 }
 
-// readLongLine takes the start of a line that is too long to wait for.
-func (p *parser) readLongLine(s *app.Session, dir app.Direction, start []byte) {
-	p.scanned[dir] = 0
-	if dir == app.ToClient || !p.inData {
-		s.Hits[limit.Message]++
+// readLine takes a command or a reply that ends at an offset in the data of Parse.
+func (p *parser) readLine(s *app.Session, dir app.Direction, line app.TextLine, end int) {
+	if !line.Starts || len(line.Raw) == 0 {
 		return
 	}
-	p.write(s, start)
-	p.midLine = true
+	s.Boundary[dir] = dir == app.ToServer || p.backlog.Len() > 0 // as in Suricata, what comes unasked waits for more
+	if dir == app.ToServer {
+		// Suricata has each command as two frames, with its line end and without, and rules are written for either.
+		s.AddFrame(commandFrame, dir, line.Raw)
+		s.AddFrame(commandFrame, dir, line.Text)
+		p.readCommand(s, line, end)
+		return
+	}
+	s.AddFrame(replyFrame, dir, line.Raw)
+	p.judgeSize(s, dir, line)
+	p.readReply(s, line.Text)
 }
 
-func (p *parser) readMessageLine(s *app.Session, line, whole []byte) {
-	isDot := string(line) == "." && !p.midLine
-	hasCRLF := len(whole)-len(line) == len("\r\n")
-	switch {
-	case isDot && hasCRLF && p.afterCRLF:
-		p.finishMessage(s)
-	case p.mayHaveEnded && app.Opens(line, app.IsRequest, "MAIL FROM", "RSET", "QUIT") == app.IsRequest:
-		p.finishMessage(s)
-		p.readCommand(s, line)
-	case p.midLine:
-		p.write(s, whole)
-	default:
-		p.write(s, bytes.TrimPrefix(whole, []byte(".")))
+func (p *parser) judgeSize(s *app.Session, dir app.Direction, line app.TextLine) {
+	if len(line.Raw) >= longLine {
+		p.raise(s, lineIsLong, dir)
 	}
-	p.mayHaveEnded = isDot && p.inData
-	if p.mayHaveEnded {
-		p.tx.Raise(oddEndOfData, app.ToServer)
-	}
-	p.afterCRLF = hasCRLF
-	p.midLine = false
-}
-
-func (p *parser) readCommand(s *app.Session, line []byte) {
-	s.Boundary[app.ToServer] = true
-	p.wantsTLS = app.HasPrefixFold(line, "STARTTLS")
-	p.inData = app.HasPrefixFold(line, "DATA")
-	p.afterCRLF = true
-	if app.HasPrefixFold(line, "BDAT ") {
-		size, last, _ := bytes.Cut(bytes.TrimSpace(line[len("BDAT "):]), []byte(" "))
-		p.chunk, _ = strconv.Atoi(string(size))
-		p.lastChunk = app.HasPrefixFold(last, "LAST")
-		if p.lastChunk && p.chunk == 0 {
-			p.finishMessage(s)
-		}
+	if !line.Ends {
+		s.Hits[limit.Message]++
+		p.raise(s, [...]*app.Event{app.ToServer: commandTooLong, app.ToClient: replyTooLong}[dir], dir)
 	}
 }
 
-func (p *parser) readReply(s *app.Session, line []byte) {
-	s.Boundary[app.ToClient] = true
-	if p.mayHaveEnded && !bytes.HasPrefix(line, []byte("354")) {
-		p.finishMessage(s)
-	}
-	s.Switching = p.wantsTLS && bytes.HasPrefix(line, []byte("220"))
-	if refused := bytes.HasPrefix(line, []byte("5")); refused && p.tx == nil {
-		p.inData = false
-	}
-}
-
-func (p *parser) readChunk(s *app.Session, data []byte) int {
-	size := min(p.chunk, len(data))
-	p.write(s, data[:size])
-	p.chunk -= size
-	if p.chunk == 0 && p.lastChunk {
-		p.finishMessage(s)
-	}
-	return size
-}
-
-func (p *parser) write(s *app.Session, piece []byte) {
-	if p.tx == nil {
-		p.tx = s.BeginIn(app.ToServer)
-		// Each attachment has its own limit, so rules get all of a message that is within the depth.
-		window := min(s.Settings.Int(setting.StreamDepth), limit.LargestBody)
-		s.OpenFile(&p.message, p.tx, app.ToServer, app.FileInfo{Split: mimeparts.Message(mimeEvents), Limit: attachmentLimit, Window: window})
-	}
-	p.message.Write(s, piece)
-}
-
-func (p *parser) finishMessage(s *app.Session) {
+// raise gives an event to the transaction in hand, or else one of its own.
+func (p *parser) raise(s *app.Session, event *app.Event, dir app.Direction) {
 	if p.tx != nil {
-		p.message.Close(s)
-		s.Finish(p.tx, app.ToServer)
+		p.tx.Raise(event, dir)
+		return
 	}
-	p.tx = nil
-	p.inData = false
-	p.mayHaveEnded = false
+	tx := s.BeginMessage(dir)
+	tx.Raise(event, dir)
+	s.Finish(tx, dir)
 }
+
+// begin opens a transaction, unless one is in hand.
+func (p *parser) begin(s *app.Session) {
+	if p.tx != nil {
+		return
+	}
+	p.tx = s.Begin()
+	if p.helo != nil {
+		p.tx.AddCopy(heloBuffer, app.ToServer, p.helo)
+	}
+}
+
+// conclude ends the client's part of the transaction in hand, if there is one, and returns it.
+func (p *parser) conclude(s *app.Session) *app.Transaction {
+	tx := p.tx
+	if tx != nil {
+		p.mail.Close(s)
+		s.Finish(tx, app.ToServer)
+	}
+	p.envelope = envelope{}
+	p.transfer = transfer{}
+	return tx
+}
+
+// await notes a request, with the transaction that its reply will end, if any.
+func (p *parser) await(s *app.Session, kind request, tx *app.Transaction) {
+	if p.backlog.Len() == app.MaxBacklog {
+		s.Hits[limit.Transactions]++
+		p.raise(s, unmatchedReply, app.ToClient)
+		p.backlog.Clear(s)
+	}
+	p.backlog.Push(s, kind, tx)
+}
+
+// checkTurn is for before a request. After some commands a client must wait for the reply.
+func (p *parser) checkTurn(s *app.Session) {
+	if last := p.lastUnanswered(); last == dataRequest || last == tlsRequest {
+		p.raise(s, invalidPipelining, app.ToServer)
+	}
+}
+
+func (p *parser) lastUnanswered() request {
+	if p.backlog.Len() == 0 {
+		return noRequest
+	}
+	return p.backlog.All()[p.backlog.Len()-1].Kind
+}
+
+// StopWaiting implements app.Waiter.
+func (p *parser) StopWaiting(s *app.Session) bool { return p.backlog.StopWaiting(s) }
 
 // Gap implements app.Parser.
 func (p *parser) Gap(s *app.Session, dir app.Direction, size int64, rest []byte) {
-	p.scanned[dir] = 0
-	if dir == app.ToServer {
-		p.writeRest(s, rest)
-		p.message.Gap(size - int64(len(rest)))
-		p.chunk = max(p.chunk-int(size), 0)
-		p.afterCRLF = true // for all that is known
+	line := p.lines[dir].Rest(rest)
+	p.greeted = true // for all that is known
+	if dir == app.ToClient {
+		p.backlog.Clear(s)
+		return
 	}
+	p.skip(s, line, size-int64(len(rest)))
 }
 
 // End implements app.Parser.
 func (p *parser) End(s *app.Session, dir app.Direction, rest []byte) {
-	if dir == app.ToServer {
-		p.writeRest(s, rest)
-		p.message.CutShort()
-		p.finishMessage(s)
+	line := p.lines[dir].Rest(rest)
+	switch {
+	case dir == app.ToServer && p.isOpen:
+		p.writeLine(s, line)
+	case dir == app.ToServer || len(rest) >= longLine:
+		p.readLine(s, dir, line, len(rest))
 	}
-}
-
-func (p *parser) writeRest(s *app.Session, rest []byte) {
-	if p.inData && len(rest) > 0 {
-		p.write(s, rest)
+	if dir == app.ToServer && p.mail.IsOpen() {
+		p.dropMail(s)
+		p.await(s, otherRequest, p.conclude(s))
 	}
 }

@@ -25,7 +25,7 @@ func mail(parts ...string) string {
 }
 
 func send(message string) turns {
-	return turns{client("DATA\r\n"), server("354 go\r\n"), client(message + ".\r\n")}
+	return turns{server("220 hello\r\n"), client("DATA\r\n"), server("354 go\r\n"), client(message + ".\r\n")}
 }
 
 func TestProbe(t *testing.T) {
@@ -46,7 +46,10 @@ func TestForwardedMessage(t *testing.T) {
 
 func TestAttachmentAfterALongOne(t *testing.T) {
 	long := strings.Repeat(strings.Repeat("x", 98)+"\r\n", 2000)
-	player.Check(t, send(mail(attachment("a", "7bit", long), attachment("b", "7bit", "last"))), "0> file.data: last", "0> whole b: last", "hit body_size")
+	result := player.Play(t, send(mail(attachment("a", "7bit", long), attachment("b", "7bit", "last"))))
+	if !result.Has("0> file.data: last") || !result.Has("0> whole b: last") || !result.Has("hit body_size") {
+		t.Errorf("got %s", result)
+	}
 }
 
 func TestChunks(t *testing.T) {
@@ -60,7 +63,13 @@ func TestHole(t *testing.T) {
 }
 
 func TestRefusedData(t *testing.T) {
-	player.Check(t, append(turns{client("DATA\r\n"), server("554 no\r\n"), client("RSET\r\n")}, send(mail(attachment("a", "7bit", "one")))...), "0> file.data: one")
+	player.Check(t, append(turns{client("DATA\r\n"), server("554 no\r\n"), client("RSET\r\n")}, send(mail(attachment("a", "7bit", "one")))...), "1> file.data: one")
+}
+
+func TestWhatWasRefusedHidesNoMail(t *testing.T) {
+	message := mail(attachment("a", "7bit", "one"))
+	player.Check(t, append(turns{client("DATA\r\n\r\n"), server("554 no\r\n")}, send(message)...), "0> file.data: one")
+	player.Check(t, turns{client("BDAT 2\r\n\r\n"), server("554 no\r\n"), client(fmt.Sprintf("BDAT %d LAST\r\n%s", len(message), message))}, "0> file.data: one")
 }
 
 func TestStartTLS(t *testing.T) {
