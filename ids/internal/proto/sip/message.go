@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"iter"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
@@ -11,18 +12,26 @@ import (
 
 // A message is one that is being read.
 type message struct {
-	tx  *app.Transaction
-	dir app.Direction
+	tx    *app.Transaction
+	dir   app.Direction
+	parts *parts
 }
 
-// startMessage opens the transaction of a start line, unless the line is none.
+// longHeaders is the size of a block at which Suricata raises its event. Rules see twice as much.
+const longHeaders = 64 << 10
+
+// startMessage opens the transaction of a start line with its end, unless the line is none.
 func startMessage(s *app.Session, dir app.Direction, line []byte) (m message, ok bool) {
 	if _, ok := splitStartLine(line); !ok {
 		return message{}, false
 	}
-	m = message{s.BeginMessage(dir), dir}
+	m = message{s.BeginMessage(dir), dir, requestParts}
 	start, _ := splitStartLine(m.tx.Keep(line))
 	start.addTo(m.tx, dir)
+	if start.isResponse() {
+		m.parts = responseParts
+	}
+	s.AddFrame(m.parts.line, dir, line)
 	return m, true
 }
 
@@ -50,6 +59,10 @@ var valueBuffers = []struct {
 func (m message) addHeaders(s *app.Session, block []byte) (bodySize int64) {
 	block = m.tx.Keep(block)
 	m.tx.Add(headersBuffer, m.dir, block)
+	s.AddFrame(m.parts.headers, m.dir, withoutEmptyLine(block))
+	if len(block) >= longHeaders {
+		m.tx.Raise(headersTooLong, m.dir)
+	}
 	count := 0
 	for name, value := range headers(block) {
 		count++
@@ -73,8 +86,7 @@ func (m message) addHeaders(s *app.Session, block []byte) (bodySize int64) {
 }
 
 func (m message) addHeader(name, value []byte) {
-	isControl := func(r rune) bool { return r < ' ' && r != '\t' && r != '\r' && r != '\n' }
-	if bytes.ContainsFunc(value, isControl) {
+	if !isText(value) {
 		m.tx.Raise(invalidHeaderValue, m.dir)
 	}
 	for _, known := range valueBuffers {
@@ -82,6 +94,21 @@ func (m message) addHeader(name, value []byte) {
 			m.tx.Add(known.buffer, m.dir, value)
 		}
 	}
+}
+
+// isText reports whether a value is UTF-8 whose only control codes are tabs, folds, and those after a backslash.
+func isText(value []byte) bool {
+	const del = 0x7f
+	for i := 0; i < len(value); i++ {
+		switch b := value[i]; {
+		case b == '\\':
+			i++
+		case b == '\t' || b == '\n' || b == '\r' && bytes.HasPrefix(value[i:], []byte("\r\n")):
+		case b < ' ' || b == del:
+			return false
+		}
+	}
+	return utf8.Valid(value)
 }
 
 // headers returns the names and values of a block. A folded value keeps its line ends, as in Suricata.

@@ -2,6 +2,7 @@ package sip
 
 import (
 	"bytes"
+	"math"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
@@ -11,12 +12,13 @@ import (
 
 // readDatagram takes all after the headers for the body, whatever length they give it.
 func readDatagram(s *app.Session, dir app.Direction, data []byte) {
+	s.AddFrame(pduFrame, dir, data)
 	data = withoutKeepAlive(data)
 	if len(data) == 0 {
 		return
 	}
-	line, rest, _ := bytes.Cut(data, []byte("\n"))
-	m, ok := startMessage(s, dir, line)
+	_, rest, _ := bytes.Cut(data, []byte("\n"))
+	m, ok := startMessage(s, dir, data[:len(data)-len(rest)])
 	if !ok {
 		raiseInvalidData(s, dir)
 		return
@@ -31,6 +33,7 @@ func readDatagram(s *app.Session, dir app.Direction, data []byte) {
 	if endsInHeaders || bodySize > int64(len(body)) {
 		m.tx.Raise(incompleteData, dir)
 	}
+	s.AddFrame(m.parts.body, dir, body)
 	m.finish(s, m.tx.Keep(body))
 }
 
@@ -54,8 +57,11 @@ func (p *streamParser) Parse(s *app.Session, dir app.Direction, data []byte) int
 	m := &p.sides[dir]
 	switch {
 	case m.tx == nil:
-		line, size := s.Line(data, &m.scanned)
-		m.readStartLine(s, dir, line)
+		_, size := s.Line(data, &m.scanned)
+		m.readStartLine(s, dir, data[:size])
+		if m.tx != nil {
+			s.OpenFrame(pduFrame, dir, size-len(withoutKeepAlive(data[:size])), app.UntilClosed)
+		}
 		return size
 	case m.remaining == 0:
 		return m.readHeaders(s, data)
@@ -83,12 +89,14 @@ func (m *side) readStartLine(s *app.Session, dir app.Direction, line []byte) {
 func (m *side) readHeaders(s *app.Session, data []byte) int {
 	size := s.Block(data, &m.scanned)
 	if s.Stopped {
-		m.tx.Raise(headersTooLong, m.dir)
 		m.addHeaders(s, data[:limit.MaxMessage])
 		m.end(s)
 	}
 	if size > 0 {
 		m.remaining = m.addHeaders(s, data[:size])
+		framed := int(min(m.remaining, math.MaxInt32))
+		s.OpenFrame(m.parts.body, m.dir, size, framed)
+		s.CloseFrame(pduFrame, m.dir, size+framed)
 		m.advance(s, 0)
 	}
 	return size
@@ -126,6 +134,7 @@ func (p *streamParser) Gap(s *app.Session, dir app.Direction, size int64, _ []by
 		m.advance(s, size)
 		return
 	}
+	s.CloseFrame(pduFrame, dir, 0)
 	m.end(s)
 	m.lost = true
 }

@@ -17,7 +17,7 @@ var ownMethods = []string{
 	"INVITE ", "ACK ", "BYE ", "CANCEL ", "REGISTER ", "PRACK ", "SUBSCRIBE ", "NOTIFY ", "PUBLISH ", "INFO ", "REFER ", "MESSAGE ",
 }
 
-var schemes = []string{"sip:", "sips:", "tel:", "urn:"}
+var schemes = []string{"sip:", "sips:", "tel:", "urn:", "pres:", "im:"}
 
 // probeStream asks for a whole start line, since HTTP's differs only in its last word.
 func probeStream(data []byte, ports app.Ports) app.Verdict {

@@ -23,6 +23,7 @@ var Protocol = &app.Protocol{
 	Buffers:  slices.Concat(messageBuffers, sdpBuffers),
 	Numbers:  []*app.Number{statusNumber},
 	Events:   []*app.Event{invalidData, incompleteData, headersTooLong, invalidHeaderValue},
+	Frames:   frames,
 	Keywords: keywords,
 	Record:   newRecord,
 }
@@ -67,5 +68,5 @@ var (
 	invalidData        = &app.Event{Name: "invalid_data"}    // where a message should start, none does
 	incompleteData     = &app.Event{Name: "incomplete_data"} // a message ends within its headers or its body
 	headersTooLong     = &app.Event{Name: "headers_too_long"}
-	invalidHeaderValue = &app.Event{Name: "invalid_header_value"} // it has a control code, or is a length and no number
+	invalidHeaderValue = &app.Event{Name: "invalid_header_value"} // it has a control code or is not UTF-8, or is a length and no number
 )

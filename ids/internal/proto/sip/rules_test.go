@@ -19,7 +19,7 @@ func call() *traffic.Capture {
 		traffic.Datagram(exchange, phone, bye),
 		traffic.Datagram(phone, exchange, "noise"),
 	)
-	c.Exchange(phone, "192.0.2.60:5080", options, message("", "SIP/2.0 200 OK"))
+	c.Exchange(phone, "192.0.2.60:5080", options, message("all is well", "SIP/2.0 200 OK"))
 	return &c
 }
 
@@ -40,5 +40,5 @@ func TestEachMessageIsLoggedAsFromItsSender(t *testing.T) {
 }
 
 func TestSuricatasCases(t *testing.T) {
-	ruletest.CheckSuite(t, "^sip-", "sip-body-large") // which needs the keyword frame
+	ruletest.CheckSuite(t, "^sip-")
 }

@@ -97,9 +97,33 @@ func TestEvents(t *testing.T) {
 func TestBoundsAreCounted(t *testing.T) {
 	onBoth(t, turns{client(message("", inviteLine+strings.Repeat("\r\nv: a", 1025)))}, "0> app-layer-event: headers_too_long", "hit message_size")
 	onBoth(t, turns{client(message("v=0\n"+strings.Repeat("a=b\n", 1025), inviteLine))}, "hit message_size")
-	stream.Check(t, turns{client(lines(inviteLine, "f: a") + strings.Repeat("x", 130<<10))},
-		"0> app-layer-event: headers_too_long", "0> sip.from: a", "hit message_size")
-	stream.Check(t, turns{client(message(strings.Repeat("x", 200<<10), inviteLine) + bye)}, "1> sip.method: BYE", "hit body_size")
+	for sent, want := range map[string][]string{
+		lines(inviteLine, "f: a") + strings.Repeat("x", 130<<10):         {"0> app-layer-event: headers_too_long", "0> sip.from: a", "hit message_size"},
+		message("", inviteLine, "f: "+strings.Repeat("x", 64<<10)) + bye: {"0> app-layer-event: headers_too_long", "1> sip.method: BYE"},
+		message(strings.Repeat("x", 200<<10), inviteLine) + bye:          {"1> sip.method: BYE", "hit body_size"},
+	} {
+		result := stream.Play(t, turns{client(sent)})
+		for _, line := range want {
+			if !result.Has(line) {
+				t.Errorf("%q is not in:\n%s", line, result)
+			}
+		}
+	}
+}
+
+func TestValuesThatAreNoText(t *testing.T) {
+	for _, value := range []string{"a\x7f", "a\rb", "caf\xe9"} {
+		onBoth(t, turns{client(message("", inviteLine, "s: "+value))}, "0> app-layer-event: invalid_header_value")
+	}
+	onBoth(t, turns{client(message("", inviteLine, "f: \"café \\\a\"\r\n\t<sip:a>"))}, "!app-layer-event")
+}
+
+func TestFrames(t *testing.T) {
+	request := message("text", inviteLine, "f: a")
+	onBoth(t, turns{client(request), server(busy)},
+		"frame< pdu: "+busy, "frame< response.headers: Content-Length: 0\r\n", "frame< response.line: SIP/2.0 486 Busy Here\r\n",
+		"frame> pdu: "+request, "frame> request.body: text", "frame> request.headers: f: a\r\nContent-Length: 4\r\n",
+		"frame> request.line: "+inviteLine+"\r\n", "!response.body")
 }
 
 func TestGaps(t *testing.T) {
