@@ -184,10 +184,11 @@ func (f *File) Close(s *Session) {
 		f.passOver(s, resume-f.next)
 	}
 	f.Show(s)
-	isShort := f.cutShort || f.next < max(f.furthest, f.info.Size)
-	if gathered, wanted := f.whole.finish(s, &f.info, f.holed, isShort); wanted {
+	lacksEnd := f.next < max(f.furthest, f.info.Size)
+	if gathered, wanted := f.whole.finish(s, &f.info, f.holed, f.cutShort || lacksEnd); wanted {
 		f.tx.Gathered[f.dir] = append(f.tx.Gathered[f.dir], gathered)
 	}
-	f.summarise(s, isShort)
+	isWholeRange := f.info.Range.High > 0 && uint64(f.next) > f.info.Range.High-f.info.Range.Low
+	f.summarise(s, lacksEnd || f.cutShort && !isWholeRange)
 	f.tx = nil
 }

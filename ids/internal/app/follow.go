@@ -63,6 +63,7 @@ func (f *File) follow(s *Session, piece []byte) {
 	case w == nil || !w.needs.AreWhole() || w.overran:
 	case !f.info.isEncoded():
 		w.plain.write(piece)
+	case f.holed && f.info.Split == nil: // nothing after a hole could be unpacked
 	case len(w.encoded)+len(piece) > s.Settings.Int(setting.EncodedFileLimit) || w.needs.Held.Load() > limit.MaxFileMemory:
 		w.overran = true
 		s.Hits[limit.EncodedFile]++
@@ -111,7 +112,7 @@ func (f *File) summarise(s *Session, isShort bool) {
 	case f.received == 0:
 		w.plain.draft.Discard()
 	case !f.info.isEncoded():
-		files = append(files, w.plain.summary(f.info.Name, f.received))
+		files = append(files, w.plain.summary(f.info.Name, f.next))
 	case w.needs.AreWhole():
 		files = f.unpackWhole(s)
 	default:
