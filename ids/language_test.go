@@ -152,3 +152,10 @@ func TestABombInATransformIsPaidFor(t *testing.T) {
 		t.Errorf("alerts %v, and limits %v", got, stats.Limits)
 	}
 }
+
+func TestAPassRuleMaySayHowFarItReaches(t *testing.T) {
+	for action, want := range map[string]counts{"pass": {2: 2}, "pass:packet": {2: 2}, "pass:flow": {2: 1}} {
+		expect(t, queries("a.example", "b.example", "c.example"), want,
+			action+` udp any any -> any any (content:"|01|b|07|"; sid:1;)`, `alert udp any any -> any any (content:"example"; sid:2;)`)
+	}
+}

@@ -1,5 +1,7 @@
 package app
 
+import "slices"
+
 // A State is a step of a transaction in one direction: an index into [Protocol.StatesOf].
 type State uint8
 
@@ -25,4 +27,18 @@ func (v *View) StateIn(dir Direction) State {
 		return State(len(v.Tx.Protocol.StatesOf(dir)) - 1)
 	}
 	return v.state[dir]
+}
+
+// StateAs is StateIn for the rules of a protocol, and reports whether the transaction is one of theirs. So it is if
+// it holds a message of theirs, which is only ever started or complete.
+func (v *View) StateAs(p *Protocol, dir Direction) (_ State, ok bool) {
+	switch {
+	case v.Tx.Protocol == p:
+		return v.StateIn(dir), true
+	case p.States[dir] != nil || !slices.ContainsFunc(v.Fields, func(f Field) bool { return f.Buffer.protocol == p }):
+		return 0, false
+	case v.finished[dir]:
+		return State(len(plainStates[dir]) - 1), true
+	}
+	return 0, true
 }

@@ -262,6 +262,9 @@ func (d *Detector) giveUp() verdict {
 func (d *Detector) accept(index int32, view *app.View) {
 	e := &d.prefilter.program.rules[index]
 	wholeFlow := e.Kind != rule.PerPacket || d.inStream || e.Protocols != app.AnyProtocol && len(e.Sections) == 0
+	if e.Reach != 0 {
+		wholeFlow = e.Reach == rule.WholeFlow
+	}
 	if d.subject.Flow != nil {
 		d.mark(e, view, wholeFlow)
 	}

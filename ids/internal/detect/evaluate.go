@@ -54,7 +54,8 @@ func (d *Detector) evaluate(e *entry, view *app.View) verdict {
 	d.inStream = false
 	remembered := e.raw != nil && d.rememberPayload(e, view)
 	for i := range e.Progress {
-		if p := &e.Progress[i]; view.Tx.Protocol != p.Protocol || !p.Holds(uint64(view.StateIn(s.Direction))) {
+		p := &e.Progress[i]
+		if state, ok := view.StateAs(p.Protocol, s.Direction); !ok || !p.Holds(uint64(state)) {
 			return verdict{stage: AtTests, option: p.Option}
 		}
 	}

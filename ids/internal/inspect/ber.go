@@ -6,7 +6,9 @@ import (
 
 // The identifiers of BER that matter here.
 const (
+	berBoolean   = 0x01
 	berBitString = 0x03
+	berNull      = 0x05
 	berReal      = 0x09
 	berSequence  = 0x30
 	berSet       = 0x31
@@ -52,6 +54,18 @@ func readHeader(data []byte) (h berHeader, ok bool) {
 	return h, true
 }
 
+// isMalformed tells most data that is no BER at all.
+func (h *berHeader) isMalformed() bool {
+	const constructed = 0x20
+	switch h.identifier {
+	case berNull:
+		return h.length != 0
+	case berBoolean:
+		return h.length != 1
+	}
+	return h.length == indefinite && h.identifier < constructed
+}
+
 // moveAtElement runs ber_data or ber_skip, and returns the new cursor.
 func moveAtElement(step *rule.ElementStep, data []byte, cursor int) (_ int, ok bool) {
 	h, ok := readHeader(data[cursor:])
@@ -69,7 +83,7 @@ func moveAtElement(step *rule.ElementStep, data []byte, cursor int) (_ int, ok b
 func (in *Inspector) hasFaultyElement(test *rule.ASN1Test, data []byte) bool {
 	for len(data) > 0 && in.pay(elementCost) {
 		h, ok := readHeader(data)
-		if !ok || h.size+h.length > len(data) {
+		if !ok || h.size+h.length > len(data) || h.isMalformed() {
 			return false
 		}
 		if h.length != indefinite && isFaulty(test, h.identifier, data[h.size:][:h.length]) {

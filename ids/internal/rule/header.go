@@ -16,6 +16,8 @@ var actions = map[string]Action{
 	"reject": Drop, "rejectsrc": Drop, "rejectdst": Drop, "rejectboth": Drop,
 }
 
+var reaches = map[string]Reach{"packet": OnePacket, "flow": WholeFlow}
+
 // transports are the protocols of a header that are not application protocols.
 var transports = map[string]struct {
 	protocol packet.Protocol
@@ -42,9 +44,11 @@ func (p *parser) header(text string) (culprit string, err error) {
 	if len(words) != 7 {
 		return text, errors.New("a header is: action, protocol, source, port, direction, destination, port")
 	}
+	action, reach, _ := strings.Cut(strings.ToLower(words[0]), ":")
 	var known bool
-	p.Action, known = actions[strings.ToLower(words[0])]
-	if !known {
+	p.Action, known = actions[action]
+	p.Reach = reaches[reach]
+	if !known || reach != "" && (p.Reach == 0 || p.Action > Drop) {
 		return words[0], fmt.Errorf("the action %q is not supported", words[0])
 	}
 	if err := p.protocol(strings.ToLower(words[1])); err != nil {

@@ -57,7 +57,7 @@ func (p *parser) addProgress(protocol *app.Protocol, symbol, name string) error 
 		progress.Comparison, err = parseComparison(fmt.Sprint(symbol, state), 8)
 	}
 	p.Progress = append(p.Progress, progress)
-	return errors.Join(err, p.restrict(protocol.Only(), app.Ways(1)<<dir, name))
+	return errors.Join(err, p.restrict(protocol.WithNesting(), app.Ways(1)<<dir, name))
 }
 
 func findState(protocol *app.Protocol, name string) (_ app.Direction, state uint64, _ error) {

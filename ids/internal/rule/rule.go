@@ -76,7 +76,8 @@ type Header struct {
 	Transport          packet.Protocol // AnyTransport, or ICMP for both versions of it
 	Version            uint8           // of IP, or 0
 	EitherWay          bool
-	Paired             bool // it is for a request from Src with its reply, and so EitherWay too
+	Paired             bool  // it is for a request from Src with its reply, and so EitherWay too
+	Reach              Reach // zero leaves it to the kind of the rule
 	Hook               PacketHook
 	Protocols          app.Protocols
 	Services           app.Protocols // Snort 3's: these match on any port, and no other known protocol does
@@ -96,6 +97,15 @@ const (
 	Drop
 	Alert
 	Configure // it only has its effects
+)
+
+// A Reach says how much a pass rule exempts.
+type Reach uint8
+
+// The reaches.
+const (
+	OnePacket Reach = iota + 1
+	WholeFlow
 )
 
 // A Kind says how often a rule can fire.

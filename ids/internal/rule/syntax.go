@@ -98,6 +98,7 @@ func isClosed(line string) bool { return strings.HasSuffix(line, ")") }
 
 func startsRule(line string) bool {
 	word, _ := firstWord(line)
+	word, _, _ = strings.Cut(word, ":")
 	_, ok := actions[strings.ToLower(word)]
 	return ok
 }
