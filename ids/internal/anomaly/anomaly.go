@@ -62,6 +62,11 @@ func All() []Event {
 // Kind returns where the event is raised.
 func (e Event) Kind() Kind { return definitions[e].kind }
 
+// IsDormant reports whether the event is only there for rules to load. docs/packets.md says why each is never raised.
+func (e Event) IsDormant() bool {
+	return slices.Contains(dormantInDecoder, e) || slices.Contains(dormantInStream, e)
+}
+
 // String returns the event's name in the log.
 func (e Event) String() string { return definitions[e].name }
 

@@ -150,8 +150,7 @@ var (
 	VXLANUnknownPayloadType         = decoder("vxlan.unknown_payload_type")
 )
 
-// These are for rules to load, and are never raised: docs/packets.md says why.
-var _ = []Event{
+var dormantInDecoder = []Event{
 	decoder("afpacket.trunc_pkt"),
 	decoder("erspan.too_many_vlan_layers"),
 	decoder("gre.version1_malformed_sre_hdr"),

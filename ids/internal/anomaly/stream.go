@@ -79,8 +79,7 @@ var (
 	ReassemblyUrgentLimitReached   = stream("reassembly_urgent_oob_limit_reached")
 )
 
-// These are for rules to load, and are never raised: docs/packets.md says why.
-var _ = []Event{
+var dormantInStream = []Event{
 	stream("3whs_ack_in_wrong_dir"),
 	stream("3whs_synack_resend_with_diff_seq"),
 	stream("3whs_ack_data_inject"),

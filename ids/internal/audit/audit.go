@@ -139,6 +139,8 @@ func (c *Connection) shrinksWindowUnseen() bool {
 // judge reports whether the packet is one that its receiver takes.
 func (c *Connection) judge() bool {
 	switch {
+	case c.phase >= established && c.flags&(packet.FIN|packet.ACK|packet.RST) == packet.FIN:
+		return c.refuse(anomaly.FinInvalidAck)
 	case c.phase == closed:
 		if c.has(packet.RST) && c.reset != nil && c.reset.from != c.from {
 			c.reset = nil
@@ -150,8 +152,6 @@ func (c *Connection) judge() bool {
 		return c.takeReset()
 	case c.phase == synReceived:
 		return c.awaitAck()
-	case c.has(packet.FIN) && !c.has(packet.ACK):
-		return c.refuse(anomaly.FinInvalidAck)
 	case c.phase == established:
 		return c.whileOpen()
 	}

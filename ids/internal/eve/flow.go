@@ -91,7 +91,7 @@ func NewFlow(origin Origin, in *flow.Inspection, ifExpired string) *Record {
 	case f.Protocol == packet.TCP:
 		r.TCP = newTCP(&summary)
 	case f.Protocol == packet.ESP:
-		r.SPI = new(f.SPI)
+		r.SPI = new(f.SPI())
 	case f.Protocol.IsICMP():
 		r.ICMPType, r.ICMPCode = new(f.ICMP[0]), new(f.ICMP[1])
 		if in.Counts[app.ToClient].Packets > 0 {

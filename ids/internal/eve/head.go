@@ -122,7 +122,7 @@ func describe(kind string, origin Origin, in *flow.Inspection, t packet.Tuple) *
 		r.addVLANs(in.Flow.Tags)
 	}
 	if in.Flow != nil {
-		r.FlowID, r.ParentID, r.CommunityID = in.Flow.ID(), in.Flow.Parent, communityID(in.Flow)
+		r.FlowID, r.ParentID, r.CommunityID = in.Flow.ID(), in.Flow.Parent(), communityID(in.Flow)
 	}
 	if kind == "alert" || kind == "flow" {
 		r.addGuesses(in)

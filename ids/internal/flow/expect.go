@@ -73,7 +73,7 @@ func (t *Tracker) claimExpectation(f *Flow) *app.Expectation {
 	announced, ok := t.shard.expected[key]
 	if ok {
 		delete(t.shard.expected, key)
-		f.Parent = announced.parent
+		f.rarities().parent = announced.parent
 	}
 	return announced.Expectation
 }

@@ -24,12 +24,6 @@ type Flow struct {
 	packet.Tuple        // from the client to the server
 	Serial       uint64 // of its first packet in the run
 	Start        int64
-	Parent       uint64   // the ID of the flow that announced it, or 0
-	SPI          uint32   // of ESP
-	Interface    uint8    // of its first packet
-	Tags         uint8    // how many VLAN tags that had
-	ICMP         [2]uint8 // and its type and code
-	AnswerCode   uint8    // of the latest ICMP message to the client
 	Marks        Marks
 
 	last     int64
@@ -42,11 +36,15 @@ type Flow struct {
 	conversation *conversation // from the first byte of a stream or a stateful datagram, until nothing is left to inspect
 	transactions uint64        // so far, but for those of a conversation in progress
 
-	audit    *audit.Connection // nil unless its events are sought
-	raised   anomaly.Set       // since its last packet was inspected
-	readings *[2][]reading     // nil until it is large
-	guesses  Guesses
+	raised anomaly.Set // since its last packet was inspected
+	rare   *rarities   // nil until it has one
 
+	position   int32    // in the expiry queue
+	Interface  uint8    // of its first packet
+	Tags       uint8    // how many VLAN tags that had
+	ICMP       [2]uint8 // and its type and code
+	AnswerCode uint8    // of the latest ICMP message to the client
+	guesses    Guesses
 	heard      [2]bool // that side has sent a packet
 	elephant   [2]bool
 	probed     [2]bool // the protocol has been judged from that side
@@ -58,10 +56,40 @@ type Flow struct {
 	encrypted  bool
 	unparsed   bool // it has been counted as such
 
-	key      Key
-	next     *Flow // in the same bucket
-	position int32 // in the expiry queue
-	due      int64 // when the queue will look at it again
+	key  Key
+	next *Flow // in the same bucket
+	due  int64 // when the queue will look at it again
+}
+
+// rarities are what few flows have.
+type rarities struct {
+	parent   uint64
+	spi      uint32
+	readings [2][]reading      // once it is large
+	audit    *audit.Connection // if its events are sought
+}
+
+func (f *Flow) rarities() *rarities {
+	if f.rare == nil {
+		f.rare = new(rarities)
+	}
+	return f.rare
+}
+
+// Parent returns the ID of the flow that announced this one, or 0.
+func (f *Flow) Parent() uint64 {
+	if f.rare == nil {
+		return 0
+	}
+	return f.rare.parent
+}
+
+// SPI returns the number of the security association of a flow of ESP, and 0 for others.
+func (f *Flow) SPI() uint32 {
+	if f.rare == nil {
+		return 0
+	}
+	return f.rare.spi
 }
 
 func (f *Flow) established() bool {

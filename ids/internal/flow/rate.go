@@ -22,10 +22,7 @@ func (t *Tracker) weigh(f *Flow, dir app.Direction, latest int32) {
 		return
 	}
 	now, sent := f.last/int64(time.Second), f.counts[dir].Bytes
-	if f.readings == nil {
-		f.readings = new([2][]reading)
-	}
-	readings := f.readings[dir]
+	readings := f.rarities().readings[dir]
 	if readings == nil {
 		readings = append(readings, reading{second: f.Start / int64(time.Second)})
 	}
@@ -35,6 +32,6 @@ func (t *Tracker) weigh(f *Flow, dir app.Direction, latest int32) {
 	for readings[0].second <= now-t.elephantSeconds {
 		readings = readings[1:]
 	}
-	f.readings[dir] = readings
+	f.rare.readings[dir] = readings
 	f.elephant[dir] = sent-readings[0].bytes >= t.elephantBytes
 }

@@ -25,7 +25,7 @@ type manners struct {
 const secureProtocol = "tls"
 
 var mannersByName = map[string]manners{
-	"http":         {showsBothWays: true, clientOpens: true, tunnels: true},
+	"http":         {showsBothWays: true, tunnels: true},
 	secureProtocol: {showsBothWays: true, clientOpens: true},
 	"ssh":          {showsBothWays: true},
 }

@@ -79,7 +79,7 @@ func (f *Flow) takes(p *packet.Packet, dir app.Direction) bool {
 func (f *Flow) takesWithoutPorts(p *packet.Packet, dir app.Direction) bool {
 	switch {
 	case !f.Protocol.IsICMP():
-		return f.SPI == p.SPI()
+		return f.SPI() == p.SPI()
 	case dir == app.ToServer:
 		return p.Transport[0] == f.ICMP[0]
 	}

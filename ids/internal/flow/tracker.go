@@ -224,7 +224,7 @@ func (t *Tracker) connectionOf(f *Flow, dir app.Direction, p *packet.Packet) (*F
 func (t *Tracker) startFlow(p *packet.Packet, key Key, dir app.Direction) (*Flow, app.Direction) {
 	f := t.flows.Get()
 	*f = Flow{
-		Tuple: p.Tuple, Serial: t.order.Serial, Start: p.Frame.Clock, Interface: p.Frame.Interface, Tags: p.Tags, SPI: p.SPI(),
+		Tuple: p.Tuple, Serial: t.order.Serial, Start: p.Frame.Clock, Interface: p.Frame.Interface, Tags: p.Tags,
 		last: p.Frame.Clock, timeouts: t.timeouts.of(p.Protocol), protocol: app.Unknown, key: key,
 	}
 	if dir == app.ToClient {
@@ -232,6 +232,9 @@ func (t *Tracker) startFlow(p *packet.Packet, key Key, dir app.Direction) (*Flow
 	}
 	if p.Protocol.IsICMP() {
 		f.ICMP = [2]uint8(p.Transport)
+	}
+	if p.Protocol == packet.ESP {
+		f.rarities().spi = p.SPI()
 	}
 	t.table.add(f)
 	f.due = f.deadline()

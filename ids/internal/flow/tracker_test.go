@@ -3,6 +3,7 @@ package flow
 import (
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -141,6 +142,12 @@ func TestOnlyUnfinishedTransactionsCountAgainstTheBound(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestFlowFitsItsShareOfTheMemoryCap(t *testing.T) {
+	if size := reflect.TypeFor[Flow]().Size(); size > limit.FlowSize {
+		t.Errorf("a flow takes %d bytes", size)
+	}
 }
 
 func TestStateOfDatagramsGivesWayAndStartsAfresh(t *testing.T) {

@@ -24,7 +24,7 @@ func (d *Decoder) gre(data []byte) bool {
 	}
 	flags, etherType := be.Uint16(data), be.Uint16(data[2:])
 	if fault, isOdd := oddGRE(flags, etherType); isOdd {
-		d.raise(fault)
+		d.raiseLast(fault)
 	}
 	size, isPPTP := greWord, flags&greVersion == 1
 	for _, field := range [...]uint16{greChecksum | greRouting, greKey, greSequence} {

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pinspot/pinspot/ids/internal/anomaly"
 	"github.com/pinspot/pinspot/ids/internal/capture"
 	"github.com/pinspot/pinspot/internal/testkit/traffic"
 )
@@ -119,22 +120,31 @@ func TestFragments(t *testing.T) {
 
 func FuzzDecode(f *testing.F) {
 	for _, w := range wrappings() {
-		f.Add(uint16(w.link), []byte(w.data), []byte(w.data))
+		f.Add(uint16(w.link)<<1, []byte(w.data), []byte(w.data))
+	}
+	for _, fault := range faults() {
+		f.Add(uint16(fault.link)<<1, []byte(fault.frames[0]), []byte(fault.frames[len(fault.frames)-1]))
 	}
 	pieces := traffic.Fragments(traffic.Datagram("[::1]:1", "[::2]:2", "in two"), 1, 8)
-	f.Add(uint16(capture.LinkRaw), pieces[0], pieces[1])
+	f.Add(uint16(capture.LinkRaw)<<1, pieces[0], pieces[1])
 	f.Fuzz(func(t *testing.T, link uint16, first, second []byte) {
 		d := newDecoder()
+		d.Demand.Sought = anomaly.Decoder
 		for _, data := range [][]byte{first, second} {
-			for _, p := range d.Decode(nil, &capture.Frame{Data: data, Link: capture.LinkType(link)}, 1) {
+			for _, p := range d.Decode(nil, &capture.Frame{Data: data, Link: capture.LinkType(link >> 1), Cut: link&1 != 0}, 1) {
+				if p.IsHeadless() {
+					continue
+				}
 				if len(p.Network) < 20 || p.IsTCP() && len(p.Transport) < 20 {
 					t.Errorf("a header is too short: %+v", p)
 				}
 				if p.IsTCP() {
 					p.WindowScale()
+					p.AsksForFastOpen()
 				}
 				p.HasIPOption(7)
 				p.Quoted()
+				p.CheckSum(p.Protocol)
 			}
 		}
 	})

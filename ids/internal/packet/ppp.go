@@ -32,8 +32,13 @@ func (d *Decoder) ppp(data []byte) bool {
 		data = data[min(2, len(data)):]
 	}
 	protocol, load, ok := cutPPPProtocol(data)
-	if !ok {
+	isShortForm := len(load) == len(data)-1
+	switch {
+	case !ok:
 		return d.refuse(anomaly.PPPTooSmall)
+	case isShortForm && protocol != pppIPv4 && protocol != pppIPv6 && protocol != pppVanJacobson:
+		d.raise(anomaly.PPPUnsupportedProtocol)
+		return true
 	}
 	return d.pppLoad(protocol, load)
 }

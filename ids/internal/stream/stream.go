@@ -63,7 +63,7 @@ func (s *Stream) Contradicts(offset int64, data []byte) bool {
 	// Held segments that overlap have been compared with one another, so each byte is compared only once.
 	at := sort.Search(len(s.early), func(i int) bool { return s.early[i].offset > offset })
 	for _, held := range s.early[max(at-1, 0):] {
-		if held.offset >= next.end() {
+		if held.offset >= next.end() || len(next.data) == 0 {
 			break
 		}
 		if next.contradicts(held) {
