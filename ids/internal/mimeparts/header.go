@@ -98,6 +98,10 @@ func (h *header) is(kind string) bool {
 	return false
 }
 
+func (h *header) isEncoded() bool {
+	return strings.Contains(h.encoding, "base64") || strings.Contains(h.encoding, "quoted")
+}
+
 // isAttachment reports whether a mail program would offer the entity as a file even without a name.
 func (h *header) isAttachment() bool {
 	return slices.ContainsFunc([]string{"application/", "image/", "audio/", "video/"}, h.is) ||

@@ -75,6 +75,7 @@ type place struct {
 	depth      int
 	inDigest   bool // so it is a message unless it says otherwise
 	incomplete bool
+	endsMail   bool // no delimiter follows it
 	isOther    bool // it is in a less likely reading
 }
 
@@ -138,6 +139,9 @@ func (w *walker) body(h *header, names []string, body []byte, at place) {
 		}
 		return
 	}
+	if at.endsMail && !isMultipart && !isMessage && !h.isEncoded() {
+		body = withoutLineEnd(body) // Suricata leaves it out here as it does before a delimiter, and hashes must agree
+	}
 	readings := w.decode(h.encoding, body, wanted)
 	if isMessage && strings.Contains(h.encoding, "base64") && startsWithField(body) {
 		slices.Reverse(readings) // the last is the body as it is
@@ -150,7 +154,7 @@ func (w *walker) body(h *header, names []string, body []byte, at place) {
 		}
 		switch {
 		case isMessage:
-			w.entity(data, place{depth: at.depth + 1, incomplete: at.incomplete, isOther: at.isOther})
+			w.entity(data, place{depth: at.depth + 1, incomplete: at.incomplete, endsMail: at.endsMail, isOther: at.isOther})
 		case !hasParts && w.isObserved(at):
 			w.observeContent(h, body, data)
 		}
@@ -227,7 +231,7 @@ func (w *walker) cutDelimiter(body, marker []byte) (before, after []byte, kind d
 			continue
 		}
 		after, endsLine := cutLineEnd(bytes.TrimLeft(rest, " \t"))
-		before = bytes.TrimSuffix(bytes.TrimSuffix(before, []byte("\n")), []byte("\r"))
+		before = withoutLineEnd(before)
 		switch {
 		case endsLine && isClosing:
 			return before, after, closing

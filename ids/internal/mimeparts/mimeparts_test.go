@@ -56,6 +56,7 @@ func TestMessages(t *testing.T) {
 	for message, want := range map[string][]string{
 		"Subject: no file\n\ntext":                                         nil,
 		"Content-Type: application/zip\n\nPK":                              {"PK"},
+		named + "\none\r\n\r\n":                                            {"a", "one\r\n"},
 		inBase64 + "b25l\n IHR3\r\nbw":                                     {"a", "one two"},
 		inBase64 + "b24=ZQ==":                                              {"a", "one", "a", "on\x19", "a", "b24=ZQ=="},
 		named + "Content-Transfer-Encoding: quoted-printable\n\n=4fn= \ne": {"a", "One"},

@@ -3,7 +3,6 @@ package mimeparts
 import (
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
@@ -36,7 +35,7 @@ func ObservedMessage(events *Events, newObserver func(*app.Unpacking) Observer) 
 			if newObserver != nil && u.IsForRules() {
 				w.observer = newObserver(u)
 			}
-			w.entity(message, place{})
+			w.entity(message, place{endsMail: true})
 		}
 	}
 }
@@ -53,7 +52,7 @@ func (w *walker) observeText(h *header, body []byte) {
 
 func (w *walker) observeContent(h *header, raw, decoded []byte) {
 	if w.Spend(searchCost * limit.Work(len(raw)+len(decoded))) {
-		w.observer.Content(raw, decoded, strings.Contains(h.encoding, "base64") || strings.Contains(h.encoding, "quoted"))
+		w.observer.Content(raw, decoded, h.isEncoded())
 	}
 }
 

@@ -154,6 +154,10 @@ func decodeUU(dst, text []byte) []byte {
 	return dst
 }
 
+func withoutLineEnd(text []byte) []byte {
+	return bytes.TrimSuffix(bytes.TrimSuffix(text, []byte("\n")), []byte("\r"))
+}
+
 // cutLineEnd takes off the end of a line, in any form, or reports that text starts with none.
 func cutLineEnd(text []byte) (rest []byte, ok bool) {
 	rest = bytes.TrimPrefix(bytes.TrimPrefix(text, []byte("\r")), []byte("\n"))
