@@ -25,7 +25,14 @@ func BenchmarkCapture(b *testing.B) {
 	if path == "" {
 		b.Skip("set PINSPOT_BENCH_CAPTURE to a large capture")
 	}
-	engine := newEngine(b, load(b, emergingThreats(b)), ids.Options{})
+	rules := load(b, emergingThreats(b))
+	b.Run("alerts", func(b *testing.B) { readAgainAndAgain(b, newEngine(b, rules, ids.Options{Workers: 1}), path) })
+	b.Run("all", func(b *testing.B) {
+		readAgainAndAgain(b, newEngine(b, rules, ids.Options{Workers: 1, Log: []string{"all"}}), path)
+	})
+}
+
+func readAgainAndAgain(b *testing.B, engine *ids.Engine, path string) {
 	var line []byte
 	for b.Loop() {
 		stats, err := engine.ReadFiles(b.Context(), []string{path}, func(e *ids.Event) error {
