@@ -46,6 +46,9 @@ func NewMetadata(values map[string][]string) Metadata {
 // MarshalJSON implements json.Marshaler.
 func (m Metadata) MarshalJSON() ([]byte, error) { return m.encoded, nil }
 
+// AppendJSON implements quickjson.Appender.
+func (m Metadata) AppendJSON(dst []byte) []byte { return append(dst, m.encoded...) }
+
 // Allowed is the action of every alert, since nothing is blocked.
 const Allowed = "allowed"
 

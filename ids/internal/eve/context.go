@@ -1,12 +1,12 @@
 package eve
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
-	"reflect"
-	"slices"
-	"strings"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/quickjson"
 )
 
 // A Context is what a protocol says of a transaction. The zero value says nothing.
@@ -19,7 +19,9 @@ type Context struct {
 // It stops when visit returns false, and then returns false too.
 func (c *Context) Walk(visit func(path, value string) bool) bool {
 	for key, record := range c.all {
-		if !walk(key, reflect.ValueOf(record), visit) {
+		decoder := json.NewDecoder(bytes.NewReader(quickjson.Append(nil, record)))
+		decoder.UseNumber()
+		if !walk(key, decoder, visit) {
 			return false
 		}
 	}
@@ -38,44 +40,23 @@ func (c *Context) all(yield func(string, app.Record) bool) {
 	}
 }
 
-func walk(path string, value reflect.Value, visit func(path, value string) bool) bool {
-	switch value.Kind() {
-	case reflect.Pointer:
-		return value.IsNil() || walk(path, value.Elem(), visit)
-	case reflect.Struct:
-		return walkStruct(path, value, visit)
-	case reflect.Map:
-		return walkMap(path, value, visit)
-	case reflect.Slice:
-		for i := range value.Len() {
-			if !walk(path, value.Index(i), visit) {
-				return false
-			}
-		}
-		return true
-	default:
-		return visit(path, fmt.Sprint(value))
+// walk visits the next value, which is well formed.
+func walk(path string, decoder *json.Decoder, visit func(path, value string) bool) bool {
+	token, _ := decoder.Token()
+	opening, isNested := token.(json.Delim)
+	if !isNested {
+		return token == nil || visit(path, fmt.Sprint(token))
 	}
-}
-
-func walkStruct(path string, value reflect.Value, visit func(path, value string) bool) bool {
-	for field, member := range value.Fields() {
-		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
-		isLeftOut := strings.HasPrefix(options, "omit") && member.IsZero()
-		if !isLeftOut && !walk(path+"."+name, member, visit) {
+	for decoder.More() {
+		inner := path
+		if opening == '{' {
+			key, _ := decoder.Token()
+			inner = fmt.Sprint(path, ".", key)
+		}
+		if !walk(inner, decoder, visit) {
 			return false
 		}
 	}
-	return true
-}
-
-func walkMap(path string, value reflect.Value, visit func(path, value string) bool) bool {
-	keys := value.MapKeys()
-	slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
-	for _, key := range keys {
-		if !walk(path+"."+key.String(), value.MapIndex(key), visit) {
-			return false
-		}
-	}
+	_, _ = decoder.Token() // which closes it
 	return true
 }

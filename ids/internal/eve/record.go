@@ -6,14 +6,12 @@ package eve
 
 import (
 	"bytes"
-	"encoding/json"
 	"net/netip"
-	"slices"
 	"sync"
-	"time"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/packet"
+	"github.com/pinspot/pinspot/ids/internal/quickjson"
 )
 
 // A Record is one line of the log.
@@ -57,15 +55,6 @@ type Origin struct {
 	Interfaces []string // empty unless it is live
 }
 
-// Time is nanoseconds since 1970. It is logged in the local zone, as Suricata does.
-type Time int64
-
-// MarshalText implements encoding.TextMarshaler.
-func (t Time) MarshalText() ([]byte, error) {
-	const layout = "2006-01-02T15:04:05.000000-0700"
-	return time.Unix(0, int64(t)).AppendFormat(make([]byte, 0, len(layout)), layout), nil
-}
-
 // Line returns the record as JSON, with its line feed. The record must not change afterwards.
 func (r *Record) Line() []byte {
 	if r.line == nil {
@@ -74,31 +63,27 @@ func (r *Record) Line() []byte {
 	return r.line
 }
 
-var idleBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+var idleBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // encode joins the three parts into one object, since no struct can have a key that varies.
 func (r *Record) encode() []byte {
-	out := idleBuffers.Get().(*bytes.Buffer)
-	defer idleBuffers.Put(out)
-	out.Reset()
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-
-	_ = encoder.Encode(&r.Head) // no field has a value that JSON lacks
-	out.Truncate(out.Len() - len("}\n"))
+	buffer := idleBuffers.Get().(*[]byte)
+	defer idleBuffers.Put(buffer)
+	line := quickjson.Append((*buffer)[:0], &r.Head)
+	line = line[:len(line)-len("}")]
 	for key, record := range r.Context.all {
-		out.WriteString(`,"` + key + `":`)
-		_ = encoder.Encode(record)
-		out.Truncate(out.Len() - len("\n"))
+		line = append(append(append(line, `,"`...), key...), `":`...)
+		line = quickjson.Append(line, record)
 	}
-	tailStart := out.Len()
-	_ = encoder.Encode(&r.Tail)
-	line := out.Bytes()
-	if string(line[tailStart:]) == "{}\n" {
-		return slices.Concat(line[:tailStart], []byte("}\n"))
+	tailStart := len(line)
+	line = quickjson.Append(line, &r.Tail)
+	if string(line[tailStart:]) == "{}" {
+		line = append(line[:tailStart], '}')
+	} else {
+		line[tailStart] = ','
 	}
-	line[tailStart] = ','
-	return bytes.Clone(line)
+	*buffer = append(line, '\n')
+	return bytes.Clone(*buffer)
 }
 
 // Subject returns the one name by which a person would know the transaction, or "".
