@@ -64,7 +64,7 @@ func pinspot(t *testing.T, args ...string) {
 	}
 }
 
-// A page is a report open in a browser of its own. Any error in its console fails the test, as
+// A page is open in a browser of its own. Any error in its console fails the test, as
 // does any request beyond the page itself.
 type page struct {
 	*testing.T
@@ -73,13 +73,18 @@ type page struct {
 
 func open(t *testing.T, reportJSON string, flags ...string) page {
 	t.Helper()
-	browser := need(t, "chromium", "chromium-browser", "google-chrome")
 	dir := t.TempDir()
 	saved, html := filepath.Join(dir, "report.json"), filepath.Join(dir, "report.html")
 	if err := os.WriteFile(saved, []byte(reportJSON), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	pinspot(t, append([]string{"report", saved, "--html", html}, flags...)...)
+	return browse(t, html)
+}
+
+func browse(t *testing.T, html string) page {
+	t.Helper()
+	browser := need(t, "chromium", "chromium-browser", "google-chrome")
 
 	// As root, chromedp switches the sandbox off, without which Chromium does not start.
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(browser), chromedp.DisableGPU,
@@ -115,7 +120,7 @@ func open(t *testing.T, reportJSON string, flags ...string) page {
 
 	p := page{t, ctx}
 	p.do(chromedp.EmulateViewport(1440, 1000), chromedp.Navigate("file://"+html))
-	p.expect(`document.body.dataset.ready`, "true")
+	p.await(`document.body.dataset.ready`, "true")
 	return p
 }
 
@@ -145,6 +150,15 @@ func (p page) expect(expression, want string) {
 	if got := p.evaluate(expression); got != want {
 		p.Errorf("%s is %q, want %q", expression, got, want)
 	}
+}
+
+// await is expect for what comes a moment later.
+func (p page) await(expression, want string) {
+	p.Helper()
+	for end := time.Now().Add(20 * time.Second); p.evaluate(expression) != want && time.Now().Before(end); {
+		time.Sleep(20 * time.Millisecond)
+	}
+	p.expect(expression, want)
 }
 
 func count(selector string) string {

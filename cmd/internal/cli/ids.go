@@ -30,10 +30,10 @@ a network interface. Without -S, the rules are those that the -c file names, or 
 suricata-update, or else a small built-in set.
 
 Alerts are listed on standard output, unless -l, --json or --outputs is given. A summary goes to
-standard error.
+standard error, and --html adds a page.
 SIGUSR2 reloads the rules, SIGHUP reopens the logs, and SIGTERM or Ctrl-C flushes and stops.
 A completed run exits 0, alerts or not.`,
-		Example: `  pinspot ids -r traffic.pcap -S emerging.rules.tar.gz
+		Example: `  pinspot ids -r traffic.pcap -S emerging.rules.tar.gz --html traffic.html
   pinspot ids -r captures/ -c /etc/suricata/suricata.yaml -l logs --log flow,dns,http,tls
   pinspot ids -i eth0 -c /etc/suricata/suricata.yaml --outputs
   pinspot ids -i eth0 --var HOME_NET=192.0.2.0/24 --json --metrics 127.0.0.1:9917`,
@@ -60,7 +60,11 @@ func runDetector(cmd *cobra.Command, flags *idsFlags) error {
 	if err != nil {
 		return err
 	}
-	s.plan, err = flags.logs.plan(&flags.rules, s.stderr)
+	s.page, err = newPageFile(flags)
+	if err != nil {
+		return err
+	}
+	s.plan, err = planLogs(flags, s.stderr)
 	if err != nil {
 		return err
 	}
@@ -83,6 +87,7 @@ func runDetector(cmd *cobra.Command, flags *idsFlags) error {
 	if err != nil {
 		return err
 	}
+	s.page.begin(rules, options.Indicators)
 	s.engine, err = ids.NewEngine(rules, options)
 	if err != nil {
 		return err
@@ -103,7 +108,7 @@ func (s *sensor) engineOptions(progress *term.Progress) (ids.Options, error) {
 	options.Backend = flags.backend.String()
 	options.Midstream = flags.captures.midstream
 	options.Progress = progress.Add
-	options.Warn = flags.captures.warnTo(s.stderr)
+	options.Warn = s.page.overhear(flags.captures.warnTo(s.stderr))
 	s.plan.apply(&options)
 	executableMiB, err := flags.executables.MaxMiB()
 	if err != nil {
@@ -154,20 +159,21 @@ func (s *sensor) run(ctx context.Context, stop func(), stdin io.Reader, signals 
 	began := time.Now()
 	stats, err := s.inspect(ctx, stdin, func(e *ids.Event) error {
 		summary.Note(e)
+		s.page.note(e)
 		return s.logs.Write(e)
 	})
 	halt()
 	printOmissions(s.stderr, &s.flags.captures.passedOver, captureRemedies)
 	if err := s.logs.Flush(); err != nil {
-		return err
+		return errors.Join(err, s.page.write(stats, err))
 	}
 	if stats.Packets > 0 || err == nil {
 		summary.Print(s.stderr, stats, time.Since(began))
 	}
 	if err == nil && stats.Packets > 0 && stats.UnknownLink == stats.Packets {
-		return errors.New("nothing was inspected: the link type is not supported")
+		err = errors.New("nothing was inspected: the link type is not supported")
 	}
-	return err
+	return errors.Join(err, s.page.write(stats, err))
 }
 
 func (s *sensor) inspect(ctx context.Context, stdin io.Reader, handle ids.Handler) (ids.Stats, error) {

@@ -72,9 +72,9 @@ type idsFlags struct {
 	backend  backend.Kind
 	color    term.Color
 
-	interfaces  interfaceList
-	metrics     string
-	executables executables.Flags
+	interfaces    interfaceList
+	html, metrics string
+	executables   executables.Flags
 }
 
 func (f *idsFlags) register(flags *pflag.FlagSet) {
@@ -82,6 +82,8 @@ func (f *idsFlags) register(flags *pflag.FlagSet) {
 	flags.VarP(&f.interfaces, "interface", "i", "capture live on `INTERFACE`; may be repeated")
 	f.rules.register(flags)
 	f.logs.register(flags)
+	flags.StringVar(&f.html, "html", "", "write a self-contained page of a capture's alerts and files to `FILE`")
+	f.evidence.captures = &f.captures
 	f.evidence.register(flags)
 	f.executables.Register(flags)
 	flags.StringVar(&f.metrics, "metrics", "", "serve Prometheus metrics at `ADDR`, such as 127.0.0.1:9917")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,8 +14,10 @@ import (
 	"github.com/pinspot/pinspot/cmd/internal/idsout"
 	"github.com/pinspot/pinspot/cmd/internal/idsout/outlet"
 	"github.com/pinspot/pinspot/cmd/internal/idsout/outputs"
+	"github.com/pinspot/pinspot/cmd/internal/idsout/page"
 	"github.com/pinspot/pinspot/ids"
 	"github.com/pinspot/pinspot/internal/safetext"
+	"github.com/pinspot/pinspot/internal/yamlconfig"
 )
 
 // logFlags say which records go where.
@@ -44,41 +47,87 @@ type logPlan struct {
 	payload, packet bool
 }
 
-// plan also adds to the rules' settings.
-func (f *logFlags) plan(rules *ruleFlags, stderr io.Writer) (*logPlan, error) {
+// planLogs also adds to the rules' settings.
+func planLogs(flags *idsFlags, stderr io.Writer) (*logPlan, error) {
+	f := &flags.logs
 	p := &logPlan{flags: f, types: slices.Clone(f.types), payload: f.alertPayload, packet: f.alertPayload}
-	switch {
-	case !f.fromConfig:
-		return p, nil
-	case rules.options.Config == "":
-		return nil, errors.New("--outputs takes the logs from a suricata.yaml: name it with -c")
-	case len(f.types) > 0 && !f.json:
-		return nil, errors.New("with --outputs each log has the types that the -c file gives it: --log is then only for --json")
+	var forcedHashes []string
+	if f.fromConfig {
+		if err := p.readConfig(&flags.rules, stderr); err != nil {
+			return nil, err
+		}
+		forcedHashes = p.configured.Hashes
 	}
-	configured, err := outputs.Read(rules.options.Config, outputs.Options{Directory: f.directory, AlertPayload: f.alertPayload, Types: ids.LogTypes()})
-	if err != nil {
-		return nil, err
+	if flags.html != "" {
+		p.alsoMake(page.Types, true, false)
 	}
-	for _, warning := range configured.Warnings {
-		fmt.Fprintln(stderr, "warning:", safetext.String(warning))
+	wantsHashes := flags.html != "" || len(forcedHashes) > 0
+	if wantsHashes && setUnlessGiven(&flags.rules, idsout.HashSetting, "yes") {
+		p.hideHashes(hashesOfEvidence(&flags.evidence), forcedHashes)
 	}
-	for _, assignment := range configured.Assignments() {
-		rules.setUnlessGiven(assignment)
-	}
-	p.configured = configured
-	p.alsoMake(configured.Types, configured.Payload, configured.Packet)
 	return p, nil
 }
 
-// setUnlessGiven yields to a --set of the same key, whose start may be left out.
-func (f *ruleFlags) setUnlessGiven(assignment string) {
-	keyOf := func(assignment string) string {
-		key, _, _ := strings.Cut(assignment, "=")
-		return "." + strings.ReplaceAll(strings.ToLower(strings.TrimSpace(key)), "_", "-")
+func (p *logPlan) readConfig(rules *ruleFlags, stderr io.Writer) (err error) {
+	switch {
+	case rules.options.Config == "":
+		return errors.New("--outputs takes the logs from a suricata.yaml: name it with -c")
+	case len(p.flags.types) > 0 && !p.flags.json:
+		return errors.New("with --outputs each log has the types that the -c file gives it: --log is then only for --json")
 	}
-	isSame := func(given string) bool { return strings.HasSuffix(keyOf(assignment), keyOf(given)) }
-	if !slices.ContainsFunc(f.settings, isSame) {
-		f.settings = append(f.settings, assignment)
+	options := outputs.Options{Directory: p.flags.directory, AlertPayload: p.flags.alertPayload, Types: ids.LogTypes()}
+	p.configured, err = outputs.Read(rules.options.Config, options)
+	if err != nil {
+		return err
+	}
+	for _, warning := range p.configured.Warnings {
+		fmt.Fprintln(stderr, "warning:", safetext.String(warning))
+	}
+	for _, key := range slices.Sorted(maps.Keys(p.configured.Settings)) {
+		setUnlessGiven(rules, key, p.configured.Settings[key])
+	}
+	p.alsoMake(p.configured.Types, p.configured.Payload, p.configured.Packet)
+	return nil
+}
+
+// setUnlessGiven yields to the -c file, and to --set, where the start of a key may be left out.
+func setUnlessGiven(rules *ruleFlags, key, value string) (isSet bool) {
+	normal := func(key string) string { return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(key)), "_", "-") }
+	isGiven := slices.ContainsFunc(rules.settings, func(assignment string) bool {
+		given, _, _ := strings.Cut(assignment, "=")
+		return strings.HasSuffix("."+key, "."+normal(given))
+	})
+	if rules.options.Config != "" {
+		visit := func(given string, _ []string) { isGiven = isGiven || normal(given) == key }
+		_ = yamlconfig.Walk(rules.options.Config, visit) // loading the rules reports that
+	}
+	if !isGiven {
+		rules.settings = append(rules.settings, key+"="+value)
+	}
+	return !isGiven
+}
+
+// hashesOfEvidence returns those that may be logged for the sake of other flags.
+func hashesOfEvidence(evidence *evidenceFlags) []string {
+	switch {
+	case len(evidence.indicators.Feeds) > 0:
+		return idsout.Hashes
+	case evidence.extract != "":
+		return []string{"sha256"}
+	}
+	return nil
+}
+
+// hideHashes leaves all logs the usual ones, and those of the -c file also the forced ones.
+func (p *logPlan) hideHashes(usual, forced []string) {
+	for _, hash := range idsout.Hashes {
+		if slices.Contains(usual, hash) {
+			continue
+		}
+		p.own.Omit = append(p.own.Omit, idsout.HashFields(hash)...)
+		if p.configured != nil && !slices.Contains(forced, hash) {
+			p.configured.Omit(idsout.HashFields(hash))
+		}
 	}
 }
 

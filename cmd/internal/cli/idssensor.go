@@ -22,6 +22,7 @@ type sensor struct {
 	flags  *idsFlags
 	stderr io.Writer
 	engine *ids.Engine
+	page   *pageFile
 	plan   *logPlan
 	logs   idsout.Logs
 

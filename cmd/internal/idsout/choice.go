@@ -21,13 +21,21 @@ type Choice struct {
 
 // Fields that only some logs want.
 var (
-	PayloadFields = []string{"payload", "payload_printable", "payload_length"}
+	PayloadFields = []string{"payload", "payload_printable", "payload_length", "stream"}
 	PacketFields  = []string{"packet", "packet_info"}
 	Hashes        = []string{"md5", "sha1", "sha256"}
 )
 
-// HashFields returns the places of a hash of files.
-func HashFields(hash string) []string { return []string{"fileinfo." + hash, "files." + hash} }
+// HashSetting has the engine compute all of Hashes for every file.
+const HashSetting = "pinspot.file-hashes"
+
+// HashFields returns the places of hashes of files.
+func HashFields(hashes ...string) (paths []string) {
+	for _, hash := range hashes {
+		paths = append(paths, "fileinfo."+hash, "files."+hash)
+	}
+	return paths
+}
 
 var kindsWithin = map[string][]string{
 	"http":    {"http2"},
@@ -69,24 +77,34 @@ func (c Choice) EVE() Format {
 	if c.Kinds == nil && c.Omit == nil && c.Prefix == "" {
 		return (*ids.Event).AppendEVE
 	}
-	omissions := rawjson.Omit(c.Omit...)
-	ofTagged := rawjson.Omit(slices.DeleteFunc(slices.Clone(c.Omit), isPacketField)...)
+	usual, butPacket, butSHA256 := c.omissions(), c.omissions(PacketFields...), c.omissions(HashFields("sha256")...)
 	var line []byte
 	return func(e *ids.Event, dst []byte) []byte {
 		line = e.AppendEVE(line[:0])
 		if !c.takes(e, line) {
 			return dst
 		}
-		dst = append(dst, c.Prefix...)
-		record := bytes.TrimSuffix(line, []byte("\n"))
-		if e.Type == "packet" { // it is nothing without its packet
-			return append(ofTagged.Append(dst, record), '\n')
+		omissions := usual
+		switch {
+		case e.Type == "packet":
+			omissions = butPacket
+		case (e.Type == "fileinfo" || e.Type == "alert") && needsSHA256(line):
+			omissions = butSHA256
 		}
-		return append(omissions.Append(dst, record), '\n')
+		dst = omissions.Append(append(dst, c.Prefix...), bytes.TrimSuffix(line, []byte("\n")))
+		return append(dst, '\n')
 	}
 }
 
-func isPacketField(path string) bool { return slices.Contains(PacketFields, path) }
+func (c Choice) omissions(but ...string) rawjson.Omissions {
+	return rawjson.Omit(slices.DeleteFunc(slices.Clone(c.Omit), func(path string) bool { return slices.Contains(but, path) })...)
+}
+
+// needsSHA256 reports whether a record would have it without HashSetting: a file is stored under it, and a hook's
+// alert has it alone.
+func needsSHA256(record []byte) bool {
+	return bytes.Contains(record, []byte(`"stored":true`)) || !bytes.Contains(record, []byte(`"md5":`))
+}
 
 func (c Choice) takes(e *ids.Event, record rawjson.Value) bool {
 	switch {

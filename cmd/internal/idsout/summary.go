@@ -71,10 +71,15 @@ func (s *Summary) Print(w io.Writer, stats ids.Stats, elapsed time.Duration) {
 }
 
 // unseenLines says what was not inspected, and what was odd.
-func unseenLines(stats *ids.Stats) []string {
-	lines := appendCounts(slices.Clone(stats.Unseen), "limits hit", stats.Limits)
-	return appendCounts(lines, "oddities", stats.Oddities)
+func unseenLines(stats *ids.Stats) []string { return append(Gaps(stats), Oddities(stats)...) }
+
+// Gaps has a line for each cause of traffic that was not inspected in full.
+func Gaps(stats *ids.Stats) []string {
+	return appendCounts(slices.Clone(stats.Unseen), "limits hit", stats.Limits)
 }
+
+// Oddities has a line that counts the events, if any were raised.
+func Oddities(stats *ids.Stats) []string { return appendCounts(nil, "oddities", stats.Oddities) }
 
 func appendCounts(lines []string, title string, counts map[string]uint64) []string {
 	var parts []string

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/pinspot/pinspot/cmd/internal/idsout"
@@ -24,6 +23,7 @@ type Plan struct {
 
 	Types           []string // for ids.Options.Log
 	Payload, Packet bool
+	Hashes          []string // of files, for all logs alike
 	Settings        map[string]string
 
 	// Warnings has one for each output or option that is not honoured.
@@ -152,12 +152,11 @@ func (r *reader) warn(format string, args ...any) {
 	}
 }
 
-// Assignments returns the settings as --set takes them.
-func (p *Plan) Assignments() (list []string) {
-	for _, key := range slices.Sorted(maps.Keys(p.Settings)) {
-		list = append(list, key+"="+p.Settings[key])
+// Omit leaves fields out of every log.
+func (p *Plan) Omit(fields []string) {
+	for _, log := range p.Logs {
+		log.Choice.Omit = append(log.Choice.Omit, fields...)
 	}
-	return list
 }
 
 // Open adds the logs to others. Patience and warn are those of outlet.OpenSocket.

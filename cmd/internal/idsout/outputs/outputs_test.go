@@ -44,12 +44,20 @@ func kinds(log *Log) string {
 	return strings.Join(slices.Sorted(maps.Keys(log.Choice.Kinds)), " ")
 }
 
+func needs(plan *Plan) string {
+	list := plan.Hashes
+	for _, key := range slices.Sorted(maps.Keys(plan.Settings)) {
+		list = append(list, key+"="+plan.Settings[key])
+	}
+	return strings.Join(list, " ")
+}
+
 func TestTypes(t *testing.T) {
 	for _, c := range []struct{ config, kinds, types, settings string }{
 		{eve("types: [alert, dns]"), "alert dns", "dns", ""},
 		{eve("types: [alert: {tagged-packets: yes}, dns: {enabled: no}, flow]"), "alert flow packet", "flow", ""},
 		{eve("types: [alert, http2, doh2, bittorrent-dht, ftp]"), "alert bittorrent_dht doh2 ftp ftp_data http2", "bittorrent_dht dns ftp ftp_data http", ""},
-		{eve("types: [alert, files: {force_hash: [MD5]}]"), "alert fileinfo", "fileinfo", "pinspot.file-hashes=yes"},
+		{eve("types: [alert, files: {force_hash: [MD5]}]"), "alert fileinfo", "fileinfo", "md5"},
 		{eve("types: [alert, dns: {version: 2}, dhcp: {extended: True}]"), "alert dhcp dns", "dhcp dns", "pinspot.dhcp-log-extended=yes pinspot.dns-log-version=2"},
 		{eve("types: [alert, anomaly]"), "alert anomaly.applayer", "anomaly", ""},
 		{eve("types: [alert, anomaly: {types: {stream: yes, applayer: no}}]"), "alert anomaly.stream", "anomaly", "pinspot.anomaly-stream=yes"},
@@ -58,7 +66,7 @@ func TestTypes(t *testing.T) {
 		{"\ufeff" + strings.ReplaceAll(eve("types: [alert, dns]"), "\n", "\r\n"), "alert dns", "dns", ""},
 	} {
 		plan := mustRead(t, c.config)
-		got := fmt.Sprintf("%s; %s; %s; %q", kinds(plan.Logs[0]), strings.Join(plan.Types, " "), strings.Join(plan.Assignments(), " "), plan.Warnings)
+		got := fmt.Sprintf("%s; %s; %s; %q", kinds(plan.Logs[0]), strings.Join(plan.Types, " "), needs(plan), plan.Warnings)
 		if want := fmt.Sprintf("%s; %s; %s; []", c.kinds, c.types, c.settings); got != want {
 			t.Errorf("%s\n got %s\nwant %s", c.config, got, want)
 		}

@@ -8,9 +8,6 @@ import (
 	"github.com/pinspot/pinspot/cmd/internal/idsout"
 )
 
-// HashSetting has the engine hash every file.
-const HashSetting = "pinspot.file-hashes"
-
 // kindsOfLogger has Suricata's loggers whose records are not simply of the kind that has their name.
 var kindsOfLogger = map[string][]string{
 	"files": {"fileinfo"},
@@ -45,9 +42,6 @@ func (r *reader) choose(choice *idsout.Choice, output *node) {
 		}
 	}
 	optional := slices.Concat([]string{"community_id", "pcap_filename", "metadata"}, idsout.PayloadFields, idsout.PacketFields)
-	for _, hash := range idsout.Hashes {
-		optional = append(optional, idsout.HashFields(hash)...)
-	}
 	choice.Omit = slices.DeleteFunc(optional, func(field string) bool { return wanted[field] })
 }
 
@@ -66,7 +60,7 @@ func (r *reader) addLogger(kinds, wanted map[string]bool, logger *node) {
 	case "anomaly":
 		r.readAnomaly(kinds, logger)
 	case "files":
-		r.readFiles(wanted, logger)
+		r.readFiles(logger)
 	case "dns":
 		r.readDNS(logger)
 	case "dhcp":
@@ -94,9 +88,11 @@ func (r *reader) addKinds(kinds map[string]bool, logger string) (isKnown bool) {
 func (r *reader) readAlert(kinds, wanted map[string]bool, alert *node) {
 	kinds["alert"] = true
 	kinds["packet"] = r.flag("alert", alert, "tagged-packets", false)
-	for _, field := range idsout.PayloadFields {
-		wanted[field] = r.flag("alert", alert, normal(field), false) || r.options.AlertPayload
-		r.Payload = r.Payload || wanted[field]
+	for _, field := range []string{"payload", "payload_printable", "payload_length"} {
+		if r.flag("alert", alert, normal(field), false) || r.options.AlertPayload {
+			wanted[field], wanted["stream"] = true, true
+			r.Payload = true
+		}
 	}
 	wantsPacket := r.flag("alert", alert, "packet", false) || r.options.AlertPayload
 	for _, field := range idsout.PacketFields {
@@ -116,15 +112,12 @@ func (r *reader) readAnomaly(kinds map[string]bool, anomaly *node) {
 	}
 }
 
-func (r *reader) readFiles(wanted map[string]bool, files *node) {
+func (r *reader) readFiles(files *node) {
 	for _, hash := range files.take("force-hash").list() {
 		if !slices.Contains(idsout.Hashes, normal(hash)) {
 			r.refuse("files.force-hash", hash, "md5, sha1 or sha256")
 		}
-		for _, field := range idsout.HashFields(normal(hash)) {
-			wanted[field] = true
-		}
-		r.Settings[HashSetting] = "yes"
+		r.Hashes = append(r.Hashes, normal(hash))
 	}
 }
 
