@@ -74,11 +74,21 @@ func probeStream(data []byte, ports app.Ports) app.Verdict {
 	case len(data) < markSize+openingSize:
 		return app.NeedsMore
 	}
-	return probeDatagram(data[markSize:], ports)
+	return senderOf(data[markSize:], ports)
 }
 
-// probeDatagram needs the port for all but a call of NFS, since replies do not say what they answer.
+// probeDatagram takes no bare ping for a flow of NFS, as Suricata does not. On the usual port, all that follows is probed too.
 func probeDatagram(data []byte, ports app.Ports) app.Verdict {
+	const pingSize, pongSize = 40, 24
+	verdict := senderOf(data, ports)
+	if ports.Has(port) && (verdict == app.IsRequest && len(data) <= pingSize || len(data) <= pongSize) {
+		return app.NotThis
+	}
+	return verdict
+}
+
+// senderOf needs the port for all but a call of NFS, since replies do not say what they answer.
+func senderOf(data []byte, ports app.Ports) app.Verdict {
 	switch {
 	case len(data) < openingSize:
 	case isCall(data) && (programOf(data) == program || ports.Has(port)):

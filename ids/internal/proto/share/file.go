@@ -1,6 +1,7 @@
 package share
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
@@ -24,6 +25,8 @@ type File struct {
 	furthest  int64  // the offset after the last that has
 	queue     []span // pieces beyond next, in order
 	queueSize int64
+
+	rewritten []byte // the start of the file as later pieces have changed it, once one has
 }
 
 type span struct{ start, end int64 }
@@ -110,7 +113,26 @@ func (f *File) Close(s *app.Session, isOver bool) {
 	if !isOver && f.size == 0 {
 		f.stream.CutShort()
 	}
+	if f.rewritten != nil {
+		head := f.stream.Head()
+		f.Tx.Add(app.FileData, f.Dir, f.Tx.Grow(f.rewritten, head[min(len(f.rewritten), len(head)):]))
+	}
 	f.stream.Close(s)
+}
+
+// rewrite keeps a second reading of a file whose bytes come again and differ. Otherwise a client could write
+// something harmless, and then what it means to.
+func (f *File) rewrite(offset int64, data []byte) {
+	head := f.stream.Head()
+	if !f.IsOpen() || offset >= int64(len(head)) {
+		return
+	}
+	data = data[:min(len(data), len(head)-int(offset))]
+	if f.rewritten == nil && bytes.HasPrefix(head[offset:], data) {
+		return
+	}
+	f.rewritten = f.Tx.Grow(f.rewritten, head[len(f.rewritten):])
+	copy(f.rewritten[offset:], data)
 }
 
 // A Piece is what is still to come of one read or write. The zero value takes nothing.
@@ -126,6 +148,7 @@ func (p *Piece) Left() int64 { return p.size }
 func (p *Piece) Write(s *app.Session, data []byte) {
 	data = data[:min(p.size, int64(len(data)))]
 	if len(data) > 0 {
+		p.file.rewrite(p.offset, data)
 		p.file.stream.WriteAt(s, p.offset, data)
 		p.pass(int64(len(data)))
 	}
