@@ -2,6 +2,10 @@
 package nfs
 
 import (
+	"fmt"
+	"regexp"
+	"strconv"
+
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/proto/share"
 	"github.com/pinspot/pinspot/ids/internal/setting"
@@ -16,6 +20,9 @@ var Protocol = &app.Protocol{
 	CarriesFiles: true,
 	Buffers:      []*app.Buffer{callBuffer, nameBuffer, newNameBuffer, handleBuffer, resultBuffer, progressBuffer},
 	Numbers:      []*app.Number{procedureNumber, versionNumber},
+	Keywords: []app.Keyword{
+		comparing("nfs_procedure", procedureNumber), comparing("nfs.version", versionNumber), comparing("nfs_version", versionNumber),
+	},
 	Frames: []*app.Frame{
 		rpcFrame, rpcHeaderFrame, rpcDataFrame, credentialsFrame,
 		nfsFrame, statusFrame, compoundFrame, compoundHeaderFrame, operationsFrame, compoundStatusFrame,
@@ -39,9 +46,27 @@ var thresholds = share.NewThresholds("nfs")
 
 var (
 	// procedureNumber has the operation in version 4. A file that is written may have COMMIT too.
-	procedureNumber = &app.Number{Buffer: app.Buffer{Name: "nfs_procedure", Ways: app.Requests, Repeats: true, Listed: true}, Bits: 32}
-	versionNumber   = &app.Number{Buffer: app.Buffer{Name: "nfs.version", Aliases: []string{"nfs_version"}, Ways: app.Requests}, Bits: 32}
+	procedureNumber = &app.Number{Buffer: app.Buffer{Name: "nfs_procedure", Ways: app.Requests, Repeats: true, Listed: true, Hidden: true}, Bits: 32}
+	versionNumber   = &app.Number{Buffer: app.Buffer{Name: "nfs.version", Ways: app.Requests, Hidden: true}, Bits: 32}
 )
+
+var rangeForm = regexp.MustCompile(`^(!?)\s*(\d+)\s*(?:<>|-)\s*(\d+)$`)
+
+// comparing returns a keyword whose ranges have both their ends, unlike those of other numbers.
+func comparing(name string, number *app.Number) app.Keyword {
+	return app.Keyword{Name: name, Parse: func(r app.Rule, value string) error {
+		parts := rangeForm.FindStringSubmatch(value)
+		if parts == nil {
+			return r.Compare(number, value)
+		}
+		low, lowErr := strconv.ParseUint(parts[2], 10, number.Bits)
+		high, highErr := strconv.ParseUint(parts[3], 10, number.Bits)
+		if lowErr != nil || highErr != nil || low > high {
+			return fmt.Errorf("%q is not a range of numbers of %d bits, with the lower first", value, number.Bits)
+		}
+		return r.OneOf(number, []app.Range{{Low: low, High: high}}, parts[1] == "!")
+	}}
+}
 
 var (
 	malformedData  = &app.Event{Name: "malformed_data"}

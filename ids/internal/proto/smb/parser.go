@@ -17,6 +17,7 @@ const (
 	sessionMessage = 0x00
 	sessionRequest = 0x81
 	keepAlive      = 0x85
+	largestControl = 512 // a request has two names
 
 	openingSize = framingSize + magicSize
 )
@@ -84,8 +85,8 @@ func (c *connection) readFraming(s *app.Session, dir app.Direction, data []byte)
 	case size >= magicSize && len(data) < openingSize:
 		return 0
 	case size >= magicSize && startsMessage(data):
-		m.compound = size
-	case kind == sessionMessage && size == 0, kind >= sessionRequest && kind <= keepAlive && size < limit.MaxHeaders:
+		m.compound, m.hasSpoken = size, true
+	case kind == sessionMessage && size == 0, kind >= sessionRequest && kind <= keepAlive && size <= largestControl:
 		m.unread = int64(size)
 	default:
 		m.isLost = true
@@ -94,7 +95,6 @@ func (c *connection) readFraming(s *app.Session, dir app.Direction, data []byte)
 		}
 		return 1
 	}
-	m.hasSpoken = true
 	sessionFrames.mark(s, &share.Held{Data: data[:framingSize], Size: framingSize + size, Dir: dir, GoesOn: true})
 	return framingSize
 }
