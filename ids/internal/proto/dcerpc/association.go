@@ -7,10 +7,8 @@ import (
 )
 
 const (
-	maxCalls = limit.MaxTransactions / 4 // under way in one flow
-
-	// MaxPipeCalls is how many calls may be under way in a Pipe.
-	MaxPipeCalls = 8
+	maxCalls     = limit.MaxTransactions / 4 // under way in one flow
+	maxPipeCalls = 8
 
 	callHeaderSize = 8 // what requests and responses have between the header and the stub
 )
@@ -59,7 +57,7 @@ func (a *association) read(s *app.Session, dir app.Direction, p *pdu) {
 func (a *association) begin(s *app.Session, dir app.Direction, p *pdu) *call {
 	most := maxCalls
 	if a.isPipe() {
-		most = MaxPipeCalls
+		most = maxPipeCalls
 	}
 	if c := a.calls.surplus(s, most); c != nil {
 		a.finish(s, c)

@@ -26,9 +26,9 @@ type fragment struct {
 }
 
 func parseDatagram(data []byte) (d datagram, ok bool) {
-	const version, headerSize = 4, 80
+	const headerSize = 80
 	const isLastFragment, isFragment, reserved = 0x02, 0x04, 0xfc
-	if len(data) < headerSize || data[0] != version {
+	if len(data) < headerSize || data[0] != connectionless {
 		return d, false
 	}
 	d = datagram{kind: kind(data[1]), isLittle: data[4]&littleEndian != 0}

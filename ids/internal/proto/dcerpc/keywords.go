@@ -31,7 +31,8 @@ func parseInterface(r app.Rule, value string) error {
 			anyFragment = true
 		case id == nil && !isVersion:
 			var err error
-			if id, err = parseUUID(strings.TrimSpace(strings.TrimPrefix(item, "uuid"))); err != nil {
+			id, err = parseUUID(strings.TrimSpace(strings.TrimPrefix(item, "uuid")))
+			if err != nil {
 				return err
 			}
 		case version == "" && comparison != "":

@@ -87,13 +87,12 @@ type pdu struct {
 
 // parseHeader needs HeaderSize bytes. It is as lenient as a receiver may be.
 func parseHeader(data []byte) (p pdu, ok bool) {
-	const version = 5
 	p = pdu{minor: data[1], kind: kind(data[2]), flags: data[3], isLittle: data[4]&littleEndian != 0}
 	r := ordered(data[8:], p.isLittle)
 	p.size = int(r.Uint16())
 	p.authSize = int(r.Uint16())
 	p.callID = r.Uint32()
-	return p, data[0] == version && p.kind.exists() && p.size >= HeaderSize
+	return p, data[0] == connected && p.kind.exists() && p.size >= HeaderSize
 }
 
 // MayStart reports whether data agrees, as far as it goes, with the usual header of a PDU.

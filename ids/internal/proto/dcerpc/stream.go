@@ -46,13 +46,14 @@ func (sp *streamParser) Parse(s *app.Session, dir app.Direction, data []byte) in
 
 // isHeader is strict, for a search amid the stubs of other calls.
 func isHeader(data []byte) bool {
-	return MayStart(data) && data[5] == 0 && data[6] == 0 && data[7] == 0
+	const usualEnd = "\x00\x00\x00" // of the data representation
+	return MayStart(data) && string(data[5:8]) == usualEnd
 }
 
 // nextCandidate returns the next place where a header is, or may prove to be.
 func nextCandidate(data []byte) (at int) {
 	for at = 1; ; at++ {
-		step := bytes.IndexByte(data[at:], 5)
+		step := bytes.IndexByte(data[at:], connected)
 		if step < 0 {
 			return len(data)
 		}

@@ -106,7 +106,7 @@ func TestChecksummedArguments(t *testing.T) {
 func TestRecordsOfAnyShape(t *testing.T) {
 	long := strings.Repeat("0123456789", 20_000)
 	call := write(1, "f", 0, synced, long)
-	stream.Check(t, turns{client(record(call))}, "0> whole : "+long)
+	stream.CheckLong(t, turns{client(record(call))}, "0> whole : "+long)
 	stream.Check(t, turns{client(record(call[:3], "", call[3:90], call[90:150_000], call[150_000:]) + record(write(2, "g", 0, synced, "next")))},
 		"0> whole : "+long, "1> whole : next", "!app-layer-event")
 }

@@ -15,6 +15,8 @@ const (
 	maxBusyPipes = 16
 )
 
+const requestComplete app.State = 1
+
 // A connection is the parser of one. Its methods here and in files.go do what both versions have in common.
 type connection struct {
 	sides [2]side
@@ -99,7 +101,7 @@ func (c *connection) await(s *app.Session, m *message, tx *app.Transaction, h *h
 	}
 	c.waiting = append(c.waiting, request{header: m.header, id: m.id, tx: tx, handle: h})
 	if m.negotiates() || m.connectsTree() { // what rules see of these requests depends on their replies
-		tx.Reach(app.ToServer, 1)
+		tx.Reach(app.ToServer, requestComplete)
 	} else {
 		s.Finish(tx, app.ToServer)
 	}

@@ -117,7 +117,7 @@ func (c *connection) askToFetch(s *app.Session, m *message, h *handle, offset in
 	c.fetches = append(c.fetches, fetch{m.command, m.id, h, offset})
 }
 
-// findFetch returns the place of the latest fetch that a message belongs to, or -1.
+// findFetch returns the place of the fetch that a message belongs to, or -1.
 func (c *connection) findFetch(command uint16, id uint64) int {
 	return slices.IndexFunc(c.fetches, func(f fetch) bool { return f.id == id && f.command == command })
 }

@@ -151,7 +151,9 @@ func (c *connection) readCommand(s *app.Session, held share.Held) {
 	case mark == compressedMark:
 		s.NoteUnparsed("compressed smb")
 	case !m.parseHeader():
-		m.raiseMalformed(s)
+		if previous.version != 0 || previous.Size == 0 { // once for a run of them
+			m.raiseMalformed(s)
+		}
 	default:
 		m.inherit(&previous)
 		c.readMessage(s, m)

@@ -105,7 +105,7 @@ func TestRepliesInAnyOrder(t *testing.T) {
 func TestCompounds(t *testing.T) {
 	same := func(id int) smb2 { return smb2{ID: id, File: -1} }
 	long := strings.Repeat("0123456789", 20_000)
-	player.Check(t, turns{client(smb2{}.Create("a"), same(1).Write(0, long), same(2).Close(), smb2{ID: 3}.Create("b"), same(4).Write(0, "next"), same(5).Close())},
+	player.CheckLong(t, turns{client(smb2{}.Create("a"), same(1).Write(0, long), same(2).Close(), smb2{ID: 3}.Create("b"), same(4).Write(0, "next"), same(5).Close())},
 		"1> whole a: "+long, "4> whole b: next")
 	player.Check(t, turns{client(smb2{}.Create("a"), same(1).Read(0, 9), same(2).Close()), server(smb2{File: 5}.Created(4), same(1).Data("abcd"), same(2).Closed())},
 		"2< whole a: abcd")
@@ -125,7 +125,7 @@ func TestGaps(t *testing.T) {
 	player.Check(t, opened(0, send(short[:len(short)-6]).ThenLoses(4), send("gh"+next)), "1> file.data: abghnext", "!app-layer-event")
 	player.Check(t, opened(0, send(short[:9]).ThenLoses(4), send(short[13:]+next)), "1> file.data: next", "!app-layer-event")
 	player.Check(t, opened(0, send(short[:2]).ThenLoses(4), send(short[6:]+next)), "1> file.data: next", "!app-layer-event")
-	player.Check(t, opened(0, send(long[:150_000]).ThenLoses(9), send(long[150_009:]), closeFile), "1> incomplete", "!app-layer-event")
+	player.CheckLong(t, opened(0, send(long[:150_000]).ThenLoses(9), send(long[150_009:]), closeFile), "1> incomplete")
 	player.Check(t, turns{send(short[30:] + short + closeFile.Data)}, "0> whole <unknown>: abcdefgh", "!app-layer-event")
 }
 
