@@ -68,6 +68,10 @@ func transportSeeds() []target {
 			talk(4444, repeat(100, "text"), repeat(100, "text")), talk(4444, repeat(9000, "x")).delivered(backwards, 1),
 			talk(80, text(get), text(ok)).delivered(withGaps, 16), download("", repeat(90_000, "x")).delivered(withUrgentBytes, 100),
 		}},
+		{"sides", []script{
+			talk(80, text(get), repeat(9000, "H")).delivered(eachAcknowledged, 1), talk(4444, repeat(200_000, "\x00")),
+			talk(25, text("EHLO a\r\nSTARTTLS\r\n"), text("250 a\r\n220 a\r\n")),
+		}},
 		{"udp", []script{talk(9, repeat(10, "text"), text("x")).overUDP(), talk(9, repeat(60_000, "x")).overUDP().delivered(inFragments, 1)}},
 	}
 }

@@ -1,6 +1,7 @@
 package eve
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -42,11 +43,23 @@ func Anomalies(origin Origin, in *flow.Inspection) (records []*Record) {
 	}
 	for i := range in.Views {
 		view := &in.Views[i]
-		for code := range view.Fields[view.Fresh:].All(&app.Raised.Buffer, in.Direction) {
-			add(Anomaly{in.Protocol.Name, "applayer", eventNames[app.NumberIn(code)], "proto_parser"}).TxID = new(view.Tx.ID)
+		for at := view.Fresh; at < len(view.Fields); at++ {
+			if field := &view.Fields[at]; field.Buffer == &app.Raised.Buffer && field.Direction == in.Direction && !isEcho(view.Fields, at) {
+				add(Anomaly{in.Protocol.Name, "applayer", eventNames[app.NumberIn(field.Data)], "proto_parser"}).TxID = new(view.Tx.ID)
+			}
 		}
 	}
 	return records
+}
+
+// isEcho reports whether an event has been raised in the other direction before, as parsers do for rules to see it both ways.
+func isEcho(fields app.Fields, at int) bool {
+	for code := range fields[:at].All(&app.Raised.Buffer, fields[at].Direction.Other()) {
+		if bytes.Equal(code, fields[at].Data) {
+			return true
+		}
+	}
+	return false
 }
 
 // eventNames has those of the parsers' events by their codes. Suricata logs those of its oldest parsers in capitals.

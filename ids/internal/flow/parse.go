@@ -88,7 +88,6 @@ func (t *Tracker) switchProtocol(f *Flow) {
 		f.protocol = app.Unknown
 	}
 	if s := &f.conversation.session; s.Successor != nil {
-		f.probed = bothSides
 		f.conversation.settle(s.Successor.Protocol, s.Successor.Parser)
 		f.judge(app.ToServer, f.protocol)
 		f.judge(app.ToClient, f.protocol)

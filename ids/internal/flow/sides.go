@@ -124,13 +124,14 @@ func (t *Tracker) noteSwitch(f *Flow) {
 	}
 }
 
-// become renames a flow whose parser stays.
+// become renames a flow whose parser stays. A side that has yet to speak is then known, and so is never announced.
 func (f *Flow) become(protocol *app.Protocol) {
 	f.guesses.Original = indexOf(f.protocol)
 	for dir, side := range f.guesses.Sides {
-		if side == f.guesses.Original {
-			f.guesses.Sides[dir] = indexOf(protocol)
+		if side == f.guesses.Original || !f.probed[dir] {
+			f.judge(app.Direction(dir), protocol)
 		}
+		f.announced[dir] = f.announced[dir] || !f.probed[dir]
 	}
 	f.protocol = protocol
 }

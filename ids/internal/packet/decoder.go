@@ -74,6 +74,7 @@ func (d *Decoder) Decode(out []Packet, frame *capture.Frame, number uint64) []Pa
 	d.Counts.Frames++
 	d.Counts.Bytes += uint64(len(frame.Data))
 	isSound := d.link(frame.Link, frame.Data)
+	d.raiseIf(d.layers > limit.MaxLayers, anomaly.TooManyLayers)
 	if !d.loose.IsEmpty() {
 		d.addHeadless()
 	}
@@ -92,7 +93,7 @@ func (d *Decoder) descend() bool {
 	d.layers++
 	if d.layers > limit.MaxLayers || len(d.out)-d.first >= MaxInFrame {
 		d.Counts.Hits[limit.Layers]++
-		return d.refuse(anomaly.TooManyLayers)
+		return false
 	}
 	return true
 }
@@ -130,15 +131,10 @@ func (d *Decoder) addHeadless() {
 	d.loose = anomaly.Set{}
 }
 
-// within returns the packet that data starts with, as far as it was captured, given the size that its header states.
-func (d *Decoder) within(data []byte, size int, truncated anomaly.Event) (packet []byte, ok bool) {
-	if size <= len(data) {
-		d.missing = 0
-		return data[:size], true
-	}
-	d.missing = size - len(data)
+// isCut is for a packet whose header states more bytes than there are, and reports whether the snap length took them.
+func (d *Decoder) isCut(truncated anomaly.Event) bool {
 	d.raiseLast(truncated)
-	return data, d.frame.Cut
+	return d.frame.Cut
 }
 
 // raise gives the packet in hand an event.

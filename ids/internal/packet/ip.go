@@ -61,10 +61,11 @@ func (d *Decoder) ipv4(data []byte) bool {
 	case total < headerSize:
 		return d.refuse(anomaly.IPv4LengthTooSmall)
 	}
-	data, ok := d.within(data, total, anomaly.IPv4Truncated)
-	if !ok || len(data) < headerSize {
+	d.missing = max(total-len(data), 0)
+	if d.missing > 0 && !d.isCut(anomaly.IPv4Truncated) || len(data) < headerSize {
 		return false
 	}
+	data = data[:total-d.missing]
 	p := d.add(data[:headerSize])
 	p.Src, p.Dst, p.Protocol = span.IPv4(data[12:]), span.IPv4(data[16:]), Protocol(data[9])
 	p.Version = 4
@@ -90,10 +91,11 @@ func (d *Decoder) ipv6(data []byte) bool {
 	if total == ipv6HeaderSize && Protocol(data[6]) == TCP { // segmentation offload
 		total = len(data)
 	}
-	data, ok := d.within(data, total, anomaly.IPv6Truncated)
-	if !ok {
+	d.missing = max(total-len(data), 0)
+	if d.missing > 0 && !d.isCut(anomaly.IPv6Truncated) {
 		return false
 	}
+	data = data[:total-d.missing]
 	p := d.add(data[:ipv6HeaderSize])
 	p.Src, p.Dst, p.Protocol = span.IPv6(data[8:]), span.IPv6(data[24:]), Protocol(data[6])
 	p.Version = 6

@@ -73,7 +73,10 @@ func (d *Decoder) link(kind capture.LinkType, data []byte) bool {
 }
 
 func (d *Decoder) ethernet(data []byte) bool {
-	return d.framed(data, 12, ethernetHeaderSize, anomaly.EthernetTooSmall)
+	if len(data) < ethernetHeaderSize {
+		return d.refuse(anomaly.EthernetTooSmall)
+	}
+	return d.byEtherType(be.Uint16(data[12:]), data[ethernetHeaderSize:])
 }
 
 // loopback goes by the packet's own version, since each system has its numbers for address families.
