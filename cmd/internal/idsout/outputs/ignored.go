@@ -7,10 +7,10 @@ import (
 
 // otherOutputs says what to use in place of each.
 var otherOutputs = map[string]string{
-	"stats":      "the type stats of an eve-log has the counters, as has --metrics",
+	"stats":      "the counters are in an eve-log's type stats, and in --metrics",
 	"file-store": "--extract stores files, as do rules with filestore",
 	"pcap-log":   "--alert-pcap keeps the flows that alert",
-	"syslog":     "an eve-log or fast with filetype: syslog is",
+	"syslog":     "eve-log and fast take filetype: syslog",
 	"http-log":   "the type http of an eve-log has the requests",
 	"tls-log":    "the type tls of an eve-log has the handshakes",
 }

@@ -109,7 +109,7 @@ func (r *reader) addOutput(output *node) {
 	}
 	log := &Log{IsFast: output.name == "fast"}
 	if output.name != "eve-log" && !log.IsFast {
-		r.warn("the output %s is not written: %s", output.name, cmp.Or(otherOutputs[output.name], "only eve-log and fast are"))
+		r.warn("the output %s is not written: %s", output.name, cmp.Or(otherOutputs[output.name], "the outputs are eve-log and fast"))
 		return
 	}
 	if !r.place(log, output) {

@@ -52,7 +52,7 @@ func (p *Page) noteAlert(e *ids.Event) {
 	}
 	isRare := !isKnown || p.rules[index].Count <= rareAlerts
 	if !p.bounds.alerts.allows(len(p.alerts), isRare) {
-		p.leftOut.alerts++
+		p.leftOut.alerts.cover(e.Time.UnixMicro())
 		return
 	}
 	if !isKnown {

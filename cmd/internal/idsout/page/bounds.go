@@ -37,7 +37,10 @@ const (
 )
 
 // leftOut counts what the bounds kept off the page.
-type leftOut struct{ alerts, files, details, payloads uint64 }
+type leftOut struct {
+	alerts, files     span
+	details, payloads uint64
+}
 
 func (l *leftOut) lines(b *bounds) (lines []string) {
 	add := func(n uint64, noun, remark string, bound string) {
@@ -45,8 +48,8 @@ func (l *leftOut) lines(b *bounds) (lines []string) {
 			lines = append(lines, count(n, noun)+fmt.Sprintf(remark, bound))
 		}
 	}
-	add(l.alerts, "alert", " past the first %s, counted above and not listed", number(b.alerts.usual))
-	add(l.files, "file", " past the first %s, counted above and not listed", number(b.files.usual))
+	add(l.alerts.Count, "alert", " past the first %s, counted above and not listed", number(b.alerts.usual))
+	add(l.files.Count, "file", " past the first %s, counted above and not listed", number(b.files.usual))
 	add(l.details, "transaction", " past the first %s of them, neither shown nor searched", humanize.IBytes(uint64(b.details.usual)))
 	add(l.payloads, "payload", " past the first %s of them, neither shown nor searched", humanize.IBytes(uint64(b.payloads.usual)))
 	return lines

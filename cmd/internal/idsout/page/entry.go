@@ -123,7 +123,7 @@ type file struct {
 func (p *Page) noteFile(e *ids.Event) {
 	isRare := p.flows[e.FlowID] != nil && p.flows[e.FlowID].hasAlerted
 	if !p.bounds.files.allows(len(p.files), isRare) {
-		p.leftOut.files++
+		p.leftOut.files.cover(e.Time.UnixMicro())
 		return
 	}
 	record := p.record(e)

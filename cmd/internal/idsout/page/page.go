@@ -7,7 +7,6 @@ package page
 import (
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -15,6 +14,8 @@ import (
 	"io"
 	"slices"
 	"sync"
+
+	"github.com/klauspost/compress/gzip"
 
 	"github.com/pinspot/pinspot/cmd/internal/idsout/rawjson"
 	"github.com/pinspot/pinspot/ids"
@@ -94,12 +95,14 @@ type model struct {
 	Files    []file           `json:"files,omitempty"`
 	Flows    map[uint64]*flow `json:"flows"`
 	Activity activity         `json:"activity"`
+	LeftOut  map[string]span  `json:"leftOut"` // by "alert" and "file"
 }
 
 func (p *Page) model() *model {
 	slices.SortStableFunc(p.alerts, func(a, b alert) int { return cmp.Compare(a.Time, b.Time) })
 	slices.SortStableFunc(p.files, func(a, b file) int { return cmp.Compare(a.Time, b.Time) })
-	return &model{p.texts.all(), p.payloads.all(), p.rules, p.alerts, p.files, p.flows, p.traffic.activity}
+	leftOut := map[string]span{"alert": p.leftOut.alerts, "file": p.leftOut.files}
+	return &model{p.texts.all(), p.payloads.all(), p.rules, p.alerts, p.files, p.flows, p.traffic.activity, leftOut}
 }
 
 func (m *model) packed() ([]byte, error) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/pinspot/pinspot/ids"
 	"github.com/pinspot/pinspot/internal/safetext"
@@ -67,8 +68,8 @@ func TestEncryptedTrafficIsAGap(t *testing.T) {
 func TestAFloodDoesNotPushARareAlertOff(t *testing.T) {
 	p := New()
 	p.bounds.alerts, p.bounds.files, p.bounds.details = budget{20, 5}, budget{1, 1}, budget{1, 1000}
-	for range 100 {
-		p.Note(&ids.Event{Type: "alert", FlowID: 1, Alert: &ids.Alert{SID: 1, Message: "Flood", Priority: 3}})
+	for i := range int64(100) {
+		p.Note(&ids.Event{Type: "alert", Time: time.UnixMicro(i), FlowID: 1, Alert: &ids.Alert{SID: 1, Message: "Flood", Priority: 3}})
 		p.Note(&ids.Event{Type: "fileinfo", FlowID: 2})
 	}
 	p.Note(&ids.Event{Type: "alert", FlowID: 3, Alert: &ids.Alert{SID: 2, Message: "Rare", Priority: 1}})
@@ -77,6 +78,9 @@ func TestAFloodDoesNotPushARareAlertOff(t *testing.T) {
 	last := p.alerts[len(p.alerts)-1]
 	if len(p.alerts) != 21 || last.Rule != 1 || last.IsBare || p.rules[0].Count != 100 || len(p.files) != 2 || p.files[1].Flow != 3 {
 		t.Errorf("%d alerts, the last %+v; files %+v", len(p.alerts), last, p.files)
+	}
+	if want := (span{20, 99, 80}); p.leftOut.alerts != want {
+		t.Errorf("left out %+v, want %+v", p.leftOut.alerts, want)
 	}
 	html := render(t, p, &Run{Rules: load(t, oneRule), Stats: ids.Stats{Packets: 9, Alerts: 101}})
 	for _, want := range []string{"101 alerts", "<h1>Rare", "80 alerts past the first 20", "99 files past", "11 transactions past"} {

@@ -52,7 +52,7 @@ func (p *Page) summarise(run *Run) *summary {
 			{"packets", number(stats.Packets)},
 			{"of traffic", humanize.Bytes(stats.Bytes)},
 			{"flows", number(stats.Flows)},
-			{"files", number(uint64(len(p.files)) + p.leftOut.files)},
+			{"files", number(uint64(len(p.files)) + p.leftOut.files.Count)},
 			{"rules loaded", number(run.Rules.Len())},
 		},
 		Protocols: p.traffic.shares(),
@@ -119,7 +119,7 @@ func (p *Page) gravest() []*rule {
 }
 
 func (a *activity) facts() []string {
-	if !a.hasTimes {
+	if a.Count == 0 {
 		return nil
 	}
 	first, last := time.UnixMicro(a.First).UTC(), time.UnixMicro(a.Last).UTC()

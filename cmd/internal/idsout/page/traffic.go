@@ -55,21 +55,26 @@ func (t *traffic) add(protocol string, bytes uint64) {
 // maxSlots bounds an activity, and leaves it fine enough to zoom into.
 const maxSlots = 1 << 14
 
-// An activity says when flows began. Its times are microseconds since 1970.
-type activity struct {
-	First int64            `json:"first"`
-	Last  int64            `json:"last"`
-	Shift int              `json:"shift"` // a time shifted by this is its slot
-	Flows map[int64]uint64 `json:"flows,omitempty"`
-
-	hasTimes bool
+// A span is the first and the last of some times, in microseconds since 1970.
+type span struct {
+	First int64  `json:"first"`
+	Last  int64  `json:"last"`
+	Count uint64 `json:"count"`
 }
 
-func (a *activity) cover(when int64) {
-	if !a.hasTimes {
-		a.First, a.Last, a.hasTimes = when, when, true
+func (s *span) cover(when int64) {
+	if s.Count == 0 {
+		s.First, s.Last = when, when
 	}
-	a.First, a.Last = min(a.First, when), max(a.Last, when)
+	s.First, s.Last = min(s.First, when), max(s.Last, when)
+	s.Count++
+}
+
+// An activity says when flows began.
+type activity struct {
+	span
+	Shift int              `json:"shift"` // a time shifted by this is its slot
+	Flows map[int64]uint64 `json:"flows,omitempty"`
 }
 
 func (a *activity) addFlow(start int64) {

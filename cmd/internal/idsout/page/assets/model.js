@@ -5,7 +5,7 @@
 /**
  * @typedef {number} Ref
  * @typedef {{gid: number, sid: number, rev: number, priority: number, message: Ref, category: Ref, metadata?: Ref[],
- *   count: number, key: string}} Rule
+ *   count: number, listed: number, key: string}} Rule
  * @typedef {{index: number, time: number, flow?: number, from: Ref, to: Ref, fromPort?: number, toPort?: number, protocol: Ref,
  *   app: Ref, capture: Ref, packet?: number, subject: Ref, fields?: Ref[], isBare?: boolean}} Common
  * @typedef {Common & {rule: number, buffer: Ref, offset: number, length: number, excerpt: [Ref, Ref, Ref], payload: number,
@@ -13,9 +13,10 @@
  * @typedef {Common & {name: Ref, size: number, md5: Ref, sha1: Ref, sha256: Ref, isPartial?: boolean, isStored?: boolean}} Carried
  * @typedef {Alert | Carried} Entry
  * @typedef {{packets?: [number, number], bytes?: [number, number], alerts?: Alert[], files?: Carried[], priority?: number}} Flow
- * @typedef {{first: number, last: number, shift: number, flows?: Record<string, number>}} Activity
+ * @typedef {{first: number, last: number, count: number}} Span
+ * @typedef {Span & {shift: number, flows?: Record<string, number>}} Activity
  * @typedef {{texts: string[], payloads: string[], rules: Rule[], alerts: Alert[], files: Carried[], flows: Record<number, Flow>,
- *   activity: Activity}} Model
+ *   activity: Activity, leftOut: Record<string, Span>}} Model
  */
 
 /** @type {Model} */
@@ -34,9 +35,11 @@ async function loadModel() {
   const unpacked = packed.stream().pipeThrough(new DecompressionStream("gzip"));
   model = { rules: [], alerts: [], files: [], ...(await new Response(unpacked).json()) };
   nameRules();
+  for (const rule of model.rules) rule.listed = 0;
   model.alerts.forEach((alert, index) => {
     const flow = flowOf(alert);
     alert.index = index;
+    ruleOf(alert).listed++;
     flow.priority = Math.min(flow.priority ?? Infinity, ruleOf(alert).priority);
     (flow.alerts ??= []).push(alert);
   });

@@ -8,8 +8,8 @@ const line = (...parts) => element("div", "line", ...parts);
 /** @param {Group} group */
 function ruleRow({ rule, count }) {
   const message = element("span", "message", ruleName(rule), " ", element("span", "faint", `sid ${rule.sid}`));
-  const row = element("div", toneOf(rule.priority), line(message, element("b", "number", number(count))));
-  row.title = `${ruleName(rule)}\nsid ${rule.sid}, priority ${rule.priority}`;
+  const row = element("div", toneOf(rule.priority), line(message, element("b", "number", number(count), rule.listed < rule.count ? "+" : "")));
+  row.title = `${ruleName(rule)}\nsid ${rule.sid}, priority ${rule.priority}, fired ${plural(rule.count, "time")}`;
   return row;
 }
 

@@ -90,6 +90,17 @@ function ticks(width, height) {
   return made;
 }
 
+/** Shades the time from which entries were left out, lest it look quiet. @param {number} width */
+function leftOutBand(width) {
+  const { first, last, count } = model.leftOut[chart.noun];
+  const [left, right] = [Math.max(xOf(first), 0), Math.min(xOf(last) + chart.binWidth, width)];
+  if (!count || left >= right) return [];
+  return [
+    shape("rect", { class: "left-out", x: left, y: CHART.top, width: right - left, height: CHART.bars }),
+    shape("text", { class: "left-out", x: right - 6, y: CHART.top + 16 }, `${chart.noun}s left out`),
+  ];
+}
+
 /** @param {Entry[]} entries @param {string} noun */
 function drawTimeline(entries, noun) {
   const frame = byId("timeline");
@@ -106,6 +117,7 @@ function drawTimeline(entries, noun) {
       ...ticks(width, height),
       shape("line", { x1: 0, x2: width, y1: floor + 0.5, y2: floor + 0.5 }),
       ...bars(most),
+      ...leftOutBand(width),
       shape("path", { class: "pin" }),
       shape("rect", { class: "brush", y: 0.5, height: floor + CHART.flows }),
     ),
