@@ -18,22 +18,29 @@ type table struct {
 }
 
 func (t *table) add(text string) ref {
+	known, isKnown := t.refs[text]
+	if isKnown || text == "" {
+		return known
+	}
 	if t.refs == nil {
 		t.refs = map[string]ref{}
 	}
-	if text != "" && t.refs[text] == 0 {
-		text = strings.Clone(text) // it may be a small part of a large one
-		t.strings = append(t.strings, text)
-		t.refs[text] = ref(len(t.strings))
-		t.size += len(text)
-	}
-	return t.refs[text]
+	text = strings.Clone(text) // it may be a small part of a large one
+	t.strings = append(t.strings, text)
+	t.refs[text] = ref(len(t.strings))
+	t.size += len(text)
+	return ref(len(t.strings))
 }
 
 func (t *table) all() []string { return append([]string{""}, t.strings...) }
 
 // text adds one to the page, without the codes that would hide or reorder what it shows.
-func (p *Page) text(text string) ref { return p.texts.add(safetext.String(clip(text, maxValue))) }
+func (p *Page) text(text string) ref {
+	if known, isKnown := p.texts.refs[text]; isKnown {
+		return known
+	}
+	return p.texts.add(safetext.String(clip(text, maxValue)))
+}
 
 // clip marks where it cuts.
 func clip(text string, most int) string {
