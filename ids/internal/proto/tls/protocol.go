@@ -2,14 +2,14 @@
 package tls
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 )
 
 const port = 443
 
-// Protocol is TLS, and SSL before it. The handshake is one transaction.
+// Protocol is TLS, and SSL before it. The connection is one transaction.
 var Protocol = &app.Protocol{
 	Name:    "tls",
 	Aliases: []string{"ssl"},
@@ -18,21 +18,16 @@ var Protocol = &app.Protocol{
 		NewParser: func() app.Parser { return &parser{} },
 		Upgrades:  []string{ldapStartTLS, "stls\r", "stls\n", "stls ", " starttls\r"},
 	},
-	Buffers: []*app.Buffer{
-		serverNameBuffer, certificatesBuffer, subjectBuffer, issuerBuffer, serialBuffer, fingerprintBuffer, validityBuffer,
-		ja3HashBuffer, ja3StringBuffer, ja3sHashBuffer, ja3sStringBuffer,
-	},
-	Events:  []*app.Event{invalidRecord},
-	Numbers: []*app.Number{versionNumber},
-	Keywords: []app.Keyword{
-		{Name: "tls.version", Parse: parseVersions},
-		{Name: "ssl_version", Parse: parseVersions},
-		app.ContentIn("tls.subject", subjectBuffer),
-		app.ContentIn("tls.issuerdn", issuerBuffer),
-		{Name: "tls.fingerprint", Parse: parseFingerprint, Classic: true},
+	Buffers:  slices.Concat(helloBuffers, Fingerprints, certificateBuffers, []*app.Buffer{formerBuffer}),
+	Numbers:  []*app.Number{versionNumber, stageNumber, chainLengthNumber, notBeforeNumber, notAfterNumber, expiredNumber},
+	Events:   events,
+	Frames:   frames,
+	Keywords: keywords,
+	States: [2][]string{
+		app.ToServer: {"client_in_progress", "client_hello_done", "client_cert_done", "client_handshake_done", "client_finished"},
+		app.ToClient: {"server_in_progress", "server_hello", "server_cert_done", "server_hello_done", "server_handshake_done", "server_finished"},
 	},
 	Record:            newRecord,
-	RecordNeeds:       []*app.Buffer{ja3HashBuffer, ja3sHashBuffer},
 	BusyPorts:         []uint16{port},
 	DropsRestAtCipher: true,
 }
@@ -40,54 +35,64 @@ var Protocol = &app.Protocol{
 // ldapStartTLS names the request for TLS in LDAP. POP3 and IMAP have words for it.
 const ldapStartTLS = "1.3.6.1.4.1.1466.20037"
 
-var invalidRecord = &app.Event{Name: "invalid_record_type"}
+// The states. The server has one more than the client, so the last two differ by direction.
+const (
+	helloDone app.State = iota + 1
+	certificateDone
+	serverFlightDone
+)
 
 var (
-	serverNameBuffer   = &app.Buffer{Name: "tls.sni", Ways: app.Requests, Aliases: []string{"tls_sni"}}
-	certificatesBuffer = &app.Buffer{Name: "tls.certs", Ways: app.BothWays, Repeats: true, Listed: true}
+	handshakeDone = [2]app.State{app.ToServer: certificateDone + 1, app.ToClient: serverFlightDone + 1}
+	finished      = [2]app.State{app.ToServer: certificateDone + 2, app.ToClient: serverFlightDone + 2}
+)
+
+// The buffers of a hello. The record is made from the whole one, so it needs none of the others.
+var (
+	helloBuffer       = &app.Buffer{Name: "tls.hello", Ways: app.BothWays, Hidden: true}
+	serverNameBuffer  = &app.Buffer{Name: "tls.sni", Ways: app.Requests, Aliases: []string{"tls_sni"}, Holds: app.HostName}
+	protocolsBuffer   = &app.Buffer{Name: "tls.alpn", Ways: app.BothWays, Repeats: true, Listed: true, Common: true}
+	randomBuffer      = &app.Buffer{Name: "tls.random", Ways: app.BothWays}
+	randomTimeBuffer  = &app.Buffer{Name: "tls.random_time", Ways: app.BothWays}
+	randomBytesBuffer = &app.Buffer{Name: "tls.random_bytes", Ways: app.BothWays}
+
+	helloBuffers = []*app.Buffer{helloBuffer, serverNameBuffer, protocolsBuffer, randomBuffer, randomTimeBuffer, randomBytesBuffer}
+)
+
+// The buffers of a chain, and of its first certificate.
+var (
+	certificatesBuffer = &app.Buffer{Name: "tls.certs", Ways: app.BothWays, Repeats: true, Listed: true, Holds: app.Certificate}
 	subjectBuffer      = &app.Buffer{Name: "tls.cert_subject", Ways: app.BothWays, Aliases: []string{"tls_cert_subject"}}
 	issuerBuffer       = &app.Buffer{Name: "tls.cert_issuer", Ways: app.BothWays, Aliases: []string{"tls_cert_issuer"}}
 	serialBuffer       = &app.Buffer{Name: "tls.cert_serial", Ways: app.BothWays, Aliases: []string{"tls_cert_serial"}}
+	altNamesBuffer     = &app.Buffer{Name: "tls.subjectaltname", Ways: app.Replies, Repeats: true, Listed: true}
 	fingerprintBuffer  = &app.Buffer{Name: "tls.cert_fingerprint", Ways: app.BothWays, Lower: true, Aliases: []string{"tls_cert_fingerprint"}}
-	validityBuffer     = &app.Buffer{Name: "tls.validity", Ways: app.BothWays, Hidden: true}
 
-	ja3HashBuffer    = &app.Buffer{Name: "ja3.hash", Ways: app.Requests, Lower: true, Aliases: []string{"ja3_hash"}}
-	ja3StringBuffer  = &app.Buffer{Name: "ja3.string", Ways: app.Requests, Aliases: []string{"ja3_string"}}
-	ja3sHashBuffer   = &app.Buffer{Name: "ja3s.hash", Ways: app.Replies, Lower: true, Aliases: []string{"ja3s_hash"}}
-	ja3sStringBuffer = &app.Buffer{Name: "ja3s.string", Ways: app.Replies, Aliases: []string{"ja3s_string"}}
-
-	versionNumber = &app.Number{Buffer: app.Buffer{Name: "tls.version", Ways: app.BothWays, Hidden: true}, Bits: 16}
+	certificateBuffers = []*app.Buffer{certificatesBuffer, subjectBuffer, issuerBuffer, serialBuffer, altNamesBuffer, fingerprintBuffer}
 )
 
-func parseFingerprint(r app.Rule, value string) error {
-	return r.Content(fingerprintBuffer, strings.ToLower(value))
-}
+// formerBuffer has the name of the protocol that handed over to TLS.
+var formerBuffer = &app.Buffer{Name: "tls.from_proto", Ways: app.BothWays, Hidden: true}
 
-func probe(data []byte, ports app.Ports) app.Verdict {
-	if len(data) <= recordHeaderSize {
-		return app.NotThis
-	}
-	if data[0]&ssl2Mark != 0 {
-		return probeSSL2(data)
-	}
-	kind := data[0]
-	isRecord := kind >= changeCipherSpec && kind <= heartbeat && isRecordVersion(be.Uint16(data[1:]))
-	switch {
-	case !isRecord || kind != handshake && ports.Server != port:
-		return app.NotThis
-	case kind == handshake && data[recordHeaderSize] == serverHello:
-		return app.IsReply
-	}
-	return app.IsEitherWay
-}
+var (
+	versionNumber     = &app.Number{Buffer: app.Buffer{Name: "tls.version", Ways: app.BothWays, Hidden: true}, Bits: 16}
+	stageNumber       = &app.Number{Buffer: app.Buffer{Name: "ssl_state", Ways: app.BothWays, Repeats: true, Hidden: true}, Bits: 8}
+	chainLengthNumber = &app.Number{Buffer: app.Buffer{Name: "tls.cert_chain_len", Ways: app.Replies}, Bits: 32}
 
-func isRecordVersion(version uint16) bool { return version >= ssl3 && version <= tls13 }
+	// The times are signed seconds since 1970.
+	notBeforeNumber = &app.Number{Buffer: app.Buffer{Name: "tls_cert_notbefore", Ways: app.Replies, Hidden: true}, Bits: 64}
+	notAfterNumber  = &app.Number{Buffer: app.Buffer{Name: "tls_cert_notafter", Ways: app.Replies, Hidden: true}, Bits: 64}
+	expiredNumber   = &app.Number{Buffer: app.Buffer{Name: "tls_cert_expired", Ways: app.Replies, Hidden: true}, Bits: 8}
+)
 
-// probeSSL2 looks for a hello in the old framing.
-func probeSSL2(data []byte) app.Verdict {
-	version := be.Uint16(data[3:])
-	if data[2] == clientHello && (version == ssl2 || version >= ssl3 && version <= tls12) {
-		return app.IsEitherWay
-	}
-	return app.NotThis
-}
+var (
+	recordFrame     = &app.Frame{Name: "pdu"}
+	headerFrame     = &app.Frame{Name: "hdr"}
+	dataFrame       = &app.Frame{Name: "data"}
+	alertFrame      = &app.Frame{Name: "alert"}
+	heartbeatFrame  = &app.Frame{Name: "heartbeat"}
+	ssl2RecordFrame = &app.Frame{Name: "ssl2.pdu"}
+	ssl2HeaderFrame = &app.Frame{Name: "ssl2.hdr"}
+
+	frames = []*app.Frame{recordFrame, headerFrame, dataFrame, alertFrame, heartbeatFrame, ssl2RecordFrame, ssl2HeaderFrame}
+)
