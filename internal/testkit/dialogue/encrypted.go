@@ -1,3 +1,7 @@
 package dialogue
 
-func encrypted() []Dialogue { return nil }
+import "slices"
+
+func encrypted() []Dialogue {
+	return slices.Concat(tlsDialogues(), quicDialogues(), sshDialogues(), ikeDialogues(), rdpDialogues())
+}
