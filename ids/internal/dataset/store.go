@@ -197,6 +197,9 @@ func (s *Store) Save() (err error) {
 
 // save replaces the file at once, so that a crash leaves the old one.
 func (c *Changing) save(folder string) error {
+	if err := os.MkdirAll(folder, 0o750); err != nil {
+		return err
+	}
 	root, err := os.OpenRoot(folder)
 	if err != nil {
 		return err

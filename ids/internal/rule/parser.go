@@ -24,6 +24,7 @@ type Parser struct {
 	Lists     Lists
 	Dialect   func() Dialect // of the file, for a rule that leaves its own in doubt
 
+	current parser
 	options []option
 	steps   []placedStep
 	headers map[string]parsedHeader // most rules share a few
@@ -89,10 +90,11 @@ func (ps *Parser) parse(source Source) (*Rule, *Fault) {
 	}
 	r := &Rule{Source: source, Ways: app.BothWays}
 	r.GID, r.Protocols = 1, app.AnyProtocol
-	p := parser{Rule: r, variables: ps.Variables, lists: ps.Lists, steps: ps.steps[:0], sticky: noSection, snort3: ps.dialectOf(options) == Snort3}
+	p := &ps.current
+	*p = parser{Rule: r, variables: ps.Variables, lists: ps.Lists, steps: ps.steps[:0], sticky: noSection, snort3: ps.dialectOf(options) == Snort3}
 	p.content.step = -1
 
-	if culprit, err := ps.header(&p, options[0].value); err != nil {
+	if culprit, err := ps.header(p, options[0].value); err != nil {
 		at := max(strings.LastIndex(options[0].value, culprit), 0)
 		return refuse(Extent{at, at + len(culprit)}, err)
 	}
