@@ -37,19 +37,24 @@ func sample() *traffic.Capture {
 	server.Send("a reply in no known protocol")
 	client.Close()
 
-	var packed bytes.Buffer
-	deflater := zlib.NewWriter(&packed)
-	_, _ = deflater.Write([]byte("packed with zlib"))
-	_ = deflater.Close()
-	c.Exchange("10.0.0.1:40004", web, traffic.Post("shop.Example.co.uk", "/z", packed.String()), traffic.OK(traffic.Gzip("left as it is"), "Server: toy"))
-	c.Add(traffic.Datagram(home, "192.0.2.1:5002", "\x30\x0b\x01\x01\xff\x04\x02hi\x03\x02\x40\x00"))
-
 	inside, outside := netip.MustParseAddr("10.0.0.1"), netip.MustParseAddr("192.0.2.1")
 	ping := traffic.IP(inside, outside, traffic.ICMP, []byte("\x01\x01\x07\x03\x04\x00\x00\x00"+"\x08\x00\x00\x00\x02\x00\x00\x09ping"))
 	ping[0], ping[1], ping[6], ping[8] = 0x47, 0x10, 0x40, 9 // options, TOS, "don't fragment", TTL
 	c.Add(ping, traffic.Datagram("10.0.0.7:7", "10.0.0.7:7", "land"), traffic.Datagram("[2001:db8::1]:5000", "[2001:db8::2]:5001", "six"))
 	c.Add(traffic.Fragments(traffic.Datagram(home, "192.0.2.1:5000", "cut into several fragments"), 77, 16)...)
 	return &c
+}
+
+// encodedSample adds what only transforms and the keywords for BER can read.
+func encodedSample() *traffic.Capture {
+	c := sample()
+	var packed bytes.Buffer
+	deflater := zlib.NewWriter(&packed)
+	_, _ = deflater.Write([]byte("packed with zlib"))
+	_ = deflater.Close()
+	c.Exchange("10.0.0.1:40004", web, traffic.Post("shop.Example.co.uk", "/z", packed.String()), traffic.OK(traffic.Gzip("left as it is"), "Server: toy"))
+	c.Add(traffic.Datagram(home, "192.0.2.1:5002", "\x30\x0b\x01\x01\xff\x04\x02hi\x03\x02\x40\x00"))
+	return c
 }
 
 const keywordTable = "testdata/keywords.txt"
@@ -64,7 +69,7 @@ func keywordCases(t testing.TB) []string {
 	return ruletest.Rules(t, slices.Concat([]string{keywordTable}, tables, ofProtocols)...)
 }
 
-func TestKeywords(t *testing.T) { ruletest.Check(t, keywordTable, sample()) }
+func TestKeywords(t *testing.T) { ruletest.Check(t, keywordTable, encodedSample()) }
 
 func TestEveryKeywordIsTestedAndDocumented(t *testing.T) {
 	manual := manualOfRules(t)

@@ -3,11 +3,14 @@ package ids_test
 import (
 	"fmt"
 	"maps"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/pinspot/pinspot/ids"
 	"github.com/pinspot/pinspot/ids/internal/limit"
+	"github.com/pinspot/pinspot/internal/testkit/ruletest"
 	"github.com/pinspot/pinspot/internal/testkit/traffic"
 )
 
@@ -157,5 +160,21 @@ func TestAPassRuleMaySayHowFarItReaches(t *testing.T) {
 	for action, want := range map[string]counts{"pass": {2: 2}, "pass:packet": {2: 2}, "pass:flow": {2: 1}} {
 		expect(t, queries("a.example", "b.example", "c.example"), want,
 			action+` udp any any -> any any (content:"|01|b|07|"; sid:1;)`, `alert udp any any -> any any (content:"example"; sid:2;)`)
+	}
+}
+
+func TestThePrefilterChangesNothingOfWhatRulesKeep(t *testing.T) {
+	cases := slices.DeleteFunc(ruletest.Rules(t, keywordTable), func(rule string) bool {
+		return !regexp.MustCompile(`=>|frame|^alert \w+:|base64|pcrexform|domain|tld|pseudo|entropy|dataset|track tx`).MatchString(rule)
+	})
+	rules := load(t, ids.RuleOptions{
+		Files:    []ids.RuleFile{{Name: "test.rules", Data: []byte(strings.Join(slices.Concat(capturingRules, cases), "\n"))}},
+		Settings: map[string]string{"packet-alert-max": "100"},
+	})
+	options, c := ids.Options{Log: []string{"flow"}}, crowd(2)
+	fast, _ := read(t, newEngine(t, rules, options), c)
+	plain, _ := read(t, newEngine(t, ids.WithoutPrefilter(t, rules), options), c)
+	if eveOf(fast) != eveOf(plain) || len(countAlerts(fast)) < len(cases)/3 {
+		t.Errorf("with the prefilter %v, and without it %v", countAlerts(fast), countAlerts(plain))
 	}
 }

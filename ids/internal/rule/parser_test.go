@@ -29,7 +29,7 @@ var faults = map[string]string{
 	`alert tcp any any -> any «[80,70000]» (sid:1;)`:                 "not a port",
 	`«alert tcp [1.1.1.1 any -> any any »(sid:1;)`:                   "brackets",
 	`«alert tcp any any -> any any »(msg:"x";)`:                      "no sid",
-	`alert dns any any -> any any («http.uri»; content:"a"; sid:1;)`: "another protocol",
+	`alert ssh any any -> any any («http.uri»; content:"a"; sid:1;)`: "another protocol",
 	`(sid:1«;»`:                                                          "no closing parenthesis",
 	`(sid:1;)« alert»`:                                                   "text follows",
 	`(sid:1; «sid:2»;)`:                                                  "already has a sid",
