@@ -56,6 +56,7 @@ func searches() []script {
 		talk(389, search, several(20, wide)),
 		talk(389, search, repeat(3000, "\x30\xff")), // near misses again
 		talk(389, search, join(wide, done)).delivered(withGaps, 16),
+		talk(389, repeat(4, dialogue.LDAPMessage(1, 10)), repeat(4, dialogue.LDAPMessage(2, 19))).overUDP(),
 		talk(389, unanswered, text("")).overUDP(),
 	}
 }

@@ -1,6 +1,8 @@
 package dns
 
 import (
+	"net"
+
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
 )
@@ -56,25 +58,30 @@ func (v *Vocabulary) Read(s *app.Session, tx *app.Transaction, dir app.Direction
 }
 
 func (r *reading) readEntry(e entry) {
-	owner, data := r.m.nameAt(e.name), r.m.contentOf(&e)
-	found := owner.flaws | data.flaws
-	r.flaws |= found
-	if found&broken != 0 {
-		r.brokenIn = min(r.brokenIn, e.section)
-	}
+	owner := r.m.nameAt(e.name)
+	r.note(owner.flaws, e.section)
 	if e.section == Questions {
 		r.readQuestion(owner)
 		return
 	}
+	data := r.m.contentOf(&e)
+	r.note(data.flaws, e.section)
 	if data.flaws&broken != 0 {
 		data = content{}
 	}
 	if r.allNames {
 		r.addNames(&e, owner, data.target)
 	}
-	isAddress := e.kind == A && e.dataEnd-e.data == 4 || e.kind == AAAA && e.dataEnd-e.data == 16
+	isAddress := e.kind == A && e.dataEnd-e.data == net.IPv4len || e.kind == AAAA && e.dataEnd-e.data == net.IPv6len
 	if isAddress && r.isAnswer(&e) && r.s.Wanted.Has(r.addresses) {
 		r.tx.AddCopy(r.addresses, r.dir, r.m[e.data:e.dataEnd])
+	}
+}
+
+func (r *reading) note(found flaws, in Section) {
+	r.flaws |= found
+	if found&broken != 0 {
+		r.brokenIn = min(r.brokenIn, in)
 	}
 }
 

@@ -74,5 +74,10 @@ func (v *Vocabulary) MessageIn(view *app.View, dir app.Direction) Message {
 
 // wantsNames reports whether any are wanted beyond those that were asked for.
 func (v *Vocabulary) wantsNames(wanted app.BufferSet) bool {
-	return wanted.Has(v.inResponse) || wanted.Has(v.answered) || slices.ContainsFunc(v.owners[:], wanted.Has)
+	for _, buffer := range &v.owners {
+		if wanted.Has(buffer) {
+			return true
+		}
+	}
+	return wanted.Has(v.inResponse) || wanted.Has(v.answered)
 }

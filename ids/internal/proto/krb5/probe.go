@@ -50,7 +50,7 @@ func measure(data []byte) (size int64, verdict app.Verdict) {
 
 // peek judges the start that all messages have: their type, a sequence, and in its first field the version.
 func peek(data []byte) (messageType, app.Verdict) {
-	const longestStart, version = 64, 5
+	const longestStart, longestNumber, version = 64, 8, 5
 	const tagBits, constructedApplication = 0x1f, 0x60
 	if len(data) == 0 {
 		return 0, app.NeedsMore
@@ -62,7 +62,7 @@ func peek(data []byte) (messageType, app.Verdict) {
 	r := wire.Big(data[:min(len(data), longestStart)])
 	r.Header()
 	sequence, first, number := r.Header(), r.Header(), r.Header()
-	value := r.Uint(min(max(number.Size, 1), 8))
+	value := r.Uint(min(max(number.Size, 1), longestNumber))
 	switch {
 	case !r.OK() && len(data) < longestStart:
 		return 0, app.NeedsMore

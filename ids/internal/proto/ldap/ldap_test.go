@@ -113,7 +113,8 @@ func TestEvents(t *testing.T) {
 }
 
 func TestBounds(t *testing.T) {
-	onBoth(t, turns{client(searches(258))}, "0< app-layer-event: too_many_transactions", "257> ldap.request.dn: ", "hit transactions")
+	datagrams.Check(t, turns{client(searches(5))}, "3> ldap.request.dn: ", "!4>", "hit transactions")
+	stream.Check(t, turns{client(searches(258))}, "0< app-layer-event: too_many_transactions", "257> ldap.request.dn: ", "hit transactions")
 	onBoth(t, turns{client(search), server(strings.Repeat(entry, 1025) + done)},
 		"0< app-layer-event: too_many_responses", "0< ldap.responses.result_code: 0", "0< ldap.responses.count: 1026")
 	onBoth(t, turns{client(dialogue.LDAPSearch(1, "", strings.Fields(strings.Repeat("a ", 1025))...))}, "hit message_size")

@@ -1,6 +1,9 @@
 package ldap
 
-import "github.com/pinspot/pinspot/ids/internal/app"
+import (
+	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/limit"
+)
 
 // A streamParser reads one TCP connection.
 type streamParser struct {
@@ -38,6 +41,10 @@ func (p *streamParser) End(s *app.Session, dir app.Direction, rest []byte) {
 	}
 }
 
+// maxPerDatagram is how many transactions one may begin. A client sends one request in each, and a transaction
+// takes some two hundred times the memory of the shortest.
+const maxPerDatagram = 4
+
 // A datagramParser reads one UDP flow. A datagram may hold several messages.
 type datagramParser struct {
 	conversation
@@ -45,7 +52,12 @@ type datagramParser struct {
 
 // Parse implements app.Parser.
 func (p *datagramParser) Parse(s *app.Session, dir app.Direction, data []byte) int {
+	firstID := s.NextID
 	for rest := data; len(rest) > 0; {
+		if s.NextID-firstID >= maxPerDatagram {
+			s.Hits[limit.Transactions]++
+			break
+		}
 		rest = p.readFirst(s, dir, rest)
 	}
 	return len(data)

@@ -28,6 +28,13 @@ type pdu struct {
 	enterprise, agent []byte
 }
 
+// The versions as they are on the wire.
+const (
+	wireV1  = 0
+	wireV2c = 1
+	wireV3  = 3
+)
+
 // decode reads on past a wrong length of the whole, which some agents never check.
 func decode(data []byte) (m message) {
 	const sequenceTag = 0x30
@@ -41,13 +48,13 @@ func decode(data []byte) (m message) {
 	version := number.Int()
 	switch {
 	case number.Len() == 0:
-	case version == 0 || version == 1:
+	case version == wireV1 || version == wireV2c:
 		community := r.Expect(wire.Universal, wire.OctetString)
 		if community.OK() {
 			m.version, m.community = int(version)+1, community.Rest()
 			m.isSound = m.readPDU(r)
 		}
-	case version == 3:
+	case version == wireV3:
 		header := r.Expect(wire.Universal, wire.Sequence)
 		if header.OK() {
 			m.version = int(version)

@@ -30,7 +30,7 @@ func (p *parser) Parse(s *app.Session, dir app.Direction, data []byte) int {
 		p.agreeOn(agreedBlockSize(data))
 	case o == failure:
 		p.end(s)
-	case o != acknowledgment:
+	case o != acknowledgment: // junk, or a block of no known file
 		s.NoteUnparsed("tftp")
 	}
 	p.isUnproven = false
