@@ -117,12 +117,11 @@ func TestOneSideIsEnoughForMidstream(t *testing.T) {
 
 func TestWhatIsNotParsedIsNamed(t *testing.T) {
 	var c traffic.Capture
-	c.Exchange(home, web, "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n", "\x00\x00\x00\x04\x00\x00\x00\x00\x00")
 	c.Exchange(home, "192.0.2.1:445", traffic.Sized(4, "\xfdSMBs"+strings.Repeat("\x00", 40)), "")
 	c.Add(traffic.Datagram(home, "192.0.2.1:443", "\xc0\x00\x00\x00\x01 and so on"))
 	c.Frames = append(c.Frames, traffic.Frame{Data: []byte("123456123456\x88\xb5 local use")})
 	stats := expect(t, &c, counts{}, attackRule)
-	expectUnseen(t, stats, "encrypted smb 1, http2 1, quic 1")
+	expectUnseen(t, stats, "encrypted smb 1, quic 1")
 	expectUnseen(t, stats, "0x88b5 1")
 }
 

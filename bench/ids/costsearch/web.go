@@ -109,7 +109,7 @@ func http2Fields() []script {
 		overHTTP2(long, repeat(2000, headers(dialogue.H2EndHeaders, 3, "\x82")), text("")),
 		overHTTP2("", repeat(20, headers(wholeMessage, anyStream, strings.Repeat("\x90", 1000))), text("")),
 		overHTTP2("", repeat(20, headers(wholeMessage, anyStream, strings.Repeat("\x20", 1000))), text("")),
-		overHTTP2(allowsLargeTable+strings.Repeat(insertsEmpty, 2000)),
+		overHTTP2(allowsLargeTable + strings.Repeat(insertsEmpty, 2000)),
 	}
 }
 

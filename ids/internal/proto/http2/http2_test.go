@@ -34,8 +34,9 @@ func get(stream uint32, fields ...string) string {
 	return d.NewH2Peer().Request(stream, "/", "", fields...)
 }
 
-func headers(stream uint32, block string) string {
-	return d.H2Frame(d.H2Headers, d.H2EndHeaders, stream, block)
+// headers returns a frame of the first stream.
+func headers(block string) string {
+	return d.H2Frame(d.H2Headers, d.H2EndHeaders, 1, block)
 }
 
 func TestProbe(t *testing.T) {
@@ -88,17 +89,17 @@ func TestEachFaultRaisesItsEventAndHidesNothing(t *testing.T) {
 	long := insertsLong + strings.Repeat("v", 1000)
 	for event, frames := range map[string]string{
 		"invalid_frame_length":         d.H2Frame(d.H2Window, 0, 1, "12345"),
-		"invalid_frame_data":           headers(1, "\x00\x7f"),
+		"invalid_frame_data":           headers("\x00\x7f"),
 		"long_frame_data":              d.H2Frame(d.H2Data, 0, 1, strings.Repeat("x", 1<<16)),
 		"data_stream_zero":             d.H2Frame(d.H2Data, 0, 0, "x"),
-		"invalid_header":               headers(1, "\x80"),
-		"header_integer_overflow":      headers(1, "\xff\xff\xff\xff\xff\xff\x7f"),
-		"extra_header_data":            headers(1, "\xff\xff\xff\xff\xff\xff\x82"),
-		"header_table_overflow":        headers(1, "\x3f\xe1\xff\x07"+strings.Repeat(long, 70)),
-		"reassembly_limit_reached":     headers(1, strings.Repeat(long, 110)),
+		"invalid_header":               headers("\x80"),
+		"header_integer_overflow":      headers("\xff\xff\xff\xff\xff\xff\x7f"),
+		"extra_header_data":            headers("\xff\xff\xff\xff\xff\xff\x82"),
+		"header_table_overflow":        headers("\x3f\xe1\xff\x07" + strings.Repeat(long, 70)),
+		"reassembly_limit_reached":     headers(strings.Repeat(long, 110)),
 		"continuation_without_headers": d.H2Frame(d.H2Continuation, d.H2EndHeaders, 1, "\x82"),
-		"too_long_repeated_headers":    headers(1, long+strings.Repeat("\xbe", 1000)),
-		"too_many_headers":             headers(1, strings.Repeat("\x82", 1025)),
+		"too_long_repeated_headers":    headers(long + strings.Repeat("\xbe", 1000)),
+		"too_many_headers":             headers(strings.Repeat("\x82", 1025)),
 		"too_many_frames":              strings.Repeat(d.H2Frame(d.H2Data, 0, 1, ""), 1<<16+1),
 		"authority_host_mismatch":      get(1, "host: other.example"),
 		"userinfo_in_uri":              d.NewH2Peer().Message(1, "", ":authority: me@a"),
@@ -118,7 +119,7 @@ func TestFaultsOfTheConversation(t *testing.T) {
 	player.Check(t, turns{opens(get(1)), server(d.NewH2Peer().OK(1, "")), client(get(1))}, "1> app-layer-event: stream_id_reuse", "1> http.uri: /")
 	player.Check(t, turns{opens(get(1)), server(d.NewH2Peer().OK(1, "x", "content-range: bytes 5-1/9"))}, "0< app-layer-event: invalid_range")
 	player.Check(t, turns{opens(get(1), d.H2Frame(d.H2Data, d.H2EndStream, 1, "late"))}, "1> file.data: late")
-	player.Check(t, turns{opens(headers(1, "\x7f\x20\x05known\x84"))}, "0> app-layer-event: invalid_header", "0> http.request_header: : known", "0> http.uri: /")
+	player.Check(t, turns{opens(headers("\x7f\x20\x05known\x84"))}, "0> app-layer-event: invalid_header", "0> http.request_header: : known", "0> http.uri: /")
 }
 
 func TestManyStreams(t *testing.T) {
