@@ -96,6 +96,7 @@ func (p *parser) answer(s *app.Session, code int) {
 		p.raise(s, dataRefused, app.ToClient)
 		if code >= firstFailure && p.isOpen && p.backlog.Len() == 0 {
 			p.isOpen = false
+			p.mayHaveEnded = false
 			p.dropMail(s)
 			s.CloseFrame(dataFrame, app.ToServer, 0)
 		}
