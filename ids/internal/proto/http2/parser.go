@@ -164,7 +164,7 @@ func (p *parser) readLead(s *app.Session, h *half, lead []byte) {
 	case !f.hasFields():
 		p.readControl(s, st, h, lead)
 	}
-	standsAlone := id == 0 && !f.hasFields() || hasClosed && !isOfMessage
+	standsAlone := id == 0 && !f.hasFields() || hasClosed && f.kind == typeWindow
 	if standsAlone && p.streams.find(id) != nil {
 		p.streams.finish(s, st, h.dir)
 	}
