@@ -16,7 +16,7 @@ var (
 )
 
 func TestProbe(t *testing.T) {
-	prototest.Probes(t, proto.Table.ProbeStream, 23, map[string]string{"login: ": "telnet", "SSH-2.0-toy\r\n": "ssh"})
+	prototest.Probes(t, proto.Table.ProbeStream, 23, map[string]string{"login:": "telnet", "SSH-2.0-toy\r\n": "ssh"})
 	prototest.Probes(t, proto.Table.ProbeStream, 2323, map[string]string{"\xff\xfd\x01\xff\xfb\x03": "telnet", "\xff\xfb\x90\x64 of an MP3": "failed"})
 }
 
