@@ -81,6 +81,7 @@ func (c *controlParser) await(s *app.Session, tx *app.Transaction, v verb) {
 	if c.backlog.Len() == app.MaxBacklog {
 		c.backlog.Clear(s)
 	}
+	tx.EchoEvents(app.ToServer)
 	if !v.isPassive() { // whose port the reply adds to both directions
 		s.Finish(tx, app.ToServer)
 	}

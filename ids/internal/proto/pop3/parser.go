@@ -62,6 +62,7 @@ func (p *parser) readCommand(s *app.Session, line app.TextLine) {
 	if p.backlog.Len() == app.MaxBacklog {
 		p.backlog.Clear(s)
 	}
+	tx.EchoEvents(app.ToServer)
 	s.Finish(tx, app.ToServer)
 	p.backlog.Push(s, follows, tx)
 }

@@ -59,7 +59,7 @@ func (p *parser) Parse(s *app.Session, dir app.Direction, data []byte) int {
 		p.tx = s.Begin()
 	}
 	if kept < size {
-		p.tx.Raise(stringTooLong, dir)
+		p.raise(stringTooLong, dir)
 	}
 	s.AddFrame(pduFrame, dir, data[:kept])
 	s.Boundary[dir] = true
@@ -157,7 +157,7 @@ func (p *parser) readSecurity(s *app.Session, dir app.Direction, security uint64
 func (p *parser) readResult(outcome uint64) step {
 	p.tx.AddNumber(resultNumber, app.ToClient, outcome)
 	if outcome > failed { // the standard has no others
-		p.tx.Raise(unknownResult, app.ToClient)
+		p.raise(unknownResult, app.ToClient)
 	}
 	switch {
 	case outcome == succeeded:
@@ -175,10 +175,16 @@ func (p *parser) addString(buffer *app.Buffer, withLength []byte) {
 	}
 }
 
+// raise notes an event, which rules then see in both directions.
+func (p *parser) raise(event *app.Event, dir app.Direction) {
+	p.tx.Raise(event, dir)
+	p.tx.EchoEvents(dir)
+}
+
 // giveUp ends a handshake that cannot be followed. Without the server's first message, nothing is known to be odd.
 func (p *parser) giveUp(s *app.Session, event *app.Event, dir app.Direction) step {
 	if p.tx != nil {
-		p.tx.Raise(event, dir)
+		p.raise(event, dir)
 	}
 	s.NoteUnparsed(s.Protocol.Name)
 	s.Stopped = true

@@ -31,7 +31,7 @@ func (p *parser) readCommand(s *app.Session, line app.TextLine, end int) {
 		p.begin(s)
 	}
 	if !p.greeted && p.tx != nil {
-		p.tx.Raise(noGreeting, app.ToClient)
+		p.note(noGreeting, app.ToClient)
 	}
 	p.judgeSize(s, app.ToServer, line)
 	p.checkTurn(s)
@@ -55,7 +55,7 @@ func (p *parser) readCommand(s *app.Session, line app.TextLine, end int) {
 			p.startChunk(s, size, isLast, end)
 			return
 		}
-		p.tx.Raise(invalidChunk, app.ToServer)
+		p.note(invalidChunk, app.ToServer)
 	}
 	var ended *app.Transaction
 	if endsTransaction {
@@ -71,7 +71,7 @@ func (p *parser) readHelo(argument []byte) {
 	if p.helo == nil {
 		p.helo = append([]byte{}, name[:min(len(name), maxHelo)]...)
 	} else {
-		p.tx.Raise(saidTwice, app.ToServer)
+		p.note(saidTwice, app.ToServer)
 	}
 	p.addCorrection(heloBuffer, name)
 }
@@ -99,7 +99,7 @@ func (p *parser) readSender(argument []byte) {
 		return
 	}
 	if p.hasSender {
-		p.tx.Raise(saidTwice, app.ToServer)
+		p.note(saidTwice, app.ToServer)
 	}
 	p.hasSender = true
 	p.addCorrection(senderBuffer, path)
@@ -118,10 +118,10 @@ func (p *parser) readRecipient(s *app.Session, argument []byte) {
 		s.Hits[limit.Message]++
 	case p.recipients > maxRecipients:
 		s.Hits[limit.Message]++
-		p.tx.Raise(tooManyRecipients, app.ToServer)
+		p.note(tooManyRecipients, app.ToServer)
 	case p.recipientSize > recipientRoom:
 		s.Hits[limit.Message]++
-		p.tx.Raise(recipientsTooLong, app.ToServer)
+		p.note(recipientsTooLong, app.ToServer)
 	default:
 		p.tx.AddCopy(recipientBuffer, app.ToServer, path)
 	}
@@ -129,7 +129,7 @@ func (p *parser) readRecipient(s *app.Session, argument []byte) {
 
 func (p *parser) readData(s *app.Session, end int) {
 	if p.hasMail {
-		p.tx.Raise(dataTwice, app.ToServer)
+		p.note(dataTwice, app.ToServer)
 	}
 	p.open(s, end)
 }

@@ -78,10 +78,16 @@ func (p *parser) judgeSize(s *app.Session, dir app.Direction, line app.TextLine)
 	}
 }
 
+// note gives an event to the transaction in hand. Rules see it in both directions.
+func (p *parser) note(event *app.Event, dir app.Direction) {
+	p.tx.Raise(event, dir)
+	p.tx.EchoEvents(dir)
+}
+
 // raise gives an event to the transaction in hand, or else one of its own.
 func (p *parser) raise(s *app.Session, event *app.Event, dir app.Direction) {
 	if p.tx != nil {
-		p.tx.Raise(event, dir)
+		p.note(event, dir)
 		return
 	}
 	tx := s.BeginMessage(dir)
@@ -105,6 +111,7 @@ func (p *parser) conclude(s *app.Session) *app.Transaction {
 	tx := p.tx
 	if tx != nil {
 		p.mail.Close(s)
+		tx.EchoEvents(app.ToServer)
 		s.Finish(tx, app.ToServer)
 	}
 	p.envelope = envelope{}

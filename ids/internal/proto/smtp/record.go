@@ -14,7 +14,7 @@ type record struct {
 	Sender     string   `json:"mail_from,omitempty"`
 	Recipients []string `json:"rcpt_to,omitempty"`
 
-	Mail *mailRecord `json:"-"`
+	mail *mailRecord
 }
 
 // A mailRecord stands beside it, if a mail was offered.
@@ -38,7 +38,7 @@ func newRecord(view *app.View, _ app.Direction) app.Record {
 		Recipients: textsOf(fields, recipientBuffer),
 	}
 	if fields.Get(mailBuffer, app.ToServer) != nil {
-		r.Mail = newMailRecord(fields)
+		r.mail = newMailRecord(fields)
 	}
 	return r
 }
@@ -100,10 +100,10 @@ func (r *record) Subject(netip.Addr) string { return r.Sender }
 
 // Companion implements app.Accompanied.
 func (r *record) Companion() (key string, other app.Record) {
-	if r.Mail == nil {
+	if r.mail == nil {
 		return "email", nil
 	}
-	return "email", r.Mail
+	return "email", r.mail
 }
 
 // Subject returns the author.

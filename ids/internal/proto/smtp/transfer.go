@@ -63,7 +63,7 @@ func (p *parser) readMailLine(s *app.Session, line app.TextLine, end int) {
 		p.readLine(s, app.ToServer, line, end)
 		return
 	case isDot:
-		p.tx.Raise(oddEndOfData, app.ToServer)
+		p.note(oddEndOfData, app.ToServer)
 	}
 	p.writeLine(s, line)
 	p.mayHaveEnded = isDot
@@ -72,7 +72,7 @@ func (p *parser) readMailLine(s *app.Session, line app.TextLine, end int) {
 
 func (p *parser) writeLine(s *app.Session, line app.TextLine) {
 	if len(line.Text) > maxMailLine {
-		p.tx.Raise(longMailLine, app.ToServer)
+		p.note(longMailLine, app.ToServer)
 	}
 	if line.Starts {
 		line.Raw = bytes.TrimPrefix(line.Raw, []byte("."))
