@@ -1,6 +1,7 @@
 package packet
 
 import (
+	"math/rand/v2"
 	"net/netip"
 	"slices"
 	"strings"
@@ -200,10 +201,17 @@ func TestSeekingEventsChangesNoPacket(t *testing.T) {
 	areAlike := func(a, b Packet) bool {
 		return a.Tuple == b.Tuple && slices.Equal(a.Network, b.Network) && slices.Equal(a.Payload, b.Payload) && a.Events.IsEmpty()
 	}
-	for _, f := range faults() {
+	random, all := rand.New(rand.NewPCG(1, 2)), faults()
+	for range 30_000 {
+		f := all[random.IntN(len(all))]
+		f.frames = slices.Clone(f.frames[:min(len(f.frames), 2)])
+		for range random.IntN(4) {
+			frame := &f.frames[random.IntN(len(f.frames))]
+			*frame = patched(*frame, random.IntN(len(*frame)), string([]byte{byte(random.IntN(256) >> random.IntN(8))}))
+		}
 		checked := slices.DeleteFunc(decodeAll(f, anomaly.Demand{Sought: anomaly.Decoder}), func(p Packet) bool { return p.IsHeadless() })
 		if !slices.EqualFunc(decodeAll(f, anomaly.Demand{}), checked, areAlike) {
-			t.Errorf("the packets of %q differ", f.events)
+			t.Fatalf("the packets of %x differ", f.frames)
 		}
 	}
 }

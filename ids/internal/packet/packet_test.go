@@ -122,7 +122,7 @@ func FuzzDecode(f *testing.F) {
 	for _, w := range wrappings() {
 		f.Add(uint16(w.link)<<1, []byte(w.data), []byte(w.data))
 	}
-	for _, fault := range faults() {
+	for _, fault := range slices.Concat(ipv4Faults(), ipv6Faults()) {
 		f.Add(uint16(fault.link)<<1, []byte(fault.frames[0]), []byte(fault.frames[len(fault.frames)-1]))
 	}
 	pieces := traffic.Fragments(traffic.Datagram("[::1]:1", "[::2]:2", "in two"), 1, 8)
