@@ -52,7 +52,9 @@ func dcerpcSeeds() []script {
 
 func nfsSeeds() []script {
 	framed := func(message string) piece { return text(dialogue.RPCRecord(message)) }
-	compound := func(operations ...string) piece { return framed(dialogue.NFS4Call(1, slices.Repeat(operations, 500)...)) }
+	compound := func(operations ...string) piece {
+		return framed(dialogue.NFS4Call(1, slices.Repeat(operations, 500)...))
+	}
 	words, opaque := dialogue.XDRWords, dialogue.XDROpaque
 	entry := words(1, 0, 0) + opaque("name") + words(0, 0, 0, 1) + opaque(counter)
 	listing := join(wrap("size4", text(dialogue.NFSReply(1, 0, words(0, 0, 0))), several(2000, text(entry))), framed(words(0, 1)))

@@ -77,11 +77,11 @@ func (d DCERPC) PDU(kind byte, body string) string {
 func (d DCERPC) sizes() string { return d.number(2, 4280) + d.number(2, 4280) + zeroes(4) }
 
 func (d DCERPC) offer(context int, interfaces []string) string {
-	body := d.sizes() + littleEndian(4, len(interfaces))
+	body := []string{d.sizes(), littleEndian(4, len(interfaces))}
 	for i, id := range interfaces {
-		body += d.number(2, context+i) + "\x01\x00" + d.uuid(id) + d.number(4, 3) + d.uuid(ndr) + d.number(4, 2)
+		body = append(body, d.number(2, context+i), "\x01\x00", d.uuid(id), d.number(4, 3), d.uuid(ndr), d.number(4, 2))
 	}
-	return body
+	return strings.Join(body, "")
 }
 
 // Bind offers version 3.0 of some interfaces, as the contexts from 0 on.
@@ -93,11 +93,11 @@ func (d DCERPC) Alter(context int, id string) string {
 }
 
 func (d DCERPC) answer(results []int) string {
-	body := d.sizes() + d.number(2, 4) + "135\x00" + zeroes(2) + littleEndian(4, len(results))
+	body := []string{d.sizes(), d.number(2, 4), "135\x00", zeroes(2), littleEndian(4, len(results))}
 	for _, result := range results {
-		body += d.number(2, result) + zeroes(2) + d.uuid(ndr) + d.number(4, 2)
+		body = append(body, d.number(2, result), zeroes(2), d.uuid(ndr), d.number(4, 2))
 	}
-	return body
+	return strings.Join(body, "")
 }
 
 // BindAck answers a bind, with 0 for each context that is accepted.

@@ -1,6 +1,10 @@
 package dialogue
 
-import "github.com/pinspot/pinspot/internal/testkit/traffic"
+import (
+	"strings"
+
+	"github.com/pinspot/pinspot/internal/testkit/traffic"
+)
 
 // An SMB1 makes the messages of one exchange, with their framing. Its strings are not in Unicode.
 type SMB1 struct {
@@ -53,11 +57,11 @@ func (m SMB1) Reply(blocks ...SMB1Block) string { return m.message(0x80, blocks)
 
 // SMB1Negotiate offers dialects.
 func SMB1Negotiate(dialects ...string) SMB1Block {
-	var offer string
+	var offer strings.Builder
 	for _, dialect := range dialects {
-		offer += "\x02" + dialect + "\x00"
+		offer.WriteString("\x02" + dialect + "\x00")
 	}
-	return SMB1Plain(0x72, "", offer)
+	return SMB1Plain(0x72, "", offer.String())
 }
 
 // SMB1Negotiated chooses one.

@@ -1,7 +1,6 @@
 package dialogue
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/pinspot/pinspot/internal/testkit/traffic"
@@ -18,12 +17,12 @@ const smb2HeaderSize = 64
 
 // NetBIOS frames a message of SMB 1, or a compound of SMB 2.
 func NetBIOS(commands ...string) string {
-	var compound string
+	var compound strings.Builder
 	for _, command := range commands[:len(commands)-1] {
 		command += zeroes(-len(command) & 7)
-		compound += command[:20] + littleEndian(4, len(command)) + command[24:]
+		compound.WriteString(command[:20] + littleEndian(4, len(command)) + command[24:])
 	}
-	return traffic.Sized(4, compound+commands[len(commands)-1])
+	return traffic.Sized(4, compound.String()+commands[len(commands)-1])
 }
 
 func (m SMB2) command(kind, flags, bodySize int, body string) string {
@@ -183,7 +182,7 @@ func framed(commands ...string) (turns []string) {
 
 // SMB2Session logs in, writes a file and renames it, reads another, and makes a call in a pipe.
 func SMB2Session() []string {
-	file := func(id int) SMB2 { return SMB2{ID: id, Tree: 1, File: cmp.Or(id/10, 1)} }
+	file := func(id int) SMB2 { return SMB2{ID: id, Tree: 1, File: id / 10} }
 	pipe := func(id int) SMB2 { return SMB2{ID: id, Tree: 2, File: 3} }
 	return framed(
 		SMB2{}.Negotiate(), SMB2{}.Negotiated(1<<20),

@@ -106,13 +106,13 @@ func (xs contexts) answer(p *pdu) (ok bool) {
 
 // lookUp returns the latest context with a number. One that was rejected does not displace one that was not.
 func (xs contexts) lookUp(id uint16) (found context) {
-	for i := len(xs) - 1; i >= 0; i-- {
-		switch x := &xs[i]; {
+	for _, x := range slices.Backward(xs) {
+		switch {
 		case x.id != id:
 		case !x.isRejected():
-			return *x
+			return x
 		case !found.isAnswered:
-			found = *x
+			found = x
 		}
 	}
 	return found

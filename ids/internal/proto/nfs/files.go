@@ -72,7 +72,7 @@ func (n *mount) fileOf(s *app.Session, d *node, dir app.Direction, who *caller, 
 	}
 	f := &file{File: share.File{Tx: begin(s, who, procedure), Dir: dir}, node: d}
 	d.describe(f.Tx)
-	f.progress.describe(f.Tx, app.ToServer)
+	f.describe(f.Tx, app.ToServer)
 	d.files[dir] = f
 	n.files = append(n.files, f)
 	return f
@@ -224,7 +224,7 @@ func (n *mount) awaitsBytes(d *node) bool {
 // close ends a file, and returns its transaction to be finished.
 func (n *mount) close(s *app.Session, f *file) *app.Transaction {
 	f.Close(s, f.mayEnd)
-	f.progress.describe(f.Tx, app.ToClient)
+	f.describe(f.Tx, app.ToClient)
 	f.node.files[f.Dir] = nil
 	n.files = slices.DeleteFunc(n.files, func(other *file) bool { return other == f })
 	return f.Tx

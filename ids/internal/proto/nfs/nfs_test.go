@@ -95,7 +95,7 @@ func TestCompoundsThatUseWhatTheyOpen(t *testing.T) {
 
 func TestChecksummedArguments(t *testing.T) {
 	call := write(1, "f", 0, synced, "signed")
-	arguments := call[strings.Index(call, opaque("f")):]
+	arguments := call[len(dialogue.NFSCall(1, 3, 7)):]
 	header := func(service int) string {
 		return call[:24] + words(6) + opaque(words(1, 0, 1, service, 0)) + words(6) + opaque("sum")
 	}

@@ -111,7 +111,7 @@ type details struct{ app.Fields }
 
 // last returns nil if the buffer has no value.
 func (d details) last(buffer *app.Buffer) []byte {
-	for i := len(d.Fields) - 1; i >= 0; i-- {
+	for i := range slices.Backward(d.Fields) {
 		if field := &d.Fields[i]; field.Buffer == buffer {
 			return field.Data
 		}
