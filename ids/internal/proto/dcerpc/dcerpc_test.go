@@ -118,6 +118,14 @@ func TestDatagramsInAnyOrder(t *testing.T) {
 	datagrams.Check(t, turns{client(call{BigEndian: true}.Datagram(0, 0, "big"))}, "0> dcerpc.opnum: 15", "0> "+onShares, "0> dcerpc.stub_data: big")
 }
 
+func TestDamagedSessions(t *testing.T) {
+	var all turns
+	for i, turn := range dialogue.DCERPCSession() {
+		all = append(all, []func(string) prototest.Turn{client, server}[i%2](turn))
+	}
+	stream.CheckDamaged(t, all, 25)
+}
+
 func FuzzStream(f *testing.F) {
 	session := dialogue.DCERPCSession()
 	stream.Fuzz(f, [4]string(session[:4]), [4]string(session[4:]))

@@ -144,6 +144,12 @@ func TestKeywords(t *testing.T) {
 	))
 }
 
+func TestDamagedSessions(t *testing.T) {
+	all := slices.Concat(dialogue.NFS2Session(), dialogue.NFS3Session(), dialogue.NFS4Session())
+	stream.CheckDamaged(t, byTurns(dialogue.RPCRecords(all)...), 25)
+	datagrams.CheckDamaged(t, byTurns(all...), 25)
+}
+
 func seeds(frame func([]string) []string) (all [][4]string) {
 	for _, session := range [][]string{dialogue.NFS2Session(), dialogue.NFS3Session(), dialogue.NFS4Session()} {
 		for i := 0; i+4 <= len(session); i += 2 {

@@ -188,6 +188,11 @@ func TestBoundsAreCounted(t *testing.T) {
 	}
 }
 
+func TestDamagedSessions(t *testing.T) {
+	player.CheckDamaged(t, byTurns(dialogue.SMB1Session()...), 25)
+	player.CheckDamaged(t, byTurns(dialogue.SMB2Session()...), 25)
+}
+
 func FuzzParser(f *testing.F) {
 	for _, session := range [][]string{dialogue.SMB1Session(), dialogue.SMB2Session()} {
 		for i := 0; i+4 <= len(session); i += 2 {
