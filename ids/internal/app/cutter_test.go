@@ -41,20 +41,20 @@ func cutInPieces(stream string, size int) (found []string) {
 func TestACutterFindsWhatWasSentHoweverItIsCut(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 500 {
-		var stream string
+		var stream strings.Builder
 		var want []string // "" for a run of junk
 		for range 6 {
 			if random.IntN(3) == 0 {
-				stream += strings.Repeat("x#y", 1+random.IntN(3))
+				stream.WriteString(strings.Repeat("x#y", 1+random.IntN(3)))
 				want = append(want, "")
 			}
 			size := random.IntN(10)
 			message := "#" + string(rune('0'+size)) + "#1#2#3#4#5"[:size]
-			stream += message
+			stream.WriteString(message)
 			want = append(want, message)
 		}
-		if got := cutInPieces(stream, 1+random.IntN(20)); !slices.Equal(got, want) {
-			t.Fatalf("%q gives %q", stream, got)
+		if got := cutInPieces(stream.String(), 1+random.IntN(20)); !slices.Equal(got, want) {
+			t.Fatalf("%q gives %q", stream.String(), got)
 		}
 	}
 }

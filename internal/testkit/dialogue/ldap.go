@@ -27,12 +27,12 @@ func LDAPSASLBind(id int, mechanism string) string {
 
 // LDAPSearch returns one for the people under a name.
 func LDAPSearch(id int, base string, attributes ...string) string {
-	var list string
+	var list []string
 	for _, attribute := range attributes {
-		list += ASNString(attribute)
+		list = append(list, ASNString(attribute))
 	}
 	options := ASN(0x0a, "\x02") + ASN(0x0a, "\x00") + ASNInteger(100) + ASNInteger(30) + ASN(0x01, "\x00")
-	return LDAPMessage(id, 3, ASNString(base), options, ASN(0xa3, ASNString("objectClass"), ASNString("person")), ASNSequence(list))
+	return LDAPMessage(id, 3, ASNString(base), options, ASN(0xa3, ASNString("objectClass"), ASNString("person")), ASNSequence(list...))
 }
 
 // LDAPAttribute returns one with a value.
