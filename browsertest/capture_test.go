@@ -40,8 +40,9 @@ func (c *capture) datagram(from, to, payload string) {
 	c.packet(from, to, 17, []uint32{uint32(8+len(payload)) << 16}, payload)
 }
 
-// exchange is a whole TCP connection.
-func (c *capture) exchange(client, server, request, response string) {
+// exchange is a whole TCP connection to one web server.
+func (c *capture) exchange(client, request, response string) {
+	const server = "10.0.0.8:80"
 	const fin, syn, ack = 1, 2, 16
 	ends, next := [2]string{client, server}, [2]uint32{}
 	for i, step := range []struct {

@@ -40,9 +40,9 @@ alert tcp any any -> any any (msg:"Unloadable"; no_such_keyword; sid:4;)`
 // shop has an alert at 0 s, two and a file at 20 s, and one at each of 40 s and 60 s.
 func shop(t *testing.T) page {
 	c := newCapture()
-	c.exchange("192.0.2.1:4000", "10.0.0.8:80", "GET /admin HTTP/1.1\r\nHost: shop.example\r\nUser-Agent: Night Owl\r\n\r\n", reply("no"))
+	c.exchange("192.0.2.1:4000", "GET /admin HTTP/1.1\r\nHost: shop.example\r\nUser-Agent: Night Owl\r\n\r\n", reply("no"))
 	c.wait(20 * time.Second)
-	c.exchange("192.0.2.2:4001", "10.0.0.8:80", "GET /admin/keys HTTP/1.1\r\nHost: shop.example\r\nX-Note: walrus\r\n\r\n", reply("a PRIVATE key"))
+	c.exchange("192.0.2.2:4001", "GET /admin/keys HTTP/1.1\r\nHost: shop.example\r\nX-Note: walrus\r\n\r\n", reply("a PRIVATE key"))
 	for range 2 {
 		c.wait(20 * time.Second)
 		c.datagram("10.0.0.8:5000", "192.0.2.2:9999", "\xff\xfe\x00\x01ping\x02\x03")
@@ -216,7 +216,7 @@ func TestTrafficStaysText(t *testing.T) {
 	const hostile = "</script><script>pwned=1</script><img/src=x/onerror=pwned=1><!--\u202e\x1b"
 	c := newCapture()
 	request := "GET /admin" + hostile + " HTTP/1.1\r\nHost: shop.example\r\nUser-Agent: " + hostile + "\r\nReferer: javascript:pwned=1\r\n\r\n"
-	c.exchange("192.0.2.1:4000", "10.0.0.8:80", request, reply(hostile))
+	c.exchange("192.0.2.1:4000", request, reply(hostile))
 	message := strings.ReplaceAll(hostile, "\x1b", "")
 	p := inspect(t, c, `alert http any any -> any any (msg:"`+message+`"; http.user_agent; content:"<script>"; metadata:note `+message+`; sid:1;)
 		alert tcp any any -> any any (msg:"`+message+`"; no_such_keyword; sid:2;)`)
@@ -255,7 +255,7 @@ func TestAHundredThousandAlerts(t *testing.T) {
 
 func TestNoAlertIsNotClean(t *testing.T) {
 	c := newCapture()
-	c.exchange("192.0.2.1:4000", "10.0.0.8:80", "GET /logo HTTP/1.1\r\nHost: shop.example\r\n\r\n", reply("picture"))
+	c.exchange("192.0.2.1:4000", "GET /logo HTTP/1.1\r\nHost: shop.example\r\n\r\n", reply("picture"))
 	p := inspect(t, c, shopRules)
 	p.expectText("h1", "No alert from 3 rules, but not all was inspected")
 	p.expectListed("/logo")
