@@ -11,12 +11,12 @@ type addedField struct {
 	before      *addedField
 }
 
-// Fields returns what the event's protocol says of its transaction, as names and values. A name is the path
-// of the field in the EVE record, such as "http.hostname", "tls.ja3.hash" or "dns.answers.rdata". It comes once
+// Fields returns what the event's protocol says of its transaction, or its file, anomaly or statistics, as names and
+// values. A name is the path of the field in the EVE record, such as "http.hostname", "tls.ja3.hash" or "dns.answers.rdata". It comes once
 // for each item of a list. Numbers are in decimal.
 func (e *Event) Fields() iter.Seq2[string, string] {
 	return func(yield func(name, value string) bool) {
-		if e.record != nil && !e.record.Context.Walk(yield) {
+		if e.record != nil && !e.record.Walk(yield) {
 			return
 		}
 		var added []*addedField

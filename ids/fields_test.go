@@ -1,6 +1,7 @@
 package ids_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -40,9 +41,9 @@ func TestFieldsAreThoseOfTheLog(t *testing.T) {
 		got, want := map[string][]string{}, map[string][]string{}
 		for name, value := range e.Fields() {
 			got[name] = append(got[name], value)
-			first[name] = e.Field(name)
+			first[name] = cmp.Or(first[name], e.Field(name))
 		}
-		for _, protocol := range ids.LogTypes()[1:] {
+		for _, protocol := range append(ids.LogTypes()[1:], "email", "rpc") {
 			if logged[protocol] != nil {
 				flatten(want, protocol, logged[protocol])
 			}

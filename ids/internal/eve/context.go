@@ -4,28 +4,15 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
-	"github.com/pinspot/pinspot/ids/internal/quickjson"
 )
 
 // A Context is what a protocol says of a transaction. The zero value says nothing.
 type Context struct {
 	Protocol string // the key under which it stands
 	app.Record
-}
-
-// Walk calls visit with the path and the text of each value that the log would have, in the log's order.
-// It stops when visit returns false, and then returns false too.
-func (c *Context) Walk(visit func(path, value string) bool) bool {
-	for key, record := range c.all {
-		decoder := json.NewDecoder(bytes.NewReader(quickjson.Append(nil, record)))
-		decoder.UseNumber()
-		if !walk(key, decoder, visit) {
-			return false
-		}
-	}
-	return true
 }
 
 // all yields the record and its companion, with their keys.
@@ -38,6 +25,28 @@ func (c *Context) all(yield func(string, app.Record) bool) {
 			yield(key, other)
 		}
 	}
+}
+
+// Walk calls visit with the path and the text of each value that the log has of the record's transaction, file, anomaly
+// or statistics, in the log's order. It stops when visit returns false, and then returns false too.
+func (r *Record) Walk(visit func(path, value string) bool) bool {
+	wanted := []string{"fileinfo", "anomaly", "stats"}
+	for key := range r.Context.all {
+		wanted = append(wanted, key)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(r.Line()))
+	decoder.UseNumber()
+	_, _ = decoder.Token() // which opens it
+	for decoder.More() {
+		token, _ := decoder.Token()
+		key := fmt.Sprint(token)
+		if !slices.Contains(wanted, key) {
+			_ = decoder.Decode(new(json.RawMessage))
+		} else if !walk(key, decoder, visit) {
+			return false
+		}
+	}
+	return true
 }
 
 // walk visits the next value, which is well formed.
