@@ -2,6 +2,7 @@ package app
 
 import (
 	"bytes"
+	"net/netip"
 
 	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/tally"
@@ -49,6 +50,8 @@ type Session struct {
 	Protocol *Protocol // of the parser that is running
 	Former   *Protocol // of the flow before its latest switch; nil if there was none
 	NextID   uint64    // of the next transaction
+
+	Client netip.Addr // not set on a stateless transport
 
 	Boundary [2]bool      // a message ends where Parse stopped, so the stream is ready for inspection
 	Expected *Expectation // a flow that was just agreed on

@@ -32,7 +32,7 @@ type conversation struct {
 func (t *Tracker) activeConversation(f *Flow) *conversation {
 	if f.conversation == nil {
 		f.conversation = t.conversations.Get()
-		*f.conversation = conversation{flow: f, session: app.Session{Shared: &t.shared, NextID: f.transactions}}
+		*f.conversation = conversation{flow: f, session: app.Session{Shared: &t.shared, Client: f.Src.Addr(), NextID: f.transactions}}
 		f.conversation.joined = f.tcp.joined || f.tcp.peers[app.ToServer].shed+f.tcp.peers[app.ToClient].shed > 0
 		t.shard.memory += conversationCost
 		for dir := range f.conversation.halves {

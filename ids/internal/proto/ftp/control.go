@@ -13,6 +13,7 @@ type controlParser struct {
 	backlog app.Backlog[verb]
 	reply   reply // in hand, if it has a transaction
 	greeted bool
+	bounced bool // in the last line
 	flooded bool // too many commands have had no reply
 
 	// The next data connection.
@@ -26,7 +27,10 @@ type controlParser struct {
 func (c *controlParser) Parse(s *app.Session, dir app.Direction, data []byte) int {
 	line := c.lines[dir].Cut(data)
 	c.readLine(s, dir, line)
-	s.Boundary[dir] = false // Suricata inspects this stream by size, and the number of alerts depends on that
+
+	// Suricata inspects this stream by size, and the number of alerts depends on that. But rules for a bounce read its line too.
+	s.Boundary[dir] = c.bounced
+	c.bounced = false
 	return len(line.Raw)
 }
 
@@ -62,9 +66,9 @@ func (c *controlParser) readCommand(s *app.Session, line []byte, isTooLong bool)
 	v := verbOf(name)
 	switch {
 	case v == port:
-		c.offerPort(tx, plainEndpoint(argument))
+		c.offerPort(s, tx, plainEndpoint(argument))
 	case v == extendedPort:
-		c.offerPort(tx, extendedEndpoint(argument))
+		c.offerPort(s, tx, extendedEndpoint(argument))
 	case v.isPassive():
 		c.negotiate(0, false)
 	case v.isTransfer():
@@ -95,7 +99,8 @@ func (c *controlParser) negotiate(dataPort uint16, active bool) {
 	c.transfer = nil
 }
 
-func (c *controlParser) offerPort(tx *app.Transaction, to endpoint) {
+func (c *controlParser) offerPort(s *app.Session, tx *app.Transaction, to endpoint) {
+	c.noteBounce(s, tx, to)
 	if to.port != 0 {
 		c.negotiate(to.port, true)
 		addPort(tx, app.ToServer, uint64(to.port), activeMode)

@@ -15,6 +15,7 @@ func TestKeywords(t *testing.T) {
 		"LIST\r\n", "425 No port.\r\n",
 		"STOR\r\n", strings.Repeat("150 Wait.\r\n", 17) + "501 " + strings.Repeat("x", 5000) + "\r\n",
 		"CWD " + strings.Repeat("x", 5000) + "\r\n", "550 No.\r\n",
+		"PORT 10,9,9,9,39,16\r\n", "500 No.\r\n",
 		"DELE old\r\n", "150 Wait.\r\n",
 	}})
 	c.Exchange("10.0.0.1:42000", server, "USER a\r\n"+strings.Repeat("NOOP\r\n", 1030), "")
