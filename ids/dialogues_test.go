@@ -33,8 +33,9 @@ func TestEveryDialogueIsRecognised(t *testing.T) {
 	engine := newEngine(t, loadText(t, silentRule), ids.Options{Workers: 1, Log: []string{"flow"}})
 	for _, d := range dialogue.All() {
 		events, stats := read(t, engine, dialogue.Capture(d))
+		maps.DeleteFunc(stats.Limits, func(_ string, hits uint64) bool { return hits == 0 })
 		if len(events) != 1 || events[0].AppProtocol != d.Protocol || len(stats.Limits) > 0 {
-			t.Errorf("%s hits the limits %v, and gives\n%s", d.Name, slices.Collect(maps.Keys(stats.Limits)), eveOf(events))
+			t.Errorf("%s hits the limits %v, and gives\n%s", d.Name, stats.Limits, eveOf(events))
 		}
 	}
 }

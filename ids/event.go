@@ -87,10 +87,14 @@ func (e *Event) AppendFast(dst []byte) []byte {
 	if a.Drop {
 		dst = append(dst, "[wDrop] "...)
 	}
+	dst = fmt.Appendf(dst, "[**] [%d:%d:%d] %s [**] [Classification: %s] [Priority: %d]",
+		a.GID, a.SID, a.Rev, a.Signature, cmp.Or(a.Category, "(null)"), a.Severity)
+	if e.record != nil && !r.SrcIP.IsValid() { // the packet is too broken to have addresses
+		return fmt.Appendf(dst, " [pcap file packet: %d]\n", r.PacketCount)
+	}
 	from, to := r.Tuple.SrcPort, r.Tuple.DstPort
 	if r.ICMPType != nil {
 		from, to = uint16(*r.ICMPType), uint16(*r.ICMPCode)
 	}
-	return fmt.Appendf(dst, "[**] [%d:%d:%d] %s [**] [Classification: %s] [Priority: %d] {%s} %s:%d -> %s:%d\n",
-		a.GID, a.SID, a.Rev, a.Signature, cmp.Or(a.Category, "(null)"), a.Severity, r.Protocol, r.SrcIP, from, r.DestIP, to)
+	return fmt.Appendf(dst, " {%s} %s:%d -> %s:%d\n", r.Protocol, r.SrcIP, from, r.DestIP, to)
 }

@@ -232,3 +232,13 @@ func TestTheRecordedFlowsAlertAgain(t *testing.T) {
 		}
 	}
 }
+
+func TestAFilterLeavesPacketsTheirNumbers(t *testing.T) {
+	var c traffic.Capture
+	c.Add(traffic.Datagram(home, "192.0.2.1:1", "mark"), traffic.Datagram(home, "192.0.2.1:2", "mark"))
+	rules := loadText(t, `alert udp any any -> any any (content:"mark"; sid:1;)`)
+	events, stats := read(t, newEngine(t, rules, ids.Options{Filter: "not port 1"}), &c)
+	if len(events) != 1 || events[0].Packet != 2 || !slices.Contains(stats.Unseen, "1 packet left out by the filter") {
+		t.Errorf("got %q and\n%s", stats.Unseen, eveOf(events))
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/pinspot/pinspot/ids"
+	"github.com/pinspot/pinspot/internal/testkit/ruletest"
 	"github.com/pinspot/pinspot/internal/testkit/traffic"
 )
 
@@ -42,7 +43,8 @@ const (
 // loadText loads rules, none of which may be skipped.
 func loadText(t testing.TB, lines ...string) *ids.Rules {
 	t.Helper()
-	rules := load(t, ids.RuleOptions{Files: []ids.RuleFile{{Name: "test.rules", Data: []byte(strings.Join(lines, "\n"))}}})
+	file := ids.RuleFile{Name: "test.rules", Data: []byte(strings.Join(lines, "\n"))}
+	rules := load(t, ids.RuleOptions{Files: []ids.RuleFile{file}, ListFolders: ruletest.ListFolders(t)})
 	for _, fault := range rules.Skipped() {
 		t.Errorf("%v: %s", fault, fault.Text)
 	}

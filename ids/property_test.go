@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/pinspot/pinspot/ids"
+	"github.com/pinspot/pinspot/internal/testkit/dialogue"
 	"github.com/pinspot/pinspot/internal/testkit/gputest"
 	"github.com/pinspot/pinspot/internal/testkit/traffic"
 )
@@ -87,7 +88,7 @@ func TestSegmentationDoesNotChangeAlerts(t *testing.T) {
 // crowd interleaves the frames of many hosts, with pauses that let flows and bits expire.
 func crowd(seed uint64) *traffic.Capture {
 	random := rand.New(rand.NewPCG(seed, 1))
-	scripts := [][]traffic.Frame{sample().Frames, services().Frames}
+	scripts := [][]traffic.Frame{sample().Frames, services().Frames, dialogue.Capture(dialogue.All()...).Frames}
 	for host := range 40 {
 		var c traffic.Capture
 		from := fmt.Sprintf("10.1.0.%d:%d", host%8, 2000+host)
@@ -118,7 +119,7 @@ var crossFlowRules = []string{
 	`pass http any any -> any any (http.uri; content:"/shop/2"; hostbits:isset,asked,src; sid:9005;)`,
 }
 
-var everyLog = []string{"flow", "dns", "http", "tls"}
+var everyLog = []string{"all"}
 
 func TestOutputDoesNotDependOnWorkersOrBatches(t *testing.T) {
 	rules := loadText(t, append(slices.Clone(crossFlowRules), keywordCases(t)[:300]...)...)

@@ -135,8 +135,12 @@ func (s *Session) Finish(tx *Transaction, dir Direction) {
 
 // Log makes a transaction's record due now, after a message in a direction. Otherwise it is when both are finished.
 func (s *Session) Log(tx *Transaction, dir Direction) {
-	if !tx.logged && s.Logged.Has(tx.Protocol) {
-		tx.logged = true
+	const recordCost = 4000 // so that messages of a few bytes cannot flood the log
+	if tx.logged || !s.Logged.Has(tx.Protocol) {
+		return
+	}
+	tx.logged = true
+	if s.Spend(recordCost) {
 		s.due = append(s.due, Finished{View{Tx: tx}, dir})
 	}
 }

@@ -25,7 +25,7 @@ func (n *FileNeeds) AreWhole() bool { return n.Sizes || n.Hashes != Algorithms{}
 // A FileSummary is what is known of a file that has ended.
 type FileSummary struct {
 	Name      []byte // it belongs to the transaction
-	Size      int64 // with its holes
+	Size      int64  // with its holes
 	Digests   Digests
 	Draft     *filestore.Draft // for whoever reports the file to keep or discard
 	Range     Range

@@ -20,6 +20,7 @@ const (
 	payloadSize
 	clientSize
 	serverSize
+	anyEvent // 1 if the packet has raised one
 	noSide
 )
 
@@ -34,7 +35,7 @@ func coverOf(s span.Set) cover { return cover{[]span.Set{s}, s.Size()} }
 var anything = coverOf(span.AllAddresses)
 
 func sidesOf(r *rule.Rule) [noSide]cover {
-	sides := [...]cover{{}, {}, coverOf(r.SrcPorts), coverOf(r.DstPorts), anything, anything, anything}
+	sides := [...]cover{{}, {}, coverOf(r.SrcPorts), coverOf(r.DstPorts), anything, anything, anything, anything}
 	sides[srcAddress].sets, sides[srcAddress].size = r.Src.Cover()
 	sides[dstAddress].sets, sides[dstAddress].size = r.Dst.Cover()
 	for _, t := range r.Tests {
@@ -42,6 +43,8 @@ func sidesOf(r *rule.Rule) [noSide]cover {
 		switch {
 		case !t.IsRange():
 			continue
+		case t.Field == rule.Event:
+			s = anyEvent
 		case t.Field == rule.PayloadSize && t.Low > 0:
 			s = payloadSize
 		case t.Field == rule.StreamSize && t.Ways == app.Requests:
@@ -58,10 +61,10 @@ func sidesOf(r *rule.Rule) [noSide]cover {
 
 // narrowestSide returns the set that selects least, if it is a small share of all there is.
 func narrowestSide(r *rule.Rule) side {
-	const addresses, ports, sizes = 1 << 32, 1 << 16, 1 << 14
+	const addresses, ports, sizes, events = 1 << 32, 1 << 16, 1 << 14, 1 << 10
 	best, least := noSide, 1.0/256
 	for s, selected := range sidesOf(r) {
-		share := selected.size / [...]float64{addresses, addresses, ports, ports, sizes, sizes, sizes}[s]
+		share := selected.size / [...]float64{addresses, addresses, ports, ports, sizes, sizes, sizes, events}[s]
 		isMoot := r.Transport == packet.ICMP && (side(s) == srcPort || side(s) == dstPort)
 		if share < least && !isMoot {
 			best, least = side(s), share
@@ -180,6 +183,8 @@ func (s *subject) pointOn(side side) (point span.Point) {
 		return span.Port(s.tuple.SrcPort)
 	case dstPort:
 		return span.Port(s.tuple.DstPort)
+	case anyEvent:
+		point.Lo = truth(!s.Events.IsEmpty())
 	case clientSize:
 		point.Lo = uint64(s.StreamSize[app.ToServer])
 	case serverSize:

@@ -137,7 +137,7 @@ func (e *Engine) Run(ctx context.Context, source capture.Source, interfaces []st
 	if rules == nil {
 		return Counts{}, errors.Join(errClosed, source.Close())
 	}
-	r := newRun(ctx, e, source, rules.program, interfaces, emit)
+	r := newRun(ctx, e, source, interfaces, emit)
 	r.fail(r.startRecording())
 	defer context.AfterFunc(ctx, r.hurry)()
 	size := r.batchSize(rules.chunk)

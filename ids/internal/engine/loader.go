@@ -148,6 +148,9 @@ func (l *loader) decode(b *batch, demand anomaly.Demand) {
 		b.shares[i] = b.shares[i][:0]
 	}
 	for i := range b.Frames {
+		if b.Frames[i].LeftOut {
+			continue
+		}
 		first := len(b.packets)
 		b.packets = decoder.Decode(b.packets, &b.Frames[i], b.First+uint64(i))
 		for at := first; at < len(b.packets); at++ {
@@ -160,7 +163,7 @@ func (l *loader) decode(b *batch, demand anomaly.Demand) {
 	c := &decoder.Counts
 	b.counts = Counts{
 		Packets: c.Frames, Bytes: c.Bytes, Malformed: c.Malformed, UnknownLink: c.UnknownLink, Cut: c.Cut, SnapLength: c.SnapLength,
-		Dropped: b.Dropped, Strays: b.Strays, Hits: c.Hits, Tally: c.Tally,
+		Dropped: b.Dropped, Filtered: b.Filtered, Strays: b.Strays, Hits: c.Hits, Tally: c.Tally,
 	}
 	if b.Ended != "" {
 		b.counts.Restarts++

@@ -87,7 +87,6 @@ func (m *merger) end(b *batch) {
 	m.reach(b, math.MaxUint64)
 	b.counts.add(&Counts{Suppressed: m.policy.Suppressed, Hits: m.policy.Hits})
 	m.policy.Suppressed, m.policy.Hits = 0, limit.Hits{}
-	b.counts.Filtered = b.Filtered
 	m.count(&b.counts)
 	m.record(b)
 	m.noteTime(b)

@@ -10,9 +10,7 @@ import (
 	"time"
 
 	"github.com/pinspot/pinspot/ids/internal/alertpcap"
-	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/capture"
-	"github.com/pinspot/pinspot/ids/internal/detect"
 	"github.com/pinspot/pinspot/ids/internal/eve"
 	"github.com/pinspot/pinspot/ids/internal/flow"
 	"github.com/pinspot/pinspot/ids/internal/policy"
@@ -43,7 +41,7 @@ type run struct {
 	err      error
 }
 
-func newRun(ctx context.Context, e *Engine, source capture.Source, program *detect.Program, interfaces []string, emit func(*eve.Record) error) *run {
+func newRun(ctx context.Context, e *Engine, source capture.Source, interfaces []string, emit func(*eve.Record) error) *run {
 	r := &run{Engine: e, ctx: ctx, interfaces: interfaces, emit: emit}
 	r.flowOptions = flow.Options{Protocols: proto.Table, Settings: e.options.Settings, Midstream: e.options.Midstream, Crowd: e.crowd()}
 	r.loader = loader{run: r, source: source, untilCensus: r.flowOptions.CensusPeriod()}
@@ -55,9 +53,6 @@ func newRun(ctx context.Context, e *Engine, source capture.Source, program *dete
 	if e.options.Files != nil {
 		r.files = newFileQueue(r)
 		r.flowOptions.Files = &r.files.filter
-	}
-	if needs := r.fileNeeds(program); needs.AreWhole() && r.flowOptions.Files == nil {
-		r.flowOptions.Files = new(app.FileFilter) // which lifts the depth
 	}
 	for number := range e.options.Workers {
 		r.workers = append(r.workers, newWorker(r, number))

@@ -38,13 +38,10 @@ type worker struct {
 func newWorker(r *run, number int) *worker {
 	w := &worker{run: r, number: number, report: new(report), mostAlerts: r.options.Settings.Int(setting.AlertsPerPacket)}
 	options := r.flowOptions
+	options.Logged = r.options.Log
 	options.Relieve = w.detect
 	options.BeforeWaiting = w.sayHowFar
 	w.tracker = flow.NewTracker(options)
-	w.tracker.Shared().Logged = r.options.Log
-	if r.files == nil {
-		w.tracker.Shared().Hook = nil
-	}
 	w.picks = map[uint64][]pick{}
 	if r.options.Indicators != nil {
 		w.indicators = r.options.Indicators.NewFinder()
@@ -123,7 +120,7 @@ func (w *worker) use(rules *loadedRules) {
 		wanted.Add(observedBuffers(proto.Table)...)
 	}
 	w.tracker.Want(wanted)
-	w.tracker.Shared().Files = w.fileNeeds(rules.program)
+	w.tracker.WantFiles(w.fileNeeds(rules.program))
 }
 
 func (w *worker) tick(t tick) {
@@ -235,7 +232,7 @@ func (w *worker) reportMatch(in *flow.Inspection, m *detect.Match, number int) {
 	if alerts {
 		f.draft = w.alerts.Draft(w.origin, in, m)
 	}
-	if isAllButSure := len(m.Rule.Thresholds)+len(m.Shared.Conditions) == 0 && number < w.mostAlerts; alerts && isAllButSure {
+	if isAllButSure := len(m.Rule.Thresholds)+len(m.Shared.Conditions)+len(m.Shared.Lookups) == 0 && number < w.mostAlerts; alerts && isAllButSure {
 		f.record = f.draft.Record()
 	}
 	w.add(in, f)

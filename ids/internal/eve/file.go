@@ -11,7 +11,7 @@ import (
 
 // A File is one that a transaction carried.
 type File struct {
-	Name   string   `json:"filename"`
+	Name   string   `json:"filename,omitempty"`
 	SIDs   []uint32 `json:"sid,omitempty"` // of the rules that stored it
 	Gaps   bool     `json:"gaps"`
 	State  string   `json:"state"`

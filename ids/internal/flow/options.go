@@ -13,6 +13,7 @@ type Options struct {
 	Settings  setting.Values  // its bounds hold for all trackers together
 	Midstream bool            // pick up TCP connections whose handshake was not seen, or only one side of them
 	Files     *app.FileFilter // nil if no file is wanted
+	Logged    app.Protocols   // whose transactions get records
 
 	// Relieve is called whenever a Crowd of inspections has gathered, or they hold as many KiB. It must Recycle.
 	Relieve func()
@@ -51,10 +52,10 @@ func (t *timeoutTable) of(transport packet.Protocol) *timeouts {
 }
 
 // depths returns how many bytes of a stream are parsed, by the index of its protocol.
-func (o *Options) depths() (depths [app.MaxProtocols]int64) {
+func (o *Options) depths(followsFiles bool) (depths [app.MaxProtocols]int64) {
 	for _, p := range o.Protocols.Protocols {
 		switch {
-		case p.CarriesFiles && o.Files != nil:
+		case p.CarriesFiles && (followsFiles || o.Files != nil):
 			depths[p.Index()] = setting.NoDepthLimit
 		case p.Depth != nil:
 			depths[p.Index()] = o.Settings.Of(p.Depth)

@@ -76,10 +76,10 @@ var bothSides = [2]bool{true, true}
 
 func (t *Tracker) switchProtocol(f *Flow) {
 	f.conversation.stopParser()
+	f.conversation.settled = false // so that the flush keeps what follows for the next parser
 	for _, dir := range app.Directions {
 		t.flush(f, dir, Switch)
 	}
-	f.conversation.settled = false
 	t.noteSwitch(f)
 	f.probed = [2]bool{}
 	f.foreign = [2]bool{}

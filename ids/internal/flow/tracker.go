@@ -63,7 +63,7 @@ type Tracker struct {
 func NewTracker(options Options) *Tracker {
 	const firstBuckets = 1024
 	t := &Tracker{
-		options: options, bounds: options.bounds(), timeouts: options.timeouts(), depths: options.depths(),
+		options: options, bounds: options.bounds(), timeouts: options.timeouts(), depths: options.depths(false),
 		tariff: limit.Unpacking.Times(options.Settings.Of(setting.WorkFactor)), census: NewCensus(0), manners: options.manners(),
 		elephantBytes: uint64(options.Settings.Of(setting.ElephantBytes)), elephantSeconds: options.Settings.Of(setting.ElephantInterval),
 	}
@@ -81,6 +81,7 @@ func NewTracker(options Options) *Tracker {
 	}
 	t.table.buckets = make([]*Flow, firstBuckets)
 	t.shared = app.Shared{Hits: &t.Counts.Hits, Tally: &t.Counts.Tally, Pool: &t.pool, Settings: options.Settings, Hook: options.Files}
+	t.shared.Logged = options.Logged
 	t.shared.Payer.Tariff = &t.tariff
 	t.stateless = app.Session{Shared: &t.shared}
 	return t
@@ -89,8 +90,11 @@ func NewTracker(options Options) *Tracker {
 // Want says which buffers are read. Parsers save themselves the costly ones that are not.
 func (t *Tracker) Want(buffers app.BufferSet) { t.shared.Wanted = buffers }
 
-// Shared returns what the parsers have in common, for the caller to say what is logged and kept.
-func (t *Tracker) Shared() *app.Shared { return &t.shared }
+// WantFiles says what is wanted of every file. Streams that carry whole ones have no depth.
+func (t *Tracker) WantFiles(needs app.FileNeeds) {
+	t.shared.Files = needs
+	t.depths = t.options.depths(needs.AreWhole())
+}
 
 // Open returns the number of flows that have not ended.
 func (t *Tracker) Open() int { return t.table.count }

@@ -53,6 +53,9 @@ func (p *parser) addProgress(protocol *app.Protocol, symbol, name string) error 
 		return err
 	}
 	progress := Progress{between(state, math.MaxUint64), protocol, p.option}
+	if protocol.TCP.NewParser == nil && len(protocol.Nests) > 0 { // a flow becomes it, and its transactions stay what they were
+		progress.Protocol = protocol.Nests[0]
+	}
 	if symbol != "" {
 		progress.Comparison, err = parseComparison(fmt.Sprint(symbol, state), 8)
 	}

@@ -180,6 +180,11 @@ func (p *parser) finish() error {
 
 func (p *parser) kind() Kind {
 	testsProtocol := func(t Test) bool { return t.Field == AppProtocol }
+	mayChange := func(t Test) bool { return t.Field != IPVersion }
+	mayChangeLater := func(t Test) bool {
+		isAnyFlow := t.Field == Established && t.Low != t.High
+		return mayChange(t) && !testsProtocol(t) && !isAnyFlow
+	}
 	switch {
 	case slices.ContainsFunc(p.Sections, func(s Section) bool { return s.Buffer.InTransaction() }) || len(p.Progress) > 0:
 		return PerTransaction
@@ -189,9 +194,9 @@ func (p *parser) kind() Kind {
 		return PerPacket
 	case p.Hook != 0 || len(p.Sections) > 0 || len(p.Conditions) > 0 || p.Protocols != app.AnyProtocol || p.Services != 0:
 		return PerPacket
-	case slices.ContainsFunc(p.Tests, testsProtocol) && !p.needsPacket:
+	case slices.ContainsFunc(p.Tests, testsProtocol) && !slices.ContainsFunc(p.Tests, mayChangeLater):
 		return PerRecognition
-	case len(p.Tests) > 0 || p.countsInFlow():
+	case slices.ContainsFunc(p.Tests, mayChange) || p.countsInFlow():
 		return PerPacket
 	case p.excludesHosts:
 		return PerPacketOfFlow

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/pinspot/pinspot/ids"
+	"github.com/pinspot/pinspot/internal/testkit/testenv"
 	"github.com/pinspot/pinspot/internal/testkit/traffic"
 )
 
@@ -71,7 +72,12 @@ func Check(t *testing.T, path string, capture *traffic.Capture) {
 // Events runs one rule, which must load, on a capture.
 func Events(t *testing.T, capture *traffic.Capture, options ids.Options, rule string) []*ids.Event {
 	t.Helper()
-	return run(t, ids.RuleOptions{Files: []ids.RuleFile{{Name: rule, Data: []byte(rule)}}}, options, capture.Pcap())
+	return run(t, ids.RuleOptions{Files: []ids.RuleFile{{Name: rule, Data: []byte(rule)}}, ListFolders: ListFolders(t)}, options, capture.Pcap())
+}
+
+// ListFolders returns where the lists are that tables name.
+func ListFolders(t testing.TB) []string {
+	return []string{filepath.Join(testenv.Root(t), "ids", "internal", "filestore", "testdata")}
 }
 
 func run(t *testing.T, source ids.RuleOptions, options ids.Options, capture []byte) (events []*ids.Event) {
