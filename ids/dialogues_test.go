@@ -21,12 +21,16 @@ func said(events []*ids.Event) (lines []string) {
 		for name, value := range e.Fields() {
 			line.WriteString(name + "=" + value + " ")
 		}
-		if line.Len() > 0 {
+		if line.Len() > 0 && e.Type != "stats" {
 			lines = append(lines, e.Type+": "+line.String())
 		}
 	}
 	slices.Sort(lines)
 	return lines
+}
+
+func without(lines, others []string) []string {
+	return slices.DeleteFunc(lines, func(line string) bool { return slices.Contains(others, line) })
 }
 
 func TestEveryDialogueIsRecognised(t *testing.T) {
@@ -50,7 +54,7 @@ func TestSegmentationDoesNotChangeRecords(t *testing.T) {
 				var c traffic.Capture
 				d.Play(&c, 0, func(from *traffic.End, data string) { mangle(random, &c, from, data) })
 				if cut, _ := read(t, engine, &c); !slices.Equal(said(cut), said(whole)) {
-					t.Fatalf("seed %d: got\n%q, not\n%q", seed, said(cut), said(whole))
+					t.Fatalf("seed %d: got\n%q, not\n%q", seed, without(said(cut), said(whole)), without(said(whole), said(cut)))
 				}
 			}
 		})

@@ -184,7 +184,7 @@ func TestFlowsGoOnFromFileToFile(t *testing.T) {
 
 func TestWrongOptionsAreRefused(t *testing.T) {
 	rules := loadText(t, onWord(1, "x", ""))
-	for _, options := range []ids.Options{{Workers: -1}, {Workers: 1000}, {Backend: "tpu"}, {Log: []string{"smb"}}, {Files: &ids.FileHook{}}} {
+	for _, options := range []ids.Options{{Workers: -1}, {Workers: 1000}, {Backend: "tpu"}, {Log: []string{"modbus"}}, {Files: &ids.FileHook{}}} {
 		if _, err := ids.NewEngine(rules, options); err == nil {
 			t.Errorf("%+v was accepted", options)
 		}

@@ -86,7 +86,7 @@ type Signals struct {
 type Expectation struct {
 	Port uint16 // of its server, which is the host that gets its first packet
 
-	// Answers is for a UDP server that answers from a new port, as in TFTP. The flow is then the next one to the port
+	// Answers is for a UDP server that answers from a new port. The flow is then the next one to the port
 	// of the client that made the request, and Port is not used. Its first packet is ToServer, like that of any flow.
 	Answers bool
 

@@ -2,8 +2,6 @@
 package proto
 
 import (
-	"slices"
-
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/proto/bittorrent"
 	"github.com/pinspot/pinspot/ids/internal/proto/dcerpc"
@@ -37,7 +35,7 @@ import (
 
 // Table has every protocol. The first whose probe does not rule a flow out decides, so those that open
 // with a word come before those that only have plausible numbers.
-var Table = withUnparsed(app.NewTable(written(
+var Table = withUnparsed(app.NewTable(
 	sip.Protocol, // before HTTP, with which it shares methods
 	http2.Protocol,
 	http2.DNSProtocol,
@@ -68,8 +66,4 @@ var Table = withUnparsed(app.NewTable(written(
 	ntp.Protocol,
 	mdns.Protocol,
 	dns.Protocol,
-)...))
-
-func written(protocols ...*app.Protocol) []*app.Protocol {
-	return slices.DeleteFunc(protocols, func(p *app.Protocol) bool { return !p.TCP.Exists() && !p.UDP.Exists() })
-}
+))

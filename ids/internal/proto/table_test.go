@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/pinspot/pinspot/ids/internal/app"
 )
 
 // sharedPackages serve every protocol.
@@ -71,8 +73,9 @@ func TestEveryFolderIsInTheTableAndHasTests(t *testing.T) {
 		if !folder.IsDir() || folder.Name() == "prototest" {
 			continue
 		}
-		if Table.Named(folder.Name()) == nil {
-			continue
+		isItsFolder := func(p *app.Protocol) bool { return strings.HasPrefix(p.Name, folder.Name()) }
+		if !slices.ContainsFunc(Table.Protocols, isItsFolder) {
+			t.Errorf("the table lacks %s", folder.Name())
 		}
 		if tests, _ := filepath.Glob(filepath.Join(folder.Name(), "*_test.go")); len(tests) == 0 {
 			t.Errorf("%s has no tests", folder.Name())

@@ -7,18 +7,15 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/app"
 )
 
-// withUnparsed names the commonest protocols that have no parser. The names only go into the count of such flows,
-// so a port is evidence enough.
+// withUnparsed names the commonest flows that no probe takes: those of protocols without a parser, and those on a
+// protocol's port that were joined late or do not look like it. The names only go into the count of such flows, so a port
+// is evidence enough.
 func withUnparsed(t *app.Table) *app.Table {
 	t.Unparsed = []app.Sign{
-		{Name: "http2", Stream: opensWith("PRI * HT")},
 		{Name: "quic", Datagram: isQUIC},
-		{Name: "bittorrent", Stream: opensWith("\x13BitTorr"), Datagram: opensWith("d1:")},
-		{Name: "rfb", Stream: opensWith("RFB 00")},
-		{Name: "pop3", Stream: opensWith("+OK")},
-		{Name: "imap", Stream: opensWith("* OK")},
+		{Name: "bittorrent", Stream: opensWith("\x13BitTorr")},
 		{Name: "telnet", Stream: onPort(23)},
-		{Name: "dhcp", Datagram: onPort(67, 547)},
+		{Name: "dhcpv6", Datagram: onPort(547)},
 		{Name: "tftp", Datagram: onPort(69)},
 		{Name: "krb5", Stream: onPort(88), Datagram: onPort(88)},
 		{Name: "ntp", Datagram: onPort(123)},
@@ -31,7 +28,6 @@ func withUnparsed(t *app.Table) *app.Table {
 		{Name: "ssdp", Datagram: onPort(1900)},
 		{Name: "nfs", Stream: onPort(2049), Datagram: onPort(2049)},
 		{Name: "rdp", Stream: onPort(3389)},
-		{Name: "mdns", Datagram: onPort(5353)},
 		{Name: "llmnr", Datagram: onPort(5355)},
 	}
 	return t

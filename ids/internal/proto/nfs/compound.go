@@ -3,7 +3,7 @@ package nfs
 import (
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
-	"github.com/pinspot/pinspot/ids/internal/proto/share"
+	"github.com/pinspot/pinspot/ids/internal/share"
 )
 
 // This file has version 4, whose one procedure is a list of operations on a current handle.

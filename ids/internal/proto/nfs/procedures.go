@@ -2,7 +2,7 @@ package nfs
 
 import (
 	"github.com/pinspot/pinspot/ids/internal/app"
-	"github.com/pinspot/pinspot/ids/internal/proto/share"
+	"github.com/pinspot/pinspot/ids/internal/share"
 )
 
 // This file has versions 2 and 3, which differ in their numbers and their sizes.

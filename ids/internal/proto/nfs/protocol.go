@@ -7,8 +7,8 @@ import (
 	"strconv"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
-	"github.com/pinspot/pinspot/ids/internal/proto/share"
 	"github.com/pinspot/pinspot/ids/internal/setting"
+	"github.com/pinspot/pinspot/ids/internal/share"
 )
 
 // Protocol is NFS. A transaction is a call with its reply, or all the reads or all the writes of a file.

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
-	"github.com/pinspot/pinspot/ids/internal/proto/share"
+	"github.com/pinspot/pinspot/ids/internal/share"
 	"github.com/pinspot/pinspot/ids/internal/wire"
 )
 

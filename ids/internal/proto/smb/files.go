@@ -7,7 +7,7 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/proto/dcerpc"
-	"github.com/pinspot/pinspot/ids/internal/proto/share"
+	"github.com/pinspot/pinspot/ids/internal/share"
 )
 
 const (

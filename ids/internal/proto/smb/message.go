@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
-	"github.com/pinspot/pinspot/ids/internal/proto/share"
+	"github.com/pinspot/pinspot/ids/internal/share"
 	"github.com/pinspot/pinspot/ids/internal/wire"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/proto/dcerpc"
-	"github.com/pinspot/pinspot/ids/internal/proto/share"
 	"github.com/pinspot/pinspot/ids/internal/setting"
+	"github.com/pinspot/pinspot/ids/internal/share"
 )
 
 // Protocol is SMB. A transaction is a request with its reply, all the reads or all the writes of an open file, or a

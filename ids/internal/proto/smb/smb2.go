@@ -2,7 +2,7 @@ package smb
 
 import (
 	"github.com/pinspot/pinspot/ids/internal/app"
-	"github.com/pinspot/pinspot/ids/internal/proto/share"
+	"github.com/pinspot/pinspot/ids/internal/share"
 	"github.com/pinspot/pinspot/ids/internal/wire"
 )
 
