@@ -32,8 +32,10 @@ type IKEHeader struct {
 
 // The headers of the first exchange of each version.
 var (
-	IKE1First, IKE1Later = IKEHeader{0x10, 2, 0, true}, IKEHeader{0x10, 2, 0, false}
-	IKE2First, IKE2Reply = IKEHeader{0x20, 34, 0x08, true}, IKEHeader{0x20, 34, 0x20, false}
+	IKE1First = IKEHeader{0x10, 2, 0, true}
+	IKE1Later = IKEHeader{0x10, 2, 0, false}
+	IKE2First = IKEHeader{0x20, 34, 0x08, true}
+	IKE2Reply = IKEHeader{0x20, 34, 0x20, false}
 )
 
 // Message returns one with at least one payload.

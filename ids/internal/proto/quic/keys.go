@@ -84,7 +84,8 @@ func (k *keys) open(room, packet []byte, h *header) (frames []byte, ok bool) {
 	number := packet[h.payload:start]
 	subtle.XORBytes(number, number, mask[1:])
 
-	nonce := append(mask[:0], k.iv...)
+	nonce := mask[:nonceSize]
+	copy(nonce, k.iv)
 	tail := nonce[nonceSize-len(number):]
 	subtle.XORBytes(tail, tail, number)
 	frames, err := k.payload.Open(packet[start:start], nonce, packet[start:], packet[:start])

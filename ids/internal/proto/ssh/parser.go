@@ -26,7 +26,8 @@ func (p *parser) Parse(s *app.Session, dir app.Direction, data []byte) (used int
 	}
 	side := &p.sides[dir]
 	for used < len(data) {
-		rest, size := data[used:], 0
+		rest := data[used:]
+		var size int
 		switch {
 		case side.hasKeys:
 			return len(data)

@@ -40,6 +40,22 @@ func (p *parser) addHello(s *app.Session, dir app.Direction, message []byte) {
 	AddFingerprints(s, tx, dir, &h, handshake.OverTCP)
 }
 
+// addSecondHello sees to it that a first hello hides no name. A server may ask for a second one, with the same name.
+func (p *parser) addSecondHello(dir app.Direction, message []byte) {
+	p.sides[dir].greetedAgain = true
+	first, name := p.tx.Fields.Get(serverNameBuffer, dir), handshake.ReadHello(message).ServerName
+	if name == nil {
+		return
+	}
+	isNew := !bytes.Equal(name, first)
+	if isNew {
+		p.tx.Add(serverNameBuffer, dir, name)
+	}
+	if first != nil && (isNew || !p.sides[dir.Other()].greeted) {
+		p.raise(dir, severalNames)
+	}
+}
+
 func isSameSession(offered, chosen []byte) bool {
 	return len(offered) > 0 && bytes.Equal(offered, chosen)
 }

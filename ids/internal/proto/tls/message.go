@@ -69,7 +69,8 @@ func (p *parser) startMessage(s *app.Session, dir app.Direction, left int) {
 	kind, size := handshake.Header(m.header[:])
 	m.missing = size
 	isHello := kind == handshake.ClientHello || kind == handshake.ServerHello
-	isWanted := isHello && !side.greeted || kind == handshake.Certificates && !side.hasChain
+	isSecondHello := kind == handshake.ClientHello && !side.greetedAgain
+	isWanted := isHello && !side.greeted || isSecondHello || kind == handshake.Certificates && !side.hasChain
 	switch {
 	case !isMessageType(kind):
 		p.raise(dir, invalidMessage)
@@ -87,6 +88,8 @@ func (p *parser) readMessage(s *app.Session, dir app.Direction, kind byte, data 
 	switch {
 	case data != nil && kind == handshake.Certificates:
 		p.addChain(s, dir, handshake.ReadChain(data[handshake.HeaderSize:]))
+	case data != nil && p.sides[dir].greeted:
+		p.addSecondHello(dir, data)
 	case data != nil:
 		p.addHello(s, dir, data)
 	case kind == serverKeyExchange:

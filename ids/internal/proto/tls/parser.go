@@ -35,7 +35,7 @@ type side struct {
 	state      app.State
 	stagesSeen stage
 
-	greeted, hasChain, encrypted, ended bool
+	greeted, greetedAgain, hasChain, encrypted, ended bool
 }
 
 // A parser reads one connection.
@@ -43,8 +43,9 @@ type parser struct {
 	tx    *app.Transaction
 	sides [2]side
 
-	sessionID []byte // the client's
-	heartbeat heartbeat
+	sessionID    []byte // the client's
+	heartbeat    heartbeat
+	serverReadAt int64
 
 	isSSL2       bool // the server chose that
 	wantsChain   bool // the server asked for the client's
@@ -56,6 +57,11 @@ type parser struct {
 func (p *parser) Parse(s *app.Session, dir app.Direction, data []byte) (used int) {
 	if p.tx == nil {
 		p.begin(s)
+	}
+	if dir == app.ToServer {
+		p.tx.EchoEvents(app.ToClient)
+	} else {
+		p.serverReadAt = s.Now
 	}
 	side := &p.sides[dir]
 	for used < len(data) && !s.Stopped {
@@ -206,10 +212,13 @@ func (*parser) stopAtCipher(s *app.Session) {
 	}
 }
 
-// raise notes an event, which rules then see in both directions.
+// raise notes an event, which rules see in both directions. As in Suricata, those of the server show in the client's
+// only once the flow has gone on after them.
 func (p *parser) raise(dir app.Direction, event *app.Event) {
 	p.tx.Raise(event, dir)
-	p.tx.EchoEvents(dir)
+	if dir == app.ToServer {
+		p.tx.EchoEvents(dir)
+	}
 }
 
 func (p *parser) fail(s *app.Session, dir app.Direction, event *app.Event) {
@@ -240,6 +249,9 @@ func (p *parser) Gap(s *app.Session, dir app.Direction, size int64, rest []byte)
 func (p *parser) End(s *app.Session, dir app.Direction, _ []byte) {
 	if p.tx == nil {
 		return
+	}
+	if s.Stopped || s.Now > p.serverReadAt {
+		p.tx.EchoEvents(app.ToClient)
 	}
 	p.sides[dir].ended = true
 	if !s.Stopped {

@@ -29,6 +29,17 @@ func TestEachEventFiresItsRule(t *testing.T) {
 	}
 }
 
+func TestAServersEventFiresBothWaysOnlyIfTheFlowGoesOn(t *testing.T) {
+	const rule = "alert tls any any -> any any (app-layer-event:tls.invalid_handshake_message; sid:1;)"
+	const acknowledgmentAndClosing = 4
+	capture := dialogue.Capture(talk(hello, handshake(message(99, "odd"))))
+	whole := len(ruletest.Events(t, capture, ids.Options{}, rule))
+	capture.Frames = capture.Frames[:len(capture.Frames)-acknowledgmentAndClosing]
+	if cut := len(ruletest.Events(t, capture, ids.Options{}, rule)); whole != 2 || cut != 1 {
+		t.Errorf("%d alerts, and %d without the end", whole, cut)
+	}
+}
+
 const idle = `alert udp any any -> any any (content:"absent"; sid:1;)`
 
 func TestWhichHandshakesAreLogged(t *testing.T) {

@@ -109,6 +109,12 @@ func TestOdditiesHideNothing(t *testing.T) {
 	player.Check(t, byTurns(damaged("250101", "251301")), "0< tls.cert_subject: CN=a.example", "!tls_cert_notbefore")
 }
 
+func TestASecondHello(t *testing.T) {
+	other := traffic.ClientHello("b.example")
+	player.Check(t, turns{client(hello + other)}, "0> tls.sni: a.example", "0> tls.sni: b.example", "0> app-layer-event: multiple_sni_extensions")
+	player.Check(t, turns{client(hello), server(handshake(serverHello("", dialogue.TLSChoose13))), client(hello)}, "!app-layer-event")
+}
+
 func TestAMessageBeyondTheBoundIsPassedOver(t *testing.T) {
 	huge := chain(strings.Repeat("x", 150<<10))
 	var flight strings.Builder

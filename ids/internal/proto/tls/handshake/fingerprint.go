@@ -58,8 +58,8 @@ var ja4Versions = map[Version]string{SSL3: "s3", TLS10: "10", TLS11: "11", TLS12
 // AppendJA4 appends the fingerprint of a client's hello. Like Suricata, it hashes an empty list as it does any other.
 func (h *Hello) AppendJA4(text []byte, carrier Carrier) []byte {
 	const usualCount = 64
-	ciphers := slices.AppendSeq(make([]uint16, 0, usualCount), numbersIn(h.ciphers))
-	signatures := slices.AppendSeq(make([]uint16, 0, usualCount), h.Signatures())
+	ciphers := appendNumbers(make([]uint16, 0, usualCount), h.ciphers)
+	signatures := appendNumbers(make([]uint16, 0, usualCount), h.signatures)
 	extensions := make([]uint16, 0, usualCount)
 	for id := range h.Extensions() {
 		if !isGREASE(id) {
@@ -83,6 +83,14 @@ func (h *Hello) AppendJA4(text []byte, carrier Carrier) []byte {
 	text = appendShortHash(text, appendHexList(room[:0], ciphers))
 	listed := append(appendHexList(room[:0], extensions), '_')
 	return appendShortHash(text, appendHexList(listed, signatures))
+}
+
+// appendNumbers leaves numbers on the stack, where slices.AppendSeq would not.
+func appendNumbers(numbers []uint16, list []byte) []uint16 {
+	for number := range numbersIn(list) {
+		numbers = append(numbers, number)
+	}
+	return numbers
 }
 
 // highestVersion follows Suricata, which over TCP looks no further than the first that it knows.

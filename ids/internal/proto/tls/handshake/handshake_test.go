@@ -42,7 +42,7 @@ func TestFingerprintsLeaveOutGREASE(t *testing.T) {
 }
 
 func TestTheMarkOfTheFirstProtocol(t *testing.T) {
-	for protocol, want := range map[string]string{"http/1.1": "h1", "x": "xx", "\xab\xcd": "ad", "a ": "60", "\x1a\x1a": "00"} {
+	for protocol, want := range map[string]string{"http/1.1": "h1", "x": "xx", "\xab\xcd": "ad", "a!": "61", "\x1a\x1a": "00"} {
 		h := handshake.ReadHello([]byte(dialogue.TLSClientHello("", dialogue.TLSProtocols(protocol, "h2"))))
 		if got := string(h.AppendJA4(nil, handshake.OverQUIC)[:10]); got != "q12i0201"+want {
 			t.Errorf("%q gives %s", protocol, got)
