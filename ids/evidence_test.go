@@ -139,6 +139,16 @@ func TestRulesPickTheFilesToStore(t *testing.T) {
 	}
 }
 
+func TestARuleFiresForEachFileThatItMatches(t *testing.T) {
+	var c traffic.Capture
+	sendMail(&c, home, mailWith("a.exe", "one", "b.txt", "two", "c.exe", "three"))
+	expect(t, &c, counts{1: 2, 2: 1, 3: 1, 4: 2},
+		`alert smtp any any -> any any (fileext:"exe"; sid:1;)`,
+		`alert smtp any any -> any any (fileext:"exe"; file.data; content:"three"; sid:2;)`,
+		`alert smtp any any -> any any (file.data; content:"one"; file.data; content:"two"; sid:3;)`,
+		`alert smtp any any -> any any (filesize:3; sid:4;)`)
+}
+
 func TestFileKeywords(t *testing.T) {
 	var c traffic.Capture
 	c.Exchange(home, web, traffic.Get("a", "/Report.PDF"), traffic.OK(traffic.Gzip("%PDF-1.7 report"), "Content-Encoding: gzip"))

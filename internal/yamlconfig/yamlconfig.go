@@ -65,13 +65,14 @@ func (w *walker) walk(key string, node *yaml.Node, depth int) error {
 				return err
 			}
 		}
-	case isMapping(node):
+	case isMapping(node) && len(node.Content) > 0:
 		for pair := range slices.Chunk(node.Content, 2) {
 			if err := w.walk(strings.TrimPrefix(key+"."+pair[0].Value, "."), pair[1], depth); err != nil {
 				return err
 			}
 		}
 	case node.Kind == yaml.SequenceNode && slices.ContainsFunc(node.Content, isMapping):
+		w.visit(key, nil) // the list replaces any that came before
 		for i, item := range node.Content {
 			if err := w.walk(fmt.Sprint(key, ".", i), item, depth); err != nil {
 				return err

@@ -2,6 +2,7 @@ package app
 
 import (
 	"iter"
+	"math"
 	"slices"
 )
 
@@ -16,8 +17,14 @@ type Field struct {
 	// LittleEndian is the order of the integers in Data, for keywords that take the byte order "dce".
 	LittleEndian bool
 
+	// Part says which of a container's files the field is of, from 1. Those after the first MaxParts share a number.
+	Part uint8
+
 	Seen int32 // Data[:Seen] was inspected in another transaction
 }
+
+// MaxParts is how many files of one container rules can tell apart.
+const MaxParts = math.MaxUint8
 
 // Fields is a list of fields, in order of arrival.
 type Fields []Field

@@ -118,13 +118,17 @@ func (f *File) summarise(s *Session, isShort bool) {
 	default:
 		files = w.seen
 	}
-	for _, file := range files {
+	for i, file := range files {
+		first := len(f.tx.Fields)
 		file.Holed = f.holed
 		if f.info.Split == nil { // the first parts of a container may be whole, wherever it ends
 			file.Truncated = file.Truncated || isShort
 			file.Range, file.Total = f.info.Range, f.info.Total
 		}
 		f.tx.addSummary(f.dir, file)
+		if f.info.Split != nil {
+			f.tx.markPart(first, i+1)
+		}
 	}
 }
 

@@ -156,15 +156,28 @@ func (f *File) addParts(u *Unpacking, container []byte, isLikeliest bool) {
 	if f.info.Also != nil {
 		u.show(f.info.Also, container)
 	}
+	number := 0
 	for part := range f.info.Split(u, container) {
+		first := len(f.tx.Fields)
 		for _, name := range part.Names {
 			f.tx.Add(FileName, f.dir, f.tx.Keep([]byte(name)))
 		}
 		f.addType(part.Data)
 		u.show(FileData, u.Clip(part.Data))
+		if !part.IsOther {
+			number++
+		}
+		f.tx.markPart(first, number)
 		if isLikeliest && !part.IsOther && f.follower != nil {
 			f.noteSeen(f.nameOf(part), len(u.Clip(part.Data)), part.Incomplete || len(part.Data) >= u.Limit)
 		}
+	}
+}
+
+// markPart says of the fields from an index on that they are those of one file in a container.
+func (tx *Transaction) markPart(first, number int) {
+	for i := range tx.Fields[first:] {
+		tx.Fields[first+i].Part = uint8(min(number, MaxParts))
 	}
 }
 

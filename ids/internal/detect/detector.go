@@ -45,6 +45,7 @@ type Detector struct {
 	ofPacket   []rule.Captured
 
 	// The rule in hand.
+	part     uint8 // the one file of a container that it sees, or 0 for all
 	location Location
 	values   [][]byte // of a list
 	inStream bool
@@ -201,7 +202,7 @@ func (d *Detector) detectInView(program *Program, view *app.View) {
 		}
 		v := d.try(index, view, share)
 		if v.stage == Matched {
-			d.accept(index, view)
+			d.acceptEachFile(index, view)
 			*fired = append(*fired, idOf(r))
 			if r.Paired {
 				view.Tx.Fired[dir.Other()] = append(view.Tx.Fired[dir.Other()], idOf(r))

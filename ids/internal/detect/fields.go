@@ -36,7 +36,7 @@ func (d *Detector) inspectFields(section *rule.Section, view *app.View) verdict 
 	result, dir := verdict{stage: AtBuffer, option: section.Option}, d.directionOf(section)
 	for i := 0; i < len(view.Fields) && d.inspector.Work >= 0; i++ {
 		field := &view.Fields[i]
-		if field.Buffer != section.Buffer || field.Direction != dir {
+		if field.Buffer != section.Buffer || field.Direction != dir || d.hides(field) {
 			continue
 		}
 		if len(section.Steps) == 0 {

@@ -15,7 +15,7 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/magic"
 )
 
-// fileKeywords test or store the files that any protocol carries.
+// fileKeywords test the files that any protocol carries.
 var fileKeywords = keywordTable{
 	"filename":   valued((*parser).fileName),
 	"fileext":    valued((*parser).fileExtension),
@@ -24,7 +24,6 @@ var fileKeywords = keywordTable{
 	"filemd5":    fileHashes(app.MD5, md5.Size),
 	"filesha1":   fileHashes(app.SHA1, sha1.Size),
 	"filesha256": fileHashes(app.SHA256, sha256.Size),
-	"filestore":  {optional, (*parser).fileStore},
 }
 
 // A Storing says which files a match stores.
@@ -154,5 +153,9 @@ func (p *parser) fileStore(value string) error {
 		}
 	}
 	p.Stores = Storing(ways)<<scopeBits | Storing(scope)
+	if p.Paired && ways != app.BothWays {
+		p.way = ways
+		defer func() { p.way = 0 }()
+	}
 	return p.Where(app.FileToStore, func([]byte) bool { return true })
 }

@@ -65,6 +65,7 @@ func withProtocols(table keywordTable) keywordTable {
 	for name, k := range fileKeywords {
 		table.add(name, directed(k))
 	}
+	table.add("filestore", keyword{optional, (*parser).fileStore}) // whose directions are those of the files to store
 	for name, t := range transform.ByKeyword {
 		table.add(name, bare(func(p *parser) error { return p.transform(t) }))
 	}
