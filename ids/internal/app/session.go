@@ -76,7 +76,7 @@ type Session struct {
 
 // Signals are how a parser ends its work before the flow does.
 type Signals struct {
-	Encrypted bool // the payload from here on is not worth inspecting
+	Encrypted bool // the payload from here on is not worth inspecting; on TCP the parser reads on unless it has Stopped
 	Switching bool // another protocol takes over, and is recognised afresh
 	Stopped   bool // the parser is done, or has lost the thread
 }

@@ -20,6 +20,9 @@ type Shared struct {
 	// Wanted holds the buffers that some rule or log reads. Parsers may leave out the others.
 	Wanted BufferSet
 
+	// Watched holds the protocols whose events some rule asks for.
+	Watched Protocols
+
 	// Logged holds the protocols whose transactions get records.
 	Logged Protocols
 

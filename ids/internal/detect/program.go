@@ -17,7 +17,8 @@ import (
 
 // A Program is compiled rules. It is safe to share.
 type Program struct {
-	Wanted app.BufferSet // the buffers that rules read
+	Wanted  app.BufferSet // the buffers that rules read
+	Watched app.Protocols // whose events they ask for
 
 	ChangingSets []*dataset.Set // which are left to the stage after the workers
 	unlogs       bool           // some rule keeps transactions out of the log
@@ -77,6 +78,9 @@ func compile(rules []*rule.Rule, prefilter bool) (*Program, error) {
 		p.unlogs = p.unlogs || r.Unlogs
 		for _, section := range r.Sections {
 			p.Wanted.Add(section.Buffer)
+			if section.Buffer == &app.Raised.Buffer {
+				p.Watched |= r.Protocols
+			}
 		}
 		if prefilter {
 			p.audiences.add(r, index)

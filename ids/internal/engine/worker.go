@@ -119,7 +119,7 @@ func (w *worker) use(rules *loadedRules) {
 	if w.indicators != nil {
 		wanted.Add(observedBuffers(proto.Table)...)
 	}
-	w.tracker.Want(wanted)
+	w.tracker.Want(wanted, rules.program.Watched)
 	w.tracker.WantFiles(w.fileNeeds(rules.program))
 }
 

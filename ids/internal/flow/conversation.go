@@ -54,6 +54,9 @@ func (c *conversation) settle(protocol *app.Protocol, parser app.Parser) {
 // fill adds to an inspection what is ready in its direction; with force, however little that is.
 func (t *Tracker) fill(in *Inspection, force bool) {
 	c := in.Flow.conversation
+	if in.Flow.encrypted {
+		t.hideCipher(in.Flow)
+	}
 	if h := &c.halves[in.Direction]; h.hasChunk(force) {
 		in.Chunk = t.takeChunk(c, h)
 	}
@@ -101,14 +104,21 @@ func (f *Flow) isInspectedEmpty(dir app.Direction, cause Cause) bool {
 
 // stopAtCipher ends the inspection of a flow whose payload is encrypted from here on.
 func (t *Tracker) stopAtCipher(f *Flow) {
-	f.encrypted = true
-	if f.protocol.DropsRestAtCipher {
-		for dir := range f.conversation.halves {
-			h := &f.conversation.halves[dir]
-			h.inspected = h.delivered
-		}
-	}
+	t.hideCipher(f)
 	t.release(f, Leftover)
+}
+
+// hideCipher keeps from rules what has been delivered of such a flow. Its parser may read on.
+func (t *Tracker) hideCipher(f *Flow) {
+	f.encrypted = true
+	if !f.protocol.DropsRestAtCipher {
+		return
+	}
+	for dir := range f.conversation.halves {
+		h := &f.conversation.halves[dir]
+		h.inspected, h.message = h.delivered, h.delivered
+		h.Discard(&t.pool, h.parsed)
+	}
 }
 
 // endConversation parses and inspects all that is left of a flow.

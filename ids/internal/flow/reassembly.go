@@ -50,7 +50,7 @@ func (t *Tracker) depthOf(f *Flow) int64 { return t.depths[f.protocol.Index()] }
 
 // store adds a segment to its stream, and reports whether all of it will be inspected there.
 func (t *Tracker) store(f *Flow, dir app.Direction, offset int64, p *packet.Packet) bool {
-	if f.encrypted {
+	if f.encrypted && f.conversation == nil {
 		return false
 	}
 	opens := f.conversation == nil

@@ -231,8 +231,11 @@ func (t *Tracker) trackSegment(f *Flow, dir app.Direction, p *packet.Packet) {
 	if in.Chunk.Data != nil || len(in.Views) > 0 { // as with Fast Open, on the last packet of the handshake
 		in.Established = f.established()
 	}
+	if f.conversation.session.Encrypted {
+		t.hideCipher(f)
+	}
 	switch {
-	case f.conversation.session.Encrypted:
+	case f.conversation.session.Encrypted && f.conversation.parser == nil:
 		t.stopAtCipher(f)
 	case c.state == closed:
 		t.endConversation(f, Ending)

@@ -77,6 +77,7 @@ func (p *toyParser) Parse(s *app.Session, dir app.Direction, data []byte) int {
 		s.Stopped = true
 	case "encrypt":
 		s.Encrypted = true
+		s.Stopped = true
 	}
 	return size
 }

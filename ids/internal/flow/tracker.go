@@ -87,8 +87,10 @@ func NewTracker(options Options) *Tracker {
 	return t
 }
 
-// Want says which buffers are read. Parsers save themselves the costly ones that are not.
-func (t *Tracker) Want(buffers app.BufferSet) { t.shared.Wanted = buffers }
+// Want says which buffers are read, and whose events. Parsers save themselves the costly ones that are not.
+func (t *Tracker) Want(buffers app.BufferSet, watched app.Protocols) {
+	t.shared.Wanted, t.shared.Watched = buffers, watched
+}
 
 // WantFiles says what is wanted of every file. Streams that carry whole ones have no depth.
 func (t *Tracker) WantFiles(needs app.FileNeeds) {

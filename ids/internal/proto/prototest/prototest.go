@@ -148,7 +148,7 @@ func (p Player) play(t *testing.T, turns []Turn, size int) Result {
 	return result
 }
 
-func (c *conversation) isRunning() bool { return c.session.Signals == app.Signals{} }
+func (c *conversation) isRunning() bool { return !c.session.Stopped && !c.session.Switching }
 
 func (c *conversation) stream(turn Turn, size int) {
 	unread := &c.unread[turn.Dir]

@@ -48,6 +48,7 @@ var oddities = []struct {
 	{"invalid_heartbeat_message", after(opening, heartbeat(1, "ping")+heartbeat(1, "ping"))},
 	{"overflow_heartbeat_message", after(opening, record(24, "\x01\x00\x05ping"))},
 	{"dataleak_heartbeat_mismatch", after(encrypted, record(24, "short"), record(24, "a longer one"))},
+	{"dataleak_heartbeat_mismatch", after(encrypted, data, data, record(24, "short"), record(24, "a longer one"))},
 	{"invalid_sslv2_header", []string{dialogue.SSL2().Turns[0], "\x80\x00more than this"}},
 	{"invalid_ssl_record", []string{hello, dialogue.SSL2Record("\x01\x00\x02") + "more than this"}},
 	{"error_message_encountered", []string{dialogue.SSL2().Turns[0], dialogue.SSL2Record("\x00\x00\x01")}},

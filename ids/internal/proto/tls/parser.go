@@ -204,12 +204,12 @@ func (p *parser) noteApplicationData(s *app.Session, dir app.Direction) {
 	p.stopAtCipher(s)
 }
 
-// stopAtCipher ends the inspection of the flow, unless rules want the frames of the records that are yet to come.
-func (*parser) stopAtCipher(s *app.Session) {
-	if !slices.ContainsFunc(frames, func(f *app.Frame) bool { return s.Wanted.Has(f.Buffer()) }) {
-		s.Encrypted = true
-		s.Stopped = true
-	}
+// stopAtCipher ends the inspection of the payload. Later records are read only if rules or the log wait for them.
+func (p *parser) stopAtCipher(s *app.Session) {
+	wantsFrames := slices.ContainsFunc(frames, func(f *app.Frame) bool { return s.Wanted.Has(f.Buffer()) })
+	awaitsRecord := s.Logged.Has(Protocol) && !p.isHandshakeDone() && !p.isSSL2
+	s.Encrypted = true
+	s.Stopped = !wantsFrames && !awaitsRecord && !s.Watched.Has(Protocol)
 }
 
 // raise notes an event, which rules see in both directions. As in Suricata, those of the server show in the client's
