@@ -118,7 +118,8 @@ func (f *File) summarise(s *Session, isShort bool) {
 	default:
 		files = w.seen
 	}
-	for i, file := range files {
+	number := 0
+	for _, file := range files {
 		first := len(f.tx.Fields)
 		file.Holed = f.holed
 		if f.info.Split == nil { // the first parts of a container may be whole, wherever it ends
@@ -126,9 +127,10 @@ func (f *File) summarise(s *Session, isShort bool) {
 			file.Range, file.Total = f.info.Range, f.info.Total
 		}
 		f.tx.addSummary(f.dir, file)
-		if f.info.Split != nil {
-			f.tx.markPart(first, i+1)
+		if f.info.Split != nil && !file.isInner {
+			number++
 		}
+		f.tx.markPart(first, number)
 	}
 }
 
@@ -154,6 +156,7 @@ func (f *File) unpackWhole(s *Session) (files []FileSummary) {
 	} else {
 		for part := range likeliest(f.info.Split(u, data)) {
 			add(f.nameOf(part), part.Data, part.Incomplete || u.overflowed || u.ranOut)
+			files[len(files)-1].isInner = part.IsInner
 		}
 	}
 	if u.overflowed || u.ranOut {

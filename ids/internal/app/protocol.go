@@ -53,6 +53,11 @@ type Protocol struct {
 	// of rules for other ports and protocols out of its way.
 	BusyPorts []uint16
 
+	Manners Manners
+
+	// ShoutsEvents says that the log has the names of its events in capitals, as Suricata's does for its oldest parsers.
+	ShoutsEvents bool
+
 	// These follow Suricata's timing, on which the number of alerts depends.
 	KeepsMessages       bool // the raw bytes of a message are held for rules that also inspect its buffers
 	DropsRestAtCipher   bool // what has not been inspected when encryption starts is ciphertext
@@ -60,6 +65,14 @@ type Protocol struct {
 
 	index       int
 	withNesting Protocols
+}
+
+// Manners are how a protocol's flows open. A flow that departs from them raises an event of recognition.
+type Manners struct {
+	ShowsBothWays bool // the first bytes of either side tell it
+	ClientOpens   bool
+	Tunnels       bool // anything may follow it
+	Secures       bool // it is the one that is expected to follow any other
 }
 
 // The protocols of flows that have none.

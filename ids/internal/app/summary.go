@@ -32,6 +32,8 @@ type FileSummary struct {
 	Total     int64
 	Truncated bool // it had more than Size
 	Holed     bool
+
+	isInner bool
 }
 
 // IsWhole reports whether the size and the hashes are those of all that was sent.

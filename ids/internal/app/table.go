@@ -14,6 +14,8 @@ type Table struct {
 
 	Settings []*setting.Setting // the common ones and then those of each protocol
 
+	Secure *Protocol // the one whose manners say so, or nil
+
 	// Unparsed are protocols that can be told from their first bytes and no more.
 	Unparsed []Sign
 
@@ -85,6 +87,9 @@ func (t *Table) addProtocol(p *Protocol) {
 			panic(fmt.Sprintf("two protocols are named %s", name))
 		}
 		t.byName[name] = p
+	}
+	if p.Manners.Secures {
+		t.Secure = p
 	}
 	if p.CarriesFiles {
 		t.carryFiles |= p.Only()

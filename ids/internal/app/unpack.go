@@ -22,6 +22,7 @@ type Entry struct {
 	Data       []byte
 	Incomplete bool // the container ends before it does
 	IsOther    bool // it is a less likely reading of the entry before
+	IsInner    bool // it lies within an entry before, as in a message that is a file itself
 }
 
 // ScanCost is the work of scanning one byte that is dense with the literals of rules.

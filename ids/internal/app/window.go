@@ -164,7 +164,7 @@ func (f *File) addParts(u *Unpacking, container []byte, isLikeliest bool) {
 		}
 		f.addType(part.Data)
 		u.show(FileData, u.Clip(part.Data))
-		if !part.IsOther {
+		if !part.IsOther && !part.IsInner {
 			number++
 		}
 		f.tx.markPart(first, number)

@@ -2,7 +2,6 @@ package eve
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 
 	"github.com/pinspot/pinspot/ids/internal/anomaly"
@@ -62,13 +61,13 @@ func isEcho(fields app.Fields, at int) bool {
 	return false
 }
 
-// eventNames has those of the parsers' events by their codes. Suricata logs those of its oldest parsers in capitals.
+// eventNames has those of the parsers' events by their codes.
 var eventNames = func() map[uint64]string {
 	names := map[uint64]string{}
 	for _, protocol := range proto.Table.Protocols {
 		for _, event := range protocol.Events {
 			names[event.Code()] = event.Name
-			if slices.Contains([]string{"http", "smtp", "tls"}, protocol.Name) {
+			if protocol.ShoutsEvents {
 				names[event.Code()] = strings.ToUpper(event.Name)
 			}
 		}

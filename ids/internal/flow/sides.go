@@ -15,28 +15,6 @@ type Guesses struct {
 
 func indexOf(p *app.Protocol) uint8 { return uint8(p.Index()) }
 
-// manners are what is known of how a protocol's flows open. Nothing is held against those of other protocols.
-type manners struct {
-	showsBothWays bool // the first bytes of either side tell it
-	clientOpens   bool
-	tunnels       bool // anything may follow it, where others only give way to TLS
-}
-
-const secureProtocol = "tls"
-
-var mannersByName = map[string]manners{
-	"http":         {showsBothWays: true, tunnels: true},
-	secureProtocol: {showsBothWays: true, clientOpens: true},
-	"ssh":          {showsBothWays: true},
-}
-
-func (o *Options) manners() (all [app.MaxProtocols]manners) {
-	for _, p := range o.Protocols.Protocols {
-		all[p.Index()] = mannersByName[p.Name]
-	}
-	return all
-}
-
 // judge notes what the first bytes of a side have turned out to be.
 func (f *Flow) judge(dir app.Direction, protocol *app.Protocol) {
 	f.guesses.Sides[dir] = indexOf(protocol)
@@ -57,7 +35,7 @@ func (t *Tracker) checkRecognition(f *Flow, dir app.Direction) {
 	case f.protocol == app.Failed:
 		f.judge(dir, app.Failed)
 		f.judge(dir.Other(), app.Failed)
-	case f.foreign[dir.Other()] && t.manners[f.protocol.Index()].showsBothWays:
+	case f.foreign[dir.Other()] && f.protocol.Manners.ShowsBothWays:
 		f.accuse(anomaly.OnlyOneDirection)
 	case f.foreign[dir.Other()]:
 		*other = indexOf(f.protocol)
@@ -72,7 +50,7 @@ func (t *Tracker) checkRecognition(f *Flow, dir app.Direction) {
 // checkOpener is for a side that looks like the flow's protocol.
 func (t *Tracker) checkOpener(f *Flow, dir app.Direction) {
 	c := f.conversation
-	if dir == app.ToClient && c.serverOpened && c.session.Former == nil && t.manners[f.protocol.Index()].clientOpens {
+	if dir == app.ToClient && c.serverOpened && c.session.Former == nil && f.protocol.Manners.ClientOpens {
 		f.accuse(anomaly.ServerSpokeFirst)
 	}
 }
@@ -81,7 +59,7 @@ func (t *Tracker) checkOpener(f *Flow, dir app.Direction) {
 func (t *Tracker) checkSecondSide(f *Flow, dir app.Direction) {
 	h := &f.conversation.halves[dir]
 	f.guesses.Sides[dir] = indexOf(f.protocol)
-	isStrict := t.manners[f.protocol.Index()].showsBothWays
+	isStrict := f.protocol.Manners.ShowsBothWays
 	if h.Start() > h.opening || !isStrict || f.protocol.TCP.Probe == nil {
 		h.judged = true
 		return
@@ -114,8 +92,8 @@ func (t *Tracker) noteSwitch(f *Flow) {
 	c := f.conversation
 	c.session.Former = f.protocol
 	f.guesses.Original, f.guesses.Expected = indexOf(f.protocol), 0
-	secure := t.options.Protocols.Named(secureProtocol)
-	if c.session.Successor == nil && secure != nil && f.protocol.Known() && !t.manners[f.protocol.Index()].tunnels {
+	secure := t.options.Protocols.Secure
+	if c.session.Successor == nil && secure != nil && f.protocol.Known() && !f.protocol.Manners.Tunnels {
 		f.guesses.Expected = indexOf(secure)
 	}
 	for dir := range c.halves {

@@ -33,7 +33,6 @@ type Tracker struct {
 	shares   [numResources]int // that each shard may always have
 	timeouts timeoutTable
 	depths   [app.MaxProtocols]int64
-	manners  [app.MaxProtocols]manners
 	tariff   limit.Tariff
 	census   *Census // the latest
 	awaited  *Census
@@ -64,7 +63,7 @@ func NewTracker(options Options) *Tracker {
 	const firstBuckets = 1024
 	t := &Tracker{
 		options: options, bounds: options.bounds(), timeouts: options.timeouts(), depths: options.depths(false),
-		tariff: limit.Unpacking.Times(options.Settings.Of(setting.WorkFactor)), census: NewCensus(0), manners: options.manners(),
+		tariff: limit.Unpacking.Times(options.Settings.Of(setting.WorkFactor)), census: NewCensus(0),
 		elephantBytes: uint64(options.Settings.Of(setting.ElephantBytes)), elephantSeconds: options.Settings.Of(setting.ElephantInterval),
 	}
 	t.awaited = t.census

@@ -72,6 +72,7 @@ type walker struct {
 
 // A place is where an entity lies.
 type place struct {
+	inFile     bool
 	depth      int
 	inDigest   bool // so it is a message unless it says otherwise
 	incomplete bool
@@ -150,11 +151,11 @@ func (w *walker) body(h *header, names []string, body []byte, at place) {
 		at := at.nth(i)
 		hasParts := isMultipart && w.multipart(h, data, at)
 		if isFile || w.ForHook && !hasParts && !isMessage {
-			w.emit(app.Entry{Names: names, Data: data, Incomplete: at.incomplete, IsOther: at.isOther})
+			w.emit(app.Entry{Names: names, Data: data, Incomplete: at.incomplete, IsOther: at.isOther, IsInner: at.inFile})
 		}
 		switch {
 		case isMessage:
-			w.entity(data, place{depth: at.depth + 1, incomplete: at.incomplete, endsMail: at.endsMail, isOther: at.isOther})
+			w.entity(data, place{depth: at.depth + 1, incomplete: at.incomplete, endsMail: at.endsMail, isOther: at.isOther, inFile: at.inFile || isFile})
 		case !hasParts && w.isObserved(at):
 			w.observeContent(h, body, data)
 		}
@@ -169,7 +170,7 @@ func (w *walker) emit(part app.Entry) {
 
 // multipart goes through the parts under each boundary that a header names, and reports whether there were any.
 func (w *walker) multipart(h *header, body []byte, at place) (found bool) {
-	inner := place{depth: at.depth + 1, inDigest: h.is("multipart/digest"), isOther: at.isOther}
+	inner := place{inFile: at.inFile, depth: at.depth + 1, inDigest: h.is("multipart/digest"), isOther: at.isOther}
 	boundaries := Parameter(h.kind, "boundary")
 	for _, boundary := range boundaries {
 		if w.parts(body, boundary, inner) {

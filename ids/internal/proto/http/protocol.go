@@ -17,6 +17,8 @@ import (
 // Protocol is HTTP/1. A request with its response is a transaction.
 var Protocol = &app.Protocol{
 	Name:          "http",
+	Manners:       app.Manners{ShowsBothWays: true, Tunnels: true},
+	ShoutsEvents:  true,
 	OwnName:       "http1",
 	TCP:           app.Transport{Probe: probe, NewParser: newParser},
 	CarriesFiles:  true,

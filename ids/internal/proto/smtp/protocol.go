@@ -13,6 +13,7 @@ import (
 // Protocol is SMTP. A transaction is a mail, from the first command after the last one to the server's word on it.
 var Protocol = &app.Protocol{
 	Name:         "smtp",
+	ShoutsEvents: true,
 	TCP:          app.Transport{Probe: probe, NewParser: func() app.Parser { return &parser{} }},
 	CarriesFiles: true,
 	Buffers: []*app.Buffer{

@@ -5,8 +5,9 @@ import "github.com/pinspot/pinspot/ids/internal/app"
 
 // Protocol is SSH. A connection is one transaction.
 var Protocol = &app.Protocol{
-	Name: "ssh",
-	TCP:  app.Transport{Probe: probe, NewParser: func() app.Parser { return &parser{} }},
+	Name:    "ssh",
+	Manners: app.Manners{ShowsBothWays: true},
+	TCP:     app.Transport{Probe: probe, NewParser: func() app.Parser { return &parser{} }},
 	Buffers: []*app.Buffer{
 		versionBuffer, softwareBuffer,
 		hashBuffers[app.ToServer], hashBuffers[app.ToClient], offerBuffers[app.ToServer], offerBuffers[app.ToClient],

@@ -11,8 +11,10 @@ const port = 443
 
 // Protocol is TLS, and SSL before it. The connection is one transaction.
 var Protocol = &app.Protocol{
-	Name:    "tls",
-	Aliases: []string{"ssl"},
+	Name:         "tls",
+	Manners:      app.Manners{ShowsBothWays: true, ClientOpens: true, Secures: true},
+	ShoutsEvents: true,
+	Aliases:      []string{"ssl"},
 	TCP: app.Transport{
 		Probe:     probe,
 		NewParser: func() app.Parser { return &parser{} },
