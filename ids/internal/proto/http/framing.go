@@ -103,7 +103,11 @@ func (m *side) readTrailers(s *app.Session, data []byte, isLast bool) int {
 
 func (m *side) startBody(s *app.Session, h *head, following []byte) {
 	size, isSized := m.declaredSize(h.list)
-	hasNone := m.head && m.dir == app.ToClient || m.isInterim() || m.status == statusNoContent || m.status == statusNotModified
+	isRuledOut := m.isInterim() || m.status == statusNoContent || m.status == statusNotModified
+	hasNone := m.head && m.dir == app.ToClient || isRuledOut
+	if isRuledOut && !m.head {
+		m.noteIf(isSized || h.list.get("transfer-encoding") != nil, unexpectedBody[m.dir])
+	}
 	m.chunked = m.isChunked(h.list) && !hasNone
 	m.state = atStartLine
 	switch {

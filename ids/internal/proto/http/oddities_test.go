@@ -47,6 +47,15 @@ func TestWhatIsUsualRaisesNothing(t *testing.T) {
 	player.Check(t, []prototest.Turn{get, server("HTTP/1.1 204 None\r\nContent-Length: 20\r\n\r\n"), get, server(traffic.OK("text"))}, "1< file.data: text")
 }
 
+func TestAStatusThatRulesOutABodyAnnouncesNone(t *testing.T) {
+	const event, sized = "app-layer-event: response_body_unexpected", "HTTP/1.1 304 Same\r\nContent-Length: 20\r\n\r\n"
+	get := client(traffic.Get("a", "/"))
+	player.Check(t, turns{get, server(sized)}, "0< "+event)
+	player.Check(t, turns{get, server("HTTP/1.1 204 None\r\nTransfer-Encoding: chunked\r\n\r\n")}, "0< "+event)
+	player.Check(t, turns{get, server("HTTP/1.1 304 Same\r\n\r\n")}, "!app-layer-event")
+	player.Check(t, turns{client("HEAD / HTTP/1.1\r\nHost: a\r\n\r\n"), server(sized)}, "!app-layer-event")
+}
+
 func TestAStatusLineInABodyHidesNothing(t *testing.T) {
 	const rest = "HTTP/1.1 200 text\r\nX: more\r\nContent-Length: 0\r\n\r\n"
 	lines := player.Play(t, turns{client(traffic.Get("a", "/")), server("<html>" + rest)})
