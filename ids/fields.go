@@ -16,7 +16,7 @@ type addedField struct {
 // for each item of a list. Numbers are in decimal.
 func (e *Event) Fields() iter.Seq2[string, string] {
 	return func(yield func(name, value string) bool) {
-		if e.record != nil && !e.record.Walk(yield) {
+		if e.logged != nil && !e.logged.Walk(yield) {
 			return
 		}
 		var added []*addedField

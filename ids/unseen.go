@@ -37,7 +37,7 @@ func unseen(s *Stats, c *engine.Counts, options *engine.Options) (lines []string
 		{s.NoHandshake, "TCP flow", noHandshake},
 		{s.Gaps, "gap", "in TCP streams"},
 		{s.OutOfWindow, "TCP segment", "outside the window, not reassembled"},
-		{sum(s.Unparsed), "flow", "of a protocol without a parser, inspected only as bytes: " + commonest(s.Unparsed)},
+		{sum(s.Unparsed), "flow", "whose protocol was not parsed, inspected only as bytes: " + commonest(s.Unparsed)},
 		{s.StrayStamps, "packet", "with a stray timestamp, taken at the time of the packet before"},
 		{s.Restarts, "capture", "began before the last one ended, so flows and thresholds started afresh: -r DIR reads files in order of time"},
 		{s.FilesTooLarge, "file", "too large to inspect"},

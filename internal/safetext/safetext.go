@@ -15,10 +15,7 @@ const hexDigits = "0123456789abcdef"
 // Append appends the harmless form of text to dst.
 func Append(dst, text []byte) []byte {
 	for len(text) > 0 {
-		plain := 0
-		for plain < len(text) && text[plain]-' ' <= '~'-' ' {
-			plain++
-		}
+		plain := printable(text)
 		dst, text = append(dst, text[:plain]...), text[plain:]
 
 		r, size := utf8.DecodeRune(text)
@@ -43,7 +40,27 @@ func isHarmless(r rune, size int) bool {
 
 // String returns the harmless form of text, on one line.
 func String(text string) string {
+	if printable(text) == len(text) {
+		return text
+	}
 	return string(Append(nil, []byte(text)))
+}
+
+// Bytes is String for bytes.
+func Bytes(text []byte) string {
+	if printable(text) == len(text) {
+		return string(text)
+	}
+	var room [256]byte
+	return string(Append(room[:0], text))
+}
+
+// printable returns how many of the first bytes are ASCII and no control code.
+func printable[Text string | []byte](text Text) (size int) {
+	for size < len(text) && text[size]-' ' <= '~'-' ' {
+		size++
+	}
+	return size
 }
 
 // Lines is like String, but keeps line feeds.

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -73,9 +72,6 @@ func runDetector(cmd *cobra.Command, flags *idsFlags) error {
 		return err
 	}
 	s.noteLoaded(rules)
-	if os.Getenv("GOGC") == "" { // traffic makes little garbage, so a tighter heap costs next to nothing
-		debug.SetGCPercent(50)
-	}
 
 	var progress *term.Progress
 	if !flags.isLive() {

@@ -71,7 +71,9 @@ func (s *sensor) attend(signals <-chan os.Signal, stop func()) (halt func()) {
 	done := make(chan struct{})
 	var running sync.WaitGroup
 	running.Go(func() {
+		var pacer heapPacer
 		for ticks := time.Tick(flushPeriod); ; {
+			pacer.adjust()
 			select {
 			case <-done:
 				return

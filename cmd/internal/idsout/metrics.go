@@ -79,7 +79,7 @@ func collect(out chan<- prometheus.Metric, s Status) {
 		add("unknown_ethertype_frames_total", "Frames passed over for what they carry.", n, prometheus.Labels{"ethertype": name})
 	}
 	for name, n := range s.Unparsed {
-		add("unparsed_flows_total", "Flows of a protocol without a parser, inspected only as bytes.", n, prometheus.Labels{"protocol": name})
+		add("unparsed_flows_total", "Flows whose protocol was not parsed, inspected only as bytes.", n, prometheus.Labels{"protocol": name})
 	}
 	for name, n := range s.Oddities {
 		add("oddities_total", "Events raised by odd traffic.", n, prometheus.Labels{"event": name})

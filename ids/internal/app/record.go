@@ -15,10 +15,7 @@ type Record interface {
 }
 
 // Text makes bytes from traffic harmless: control codes and bytes that are not UTF-8 become \xNN.
-func Text(data []byte) string {
-	var room [256]byte
-	return string(safetext.Append(room[:0], data))
-}
+func Text(data []byte) string { return safetext.Bytes(data) }
 
 // An Accompanied is a Record with a second one beside it in the log, under a key of its own.
 type Accompanied interface {

@@ -131,7 +131,7 @@ func (e *Engine) Close() error {
 var ErrHurry = errors.New("asked to stop at once")
 
 // Run reads a source to its end or until ctx is done, and then inspects what is left of the open flows.
-// There are no interfaces for a capture. An error from emit ends the run at once.
+// There are no interfaces for a capture. An error from emit ends the run at once. It may keep only the records of alerts.
 func (e *Engine) Run(ctx context.Context, source capture.Source, interfaces []string, emit func(*eve.Record) error) (Counts, error) {
 	rules := e.acquire()
 	if rules == nil {

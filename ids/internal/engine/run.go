@@ -175,6 +175,9 @@ func (r *run) deliver(record *eve.Record) {
 	if !r.failed.Load() {
 		r.fail(r.emit(record))
 	}
+	if record.Alert == nil { // alerts share parts
+		record.Release()
+	}
 }
 
 func (r *run) count(more *Counts) {

@@ -77,5 +77,6 @@ func (m *merger) join(f *carriedFile, counts *StoreCounts) *carriedFile {
 	info.Start, info.End = nil, nil
 	record := *f.record
 	record.FileInfo = &info
+	record.SetPorts(record.Tuple.SrcPort, record.Tuple.DstPort)
 	return &carriedFile{record: &record, draft: draft}
 }

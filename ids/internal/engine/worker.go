@@ -32,6 +32,7 @@ type worker struct {
 	report  *report
 	batch   *batch
 	origin  eve.Origin
+	memo    eve.Memo
 	closing bool // the input has ended, or one capture of it
 }
 
@@ -52,7 +53,7 @@ func newWorker(r *run, number int) *worker {
 
 func (w *worker) process(b *batch) {
 	w.batch = b
-	w.origin = b.origin
+	w.setOrigin(b.origin)
 	if b.rules != w.rules {
 		w.use(b.rules)
 	}
@@ -85,6 +86,11 @@ func (w *worker) process(b *batch) {
 	w.homeless = 0
 	*c, w.detector.Hits = flow.Counts{}, limit.Hits{}
 	w.send()
+}
+
+func (w *worker) setOrigin(origin eve.Origin) {
+	w.origin = origin
+	w.origin.Memo = &w.memo
 }
 
 // send waits if the merger is far behind. After the last report, the batch is no longer the worker's.
@@ -146,7 +152,7 @@ func (w *worker) endAllFlows(t tick) {
 	w.tracker.Expire(t.now, t.serial)
 	w.detect()
 	w.closing = false
-	w.origin = w.batch.origin
+	w.setOrigin(w.batch.origin)
 }
 
 func (w *worker) detect() {

@@ -27,14 +27,29 @@ func (c *Context) all(yield func(string, app.Record) bool) {
 	}
 }
 
-// Walk calls visit with the path and the text of each value that the log has of the record's transaction, file, anomaly
-// or statistics, in the log's order. It stops when visit returns false, and then returns false too.
-func (r *Record) Walk(visit func(path, value string) bool) bool {
-	wanted := []string{"fileinfo", "anomaly", "stats"}
+// An Entry is what is left of a record in the log.
+type Entry struct {
+	Line []byte
+
+	transaction [2]string // its keys
+}
+
+// Entry encodes the record, which must not change afterwards.
+func (r *Record) Entry() Entry {
+	e := Entry{Line: r.Line()}
+	count := 0
 	for key := range r.Context.all {
-		wanted = append(wanted, key)
+		e.transaction[count] = key
+		count++
 	}
-	decoder := json.NewDecoder(bytes.NewReader(r.Line()))
+	return e
+}
+
+// Walk calls visit with the path and the text of each value of the transaction, file, anomaly or statistics, in
+// the log's order. It stops when visit returns false, and then returns false too.
+func (e *Entry) Walk(visit func(path, value string) bool) bool {
+	wanted := append([]string{"fileinfo", "anomaly", "stats"}, e.transaction[:]...)
+	decoder := json.NewDecoder(bytes.NewReader(e.Line))
 	decoder.UseNumber()
 	_, _ = decoder.Token() // which opens it
 	for decoder.More() {

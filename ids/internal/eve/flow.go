@@ -132,6 +132,23 @@ func newTCP(summary *flow.Summary) *TCP {
 	}
 }
 
+// A Memo remembers the hashes of recent flows, most of which have several records. It is for one goroutine.
+type Memo [1024]struct {
+	serial uint64
+	hash   string
+}
+
+func (m *Memo) communityID(f *flow.Flow) string {
+	if m == nil {
+		return communityID(f)
+	}
+	entry := &m[f.ID()/2%uint64(len(m))]
+	if entry.serial != f.Serial {
+		entry.serial, entry.hash = f.Serial, communityID(f)
+	}
+	return entry.hash
+}
+
 // communityID is version 1 of Corelight's flow hash, with seed 0.
 func communityID(f *flow.Flow) string {
 	t, twoWay := f.Tuple, true
@@ -153,5 +170,5 @@ func communityID(f *flow.Flow) string {
 		key = binary.BigEndian.AppendUint16(binary.BigEndian.AppendUint16(key, t.SrcPort), t.DstPort)
 	}
 	sum := sha1.Sum(key)
-	return "1:" + base64.StdEncoding.EncodeToString(sum[:])
+	return string(base64.StdEncoding.AppendEncode(append(key[:0], "1:"...), sum[:]))
 }

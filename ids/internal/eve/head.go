@@ -80,11 +80,10 @@ func sourceOf(in *flow.Inspection) string {
 
 // newRecord returns a record with the fields that all have.
 func newRecord(kind string, origin Origin, when int64, t packet.Tuple) *Record {
-	r := &Record{
-		Head:  Head{Timestamp: Time(when), Type: kind, Protocol: t.Protocol.String()},
-		Tail:  Tail{Capture: safetext.String(origin.Capture)},
-		Tuple: t,
-	}
+	r := idleRecords.Get().(*Record)
+	r.Timestamp, r.Type, r.Protocol = Time(when), kind, t.Protocol.String()
+	r.Capture = safetext.String(origin.Capture)
+	r.Tuple = t
 	r.SetAddresses(t.Addresses())
 	if t.Protocol.HasPorts() {
 		r.SetPorts(t.SrcPort, t.DstPort)
@@ -122,7 +121,7 @@ func describe(kind string, origin Origin, in *flow.Inspection, t packet.Tuple) *
 		r.addVLANs(in.Flow.Tags)
 	}
 	if in.Flow != nil {
-		r.FlowID, r.ParentID, r.CommunityID = in.Flow.ID(), in.Flow.Parent(), communityID(in.Flow)
+		r.FlowID, r.ParentID, r.CommunityID = in.Flow.ID(), in.Flow.Parent(), origin.Memo.communityID(in.Flow)
 	}
 	if kind == "alert" || kind == "flow" {
 		r.addGuesses(in)

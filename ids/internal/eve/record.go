@@ -53,6 +53,15 @@ type PacketInfo struct {
 type Origin struct {
 	Capture    string
 	Interfaces []string // empty unless it is live
+	Memo       *Memo    // may be nil
+}
+
+var idleRecords = sync.Pool{New: func() any { return new(Record) }}
+
+// Release gives up a record that nothing points into. Its Entry stays valid.
+func (r *Record) Release() {
+	*r = Record{}
+	idleRecords.Put(r)
 }
 
 // Line returns the record as JSON, with its line feed. The record must not change afterwards.

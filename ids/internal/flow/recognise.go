@@ -15,7 +15,8 @@ func (t *Tracker) firstDirection(p *packet.Packet) app.Direction {
 	var fromServer bool
 	switch {
 	case p.Protocol == packet.UDP:
-		fromServer = t.options.Protocols.ProbeDatagram(p.Payload, portsOf(&p.Tuple)).Verdict == app.IsReply
+		t.opener, t.openerGuess = t.order.Serial, t.options.Protocols.ProbeDatagram(p.Payload, portsOf(&p.Tuple))
+		fromServer = t.openerGuess.Verdict == app.IsReply
 	case p.Protocol != packet.TCP || !t.options.Midstream:
 	case p.Flags()&packet.SYN != 0:
 		fromServer = p.Flags()&packet.ACK != 0

@@ -50,6 +50,10 @@ type Tracker struct {
 	flows         memory.Recycler[Flow]
 	conversations memory.Recycler[conversation]
 
+	// The latest datagram that opened a flow, by its serial, and what it was taken for.
+	opener      uint64
+	openerGuess app.Guess
+
 	// The packet or tick in hand.
 	order   Order
 	now     int64          // as the latest tick had it

@@ -38,7 +38,11 @@ func (t *Tracker) recogniseDatagram(f *Flow, dir app.Direction, data []byte) {
 		t.activeConversation(f).settle(expected.Protocol, expected.Parser)
 		return
 	}
-	if protocol := t.options.Protocols.ProbeDatagram(data, portsOf(&f.Tuple)).Protocol; protocol != app.Unknown {
+	protocol := t.openerGuess.Protocol
+	if t.opener != t.order.Serial || dir != app.ToServer {
+		protocol = t.options.Protocols.ProbeDatagram(data, portsOf(&f.Tuple)).Protocol
+	}
+	if protocol != app.Unknown {
 		f.probed[dir] = true
 		f.protocol = protocol
 	}

@@ -7,6 +7,7 @@ package quickjson
 import (
 	"bytes"
 	"encoding"
+	"encoding/binary"
 	"encoding/json"
 	"net/netip"
 	"reflect"
@@ -107,11 +108,25 @@ var isPlain = func() (table [256]bool) {
 	return table
 }()
 
+// plainWords returns how many of the first bytes are plain, as far as eight at a time can tell.
+func plainWords(text string) (size int) {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	data := unsafe.Slice(unsafe.StringData(text), len(text))
+	for ; size+8 <= len(data); size += 8 {
+		word := binary.LittleEndian.Uint64(data[size:])
+		isBelowBlank, isQuote, isBackslash := word-' '*ones, (word^'"'*ones)-ones, (word^'\\'*ones)-ones
+		if (word|isBelowBlank|isQuote|isBackslash)&highs != 0 {
+			break
+		}
+	}
+	return size
+}
+
 func appendString(dst []byte, text string) []byte {
 	start := len(dst)
 	dst = append(dst, '"')
 	done := 0
-	for i := range len(text) {
+	for i := plainWords(text); i < len(text); i++ {
 		switch b := text[i]; {
 		case isPlain[b]:
 		case b == '"' || b == '\\':

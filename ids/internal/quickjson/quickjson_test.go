@@ -60,6 +60,9 @@ func TestAppendIsEncodingJSON(t *testing.T) {
 
 func FuzzStrings(f *testing.F) {
 	f.Add("a\"b\\c\n<\xff\u2028\x7f")
+	for b := range 256 {
+		f.Add("eight by" + string([]byte{byte(b)}) + "and eight more")
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		if got, want := appendString(nil, text), appendSlowly(nil, reflect.ValueOf(text)); string(got) != string(want) {
 			t.Errorf("got %s, want %s", got, want)

@@ -14,12 +14,14 @@ type member struct {
 	key    string // with the comma before it and the colon after; empty for a pointer whose members are the struct's own
 	plan   plan
 
-	// It is left out if so many of its first bytes are zero, or if a test says so.
-	zeroBytes uintptr
-	isEmpty   func(at unsafe.Pointer) bool
+	// It is left out if so many of its bytes from an offset are zero, or if a test says so.
+	zeroAt, zeroBytes uintptr
+	isEmpty           func(at unsafe.Pointer) bool
 }
 
 type members []member
+
+const wordSize = unsafe.Sizeof(uintptr(0))
 
 func planOfStruct(t reflect.Type) plan {
 	all, ok := membersOf(t, map[string]bool{})
@@ -82,7 +84,7 @@ func (m *member) omit(t reflect.Type, option string) {
 	switch kind := t.Kind(); {
 	case option == "":
 	case kind == reflect.String || kind == reflect.Slice && option == "omitempty":
-		m.isEmpty = func(at unsafe.Pointer) bool { return len(*(*string)(at)) == 0 } // a slice starts as a string does
+		m.zeroAt, m.zeroBytes = wordSize, wordSize // the length follows the address
 	case kind == reflect.Pointer || scalars[kind] != nil:
 		m.zeroBytes = t.Size()
 	case t == reflect.TypeFor[netip.Addr]() && option == "omitzero":
@@ -112,7 +114,7 @@ func (all members) append(dst []byte, base unsafe.Pointer) []byte {
 	for i := range all {
 		m := &all[i]
 		at := unsafe.Add(base, m.offset)
-		if !isZero(at, m.zeroBytes) && (m.isEmpty == nil || !m.isEmpty(at)) {
+		if !isZero(unsafe.Add(at, m.zeroAt), m.zeroBytes) && (m.isEmpty == nil || !m.isEmpty(at)) {
 			dst = m.plan(append(dst, m.key...), at)
 		}
 	}
