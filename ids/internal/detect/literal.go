@@ -32,7 +32,7 @@ func (c *choice) isInHead() bool { return c.buffer.Long && c.end <= headSize }
 
 // Rarities.
 const (
-	weak   = 14 // below this, a search that is not tied to a place hits all the time
+	weak   = 12 // below this, a search that is not tied to a place hits all the time
 	plenty = 90 // beyond this, more makes no difference
 )
 
