@@ -93,7 +93,7 @@ func TestPublicRuleSetsLoad(t *testing.T) {
 	if testing.Short() {
 		t.Skip("loads 42,000 rules")
 	}
-	for name, least := range map[string]float64{"et-open": 0.999, "snort2-community": 0.99, "snort3-community": 0.99} {
+	for _, name := range []string{"et-open", "snort2-community", "snort3-community"} {
 		rules := load(t, ids.RuleOptions{Paths: []string{testenv.Shared(t, "ids", "rules", name+".rules.gz")}})
 		skipped := len(rules.Skipped())
 		if share := float64(rules.Len()) / float64(rules.Len()+skipped); share < least {

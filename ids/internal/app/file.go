@@ -188,7 +188,14 @@ func (f *File) Close(s *Session) {
 	if gathered, wanted := f.whole.finish(s, &f.info, f.holed, f.cutShort || lacksEnd); wanted {
 		f.tx.Gathered[f.dir] = append(f.tx.Gathered[f.dir], gathered)
 	}
-	isWholeRange := f.info.Range.High > 0 && uint64(f.next) > f.info.Range.High-f.info.Range.Low
-	f.summarise(s, lacksEnd || f.cutShort && !isWholeRange)
+	f.summarise(s, lacksEnd || f.cutShort && !f.hasAllAnnounced())
 	f.tx = nil
+}
+
+// hasAllAnnounced reports whether a size or a range was announced, and has come.
+func (f *File) hasAllAnnounced() bool {
+	if r := f.info.Range; r.High > 0 {
+		return uint64(f.next) > r.High-r.Low
+	}
+	return f.info.Size > 0 && f.next >= f.info.Size
 }

@@ -3,6 +3,7 @@
 package peertest
 
 import (
+	"encoding/hex"
 	"fmt"
 	"maps"
 	"net/netip"
@@ -10,10 +11,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/pinspot/pinspot/ids"
-	"github.com/pinspot/pinspot/internal/safetext"
 	"github.com/pinspot/pinspot/internal/testkit/dialogue"
 )
 
@@ -50,12 +51,20 @@ func (c census) add(path string, node any) {
 			c.add(path, child)
 		}
 	default:
-		text := safetext.String(fmt.Sprint(node))
+		text := escape.ReplaceAllStringFunc(fmt.Sprint(node), unescape)
 		if address, err := netip.ParseAddr(text); err == nil {
 			text = address.String()
 		}
 		c.values[value{path, text}]++
 	}
+}
+
+// The two programs escape different bytes.
+var escape = regexp.MustCompile(`\\x[0-9a-fA-F]{2}`)
+
+func unescape(text string) string {
+	b, _ := hex.DecodeString(text[len(`\x`):])
+	return string(b)
 }
 
 // A comparison sums up many captures.
@@ -70,7 +79,7 @@ func compare(t *testing.T, captures []string) comparison {
 	rules := silentRules(t, nil)
 	for _, capture := range captures {
 		ours := takeCensus(t, runPinspot(t, rules, ids.Options{Log: []string{"all"}}, capture))
-		theirs := takeCensus(t, eveIn(t, runSuricata(t, capture)))
+		theirs := takeCensus(t, eveIn(t, runSuricata(t, capture, "outputs.1.eve-log.types.99=ntp")))
 		for kind, count := range ours.records {
 			c.ours[kind] += count
 		}
@@ -104,9 +113,17 @@ func (c *comparison) checkFields(t *testing.T, exempt *regexp.Regexp) {
 	t.Logf("%d of Suricata's %d values are there", all-differing, all)
 }
 
-// ownValues are the fields that cannot agree. Suricata draws the numbers of flows at random, and stamps its
-// statistics, which count its own internals, by the clock on the wall.
-const ownValues = `:\.(flow_id|parent_id)$|^stats:`
+// otherValues are the fields that do not agree. docs/ids.md has the reasons for users.
+var otherValues = regexp.MustCompile(strings.Join([]string{
+	`:\.(flow_id|parent_id)$`,                                       // Suricata draws them at random
+	`^stats:|max_regions$`,                                          // they count its internals
+	`^flow:\.(timestamp|flow\.reason)$`,                             // its flows end when a thread gets round to them
+	`^(anomaly|fileinfo|http|ldap):\.(timestamp|pcap_cnt|pkt_src)$`, // it logs odd messages with a later packet
+	`^anomaly:\.(src|dest)_`,                                        // and so, at times, in the other direction
+	`^fileinfo:\.fileinfo\.state$`,                                  // it cuts files at its limit, and closes some that are short
+	`exception_policy|tcp\.ts_gap$`,                                 // it gives up on some streams that we follow
+	`rpc\.creds\.gid$`,                                              // it logs another field there
+}, "|"))
 
 func TestRecordsOfTheSharedCaptures(t *testing.T) {
 	t.Parallel()
@@ -119,7 +136,7 @@ func TestRecordsOfTheSharedCaptures(t *testing.T) {
 			t.Errorf("%d records of %s, and Suricata has %d", c.ours[kind], kind, c.theirs[kind])
 		}
 	}
-	c.checkFields(t, regexp.MustCompile(ownValues))
+	c.checkFields(t, otherValues)
 }
 
 // dialogues returns a capture of every protocol, with those that the shared ones lack.

@@ -31,6 +31,13 @@ func TestSuricatasEventRulesLoad(t *testing.T) {
 	}
 }
 
+// beyondSchema are the keys that Suricata writes although its schema lacks them. Without them a record would say little.
+var beyondSchema = regexp.MustCompile(`validation failed|at '/mdns/.*'(a|aaaa|srv)' not allowed|at '/ldap.*'(controls|filter)' not allowed|at '/snmp.*'error' not allowed`)
+
+func isSuricatasToo(err error) bool {
+	return !slices.ContainsFunc(strings.Split(err.Error(), "\n"), func(line string) bool { return !beyondSchema.MatchString(line) })
+}
+
 func TestEveryRecordIsValid(t *testing.T) {
 	t.Parallel()
 	schema, err := jsonschema.NewCompiler().Compile(installed(t, "schema.json"))
@@ -50,7 +57,7 @@ func TestEveryRecordIsValid(t *testing.T) {
 		_, _ = engine.ReadFiles(t.Context(), []string{capture}, func(e *ids.Event) error { // some are cut short on purpose
 			record, err := jsonschema.UnmarshalJSON(bytes.NewReader(e.AppendEVE(nil)))
 			must(t, err)
-			if err := schema.Validate(record); err != nil && !faults[err.Error()] {
+			if err := schema.Validate(record); err != nil && !faults[err.Error()] && !isSuricatasToo(err) {
 				faults[err.Error()] = true
 				_, cause, _ := strings.Cut(err.Error(), "\n")
 				t.Errorf("%s in %s: %s", e.Type, capture, cause)

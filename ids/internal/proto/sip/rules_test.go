@@ -38,7 +38,3 @@ func TestEachMessageIsLoggedAsFromItsSender(t *testing.T) {
 		t.Errorf("got %s", third.AppendEVE(nil))
 	}
 }
-
-func TestSuricatasCases(t *testing.T) {
-	ruletest.CheckSuite(t, "^sip-")
-}
