@@ -95,9 +95,8 @@ func TestPublicRuleSetsLoad(t *testing.T) {
 	}
 	for _, name := range []string{"et-open", "snort2-community", "snort3-community"} {
 		rules := load(t, ids.RuleOptions{Paths: []string{testenv.Shared(t, "ids", "rules", name+".rules.gz")}})
-		skipped := len(rules.Skipped())
-		if share := float64(rules.Len()) / float64(rules.Len()+skipped); share < least {
-			t.Errorf("%s: %d rules loaded and %d skipped, such as %v", name, rules.Len(), skipped, rules.Skipped()[0])
+		if skipped := rules.Skipped(); len(skipped) > 0 {
+			t.Errorf("%s: %d rules loaded and %d skipped, such as %v", name, rules.Len(), len(skipped), skipped[0])
 		}
 	}
 }

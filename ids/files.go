@@ -12,7 +12,7 @@ import (
 )
 
 // A FileHook looks at whole files, with their encodings undone: the bodies and the parts of forms in HTTP, the
-// parts of mail, and the files of FTP and SMB. While there is one, connections of those protocols are followed to
+// parts of mail, and the files of FTP, TFTP, SMB and NFS. While there is one, connections of those protocols are followed to
 // their end, and not just for their first MiB.
 //
 // Both functions are called from several goroutines at once.
