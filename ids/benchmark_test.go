@@ -30,6 +30,13 @@ func BenchmarkCapture(b *testing.B) {
 	b.Run("all", func(b *testing.B) {
 		readAgainAndAgain(b, newEngine(b, rules, ids.Options{Workers: 1, Log: []string{"all"}}), path)
 	})
+	b.Run("indicators", func(b *testing.B) {
+		indicators, err := ids.LoadIndicators(ids.IndicatorOptions{Feeds: []string{os.Getenv("PINSPOT_BENCH_FEED")}})
+		if err != nil {
+			b.Skip("set PINSPOT_BENCH_FEED to a large feed: ", err)
+		}
+		readAgainAndAgain(b, newEngine(b, rules, ids.Options{Workers: 1, Indicators: indicators}), path)
+	})
 }
 
 func readAgainAndAgain(b *testing.B, engine *ids.Engine, path string) {

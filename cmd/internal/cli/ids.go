@@ -114,7 +114,7 @@ func (s *sensor) engineOptions(progress *term.Progress) (ids.Options, error) {
 	if err != nil {
 		return options, err
 	}
-	err = flags.evidence.apply(&options, s.plan.directory(), s.stderr)
+	err = flags.evidence.apply(&options, flags.captures.paths, s.plan.directory(), s.stderr)
 	return options, err
 }
 

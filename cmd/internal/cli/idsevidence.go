@@ -18,7 +18,6 @@ type evidenceFlags struct {
 	indicators                 ids.IndicatorOptions
 	filter, extract, alertPcap string
 
-	captures *captureFlags
 	recorded *os.File
 }
 
@@ -33,7 +32,7 @@ func (f *evidenceFlags) register(flags *pflag.FlagSet) {
 }
 
 // apply fills in the options. The folder of the logs may be empty.
-func (f *evidenceFlags) apply(options *ids.Options, logDir string, stderr io.Writer) (err error) {
+func (f *evidenceFlags) apply(options *ids.Options, captures []string, logDir string, stderr io.Writer) (err error) {
 	options.Filter = f.filter
 	options.Extract = f.extract
 	options.StateFolder = logDir
@@ -41,7 +40,7 @@ func (f *evidenceFlags) apply(options *ids.Options, logDir string, stderr io.Wri
 	if err != nil || f.alertPcap == "" {
 		return err
 	}
-	if f.captures != nil && slices.ContainsFunc(f.captures.paths, func(path string) bool { return isSameFile(path, f.alertPcap) }) {
+	if slices.ContainsFunc(captures, func(path string) bool { return isSameFile(path, f.alertPcap) }) {
 		return errors.New("--alert-pcap would overwrite a capture that is to be read")
 	}
 	const likeTheLogs = 0o640
@@ -57,6 +56,9 @@ func isSameFile(first, second string) bool {
 }
 
 func (f *evidenceFlags) loadIndicators(stderr io.Writer) (*ids.Indicators, error) {
+	if len(f.indicators.Feeds) == 0 && len(f.indicators.AllowLists) > 0 {
+		return nil, errors.New("--ignore-ioc needs --ioc")
+	}
 	if len(f.indicators.Feeds) == 0 {
 		return nil, nil
 	}

@@ -83,7 +83,6 @@ func (f *idsFlags) register(flags *pflag.FlagSet) {
 	f.rules.register(flags)
 	f.logs.register(flags)
 	flags.StringVar(&f.html, "html", "", "write a self-contained page of a capture's alerts and files to `FILE`")
-	f.evidence.captures = &f.captures
 	f.evidence.register(flags)
 	f.executables.Register(flags)
 	flags.StringVar(&f.metrics, "metrics", "", "serve Prometheus metrics at `ADDR`, such as 127.0.0.1:9917")

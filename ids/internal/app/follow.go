@@ -17,7 +17,8 @@ type follower struct {
 	encoded []byte
 	overran bool // some of the encoded bytes had no room
 
-	seen []FileSummary // as rules last saw an encoded file, or its parts
+	unpacked []byte        // all of it, if rules have just been shown that
+	seen     []FileSummary // as rules last saw an encoded file, or its parts
 }
 
 // A copier hashes and drafts the bytes of one file.
@@ -61,6 +62,8 @@ func (f *File) follow(s *Session, piece []byte) {
 	w := f.follower
 	switch {
 	case w == nil || !w.needs.AreWhole() || w.overran:
+	case f.holed && !f.info.isEncoded() && !w.needs.LogsHashes && w.needs.Folder == nil: // its hashes could match nothing
+		w.plain = copier{}
 	case !f.info.isEncoded():
 		w.plain.write(piece)
 	case f.holed && f.info.Split == nil: // nothing after a hole could be unpacked
@@ -73,17 +76,23 @@ func (f *File) follow(s *Session, piece []byte) {
 }
 
 func (w *follower) hold(piece []byte) {
+	w.unpacked = nil
 	w.encoded = append(w.encoded, piece...)
 	w.needs.Held.Add(int64(len(piece)))
 }
 
-// followAsEncoded is for a plain file that proves to be encoded. Only its window still has the bytes so far.
+// followAsEncoded is for a file that proves to be encoded otherwise. Of a plain one, only the window has the bytes so far.
 func (f *File) followAsEncoded() {
 	w := f.follower
-	if w == nil || !w.needs.AreWhole() || f.info.isEncoded() {
+	if w == nil || !w.needs.AreWhole() {
+		return
+	}
+	w.unpacked = nil
+	if f.info.isEncoded() {
 		return
 	}
 	w.plain.draft.Discard()
+	w.plain = copier{}
 	w.hold(f.window.data)
 	w.overran = int64(len(f.window.data)) < f.received
 }
@@ -95,8 +104,17 @@ func (f *File) noteSeen(name []byte, size int, isCut bool) {
 	}
 }
 
+// noteUnpacked spares a small file a second unpacking.
+func (f *File) noteUnpacked(u *Unpacking, data []byte) {
+	isAll := !u.overflowed && !u.ranOut && !u.Damaged && !u.WantsMore && f.received == int64(len(f.window.data))
+	if f.follower != nil && isAll && !f.holed {
+		f.follower.unpacked = data
+	}
+}
+
 func (f *File) forgetSeen() {
 	if f.follower != nil {
+		f.follower.unpacked = nil
 		f.follower.seen = f.follower.seen[:0]
 	}
 }
@@ -139,17 +157,21 @@ func (f *File) unpackWhole(s *Session) (files []FileSummary) {
 	const firstWork = 100_000
 	w := f.follower
 	defer w.needs.Held.Add(-int64(len(w.encoded)))
-	u := newWholeUnpacking(s.Settings, len(w.encoded), s.Settings.Int(setting.EncodedFileLimit))
-	u.work += firstWork
-	data := w.encoded
-	if readings := f.info.readings(u, w.encoded); len(readings) > 0 {
-		data = readings[0]
-	}
 	add := func(name, data []byte, isCut bool) {
 		c := newCopier(&w.needs)
 		c.write(data)
 		files = append(files, c.summary(name, int64(len(data))))
 		files[len(files)-1].Truncated = isCut
+	}
+	if w.unpacked != nil {
+		add(f.info.Name, w.unpacked, w.overran)
+		return files
+	}
+	u := newWholeUnpacking(s.Settings, len(w.encoded), s.Settings.Int(setting.EncodedFileLimit))
+	u.work += firstWork
+	data := w.encoded
+	if readings := f.info.readings(u, w.encoded); len(readings) > 0 {
+		data = readings[0]
 	}
 	if f.info.Split == nil {
 		add(f.info.Name, data, w.overran || u.overflowed || u.ranOut || u.Damaged)

@@ -11,10 +11,11 @@ import (
 
 // FileNeeds say what is wanted of every file, beyond the start that rules inspect. All workers of a run share them.
 type FileNeeds struct {
-	Summaries bool // so a file gets one, even if nothing else is wanted
-	Sizes     bool // exact ones, of encoded files too
-	Hashes    Algorithms
-	Folder    *filestore.Folder // in which to draft each file, or nil
+	Summaries  bool // so a file gets one, even if nothing else is wanted
+	Sizes      bool // exact ones, of encoded files too
+	Hashes     Algorithms
+	LogsHashes bool              // so a file that is not whole gets them too
+	Folder     *filestore.Folder // in which to draft each file, or nil
 
 	Held *atomic.Int64 // bytes of encoded files that wait for their end
 }

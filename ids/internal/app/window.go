@@ -147,6 +147,7 @@ func (f *File) addReadings(u *Unpacking, readings [][]byte, areMain bool) {
 		}
 		f.addFile(u.Clip(data), u.show)
 		if isLikeliest {
+			f.noteUnpacked(u, data)
 			f.noteSeen(f.info.Name, len(u.Clip(data)), u.overflowed || u.ranOut || u.Damaged || f.received > int64(len(f.window.data)))
 		}
 	}

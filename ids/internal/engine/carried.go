@@ -30,6 +30,7 @@ func (r *run) fileNeeds(program *detect.Program) app.FileNeeds {
 	}
 	if o.Settings.IsOn(setting.FileHashes) {
 		needs.Hashes = app.Algorithms{true, true, true}
+		needs.LogsHashes = true
 	}
 	if o.FileFolder != nil && (o.StoresAll || program.Wanted.Has(app.FileToStore)) {
 		needs.Folder = o.FileFolder

@@ -97,11 +97,12 @@ func compare(t *testing.T, captures []string) comparison {
 	return c
 }
 
-func (c *comparison) checkFields(t *testing.T, exempt *regexp.Regexp) {
+func (c *comparison) checkFields(t *testing.T, kinds []string) {
 	const few = 1 // of a rare field, so many values may differ all the same
 	var all, differing int
 	for _, path := range slices.Sorted(maps.Keys(c.all)) {
-		if exempt.MatchString(path) {
+		kind, _, _ := strings.Cut(path, ":")
+		if !slices.Contains(kinds, kind) || otherValues.MatchString(path) {
 			continue
 		}
 		all += c.all[path]
@@ -115,14 +116,15 @@ func (c *comparison) checkFields(t *testing.T, exempt *regexp.Regexp) {
 
 // otherValues are the fields that do not agree. docs/ids.md has the reasons for users.
 var otherValues = regexp.MustCompile(strings.Join([]string{
-	`:\.(flow_id|parent_id)$`,                                       // Suricata draws them at random
-	`^stats:|max_regions$`,                                          // they count its internals
-	`^flow:\.(timestamp|flow\.reason)$`,                             // its flows end when a thread gets round to them
-	`^(anomaly|fileinfo|http|ldap):\.(timestamp|pcap_cnt|pkt_src)$`, // it logs odd messages with a later packet
-	`^anomaly:\.(src|dest)_`,                                        // and so, at times, in the other direction
-	`^fileinfo:\.fileinfo\.state$`,                                  // it cuts files at its limit, and closes some that are short
-	`exception_policy|tcp\.ts_gap$`,                                 // it gives up on some streams that we follow
-	`rpc\.creds\.gid$`,                                              // it logs another field there
+	`:\.(flow_id|parent_id)$`,           // Suricata draws them at random
+	`^stats:|max_regions$`,              // they count its internals
+	`^flow:\.(timestamp|flow\.reason)$`, // its flows end when a thread gets round to them
+	`^(anomaly|fileinfo|ftp_data|http|ldap):\.(timestamp|pcap_cnt|pkt_src)$`, // it logs odd messages with a later packet
+	`^anomaly:\.(src|dest)_`,        // and so, at times, in the other direction
+	`^krb5:\.(src|dest)_`,           // on TCP it swaps the ends
+	`^fileinfo:\.fileinfo\.state$`,  // it cuts files at its limit, and closes some that are short
+	`exception_policy|tcp\.ts_gap$`, // it gives up on some streams that we follow
+	`rpc\.creds\.gid$`,              // it logs another field there
 }, "|"))
 
 func TestRecordsOfTheSharedCaptures(t *testing.T) {
@@ -130,13 +132,36 @@ func TestRecordsOfTheSharedCaptures(t *testing.T) {
 	c := compare(t, sharedCaptures(t))
 	kinds := maps.Clone(c.ours)
 	maps.Copy(kinds, c.theirs)
-	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
+	c.check(t, slices.Sorted(maps.Keys(kinds)))
+}
+
+// The shared captures lack these types, or have too few of them. MQTT is left out, since several of its
+// cases are malformed on purpose, and we read on where Suricata stops.
+var rareTypes = []string{"dcerpc", "ftp_data", "ike", "krb5", "quic", "rdp", "rfb", "sip", "smtp", "snmp", "websocket"}
+
+func TestRecordsOfTheSuitesCaptures(t *testing.T) {
+	t.Parallel()
+	rules := silentRules(t, nil)
+	lacksThem := func(capture string) bool {
+		engine, err := ids.NewEngine(rules, ids.Options{Log: rareTypes, Workers: 1})
+		must(t, err)
+		records := 0
+		_, err = engine.ReadFiles(t.Context(), []string{capture}, func(*ids.Event) error { records++; return nil })
+		must(t, engine.Close())
+		return err != nil || records == 0
+	}
+	c := compare(t, slices.DeleteFunc(suiteCaptures(t), lacksThem))
+	c.check(t, rareTypes)
+}
+
+func (c *comparison) check(t *testing.T, kinds []string) {
+	for _, kind := range kinds {
 		t.Logf("%-15s %5d, Suricata %5d", kind, c.ours[kind], c.theirs[kind])
 		if difference := c.ours[kind] - c.theirs[kind]; float64(max(difference, -difference)) > tolerance*float64(c.theirs[kind]) {
 			t.Errorf("%d records of %s, and Suricata has %d", c.ours[kind], kind, c.theirs[kind])
 		}
 	}
-	c.checkFields(t, otherValues)
+	c.checkFields(t, kinds)
 }
 
 // dialogues returns a capture of every protocol, with those that the shared ones lack.

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -38,6 +39,17 @@ func sharedCaptures(t *testing.T) []string {
 	paths, err := filepath.Glob(filepath.Join(testenv.Shared(t, "ids", "captures"), "*.pcap*"))
 	must(t, err)
 	return slices.DeleteFunc(paths, func(path string) bool { return strings.Contains(path, "mixed-link-types") })
+}
+
+// suiteCaptures returns those of the cases from suricata-verify, but for the hundreds of one HTTP test.
+func suiteCaptures(t *testing.T) (paths []string) {
+	must(t, filepath.WalkDir(testenv.Shared(t, "ids", "suite"), func(path string, _ fs.DirEntry, err error) error {
+		if strings.Contains(filepath.Ext(path), "cap") && !strings.Contains(path, "http-evader") {
+			paths = append(paths, path)
+		}
+		return err
+	}))
+	return paths
 }
 
 // runSuricata returns the folder of its logs. Its settings are the stock ones, but for those given.

@@ -47,11 +47,9 @@ func TestEveryRecordIsValid(t *testing.T) {
 		Settings: map[string]string{"log-match": "no", "file-hashes": "yes", "anomaly-decode": "yes", "anomaly-stream": "yes"},
 	})
 	must(t, err)
-	ofSuite, err := filepath.Glob(filepath.Join(testenv.Shared(t, "ids", "suite"), "tests", "*", "*.pcap"))
-	must(t, err)
 
 	faults := map[string]bool{}
-	for _, capture := range slices.Concat(sharedCaptures(t), ofSuite, []string{dialogues(t)}) {
+	for _, capture := range slices.Concat(sharedCaptures(t), suiteCaptures(t), []string{dialogues(t)}) {
 		engine, err := ids.NewEngine(rules, ids.Options{Log: []string{"all"}, AlertPayload: true, AlertPacket: true, Midstream: true, Workers: 1})
 		must(t, err)
 		_, _ = engine.ReadFiles(t.Context(), []string{capture}, func(e *ids.Event) error { // some are cut short on purpose

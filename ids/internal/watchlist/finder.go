@@ -50,6 +50,7 @@ type Finder struct {
 
 	list     *List
 	allowed  *Finder
+	found    [mostOfOneKey]uint32
 	key, url []byte
 }
 
@@ -102,7 +103,7 @@ func (f *Finder) lookUp(kind keyKind, sort Sort, seen []byte, start, end int) {
 		return
 	}
 	f.key = transform.AppendLower(append(f.key[:0], byte(kind)), seen[start:end])
-	for id := range f.list.find(f.key) {
+	for _, id := range f.list.find(&f.found, f.key) {
 		f.note(id, sort, seen, start, end)
 	}
 }
@@ -118,7 +119,7 @@ func (f *Finder) address(address netip.Addr, port uint16) {
 		return f.note(id, Address, text, 0, len(text))
 	}
 	f.key = appendAddressKey(f.key[:0], address)
-	for id := range f.list.find(f.key) {
+	for _, id := range f.list.find(&f.found, f.key) {
 		if hit := note(id); hit != nil && port != 0 && hasOtherPort(hit.Indicator, port) {
 			hit.Doubt = "it is listed with another port"
 		}

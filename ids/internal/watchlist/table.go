@@ -3,7 +3,6 @@ package watchlist
 import (
 	"bytes"
 	"hash/maphash"
-	"iter"
 	"slices"
 	"strings"
 )
@@ -88,16 +87,13 @@ const mostOfOneKey = 8
 
 // add leaves out an indicator that its key has already, from the same source.
 func (t *table) add(text []byte, id uint32) {
-	hash := uint32(maphash.Bytes(t.seed, text))
-	count := 0
-	for other := range t.findHashed(text, hash) {
-		count++
-		if count == mostOfOneKey || t.areAlike(other, id) {
-			return
-		}
+	var room [mostOfOneKey]uint32
+	others := t.find(&room, text)
+	if len(others) == mostOfOneKey || slices.ContainsFunc(others, func(other uint32) bool { return t.areAlike(other, id) }) {
+		return
 	}
 	t.has[text[0]] = true
-	t.keys = append(t.keys, key{stretch: t.keep(text), hash: hash, indicator: id})
+	t.keys = append(t.keys, key{stretch: t.keep(text), hash: t.hashOf(text), indicator: id})
 	t.link(len(t.keys) - 1)
 	t.spread(len(t.keys))
 }
@@ -130,18 +126,16 @@ func (t *table) spread(keys int) {
 	}
 }
 
-// find yields the indicators with a key, the last first.
-func (t *table) find(text []byte) iter.Seq[uint32] {
-	return t.findHashed(text, uint32(maphash.Bytes(t.seed, text)))
-}
-
-func (t *table) findHashed(text []byte, hash uint32) iter.Seq[uint32] {
-	return func(yield func(uint32) bool) {
-		for at := *t.bucketOf(hash); at != 0; at = t.keys[at-1].before {
-			k := &t.keys[at-1]
-			if k.hash == hash && bytes.Equal(t.bytesOf(k.stretch), text) && !yield(k.indicator) {
-				return
-			}
+// find returns the indicators with a key, the last first, in the room that it is given.
+func (t *table) find(room *[mostOfOneKey]uint32, text []byte) []uint32 {
+	found := room[:0]
+	hash := t.hashOf(text)
+	for at := *t.bucketOf(hash); at != 0; at = t.keys[at-1].before {
+		if k := &t.keys[at-1]; k.hash == hash && bytes.Equal(t.bytesOf(k.stretch), text) {
+			found = append(found, k.indicator)
 		}
 	}
+	return found
 }
+
+func (t *table) hashOf(text []byte) uint32 { return uint32(maphash.Bytes(t.seed, text)) }

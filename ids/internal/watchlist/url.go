@@ -49,7 +49,7 @@ func (f *Finder) urlsAt(seen []byte, start, pathStart int) {
 			continue
 		}
 		tried++
-		for id := range f.list.find(key[:1+end-start]) {
+		for _, id := range f.list.find(&f.found, key[:1+end-start]) {
 			if start == 0 || len(ioc.Split(f.list.bytesOf(f.list.indicators[id].stretch)).Scheme) == 0 {
 				f.note(id, URL, seen, start, end)
 			}
