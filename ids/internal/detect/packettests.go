@@ -112,7 +112,7 @@ func (s *subject) protocolOfSide(index uint8) app.Protocols {
 // mayHaveSize follows Suricata, which first sorts packets into those with data to inspect and those
 // without. So dsize:!9 passes over empty packets, and dsize:>0 over encrypted ones.
 func (s *subject) mayHaveSize(t *rule.Test) bool {
-	hasData := len(s.Payload) > 0 || s.Packet.Missing > 0 || s.Chunk.Data != nil
+	hasData := len(s.Payload) > 0 || s.Packet.Missing > 0
 	if t.Negated || t.Low > 0 {
 		return hasData
 	}
