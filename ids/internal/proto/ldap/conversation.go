@@ -77,11 +77,12 @@ func (c *conversation) readRequest(s *app.Session, found app.Cutting, event *app
 
 	e := exchange{tx: tx, id: m.id, asksForTLS: m.asksForTLS()}
 	if m.operation.role() == tells {
-		e.finish(s)
-	} else {
-		c.waiting = append(c.waiting, e)
+		e.finishReply(s)
+		s.Finish(tx, app.ToServer)
+		return
 	}
-	s.Finish(tx, app.ToServer)
+	c.waiting = append(c.waiting, e)
+	s.Boundary[app.ToServer] = true
 }
 
 func (c *conversation) readResponse(s *app.Session, m *message, found app.Cutting, event *app.Event) {
@@ -126,7 +127,15 @@ func (e *exchange) addResponse(s *app.Session, o operation, found app.Cutting, e
 	s.Boundary[app.ToClient] = true
 }
 
+// finish ends the request too, which has stayed open for the events of its responses.
 func (e *exchange) finish(s *app.Session) {
+	e.tx.EchoEvents(app.ToClient)
+	s.Finish(e.tx, app.ToServer)
+	e.finishReply(s)
+}
+
+func (e *exchange) finishReply(s *app.Session) {
+	e.tx.EchoEvents(app.ToServer)
 	e.tx.AddNumber(countNumber, app.ToClient, uint64(e.responses))
 	s.Finish(e.tx, app.ToClient)
 }

@@ -112,6 +112,13 @@ func TestEvents(t *testing.T) {
 	datagrams.Check(t, turns{client(search[:20])}, "0> ldap.request.dn: dc=b", "0> app-layer-event: incomplete_data")
 }
 
+func TestAnEventShowsBothWays(t *testing.T) {
+	for _, side := range []string{"0<", "0>"} {
+		onBoth(t, turns{server(done)}, side+" app-layer-event: request_not_found")
+		onBoth(t, turns{client(search), server(dialogue.LDAPMessage(2, 5))}, side+" app-layer-event: invalid_data")
+	}
+}
+
 func TestBounds(t *testing.T) {
 	datagrams.Check(t, turns{client(searches(5))}, "3> ldap.request.dn: ", "!4>", "hit transactions")
 	stream.Check(t, turns{client(searches(258))}, "0< app-layer-event: too_many_transactions", "257> ldap.request.dn: ", "hit transactions")

@@ -44,8 +44,8 @@ func (p *parser) Parse(s *app.Session, dir app.Direction, data []byte) int {
 		return p.readText(s, dir, upToEscape(data))
 	case len(data) == 1:
 		return 0
-	case from.inOption:
-		return from.readInOption(s, dir, data[1])
+	case from.inOption && data[1] != endOfOption:
+		return commandSize
 	case data[1] == escape:
 		return p.readText(s, dir, data[:2])
 	}
@@ -59,8 +59,12 @@ func upToEscape(data []byte) []byte {
 	return before
 }
 
+const commandSize = 2
+
+// readCommand's frames end those of an option's parameters, if any are open.
 func (from *side) readCommand(s *app.Session, dir app.Direction, data []byte) int {
-	used, size := 2, 2
+	used, size := commandSize, commandSize
+	from.inOption = false
 	switch {
 	case isNegotiation(data[1]):
 		used, size = negotiationSize, negotiationSize
@@ -76,18 +80,6 @@ func (from *side) readCommand(s *app.Session, dir app.Direction, data []byte) in
 		s.OpenFrame(pduFrame, dir, 0, size)
 	}
 	return used
-}
-
-func (from *side) readInOption(s *app.Session, dir app.Direction, command byte) int {
-	const size = 2
-	if command == endOfOption {
-		from.inOption = false
-		s.CloseFrame(commandFrame, dir, size)
-	}
-	if command == endOfOption && !from.inText {
-		s.CloseFrame(pduFrame, dir, size)
-	}
-	return size
 }
 
 func (p *parser) readText(s *app.Session, dir app.Direction, text []byte) int {

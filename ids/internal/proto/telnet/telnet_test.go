@@ -27,7 +27,8 @@ func TestPromptsEndOnlyWhileLoggingIn(t *testing.T) {
 
 func TestCommands(t *testing.T) {
 	player.Check(t, turns{client("\xff\xfa\x1f\x00\xff\xff\xf0\xff\xf0" + "l\xff\xf1s\xff\xff\n")},
-		"frame> ctl: \xff\xf1", "frame> ctl: \xff\xfa\x1f\x00\xff\xff\xf0\xff\xf0", "frame> data: l\xff\xf1s\xff\xff\n", "!pdu: \xff\xf1")
+		"frame> ctl: \xff\xf0", "frame> ctl: \xff\xf1", "frame> ctl: \xff\xfa\x1f\x00\xff\xff\xf0",
+		"frame> data: l\xff\xf1s\xff\xff\n", "!pdu: \xff\xf1")
 }
 
 func TestGapEndsAnOption(t *testing.T) {
