@@ -44,6 +44,8 @@ func frameOf(protocol *app.Protocol, name string) *app.Frame {
 		return nil
 	case name == app.StreamFrame.Name && protocol.TCP.Exists():
 		return app.StreamFrame
+	case onlyRenames(protocol):
+		protocol = protocol.Nests[0]
 	}
 	if at := slices.IndexFunc(protocol.Frames, func(f *app.Frame) bool { return f.Name == name }); at >= 0 {
 		return protocol.Frames[at]

@@ -53,7 +53,7 @@ func (p *parser) addProgress(protocol *app.Protocol, symbol, name string) error 
 		return err
 	}
 	progress := Progress{between(state, math.MaxUint64), protocol, p.option}
-	if protocol.TCP.NewParser == nil && len(protocol.Nests) > 0 { // a flow becomes it, and its transactions stay what they were
+	if onlyRenames(protocol) {
 		progress.Protocol = protocol.Nests[0]
 	}
 	if symbol != "" {
@@ -61,6 +61,11 @@ func (p *parser) addProgress(protocol *app.Protocol, symbol, name string) error 
 	}
 	p.Progress = append(p.Progress, progress)
 	return errors.Join(err, p.restrict(protocol.WithNesting(), app.Ways(1)<<dir, name))
+}
+
+// onlyRenames reports whether a flow becomes the protocol with the parser that it had, which is that of the first nested one.
+func onlyRenames(protocol *app.Protocol) bool {
+	return protocol.TCP.NewParser == nil && len(protocol.Nests) > 0
 }
 
 func findState(protocol *app.Protocol, name string) (_ app.Direction, state uint64, _ error) {
