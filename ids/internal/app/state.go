@@ -33,6 +33,8 @@ func (v *View) StateIn(dir Direction) State {
 // it holds a message of theirs, which is only ever started or complete.
 func (v *View) StateAs(p *Protocol, dir Direction) (_ State, ok bool) {
 	switch {
+	case v.Tx.Protocol == p && v.Cut && p.States[dir] != nil && v.state[dir] == 0: // it ended before it began
+		return 0, true
 	case v.Tx.Protocol == p:
 		return v.StateIn(dir), true
 	case p.States[dir] != nil || !slices.ContainsFunc(v.Fields, func(f Field) bool { return f.Buffer.protocol == p }):

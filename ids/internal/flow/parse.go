@@ -78,7 +78,11 @@ func (t *Tracker) switchProtocol(f *Flow) {
 	f.conversation.stopParser()
 	f.conversation.settled = false // so that the flush keeps what follows for the next parser
 	for _, dir := range app.Directions {
-		t.flush(f, dir, Switch)
+		// The client's packet brings the switch about, so none of its own has told rules of the protocol before.
+		isUntold := dir == app.ToServer && f.probed[dir] && !f.announced[dir] && f.protocol.Known()
+		if t.flush(f, dir, Switch) {
+			t.Inspections[len(t.Inspections)-1].Recognised = isUntold
+		}
 	}
 	t.noteSwitch(f)
 	f.probed = [2]bool{}

@@ -207,6 +207,11 @@ func (p *parser) End(s *app.Session, dir app.Direction, rest []byte) {
 	m := &p.sides[dir]
 	p.readRest(s, m, rest)
 	m.finish(s)
+	if dir == app.ToClient {
+		for _, r := range p.unanswered {
+			r.tx.LoseRest(dir) // a response that never came lacks no buffer, and reaches no state
+		}
+	}
 }
 
 // StopWaiting implements app.Waiter.
@@ -220,6 +225,7 @@ func (p *parser) StopWaiting(s *app.Session) bool {
 
 // forgetOldest lets go of a request. Its response will be a transaction of its own.
 func (p *parser) forgetOldest(s *app.Session) {
+	p.unanswered[0].tx.LoseRest(app.ToClient)
 	s.Finish(p.unanswered[0].tx, app.ToClient)
 	p.unanswered[0] = request{}
 	p.unanswered = p.unanswered[1:]

@@ -206,6 +206,7 @@ func (p *parser) answer(s *app.Session, m *side) {
 	case m.tx != nil: // it follows an interim response
 	case p.forgotten > 0 || len(p.unanswered) == 0:
 		m.tx = s.BeginIn(app.ToClient)
+		m.tx.LoseRest(app.ToServer)
 		m.noteIf(p.forgotten == 0 && !p.sides[app.ToServer].lost, unasked)
 		p.forgotten = max(p.forgotten-1, 0)
 		m.upgrade = true // for all that is known
