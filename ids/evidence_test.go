@@ -59,14 +59,15 @@ func expectStored(t *testing.T, folder string, want ...string) {
 }
 
 func mailWith(attachments ...string) string {
-	mail := "Content-Type: multipart/mixed; boundary=b\r\n\r\n--b\r\n\r\nSee below.\r\n"
+	var mail strings.Builder
+	mail.WriteString("Content-Type: multipart/mixed; boundary=b\r\n\r\n--b\r\n\r\nSee below.\r\n")
 	for pair := range slices.Chunk(attachments, 2) {
-		mail += "--b\r\nContent-Disposition: attachment; filename=" + pair[0] + "\r\nContent-Transfer-Encoding: base64\r\n\r\n"
+		mail.WriteString("--b\r\nContent-Disposition: attachment; filename=" + pair[0] + "\r\nContent-Transfer-Encoding: base64\r\n\r\n")
 		for line := range slices.Chunk([]byte(pair[1]), 57) {
-			mail += base64.StdEncoding.EncodeToString(line) + "\r\n"
+			mail.WriteString(base64.StdEncoding.EncodeToString(line) + "\r\n")
 		}
 	}
-	return mail + "--b--\r\n.\r\n"
+	return mail.String() + "--b--\r\n.\r\n"
 }
 
 func sendMail(c *traffic.Capture, from, mail string) {

@@ -91,8 +91,9 @@ func (r *Record) encode() []byte {
 	} else {
 		line[tailStart] = ','
 	}
-	*buffer = append(line, '\n')
-	return bytes.Clone(*buffer)
+	line = append(line, '\n')
+	*buffer = line
+	return bytes.Clone(line)
 }
 
 // Subject returns the one name by which a person would know the transaction, or "".

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -73,13 +74,11 @@ func (p *parser) peek() string { return p.ahead(0) }
 
 // accept takes the next word if it is one of some.
 func (p *parser) accept(words ...string) bool {
-	for _, word := range words {
-		if p.peek() == word {
-			p.at++
-			return true
-		}
+	isOne := slices.Contains(words, p.peek())
+	if isOne {
+		p.at++
 	}
-	return false
+	return isOne
 }
 
 func (p *parser) expect(word string) error {

@@ -28,8 +28,8 @@ func (f *Finder) resource(path, host []byte) {
 	pathStart := len(f.key)
 	f.key = appendPath(f.key, path)
 
-	seen := append(f.url[:0], f.key[1:]...)
-	f.url = seen
+	f.url = append(f.url[:0], f.key[1:]...)
+	seen := f.url
 	labels := bytes.Count(seen[:pathStart-1], []byte("."))
 	for start := range labelStarts(seen[:pathStart-1]) {
 		if start == 0 || labels < mostURLHosts {
