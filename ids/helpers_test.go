@@ -3,11 +3,11 @@ package ids_test
 import (
 	"bytes"
 	"maps"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/pinspot/pinspot/ids"
-	"github.com/pinspot/pinspot/internal/testkit/ruletest"
 	"github.com/pinspot/pinspot/internal/testkit/traffic"
 )
 
@@ -41,10 +41,13 @@ const (
 )
 
 // loadText loads rules, none of which may be skipped.
+// listFolder has the lists that the tables of keywords name. Some tests leave the package's folder.
+var listFolder, _ = filepath.Abs("internal/filestore/testdata")
+
 func loadText(t testing.TB, lines ...string) *ids.Rules {
 	t.Helper()
 	file := ids.RuleFile{Name: "test.rules", Data: []byte(strings.Join(lines, "\n"))}
-	rules := load(t, ids.RuleOptions{Files: []ids.RuleFile{file}, ListFolders: ruletest.ListFolders(t)})
+	rules := load(t, ids.RuleOptions{Files: []ids.RuleFile{file}, ListFolders: []string{listFolder}})
 	for _, fault := range rules.Skipped() {
 		t.Errorf("%v: %s", fault, fault.Text)
 	}

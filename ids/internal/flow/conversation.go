@@ -8,8 +8,8 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/tally"
 )
 
-// conversationCost is that of one with its parser, counted against the memory bound.
-const conversationCost = 2304
+// conversationCost is that of one with the largest parser, counted against the memory bound.
+const conversationCost = 2816
 
 // A conversation is the parser of a flow and, on TCP, its reassembly.
 type conversation struct {

@@ -72,11 +72,11 @@ func Check(t *testing.T, path string, capture *traffic.Capture) {
 // Events runs one rule, which must load, on a capture.
 func Events(t *testing.T, capture *traffic.Capture, options ids.Options, rule string) []*ids.Event {
 	t.Helper()
-	return run(t, ids.RuleOptions{Files: []ids.RuleFile{{Name: rule, Data: []byte(rule)}}, ListFolders: ListFolders(t)}, options, capture.Pcap())
+	return run(t, ids.RuleOptions{Files: []ids.RuleFile{{Name: rule, Data: []byte(rule)}}, ListFolders: listFolders(t)}, options, capture.Pcap())
 }
 
-// ListFolders returns where the lists are that tables name.
-func ListFolders(t testing.TB) []string {
+// listFolders returns where the lists are that tables name.
+func listFolders(t testing.TB) []string {
 	return []string{filepath.Join(testenv.Root(t), "ids", "internal", "filestore", "testdata")}
 }
 
