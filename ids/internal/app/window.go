@@ -93,7 +93,7 @@ func (f *File) WantsMore() bool { return f.window.wantsMore && !f.window.isFull 
 func (f *File) publish(s *Session) {
 	w := &f.window
 	w.shown = len(w.data)
-	if f.info.Decode == nil && f.info.Split == nil && len(w.urgent) == 0 {
+	if f.info.Decode == nil && f.info.Split == nil && len(w.urgent)+len(f.info.Before) == 0 {
 		f.addFile(w.data, f.addAsItIs)
 		return
 	}

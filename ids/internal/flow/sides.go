@@ -43,7 +43,7 @@ func (t *Tracker) checkRecognition(f *Flow, dir app.Direction) {
 	t.checkOpener(f, dir)
 	if expected := f.guesses.Expected; expected != 0 && expected != indexOf(f.protocol) {
 		f.raised.Add(anomaly.UnexpectedProtocol)
-		f.raised.Add(anomaly.NoTLSAfterSTARTTLS)
+		f.raised.Add(anomaly.NotSecuredAsAsked)
 	}
 }
 

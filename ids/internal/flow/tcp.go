@@ -225,6 +225,9 @@ func (t *Tracker) trackSegment(f *Flow, dir app.Direction, p *packet.Packet) {
 	in.InStream = inStream
 	in.Established = wasEstablished || wasOpening && dir == app.ToServer && in.Established && len(p.Payload) > 0
 	if f.conversation == nil {
+		if closing && f.encrypted { // Suricata looks at the handshake once more from the other side
+			f.owedEnding[dir.Other()] = true
+		}
 		return
 	}
 	t.fill(in, c.clientClosed || c.isClosed())

@@ -36,7 +36,7 @@ func protocolWords() (words []string) {
 			words = append(words, wordsOf(name)[0])
 		}
 	}
-	return words
+	return slices.DeleteFunc(words, func(word string) bool { return word == "pop" }) // as from a heap
 }
 
 func TestSharedPackagesNameNoProtocol(t *testing.T) {

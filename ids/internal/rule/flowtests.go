@@ -132,7 +132,7 @@ func (p *parser) appProtocol(value string) error {
 	return err
 }
 
-// protocolsNamed returns those of a list such as "tls|http". Unless that is exact, it takes in those that carry them.
+// protocolsNamed returns those of a list with | between them. Unless that is exact, it takes in those that carry them.
 func protocolsNamed(list string, isExact bool) (protocols app.Protocols, err error) {
 	for name := range strings.SplitSeq(list, "|") {
 		name = strings.TrimSpace(name)

@@ -14,9 +14,6 @@ type version [3]uint64
 // ownVersion is the one whose language this is.
 var ownVersion = version{8, 0, 9}
 
-// features has the keyword that each stands for.
-var features = map[string]string{"ja3": "ja3.hash", "ja4": "ja4.hash", "output::file-store": "filestore"}
-
 var spaceBeforeBounds = strings.NewReplacer("version<", "version <", "version>", "version >")
 
 // An unmetError says that a rule is meant for another engine, and so is no fault of the rule.
@@ -31,7 +28,8 @@ func checkRequirements(value string) (err error) {
 		isMet := false
 		switch name {
 		case "feature":
-			_, isMet = keywords[features[argument]]
+			_, isFingerprint := keywords[argument+".hash"]
+			isMet = isFingerprint || argument == "output::file-store"
 		case "keyword":
 			_, isMet = keywords[strings.ToLower(argument)]
 		case "version":

@@ -33,6 +33,7 @@ func (m *side) openBody(s *app.Session, list headers, info app.FileInfo) {
 		info.Split = formSplitter(list.get("content-type"))
 	} else if contentRange := list.get("content-range"); contentRange != nil {
 		m.noteIf(!setRange(&info, contentRange), invalidRange)
+		m.joinRange(&info)
 	}
 	s.OpenFile(&m.body, m.tx, m.dir, info)
 }

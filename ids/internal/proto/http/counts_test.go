@@ -38,3 +38,17 @@ func TestAFlowThatUpgradesAtOnceWasHTTPFirst(t *testing.T) {
 	checkAlerts(t, dialogue.WebSocket().Turns, "tcp", "flow:to_server; app-layer-protocol:http1;", 1)
 	checkAlerts(t, dialogue.WebSocket().Turns, "tcp", "flow:to_server; app-layer-protocol:websocket;", 1)
 }
+
+func TestRulesSeeAcrossTheCutBetweenRanges(t *testing.T) {
+	ranges := func(second string) []string {
+		const partial = "HTTP/1.1 206 Part\r\nContent-Range: bytes %s\r\nContent-Length: 6\r\n\r\n%s"
+		get := traffic.Get("a", "/")
+		return []string{get, fmt.Sprintf(partial, "0-5/20", "onesec"), get, fmt.Sprintf(partial, second, "rettwo")}
+	}
+	const across = `file.data; content:"secret";`
+	checkAlerts(t, ranges("6-11/20"), "http", across, 1)
+	checkAlerts(t, ranges("7-12/20"), "http", across, 0)
+	checkAlerts(t, ranges("6-11/30"), "http", across, 0)
+	checkAlerts(t, ranges("6-11/20"), "http", `file.data; content:"one";`, 1)
+	checkAlerts(t, ranges("6-11/20"), "http", `file.data; content:"two";`, 1)
+}

@@ -42,6 +42,8 @@ type message struct {
 	keepsFraming bool // so the body gets the bytes between its chunks too
 	hasOddLine   bool // its start line may be the first of a body
 	awaitsHead   bool // bytes have come in place of its status line, which still may
+
+	next place // after its body, if that is a range of a file
 }
 
 // A side reads the messages of one direction.
@@ -60,6 +62,7 @@ type side struct {
 	wrapping wrapping
 	tail     [tailSize]byte
 	tailSize int
+	tailEnd  place
 }
 
 // A parser reads one connection.
@@ -158,6 +161,7 @@ func (m *side) finish(s *app.Session) {
 			m.body.CutShort()
 		}
 		m.tailSize = copy(m.tail[:], m.body.Tail(tailSize))
+		m.tailEnd = m.next
 		m.body.Close(s)
 		if m.wrapping.codings != nil {
 			m.countBomb()

@@ -51,6 +51,21 @@ func setRange(info *app.FileInfo, value []byte) (isValid bool) {
 	return true
 }
 
+// A place is an offset in a file of a size. The size is 0 if it is not known.
+type place struct{ offset, size int64 }
+
+// joinRange lets rules see across the cut, if a range starts where the body before it ended.
+func (m *side) joinRange(info *app.FileInfo) {
+	if info.Range == (app.Range{}) {
+		return
+	}
+	start := place{int64(info.Range.Low), info.Total}
+	if start.offset > 0 && start == m.tailEnd {
+		info.Before = m.tx.Keep(m.tail[:m.tailSize])
+	}
+	m.next = place{int64(info.Range.High) + 1, info.Total}
+}
+
 // isPartOfFile reports whether the Content-Range header of a partial response leaves out some of the file.
 func isPartOfFile(value []byte) bool {
 	r, _ := parseRange(value)

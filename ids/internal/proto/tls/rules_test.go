@@ -91,3 +91,11 @@ func TestWrongValuesAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestARuleWithOnlyItsProtocolFiresOnceMoreAfterTheLastPacket(t *testing.T) {
+	const rule = "alert tls any any -> any any (sid:1;)"
+	const fromHelloOn = 10 // packets, from the one that acknowledges the hello
+	if got := len(ruletest.Events(t, dialogue.Capture(dialogue.TLSModern()), ids.Options{}, rule)); got != fromHelloOn+1 {
+		t.Errorf("it fires %d times, want %d", got, fromHelloOn+1)
+	}
+}
