@@ -39,7 +39,7 @@ func (s *scan) startText(buffer int) {
 }
 
 func (s *scan) fillPack(buffers [][]byte) (pack []byte, count int) {
-	pack, s.seams = s.pack[:0], append(s.seams, 0)
+	pack, s.seams = s.filterScratch.Room(), append(s.seams, 0)
 	for _, buffer := range buffers[:min(len(buffers), maxPacked)] {
 		if len(pack)+len(buffer) > packSize {
 			break

@@ -37,7 +37,6 @@ type scan struct {
 	outbox
 	automatonScratch *automaton.Scratch // made when first needed
 	filterScratch    filter.Scratch     // after all other pointers, so that the collector skips its arrays
-	pack             [packSize]byte
 }
 
 var idleScans = sync.Pool{New: func() any { return new(scan) }}

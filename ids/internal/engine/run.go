@@ -65,7 +65,7 @@ func (e *Engine) crowd() int {
 	if e.options.Backend == backend.GPU {
 		return 16 << 10
 	}
-	return 2 << 10
+	return 512
 }
 
 func (r *run) isLive() bool { return len(r.interfaces) > 0 }

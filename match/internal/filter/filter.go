@@ -109,11 +109,18 @@ func (f *Filter) Scan(text []byte, from, to, budget int, s *Scratch) (found []Fo
 	return found, work, work <= budget
 }
 
+// Room returns an empty slice for a text of up to MaxBlock bytes, which is then scanned without a copy.
+// It lasts until another text is scanned.
+func (s *Scratch) Room() []byte { return s.window[margin : margin : margin+MaxBlock] }
+
 // windowOn returns a block with its margins. Near the ends of the text that takes a copy, whose
 // margins hold stale bytes: they can raise a suspect, but not get it confirmed.
 func (s *Scratch) windowOn(text []byte, from, to int) []byte {
 	if from >= margin && to+margin <= len(text) {
 		return text[from-margin : to+margin]
+	}
+	if len(text) > 0 && &text[0] == &s.window[margin] {
+		return s.window[from : margin+to+margin]
 	}
 	history := min(from, tailLen)
 	copy(s.window[margin-history:], text[from-history:to])
