@@ -1,17 +1,18 @@
 #!/usr/bin/env python3
-"""Compare `pinspot ids` with Suricata on one core: suricata.py PINSPOT SURICATA RULES CAPTURE [all]
+"""Compare `pinspot ids` with Suricata on one core, with alerts alone and with every type of record.
 
-SURICATA is a command that already has its configuration, one thread and no checksum tests. Both programs
-log alerts to eve.json and fast.log, and nothing else; with "all", every type that Suricata logs as it comes.
-Run it twice: the first run fills Suricata's Hyperscan cache.
-Start-up is the time of the whole process less the time that it reports for the capture.
+SURICATA is a command that already has its stock configuration, one thread and no checksum tests. Both programs write
+eve.json and fast.log. They run by turns, and the fastest run of each counts. Suricata's first also fills its Hyperscan
+cache. Start-up is the time of the whole process less the time that it reports for the capture.
 """
 
+import argparse
 import collections
 import gzip
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -36,6 +37,7 @@ class Result(NamedTuple):
 
 
 def measure(command: list[str], logs: Path, elapsed: str) -> Result:
+    shutil.rmtree(logs, ignore_errors=True)
     logs.mkdir()
     began = time.monotonic()
     with subprocess.Popen([*command, "-l", str(logs)], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace") as process:
@@ -54,30 +56,47 @@ def measure(command: list[str], logs: Path, elapsed: str) -> Result:
     return Result(total - float(reported[1]), float(reported[1]), usage.ru_maxrss / 1024, records, alerts)
 
 
+def compare(label: str, ours: list[Result], theirs: list[Result]) -> None:
+    ratios = sorted(b.seconds / a.seconds for a, b in zip(ours, theirs, strict=True))
+    a, b = (min(results, key=lambda r: r.seconds) for results in (ours, theirs))
+    agreeing = (a.alerts & b.alerts).total() / max((a.alerts | b.alerts).total(), 1)
+    print(f"{label}: x{b.seconds / a.seconds:.2f} (by rounds {ratios[0]:.2f} to {ratios[-1]:.2f}), {agreeing:.2%} of the alerts agree")
+
+
 def main() -> None:
-    if len(sys.argv) < 5 or sys.argv[5:] not in ([], ["all"]):
-        sys.exit(__doc__)
-    pinspot, suricata, rules, capture = sys.argv[1:5]
-    logs_all = len(sys.argv) > 5
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    for name in ("pinspot", "suricata", "rules", "capture"):
+        parser.add_argument(name)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--ioc", metavar="FEED", help="also time Pinspot with these indicators")
+    args = parser.parse_args()
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as name:
-        scratch, text = Path(name), Path(rules).read_bytes()
-        (scratch / "all.rules").write_bytes(gzip.decompress(text) if rules.endswith(".gz") else text)
+        scratch, text = Path(name), Path(args.rules).read_bytes()
+        (scratch / "all.rules").write_bytes(gzip.decompress(text) if args.rules.endswith(".gz") else text)
         (scratch / "alerts.yaml").write_text(ALERTS_ONLY)
         del text
-        common = ["-r", capture, "-S", str(scratch / "all.rules")]
-        our_logs = ["--log", "all"] if logs_all else []
-        their_logs = ["--set", "outputs.1.eve-log.community-id=true"] if logs_all else ["--include", str(scratch / "alerts.yaml")]
-        ours = measure([pinspot, "ids", "-j", "1", *our_logs, *common], scratch / "ours", r"\(([\d.]+) s\)")
-        theirs = measure([suricata, "-v", *their_logs, *common], scratch / "theirs", r"time elapsed ([\d.]+)s")
-    size = os.path.getsize(capture)
-    for label, r in (("pinspot", ours), ("suricata", theirs)):
-        print(f"{label:9}{size / r.seconds / 1e6:6.0f} MB/s  start-up {r.start_up:5.2f} s  {r.mebibytes:4.0f} MiB  {r.alerts.total()} alerts in {r.records} records")
-    print(
-        f"throughput x{theirs.seconds / ours.seconds:.2f}, start-up 1/{theirs.start_up / ours.start_up:.1f}, "
-        f"memory x{ours.mebibytes / theirs.mebibytes:.2f}, "
-        f"{(ours.alerts & theirs.alerts).total() / max((ours.alerts | theirs.alerts).total(), 1):.2%} of the alerts agree"
-    )
+        common = ["-r", args.capture, "-S", str(scratch / "all.rules")]
+        ours, theirs = [args.pinspot, "ids", "-j", "1", *common], [args.suricata, "-v", *common]
+        commands = {
+            "pinspot, alerts": ours,
+            "suricata, alerts": [*theirs, "--include", str(scratch / "alerts.yaml")],
+            "pinspot, all": [*ours, "--log", "all"],
+            "suricata, all": [*theirs, "--set", "outputs.1.eve-log.community-id=true", "--set", "outputs.1.eve-log.types.99=ntp"],
+        } | ({"pinspot, indicators": [*ours, "--ioc", args.ioc]} if args.ioc else {})
+        results: dict[str, list[Result]] = {label: [] for label in commands}
+        for _ in range(args.rounds):
+            for label, command in commands.items():
+                elapsed = r"\(([\d.]+) s\)" if label.startswith("pinspot") else r"time elapsed ([\d.]+)s"
+                results[label].append(measure(command, scratch / "logs", elapsed))
+    for label, runs in results.items():
+        r, start_up = min(runs, key=lambda r: r.seconds), min(r.start_up for r in runs)
+        speed = os.path.getsize(args.capture) / r.seconds / 1e6
+        print(f"{label:20}{speed:5.0f} MB/s  start-up {start_up:5.2f} s  {r.mebibytes:4.0f} MiB  {r.alerts.total()} alerts in {r.records} records")
+    for logs in ("alerts", "all"):
+        compare(logs, results[f"pinspot, {logs}"], results[f"suricata, {logs}"])
+    if args.ioc:
+        compare("with indicators, beside without", results["pinspot, indicators"], results["pinspot, alerts"])
 
 
 if __name__ == "__main__":
