@@ -62,7 +62,7 @@ func (f *File) follow(s *Session, piece []byte) {
 	w := f.follower
 	switch {
 	case w == nil || !w.needs.AreWhole() || w.overran:
-	case f.holed && !f.info.isEncoded() && !w.needs.LogsHashes && w.needs.Folder == nil: // its hashes could match nothing
+	case (f.holed || f.cutShort) && !f.info.isEncoded() && !w.needs.HashesParts: // no feed has its hashes
 		w.plain = copier{}
 	case !f.info.isEncoded():
 		w.plain.write(piece)

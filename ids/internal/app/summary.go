@@ -11,11 +11,11 @@ import (
 
 // FileNeeds say what is wanted of every file, beyond the start that rules inspect. All workers of a run share them.
 type FileNeeds struct {
-	Summaries  bool // so a file gets one, even if nothing else is wanted
-	Sizes      bool // exact ones, of encoded files too
-	Hashes     Algorithms
-	LogsHashes bool              // so a file that is not whole gets them too
-	Folder     *filestore.Folder // in which to draft each file, or nil
+	Summaries   bool // so a file gets one, even if nothing else is wanted
+	Sizes       bool // exact ones, of encoded files too
+	Hashes      Algorithms
+	HashesParts bool              // so a range, or a file with a hole, gets them too
+	Folder      *filestore.Folder // in which to draft each file, or nil
 
 	Held *atomic.Int64 // bytes of encoded files that wait for their end
 }
@@ -69,6 +69,7 @@ func (n FileNeeds) With(wanted BufferSet) FileNeeds {
 	n.Sizes = n.Sizes || wanted.Has(&FileSize.Buffer) || wanted.Has(&FileSizeAtLeast.Buffer)
 	for algorithm, buffer := range FileDigests {
 		n.Hashes[algorithm] = n.Hashes[algorithm] || wanted.Has(buffer)
+		n.HashesParts = n.HashesParts || wanted.Has(buffer)
 	}
 	return n
 }

@@ -30,10 +30,11 @@ func (r *run) fileNeeds(program *detect.Program) app.FileNeeds {
 	}
 	if o.Settings.IsOn(setting.FileHashes) {
 		needs.Hashes = app.Algorithms{true, true, true}
-		needs.LogsHashes = true
+		needs.HashesParts = true
 	}
 	if o.FileFolder != nil && (o.StoresAll || program.Wanted.Has(app.FileToStore)) {
 		needs.Folder = o.FileFolder
+		needs.HashesParts = true
 		r.fail(needs.Folder.Open())
 	}
 	needs.Summaries = needs.Summaries || program.Wanted.Has(app.FileToStore)

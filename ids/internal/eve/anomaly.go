@@ -20,6 +20,9 @@ type Anomaly struct {
 
 // Anomalies returns a record for each event that is new in an inspection.
 func Anomalies(origin Origin, in *flow.Inspection) (records []*Record) {
+	if in.Events.IsEmpty() && len(in.Views) == 0 {
+		return nil
+	}
 	add := func(a Anomaly) *Record {
 		r := describe("anomaly", origin, in, in.Tuple())
 		r.Anomaly, r.AppProtocol = &a, ""

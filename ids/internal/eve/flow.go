@@ -133,20 +133,23 @@ func newTCP(summary *flow.Summary) *TCP {
 }
 
 // A Memo remembers the hashes of recent flows, most of which have several records. It is for one goroutine.
-type Memo [1024]struct {
-	serial uint64
-	hash   string
+type Memo [1 << memoBits]struct {
+	serial, id uint64
+	community  string
 }
 
-func (m *Memo) communityID(f *flow.Flow) string {
+const memoBits = 10
+
+func (m *Memo) hashesOf(f *flow.Flow) (id uint64, community string) {
+	const spreader = 0x9e3779b97f4a7c15
 	if m == nil {
-		return communityID(f)
+		return f.ID(), communityID(f)
 	}
-	entry := &m[f.ID()/2%uint64(len(m))]
+	entry := &m[f.Serial*spreader>>(64-memoBits)]
 	if entry.serial != f.Serial {
-		entry.serial, entry.hash = f.Serial, communityID(f)
+		entry.serial, entry.id, entry.community = f.Serial, f.ID(), communityID(f)
 	}
-	return entry.hash
+	return entry.id, entry.community
 }
 
 // communityID is version 1 of Corelight's flow hash, with seed 0.

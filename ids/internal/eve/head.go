@@ -121,7 +121,8 @@ func describe(kind string, origin Origin, in *flow.Inspection, t packet.Tuple) *
 		r.addVLANs(in.Flow.Tags)
 	}
 	if in.Flow != nil {
-		r.FlowID, r.ParentID, r.CommunityID = in.Flow.ID(), in.Flow.Parent(), origin.Memo.communityID(in.Flow)
+		r.FlowID, r.CommunityID = origin.Memo.hashesOf(in.Flow)
+		r.ParentID = in.Flow.Parent()
 	}
 	if kind == "alert" || kind == "flow" {
 		r.addGuesses(in)

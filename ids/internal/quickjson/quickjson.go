@@ -13,6 +13,7 @@ import (
 	"reflect"
 	"strconv"
 	"sync"
+	"unicode/utf8"
 	"unsafe"
 )
 
@@ -133,7 +134,11 @@ func appendString(dst []byte, text string) []byte {
 			dst = append(append(dst, text[done:i]...), '\\')
 			done = i
 		default:
-			return appendSlowly(dst[:start], reflect.ValueOf(text))
+			r, size := utf8.DecodeRuneInString(text[i:])
+			if size == 1 || r == '\u2028' || r == '\u2029' { // these have escapes
+				return appendSlowly(dst[:start], reflect.ValueOf(text))
+			}
+			i += size - 1
 		}
 	}
 	return append(append(dst, text[done:]...), '"')
