@@ -51,7 +51,10 @@ func (l Listing) place(e *ids.Event) string {
 	if e.Source.Port() == 0 && e.Destination.Port() == 0 {
 		from, to = e.Source.Addr().String(), e.Destination.Addr().String()
 	}
-	parts := []string{strings.TrimSpace(fmt.Sprintf("%s %s -> %s %s", e.Protocol, from, to, e.AppProtocol))}
+	var parts []string
+	if e.Source.Addr().IsValid() { // a broken packet has none, nor have statistics
+		parts = append(parts, strings.TrimSpace(fmt.Sprintf("%s %s -> %s %s", e.Protocol, from, to, e.AppProtocol)))
+	}
 	if l.WithCapture {
 		parts = append(parts, e.Capture)
 	}

@@ -17,7 +17,13 @@ import (
 
 // A Summary closes a run.
 type Summary struct {
-	byRule map[[2]uint32]*tally
+	byRule map[ruleKey]*tally
+}
+
+// A ruleKey tells rules apart, and the indicators that share a sid.
+type ruleKey struct {
+	gid, sid  uint32
+	indicator string
 }
 
 type tally struct {
@@ -31,9 +37,12 @@ func (s *Summary) Note(e *ids.Event) {
 		return
 	}
 	if s.byRule == nil {
-		s.byRule = map[[2]uint32]*tally{}
+		s.byRule = map[ruleKey]*tally{}
 	}
-	id := [2]uint32{e.Alert.GID, e.Alert.SID}
+	id := ruleKey{gid: e.Alert.GID, sid: e.Alert.SID}
+	if e.Alert.Metadata["indicator"] != nil {
+		id.indicator = e.Alert.Message
+	}
 	if s.byRule[id] == nil {
 		s.byRule[id] = &tally{Alert: e.Alert}
 	}
@@ -51,7 +60,8 @@ func (s *Summary) Print(w io.Writer, stats ids.Stats, elapsed time.Duration) {
 	fmt.Fprintf(w, "%s from %s in %s, %s, %s (%.2f s)\n", Count(stats.Alerts, "alert"), Count(len(s.byRule), "rule"),
 		Count(stats.Packets, "packet"), Count(stats.Flows, "flow"), humanize.Bytes(stats.Bytes), elapsed.Seconds())
 	tallies := slices.SortedFunc(maps.Values(s.byRule), func(a, b *tally) int {
-		return cmp.Or(cmp.Compare(a.Priority, b.Priority), cmp.Compare(b.count, a.count), cmp.Compare(a.SID, b.SID), cmp.Compare(a.GID, b.GID))
+		return cmp.Or(cmp.Compare(a.Priority, b.Priority), cmp.Compare(b.count, a.count),
+			cmp.Compare(a.SID, b.SID), cmp.Compare(a.GID, b.GID), cmp.Compare(a.Message, b.Message))
 	})
 	for _, t := range tallies[:min(len(tallies), shown)] {
 		fmt.Fprintf(w, "%8d  priority %d  sid %d  %s\n", t.count, t.Priority, t.SID, shorten(t.Message, 90))
@@ -64,6 +74,9 @@ func (s *Summary) Print(w io.Writer, stats ids.Stats, elapsed time.Duration) {
 	}
 	if stats.FilesInspected > 0 {
 		fmt.Fprintln(w, Count(stats.FilesInspected, "file"), "inspected")
+	}
+	if stats.FilesStored > 0 {
+		fmt.Fprintln(w, Count(stats.FilesStored, "file"), "stored")
 	}
 	for _, line := range unseenLines(&stats) {
 		fmt.Fprintln(w, line)

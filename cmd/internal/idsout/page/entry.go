@@ -67,7 +67,7 @@ func (p *Page) fieldsOf(record rawjson.Value) []ref {
 	for key, value := range record.Members() {
 		switch name := key.String(); {
 		case name == "alert":
-			f.add("dataset", value.Get("extra"))
+			f.add("context", value.Get("context"))
 		case !shownElsewhere[name]:
 			f.add(name, value)
 		}

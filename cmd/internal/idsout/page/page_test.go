@@ -105,11 +105,11 @@ func TestPayloadsPastTheirBoundAreCounted(t *testing.T) {
 func TestAnyRecordBecomesFields(t *testing.T) {
 	p := New()
 	var got []string
-	record := `{"src_ip":"::1","alert":{"gid":1,"extra":{"who":"x"}},"novel":{"id":18446744073709551615,"tags":["a","b\u202e"],"parts":[{"n":1},{"n":{"m":true}}]}}`
+	record := `{"src_ip":"::1","alert":{"gid":1,"context":{"who":"x"}},"novel":{"id":18446744073709551615,"tags":["a","b\u202e"],"parts":[{"n":1},{"n":{"m":true}}]}}`
 	for pair := range slices.Chunk(p.fieldsOf([]byte(record)), 2) {
 		got = append(got, p.texts.all()[pair[0]]+"="+p.texts.all()[pair[1]])
 	}
-	want := `[dataset.who=x novel.id=18446744073709551615 novel.tags=a novel.tags=b\xe2\x80\xae novel.parts[0].n=1 novel.parts[1].n.m=true]`
+	want := `[context.who=x novel.id=18446744073709551615 novel.tags=a novel.tags=b\xe2\x80\xae novel.parts[0].n=1 novel.parts[1].n.m=true]`
 	if fmt.Sprint(got) != want {
 		t.Errorf("got %s\nwant %s", got, want)
 	}
