@@ -162,6 +162,9 @@ func (s *Session) FinishAll() {
 // Unfinished returns how many transactions may get more fields.
 func (s *Session) Unfinished() int { return s.unfinished }
 
+// Uninspected returns how many transactions are finished, and wait for their last views.
+func (s *Session) Uninspected() int { return len(s.open) - s.unfinished }
+
 // Derived returns how many bytes the transactions hold that are no plain copy of a file.
 func (s *Session) Derived() int { return s.derived }
 

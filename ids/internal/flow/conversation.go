@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/pinspot/pinspot/ids/internal/app"
+	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/packet"
 	"github.com/pinspot/pinspot/ids/internal/tally"
 )
@@ -92,6 +93,14 @@ func (t *Tracker) flush(f *Flow, dir app.Direction, cause Cause) bool {
 		return false
 	}
 	return true
+}
+
+// inspectSilentSide retires the transactions that wait for a packet from a side that sends none. Each packet of the
+// other side would go through them all.
+func (t *Tracker) inspectSilentSide(f *Flow, dir app.Direction) {
+	if f.conversation != nil && f.conversation.session.Uninspected() > limit.MaxTransactions {
+		t.flush(f, dir, Leftover)
+	}
 }
 
 // isInspectedEmpty reports whether Suricata makes up a packet for the cause, even with no data to inspect.

@@ -51,6 +51,11 @@ func (p *toyParser) Parse(s *app.Session, dir app.Direction, data []byte) int {
 		tx := s.BeginMessage(dir)
 		say(tx)
 		s.Finish(tx, dir)
+	case "settle": // an exchange that needs no reply
+		tx := s.Begin()
+		say(tx)
+		s.Finish(tx, dir)
+		s.Finish(tx, dir.Other())
 	case "ask":
 		p.asked[argument] = s.Begin()
 		say(p.asked[argument])

@@ -145,6 +145,7 @@ func (t *Tracker) trackInFlow(p *packet.Packet, key Key) {
 		}
 		t.inspectPacket(f, dir, p)
 	}
+	t.inspectSilentSide(f, dir.Other())
 	if t.isSwollen(f) {
 		t.restrain(f)
 	}

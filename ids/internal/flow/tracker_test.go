@@ -144,6 +144,20 @@ func TestOnlyUnfinishedTransactionsCountAgainstTheBound(t *testing.T) {
 	})
 }
 
+func TestFinishedTransactionsDoNotPileUpBehindASilentSide(t *testing.T) {
+	const sent = 4 * limit.MaxTransactions
+	var c traffic.Capture
+	overUDP(&c, server, "OUTER")
+	padded := "settle a\n" + strings.Repeat(" ", 1000) // or the flow would be slimmed for holding more than it sent
+	overUDP(&c, server, slices.Repeat([]string{padded}, sent)...)
+	overUDP(&c, "192.0.2.2:700", "OUTER", "say later")
+	got, _ := track(t, &c, nil)
+	retiredBefore := slices.Index(got, "outer 0, say later")
+	if len(got) != sent+1 || retiredBefore < sent-limit.MaxTransactions {
+		t.Errorf("%d transactions, and %d of them retired before the next flow's", len(got), retiredBefore)
+	}
+}
+
 func TestFlowFitsItsShareOfTheMemoryCap(t *testing.T) {
 	if size := reflect.TypeFor[Flow]().Size(); size > limit.FlowSize {
 		t.Errorf("a flow takes %d bytes", size)
