@@ -63,7 +63,8 @@ type Options struct {
 	Files *FileHook
 
 	// Progress hears how many more bytes of input, as stored, have been dealt with. Warn gets an
-	// [*Omission] for each entry of a directory that is not read, and word of datasets that cannot be saved. Either may be nil, and any goroutine may call them.
+	// [*Omission] for each entry of a directory that is not read, and word of datasets that cannot be saved.
+	// Either may be nil, and any goroutine may call them.
 	Progress func(bytes int64)
 	Warn     func(error)
 }

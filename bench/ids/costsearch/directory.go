@@ -26,7 +26,8 @@ func queries(port int) []script {
 	many := join(text("\x12\x34\x01\x00\x01\x00\x00\x00\x00\x00\x00\x00"), longName, repeat(255, question))
 	answers := join(text(manyAnswers), longName, repeat(1024, record))
 	circles := join(text(manyAnswers+"\x01a"+question), repeat(1024, record))
-	emptyStrings := join(text("\x12\x34\x81\x80\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x10\x00\x01\x00\x00\x00\x00"), wrap("size2", repeat(1400, "\x00")))
+	const textAnswer = "\x12\x34\x81\x80\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x10\x00\x01\x00\x00\x00\x00"
+	emptyStrings := join(text(textAnswer), wrap("size2", repeat(1400, "\x00")))
 	return []script{
 		talk(port, text(traffic.Query("a.example")), text(traffic.Answer("a.example"))).overUDP(),
 		talk(port, many, answers).overUDP(),

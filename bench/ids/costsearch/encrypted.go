@@ -69,11 +69,14 @@ func quicOpenings() []script {
 
 func ikeExchanges() []script {
 	vendors := slices.Repeat([]dialogue.IKEPart{{Kind: 13}}, 10_000)
-	large := dialogue.IKE1First.Message(dialogue.IKEPart{Kind: 4, Body: strings.Repeat("k", 1024)}, dialogue.IKEPart{Kind: 10, Body: strings.Repeat("n", 1024)})
+	key := dialogue.IKEPart{Kind: 4, Body: strings.Repeat("k", 1024)}
+	nonce := dialogue.IKEPart{Kind: 10, Body: strings.Repeat("n", 1024)}
+	large := dialogue.IKE1First.Message(key, nonce)
+	manyTransforms := dialogue.IKE2Association(1, slices.Repeat([]byte{1, 3}, 5000)...)
 	return []script{
 		talk(500, text(dialogue.IKE1First.Message(vendors...))).overUDP(),
 		talk(500, text(dialogue.IKE1First.Message(dialogue.IKE1Association(make([]byte, 1000)...)))).overUDP(),
 		talk(500, text(""), text(dialogue.IKE1Later.Message(vendors[0]))).opensWith(text(large), text("")).overUDP(),
-		talk(500, text(dialogue.IKE2().Turns[0]), text(dialogue.IKE2Reply.Message(dialogue.IKE2Association(1, slices.Repeat([]byte{1, 3}, 5000)...)))).overUDP(),
+		talk(500, text(dialogue.IKE2().Turns[0]), text(dialogue.IKE2Reply.Message(manyTransforms))).overUDP(),
 	}
 }

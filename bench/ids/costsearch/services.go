@@ -17,7 +17,8 @@ func servicesSeeds() []target {
 		}},
 		{"pop3", fetches()},
 		{"mqtt", publications()},
-		{"rfb", []script{talk(5900, text(""), text("RFB 003.003\n"), text("RFB 003.003\n"), join(text("\x00\x00\x00\x00"), wrap("size4", repeat(5000, "a"))))}},
+		{"rfb", []script{talk(5900, text(""), text("RFB 003.003\n"), text("RFB 003.003\n"),
+			join(text("\x00\x00\x00\x00"), wrap("size4", repeat(5000, "a"))))}},
 		{"imap", []script{talk(143, repeat(5000, "a STARTTLS\n"), repeat(5000, "* OK a\n"))}},
 		{"telnet", []script{talk(23, repeat(5000, "\xff\xf1\n"), repeat(5000, "\xff\xff:"))}},
 		{"bittorrent", []script{

@@ -126,7 +126,8 @@ func (w *worker) fits(r *rule.Rule, file *app.FileSummary) bool {
 	}
 	const workForEachByte = 100
 	head := file.Draft.Head(w.options.Settings.Int(setting.FileLimit))
-	inspector := inspect.Inspector{Hits: new(limit.Hits), MaxRetries: limit.MaxRuleSteps, Work: workForEachByte * limit.Work(len(head)+len(file.Name)+len(r.Text))}
+	budget := workForEachByte * limit.Work(len(head)+len(file.Name)+len(r.Text))
+	inspector := inspect.Inspector{Hits: new(limit.Hits), MaxRetries: limit.MaxRuleSteps, Work: budget}
 	return !slices.ContainsFunc(r.Sections, func(section rule.Section) bool {
 		fails := section.Buffer.IsOfFiles() && !inspector.Run(&section, file.ValueOf(section.Buffer, head))
 		return fails && inspector.Work >= 0 // in doubt, it is stored

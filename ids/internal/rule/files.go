@@ -132,7 +132,9 @@ func parseHashes(list []byte, size int) (map[paddedHash]bool, error) {
 }
 
 var (
-	storedWays   = map[string]app.Ways{"request": app.Requests, "to_server": app.Requests, "response": app.Replies, "to_client": app.Replies, "both": app.BothWays}
+	storedWays = map[string]app.Ways{
+		"request": app.Requests, "to_server": app.Requests, "response": app.Replies, "to_client": app.Replies, "both": app.BothWays,
+	}
 	storedScopes = map[string]FileScope{"file": MatchingFile, "tx": FilesOfTransaction, "ssn": FilesOfFlow, "flow": FilesOfFlow}
 )
 

@@ -26,7 +26,9 @@ import (
 //go:embed assets
 var assets embed.FS
 
-var scripts = []string{"model.js", "words.js", "address.js", "search.js", "list.js", "rows.js", "timeline.js", "payload.js", "inspector.js", "main.js"}
+var scripts = []string{
+	"model.js", "words.js", "address.js", "search.js", "list.js", "rows.js", "timeline.js", "payload.js", "inspector.js", "main.js",
+}
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	functions := template.FuncMap{"text": safetext.String, "number": number[uint64]}

@@ -34,7 +34,9 @@ var (
 	exchangeNumber  = &app.Number{Buffer: app.Buffer{Name: "ike.exchtype", Ways: app.BothWays}, Bits: 8}
 
 	// attributeNumber has the type of an attribute of version 1 in its high half, and the value in its low one.
-	attributeNumber = &app.Number{Buffer: app.Buffer{Name: "ike.chosen_sa_attribute", Ways: app.Replies, Repeats: true, Listed: true, Hidden: true}, Bits: 64}
+	attributeNumber = &app.Number{
+		Buffer: app.Buffer{Name: "ike.chosen_sa_attribute", Ways: app.Replies, Repeats: true, Listed: true, Hidden: true}, Bits: 64,
+	}
 )
 
 // These are of version 1 alone.

@@ -66,7 +66,9 @@ var (
 )
 
 // stringLimit is how much of a name or a reason is read.
-var stringLimit = &setting.Setting{Key: "app-layer.protocols.rfb.max-string-length", Unit: setting.Bytes, Stock: 4096, Least: 1, Most: limit.MaxMessage / 2}
+var stringLimit = &setting.Setting{
+	Key: "app-layer.protocols.rfb.max-string-length", Unit: setting.Bytes, Stock: 4096, Least: 1, Most: limit.MaxMessage / 2,
+}
 
 // versionForm has a 0 for each digit.
 const versionForm = "RFB 000.000\n"

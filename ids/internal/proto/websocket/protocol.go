@@ -56,8 +56,10 @@ var (
 const settingPrefix = "app-layer.protocols.websocket."
 
 var (
-	maxPayload = &setting.Setting{Key: settingPrefix + "max-payload-size", Unit: setting.Bytes, Stock: math.MaxUint16, Least: 1, Most: limit.LargestBody}
-	maxRatio   = &setting.Setting{Key: settingPrefix + "max-ratio", Stock: 128, Least: 1, Most: math.MaxUint16}
+	maxPayload = &setting.Setting{
+		Key: settingPrefix + "max-payload-size", Unit: setting.Bytes, Stock: math.MaxUint16, Least: 1, Most: limit.LargestBody,
+	}
+	maxRatio = &setting.Setting{Key: settingPrefix + "max-ratio", Stock: 128, Least: 1, Most: math.MaxUint16}
 )
 
 var opcodeNames = [opcodeBits + 1]string{0: "continuation", 1: "text", 2: "binary", 8: "close", 9: "ping", 10: "pong"}
