@@ -76,8 +76,9 @@ generate:
 	bench/chart.py docs/performance.md >docs/images/speed.svg
 
 # Needs Python 3 and Hyperscan (Debian: libhyperscan-dev).
+# EARLIER names another build of pinspot to compare with.
 bench: bin/pinspot bench/out/hsbench bench/out/workloads
-	bench/cpu.py bin/pinspot bench/out/hsbench bench/out/workloads
+	bench/cpu.py bin/pinspot bench/out/hsbench bench/out/workloads $(EARLIER)
 
 bench/out/hsbench: bench/hsbench.c
 	mkdir -p bench/out
