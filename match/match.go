@@ -148,4 +148,4 @@ func (m *Matcher) Size() int {
 
 // VectorLevel returns the instructions that scans use here: "avx512", "avx2" or "portable".
 // GODEBUG=cpu.avx512f=off,cpu.avx2=off in the environment switches those sets off.
-func VectorLevel() string { return simd.Active().String() }
+func VectorLevel() string { return simd.Active().Name }

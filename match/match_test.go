@@ -10,6 +10,7 @@ import (
 
 	"github.com/pinspot/pinspot/internal/testkit/matchtest"
 	"github.com/pinspot/pinspot/match"
+	"github.com/pinspot/pinspot/match/internal/simd"
 )
 
 func TestCompileRefusesWhatIsPastItsLimits(t *testing.T) {
@@ -59,6 +60,7 @@ func addresses(n int) []match.Pattern {
 }
 
 func TestEngineSuitsThePatterns(t *testing.T) {
+	t.Cleanup(simd.AssumeAVX2Costs())
 	for _, c := range []struct {
 		want     string
 		patterns []match.Pattern

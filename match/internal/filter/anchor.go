@@ -21,7 +21,7 @@ func (m *model) planAnchored(ids []uint32) *Plan {
 		return nil
 	}
 	pass := passPlan{selector: byAnchor, stride: 1, anchor: anchor}
-	cost := anchorCost
+	cost := m.costs.Byte
 	var holders, rest []uint32
 	for _, id := range ids {
 		if bytes.IndexByte(tailOf(m.set, id), anchor) >= 0 {
@@ -34,7 +34,7 @@ func (m *model) planAnchored(ids []uint32) *Plan {
 		var tier tierPlan
 		if tier, holders = m.planAnchoredTier(anchor, keyLen, holders); len(tier.ids) > 0 {
 			siftCost, count := m.siftCost(histogramOf(m.set, tier.ids), keyLen, longLen, keyLen, 1)
-			cost += siftCost + probeCost(m.frequency[patterns.Lower(anchor)], listProbeCost, count)
+			cost += siftCost + probeCost(m.frequency[patterns.Lower(anchor)], m.costs.ListProbe, count)
 			pass.tiers = append(pass.tiers, tier)
 		}
 	}

@@ -8,15 +8,12 @@ import (
 )
 
 // Rough costs in cycles. They have only to rank plans, and to weigh the filter against the automaton.
+// Those of selecting and probing depend on the vector level, and are in model.costs.
 const (
-	gateCost      = 0.3 // a byte
-	anchorCost    = 0.1 // a byte
-	runProbeCost  = 1.2
-	listProbeCost = 2.3
-	roundCost     = 64 // a round of sift
-	visitCost     = 14 // an entry that sift looks at
-	stepCost      = 2  // a comparison of two matches with one end
-	confirmCost   = 8  // a suspect, apart from its length
+	roundCost   = 64 // a round of sift
+	visitCost   = 14 // an entry that sift looks at
+	stepCost    = 2  // a comparison of two matches with one end
+	confirmCost = 8  // a suspect, apart from its length
 
 	// keyCost spreads the time and memory that a key takes to build over a typical amount of text.
 	keyCost = 1e-7
@@ -32,6 +29,7 @@ const (
 // A model predicts what a plan will cost for each byte of text.
 type model struct {
 	set       *patterns.Set
+	costs     simd.Costs
 	sample    [][]byte
 	frequency [256]float64                   // of each byte in the sample, without case
 	sameByte  float64                        // the chance that two of its bytes are equal
@@ -40,7 +38,7 @@ type model struct {
 }
 
 func newModel(set *patterns.Set) *model {
-	m := &model{set: set, sample: sampleOf(set, modelSampleSize)}
+	m := &model{set: set, costs: simd.Active().Costs, sample: sampleOf(set, modelSampleSize)}
 	// A few patterns say little about an alphabet, so ordinary text gets a say as well.
 	const ordinary = "etaoinshrdlcumwfgypb0123456789 ."
 	weight := 1 / float64(totalLen(m.sample)+len(ordinary))

@@ -12,6 +12,7 @@ import (
 	"github.com/pinspot/pinspot/match"
 	"github.com/pinspot/pinspot/match/internal/filter"
 	"github.com/pinspot/pinspot/match/internal/patterns"
+	"github.com/pinspot/pinspot/match/internal/simd"
 )
 
 func setOf(list []match.Pattern) *patterns.Set {
@@ -65,6 +66,7 @@ func TestAFewOddPatternsLeaveHashesTheirAlphabet(t *testing.T) {
 }
 
 func TestPrintablePatternsAreFoundInTextAndAmidBinary(t *testing.T) {
+	t.Cleanup(simd.AssumeAVX2Costs())
 	r := matchtest.Rand(1)
 	draw := func(length int, first, count byte) []byte {
 		p := make([]byte, length)

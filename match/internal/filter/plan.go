@@ -116,7 +116,7 @@ func (m *model) bestBand(h *histogram, shortest, longest int) band {
 		if count > maxGated {
 			return math.Inf(1)
 		}
-		return gateCost + m.gateShare(count, gateLen)*(visitCost+listProbeCost)
+		return m.costs.Gate + m.gateShare(count, gateLen)*(visitCost+m.costs.ListProbe)
 	})
 	for _, stride := range strides {
 		for _, limit := range []int{4, simd.MaxRunKeyLen, simd.MaxKeyLen} {
@@ -125,20 +125,20 @@ func (m *model) bestBand(h *histogram, shortest, longest int) band {
 				continue
 			}
 			consider(byStride, stride, keyLen, func(count int) float64 {
-				return probeCost(1/float64(stride), strideProbeCost(keyLen, stride), count*stride)
+				return probeCost(1/float64(stride), m.strideProbeCost(keyLen, stride), count*stride)
 			})
 		}
 	}
 	return best
 }
 
-func strideProbeCost(keyLen, stride int) float64 {
+func (m *model) strideProbeCost(keyLen, stride int) float64 {
 	switch {
 	case !fitsRun(keyLen, stride):
-		return listProbeCost
+		return m.costs.ListProbe
 	case keyLen > 4:
-		return 1.1 * runProbeCost
+		return 1.1 * m.costs.RunProbe
 	default:
-		return runProbeCost
+		return m.costs.RunProbe
 	}
 }

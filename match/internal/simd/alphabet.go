@@ -12,11 +12,7 @@ func (b *Bitmap) MarkStretches(alphabet *Gate, length int, text []byte, n, strid
 	tested := n + length - 1
 	need(text, tested+Overread)
 	if b.start(tested) {
-		pick(markAlphabetAVX2, markAlphabetAVX512)(alphabet, &text[0], tested, &b.words[0])
-	} else {
-		for at, c := range text[:tested] {
-			b.Mark(at, alphabet.buckets(0, c) != 0)
-		}
+		active.markAlphabet(alphabet, text, tested, b.words[:])
 	}
 
 	var everyStride uint64
@@ -35,4 +31,8 @@ func (b *Bitmap) MarkStretches(alphabet *Gate, length int, text []byte, n, strid
 		}
 	}
 	b.n = n
+}
+
+func markAlphabet(alphabet *Gate, text []byte, n int, bitmap []uint64) {
+	markEach(n, bitmap, func(at int) bool { return alphabet.buckets(0, text[at]) != 0 })
 }

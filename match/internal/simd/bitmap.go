@@ -16,15 +16,20 @@ type Bitmap struct {
 	n     int
 }
 
-// start begins a test of n items, and reports whether it is for the assembly.
-func (b *Bitmap) start(n int) (vector bool) {
-	if level == Portable || n == 0 {
-		b.Reset(n)
-		return false
-	}
+// start begins a test of n items, and reports whether there are any.
+func (b *Bitmap) start(n int) bool {
 	need(b.words[:MaxBits/64:MaxBits/64], (n+63)/64)
 	b.n = n
-	return true
+	return n > 0
+}
+
+func markEach(n int, bitmap []uint64, passes func(i int) bool) {
+	clear(bitmap[:(n+63)/64])
+	for i := range n {
+		if passes(i) {
+			bitmap[uint(i)/64] |= 1 << (uint(i) % 64)
+		}
+	}
 }
 
 // Reset makes the bitmap one of n unmarked items.
@@ -59,15 +64,19 @@ func (b *Bitmap) List(out []uint32) []uint32 {
 	need(out, b.n+Slack)
 	last := b.n / 64
 	b.words[last] &= 1<<(b.n%64) - 1
-	if level > Portable {
-		*(*[groupWords - 1]uint64)(b.words[last+1:]) = [groupWords - 1]uint64{}
-		return out[:pick(listBitsAVX2, listBitsAVX512)(&b.words[0], b.n, &out[:1][0])]
+	*(*[groupWords - 1]uint64)(b.words[last+1:]) = [groupWords - 1]uint64{}
+	if b.n == 0 {
+		return out[:0]
 	}
+	return out[:active.listBits(b.words[:], b.n, out)]
+}
+
+func listBits(bitmap []uint64, n int, out []uint32) int {
 	out = out[:0]
-	for i, word := range b.words[:last+1] {
+	for i, word := range bitmap[:(n+63)/64] {
 		for ; word != 0; word &= word - 1 {
 			out = append(out, uint32(64*i+bits.TrailingZeros64(word)))
 		}
 	}
-	return out
+	return len(out)
 }

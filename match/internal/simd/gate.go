@@ -30,13 +30,15 @@ func (g *Gate) AllowAny(bucket, offset int) {
 func (b *Bitmap) MarkGate(g *Gate, text []byte, n int) {
 	need(text, n+Overread)
 	if b.start(n) {
-		pick(markGateAVX2, markGateAVX512)(g, &text[0], n, &b.words[0])
-		return
+		active.markGate(g, text, n, b.words[:])
 	}
-	for at := range n {
+}
+
+func markGate(g *Gate, text []byte, n int, bitmap []uint64) {
+	markEach(n, bitmap, func(at int) bool {
 		window := text[at : at+GateWidth]
-		b.Mark(at, g.buckets(0, window[0])&g.buckets(1, window[1])&g.buckets(2, window[2])&g.buckets(3, window[3]) != 0)
-	}
+		return g.buckets(0, window[0])&g.buckets(1, window[1])&g.buckets(2, window[2])&g.buckets(3, window[3]) != 0
+	})
 }
 
 func (g *Gate) buckets(offset int, b byte) byte { return g[offset].Low[b&15] & g[offset].High[b>>4] }
@@ -45,12 +47,12 @@ func (g *Gate) buckets(offset int, b byte) byte { return g[offset].Low[b&15] & g
 func (b *Bitmap) MarkByte(want, ignore byte, text []byte, n int) {
 	need(text, n+Overread)
 	if b.start(n) {
-		pick(markByteAVX2, markByteAVX512)(want|ignore, ignore, &text[0], n, &b.words[0])
-		return
+		active.markByte(want|ignore, ignore, text, n, b.words[:])
 	}
-	for at, c := range text[:n] {
-		b.Mark(at, c|ignore == want|ignore)
-	}
+}
+
+func markByte(want, ignore byte, text []byte, n int, bitmap []uint64) {
+	markEach(n, bitmap, func(at int) bool { return text[at]|ignore == want })
 }
 
 // RunLen is the number of equal bytes that MarkRuns looks for.
@@ -60,10 +62,10 @@ const RunLen = 4
 func (b *Bitmap) MarkRuns(text []byte, n int) {
 	need(text, n+Overread)
 	if b.start(n) {
-		pick(markRunsAVX2, markRunsAVX512)(&text[0], n, &b.words[0])
-		return
+		active.markRuns(text, n, b.words[:])
 	}
-	for at := range n {
-		b.Mark(at, binary.LittleEndian.Uint32(text[at:]) == uint32(text[at])*0x01010101)
-	}
+}
+
+func markRuns(text []byte, n int, bitmap []uint64) {
+	markEach(n, bitmap, func(at int) bool { return binary.LittleEndian.Uint32(text[at:]) == uint32(text[at])*0x01010101 })
 }

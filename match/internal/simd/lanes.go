@@ -19,14 +19,17 @@ func WalkLanes(cells []uint32, columns *[256]uint32, text []byte, laneLen int, s
 	for at := 0; at < len(text); at += laneLen {
 		states[at] = cells[columns[text[at]]]
 	}
-	if level >= AVX2 && laneLen > 1 {
-		walk := walkLanes
-		if len(cells) > cachedCells {
-			walk = walkLanesAhead
-		}
-		walk(&cells[0], columns, &text[0], laneLen, &states[0])
+	if laneLen == 1 {
 		return
 	}
+	walk := active.walkLanes
+	if len(cells) > cachedCells {
+		walk = active.walkLanesAhead
+	}
+	walk(cells, columns, text, laneLen, states)
+}
+
+func walkLanes(cells []uint32, columns *[256]uint32, text []byte, laneLen int, states []uint32) {
 	for i := 1; i < laneLen; i++ {
 		for at := i; at < len(text); at += laneLen {
 			states[at] = cells[states[at-1]+columns[text[at]]]
@@ -38,10 +41,10 @@ func WalkLanes(cells []uint32, columns *[256]uint32, text []byte, laneLen int, s
 func (b *Bitmap) MarkBit(values []uint32, bit int) {
 	need(values, len(values)+Slack)
 	if b.start(len(values)) {
-		pick(markBitAVX2, markBitAVX512)(&values[0], 31-bit, b.n, &b.words[0])
-		return
+		active.markBit(values, 31-bit, b.n, b.words[:])
 	}
-	for i, v := range values {
-		b.Mark(i, v>>bit&1 != 0)
-	}
+}
+
+func markBit(values []uint32, shift, n int, bitmap []uint64) {
+	markEach(n, bitmap, func(i int) bool { return int32(values[i]<<shift) < 0 })
 }

@@ -4,13 +4,13 @@
 
 #include "textflag.h"
 
-// func walkLanes(cells *uint32, columns *[256]uint32, text *byte, laneLen int, states *uint32)
-TEXT ·walkLanes(SB), NOSPLIT, $0-40
-	MOVQ cells+0(FP), AX
-	MOVQ columns+8(FP), CX
-	MOVQ text+16(FP), DX
-	MOVQ laneLen+24(FP), BX
-	MOVQ states+32(FP), SI
+// func walkLanesAMD64(cells []uint32, columns *[256]uint32, text []byte, laneLen int, states []uint32)
+TEXT ·walkLanesAMD64(SB), NOSPLIT, $0-88
+	MOVQ cells_base+0(FP), AX
+	MOVQ columns+24(FP), CX
+	MOVQ text_base+32(FP), DX
+	MOVQ laneLen+56(FP), BX
+	MOVQ states_base+64(FP), SI
 	MOVQ $0x00000001, DI
 
 step:
@@ -116,14 +116,14 @@ step:
 	JLT     step
 	RET
 
-// func walkLanesAhead(cells *uint32, columns *[256]uint32, text *byte, laneLen int, states *uint32)
+// func walkLanesAheadAMD64(cells []uint32, columns *[256]uint32, text []byte, laneLen int, states []uint32)
 // Requires: MMX+
-TEXT ·walkLanesAhead(SB), NOSPLIT, $64-40
-	MOVQ       cells+0(FP), AX
-	MOVQ       columns+8(FP), CX
-	MOVQ       text+16(FP), DX
-	MOVQ       laneLen+24(FP), BX
-	MOVQ       states+32(FP), SI
+TEXT ·walkLanesAheadAMD64(SB), NOSPLIT, $64-88
+	MOVQ       cells_base+0(FP), AX
+	MOVQ       columns+24(FP), CX
+	MOVQ       text_base+32(FP), DX
+	MOVQ       laneLen+56(FP), BX
+	MOVQ       states_base+64(FP), SI
 	XORQ       DI, DI
 	MOVQ       DI, R8
 	XORL       R9, R9
@@ -456,12 +456,12 @@ step:
 	ADDQ       BX, CX
 	RET
 
-// func listBitsAVX2(bitmap *uint64, n int, out *uint32) int
+// func listBitsAVX2(bitmap []uint64, n int, out []uint32) int
 // Requires: AVX, BMI, POPCNT
-TEXT ·listBitsAVX2(SB), NOSPLIT, $0-32
-	MOVQ bitmap+0(FP), AX
-	MOVQ n+8(FP), CX
-	MOVQ out+16(FP), DX
+TEXT ·listBitsAVX2(SB), NOSPLIT, $0-64
+	MOVQ bitmap_base+0(FP), AX
+	MOVQ n+24(FP), CX
+	MOVQ out_base+32(FP), DX
 	XORQ BX, BX
 	MOVQ DX, SI
 
@@ -584,19 +584,19 @@ advance:
 	JLT  group
 	SUBQ DX, SI
 	SHRQ $0x02, SI
-	MOVQ SI, ret+24(FP)
+	MOVQ SI, ret+56(FP)
 	VZEROUPPER
 	RET
 
-// func markBitAVX2(values *uint32, shift int, n int, bitmap *uint64)
+// func markBitAVX2(values []uint32, shift int, n int, bitmap []uint64)
 // Requires: AVX, AVX2
-TEXT ·markBitAVX2(SB), NOSPLIT, $0-32
-	MOVQ         values+0(FP), AX
-	MOVQ         shift+8(FP), CX
+TEXT ·markBitAVX2(SB), NOSPLIT, $0-64
+	MOVQ         values_base+0(FP), AX
+	MOVQ         shift+24(FP), CX
 	VMOVQ        CX, X0
 	VPBROADCASTD X0, Y0
-	MOVQ         bitmap+24(FP), CX
-	MOVQ         n+16(FP), DX
+	MOVQ         bitmap_base+40(FP), CX
+	MOVQ         n+32(FP), DX
 
 next:
 	VMOVDQU   (AX), Y1
@@ -610,12 +610,12 @@ next:
 	VZEROUPPER
 	RET
 
-// func markGateAVX2(gate *Gate, text *byte, n int, bitmap *uint64)
+// func markGateAVX2(gate *Gate, text []byte, n int, bitmap []uint64)
 // Requires: AVX, AVX2, MMX+
-TEXT ·markGateAVX2(SB), NOSPLIT, $0-32
+TEXT ·markGateAVX2(SB), NOSPLIT, $0-64
 	MOVQ           gate+0(FP), AX
-	MOVQ           text+8(FP), CX
-	MOVQ           bitmap+24(FP), DX
+	MOVQ           text_base+8(FP), CX
+	MOVQ           bitmap_base+40(FP), DX
 	VBROADCASTI128 (AX), Y0
 	VBROADCASTI128 16(AX), Y1
 	VBROADCASTI128 32(AX), Y2
@@ -630,7 +630,7 @@ TEXT ·markGateAVX2(SB), NOSPLIT, $0-32
 	MOVL           $0x00000000, AX
 	VMOVQ          AX, X9
 	VPBROADCASTD   X9, Y9
-	MOVQ           n+16(FP), AX
+	MOVQ           n+32(FP), AX
 
 next:
 	PREFETCHT0 2048(CX)
@@ -676,12 +676,12 @@ next:
 	VZEROUPPER
 	RET
 
-// func markAlphabetAVX2(gate *Gate, text *byte, n int, bitmap *uint64)
+// func markAlphabetAVX2(gate *Gate, text []byte, n int, bitmap []uint64)
 // Requires: AVX, AVX2, MMX+
-TEXT ·markAlphabetAVX2(SB), NOSPLIT, $0-32
+TEXT ·markAlphabetAVX2(SB), NOSPLIT, $0-64
 	MOVQ           gate+0(FP), AX
-	MOVQ           text+8(FP), CX
-	MOVQ           bitmap+24(FP), DX
+	MOVQ           text_base+8(FP), CX
+	MOVQ           bitmap_base+40(FP), DX
 	VBROADCASTI128 (AX), Y0
 	VBROADCASTI128 16(AX), Y1
 	MOVL           $0x0f0f0f0f, AX
@@ -690,7 +690,7 @@ TEXT ·markAlphabetAVX2(SB), NOSPLIT, $0-32
 	MOVL           $0x00000000, AX
 	VMOVQ          AX, X3
 	VPBROADCASTD   X3, Y3
-	MOVQ           n+16(FP), AX
+	MOVQ           n+32(FP), AX
 
 next:
 	PREFETCHT0 2048(CX)
@@ -712,18 +712,18 @@ next:
 	VZEROUPPER
 	RET
 
-// func markByteAVX2(want byte, ignore byte, text *byte, n int, bitmap *uint64)
+// func markByteAVX2(want byte, ignore byte, text []byte, n int, bitmap []uint64)
 // Requires: AVX, AVX2, MMX+
-TEXT ·markByteAVX2(SB), NOSPLIT, $0-32
+TEXT ·markByteAVX2(SB), NOSPLIT, $0-64
 	MOVBQZX      want+0(FP), AX
 	VMOVQ        AX, X0
 	VPBROADCASTB X0, Y0
 	MOVBQZX      ignore+1(FP), AX
 	VMOVQ        AX, X1
 	VPBROADCASTB X1, Y1
-	MOVQ         text+8(FP), AX
-	MOVQ         bitmap+24(FP), CX
-	MOVQ         n+16(FP), DX
+	MOVQ         text_base+8(FP), AX
+	MOVQ         bitmap_base+40(FP), CX
+	MOVQ         n+32(FP), DX
 
 next:
 	PREFETCHT0 2048(AX)
@@ -738,15 +738,15 @@ next:
 	VZEROUPPER
 	RET
 
-// func markRunsAVX2(text *byte, n int, bitmap *uint64)
+// func markRunsAVX2(text []byte, n int, bitmap []uint64)
 // Requires: AVX, AVX2
-TEXT ·markRunsAVX2(SB), NOSPLIT, $0-24
-	MOVQ         text+0(FP), AX
-	MOVQ         bitmap+16(FP), CX
+TEXT ·markRunsAVX2(SB), NOSPLIT, $0-56
+	MOVQ         text_base+0(FP), AX
+	MOVQ         bitmap_base+32(FP), CX
 	MOVL         $0x00000000, DX
 	VMOVQ        DX, X0
 	VPBROADCASTD X0, Y0
-	MOVQ         n+8(FP), DX
+	MOVQ         n+24(FP), DX
 
 next:
 	VMOVDQU   (AX), Y1
@@ -1178,12 +1178,12 @@ next:
 	VZEROUPPER
 	RET
 
-// func listBitsAVX512(bitmap *uint64, n int, out *uint32) int
+// func listBitsAVX512(bitmap []uint64, n int, out []uint32) int
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, POPCNT
-TEXT ·listBitsAVX512(SB), NOSPLIT, $0-32
-	MOVQ      bitmap+0(FP), AX
-	MOVQ      n+8(FP), CX
-	MOVQ      out+16(FP), DX
+TEXT ·listBitsAVX512(SB), NOSPLIT, $0-64
+	MOVQ      bitmap_base+0(FP), AX
+	MOVQ      n+24(FP), CX
+	MOVQ      out_base+32(FP), DX
 	XORQ      BX, BX
 	MOVQ      DX, SI
 	VMOVDQU32 byteIndexes<>+0(SB), Z0
@@ -1279,7 +1279,7 @@ advance:
 	JLT  group
 	SUBQ DX, SI
 	SHRQ $0x02, SI
-	MOVQ SI, ret+24(FP)
+	MOVQ SI, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1293,15 +1293,15 @@ DATA byteIndexes<>+48(SB)/8, $0x3736353433323130
 DATA byteIndexes<>+56(SB)/8, $0x3f3e3d3c3b3a3938
 GLOBL byteIndexes<>(SB), RODATA|NOPTR, $64
 
-// func markBitAVX512(values *uint32, shift int, n int, bitmap *uint64)
+// func markBitAVX512(values []uint32, shift int, n int, bitmap []uint64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·markBitAVX512(SB), NOSPLIT, $0-32
-	MOVQ         values+0(FP), AX
-	MOVQ         shift+8(FP), CX
+TEXT ·markBitAVX512(SB), NOSPLIT, $0-64
+	MOVQ         values_base+0(FP), AX
+	MOVQ         shift+24(FP), CX
 	VMOVQ        CX, X0
 	VPBROADCASTD X0, Z0
-	MOVQ         bitmap+24(FP), CX
-	MOVQ         n+16(FP), DX
+	MOVQ         bitmap_base+40(FP), CX
+	MOVQ         n+32(FP), DX
 
 next:
 	VMOVDQU32 (AX), Z1
@@ -1315,12 +1315,12 @@ next:
 	VZEROUPPER
 	RET
 
-// func markGateAVX512(gate *Gate, text *byte, n int, bitmap *uint64)
+// func markGateAVX512(gate *Gate, text []byte, n int, bitmap []uint64)
 // Requires: AVX, AVX512BW, AVX512F, MMX+
-TEXT ·markGateAVX512(SB), NOSPLIT, $0-32
+TEXT ·markGateAVX512(SB), NOSPLIT, $0-64
 	MOVQ            gate+0(FP), AX
-	MOVQ            text+8(FP), CX
-	MOVQ            bitmap+24(FP), DX
+	MOVQ            text_base+8(FP), CX
+	MOVQ            bitmap_base+40(FP), DX
 	VBROADCASTI32X4 (AX), Z0
 	VBROADCASTI32X4 16(AX), Z1
 	VBROADCASTI32X4 32(AX), Z2
@@ -1335,7 +1335,7 @@ TEXT ·markGateAVX512(SB), NOSPLIT, $0-32
 	MOVL            $0x00000000, AX
 	VMOVQ           AX, X9
 	VPBROADCASTD    X9, Z9
-	MOVQ            n+16(FP), AX
+	MOVQ            n+32(FP), AX
 
 next:
 	PREFETCHT0 2048(CX)
@@ -1381,12 +1381,12 @@ next:
 	VZEROUPPER
 	RET
 
-// func markAlphabetAVX512(gate *Gate, text *byte, n int, bitmap *uint64)
+// func markAlphabetAVX512(gate *Gate, text []byte, n int, bitmap []uint64)
 // Requires: AVX, AVX512BW, AVX512F, MMX+
-TEXT ·markAlphabetAVX512(SB), NOSPLIT, $0-32
+TEXT ·markAlphabetAVX512(SB), NOSPLIT, $0-64
 	MOVQ            gate+0(FP), AX
-	MOVQ            text+8(FP), CX
-	MOVQ            bitmap+24(FP), DX
+	MOVQ            text_base+8(FP), CX
+	MOVQ            bitmap_base+40(FP), DX
 	VBROADCASTI32X4 (AX), Z0
 	VBROADCASTI32X4 16(AX), Z1
 	MOVL            $0x0f0f0f0f, AX
@@ -1395,7 +1395,7 @@ TEXT ·markAlphabetAVX512(SB), NOSPLIT, $0-32
 	MOVL            $0x00000000, AX
 	VMOVQ           AX, X3
 	VPBROADCASTD    X3, Z3
-	MOVQ            n+16(FP), AX
+	MOVQ            n+32(FP), AX
 
 next:
 	PREFETCHT0 2048(CX)
@@ -1417,18 +1417,18 @@ next:
 	VZEROUPPER
 	RET
 
-// func markByteAVX512(want byte, ignore byte, text *byte, n int, bitmap *uint64)
+// func markByteAVX512(want byte, ignore byte, text []byte, n int, bitmap []uint64)
 // Requires: AVX, AVX512BW, AVX512F, MMX+
-TEXT ·markByteAVX512(SB), NOSPLIT, $0-32
+TEXT ·markByteAVX512(SB), NOSPLIT, $0-64
 	MOVBQZX      want+0(FP), AX
 	VMOVQ        AX, X0
 	VPBROADCASTB X0, Z0
 	MOVBQZX      ignore+1(FP), AX
 	VMOVQ        AX, X1
 	VPBROADCASTB X1, Z1
-	MOVQ         text+8(FP), AX
-	MOVQ         bitmap+24(FP), CX
-	MOVQ         n+16(FP), DX
+	MOVQ         text_base+8(FP), AX
+	MOVQ         bitmap_base+40(FP), CX
+	MOVQ         n+32(FP), DX
 
 next:
 	PREFETCHT0 2048(AX)
@@ -1443,15 +1443,15 @@ next:
 	VZEROUPPER
 	RET
 
-// func markRunsAVX512(text *byte, n int, bitmap *uint64)
+// func markRunsAVX512(text []byte, n int, bitmap []uint64)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·markRunsAVX512(SB), NOSPLIT, $0-24
-	MOVQ         text+0(FP), AX
-	MOVQ         bitmap+16(FP), CX
+TEXT ·markRunsAVX512(SB), NOSPLIT, $0-56
+	MOVQ         text_base+0(FP), AX
+	MOVQ         bitmap_base+32(FP), CX
 	MOVL         $0x00000000, DX
 	VMOVQ        DX, X0
 	VPBROADCASTD X0, Z0
-	MOVQ         n+8(FP), DX
+	MOVQ         n+24(FP), DX
 
 next:
 	VMOVDQU32 (AX), Z1

@@ -23,10 +23,10 @@ func agree(t *testing.T, run func(r *rand.Rand, text []byte, n int) []uint32) {
 				text[i] = "aAbB.\x00\xff\xe1"[r.IntN(8)]
 			}
 			got := run(r, text, n)
-			if level == Portable {
+			if level.Name == portable.Name {
 				want = got
 			} else if !slices.Equal(got, want) {
-				t.Fatalf("seed %d, %v:\n got %v\nwant %v", seed, level, got, want)
+				t.Fatalf("seed %d, %v:\n got %v\nwant %v", seed, level.Name, got, want)
 			}
 		})
 		listed += len(want)

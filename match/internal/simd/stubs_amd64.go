@@ -5,28 +5,28 @@
 package simd
 
 //go:noescape
-func walkLanes(cells *uint32, columns *[256]uint32, text *byte, laneLen int, states *uint32)
+func walkLanesAMD64(cells []uint32, columns *[256]uint32, text []byte, laneLen int, states []uint32)
 
 //go:noescape
-func walkLanesAhead(cells *uint32, columns *[256]uint32, text *byte, laneLen int, states *uint32)
+func walkLanesAheadAMD64(cells []uint32, columns *[256]uint32, text []byte, laneLen int, states []uint32)
 
 //go:noescape
-func listBitsAVX2(bitmap *uint64, n int, out *uint32) int
+func listBitsAVX2(bitmap []uint64, n int, out []uint32) int
 
 //go:noescape
-func markBitAVX2(values *uint32, shift int, n int, bitmap *uint64)
+func markBitAVX2(values []uint32, shift int, n int, bitmap []uint64)
 
 //go:noescape
-func markGateAVX2(gate *Gate, text *byte, n int, bitmap *uint64)
+func markGateAVX2(gate *Gate, text []byte, n int, bitmap []uint64)
 
 //go:noescape
-func markAlphabetAVX2(gate *Gate, text *byte, n int, bitmap *uint64)
+func markAlphabetAVX2(gate *Gate, text []byte, n int, bitmap []uint64)
 
 //go:noescape
-func markByteAVX2(want byte, ignore byte, text *byte, n int, bitmap *uint64)
+func markByteAVX2(want byte, ignore byte, text []byte, n int, bitmap []uint64)
 
 //go:noescape
-func markRunsAVX2(text *byte, n int, bitmap *uint64)
+func markRunsAVX2(text []byte, n int, bitmap []uint64)
 
 //go:noescape
 func hashRun4AVX2(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed)
@@ -47,22 +47,22 @@ func hashListAVX2(table *Table, text *byte, list *uint32, n int, keys *hashed)
 func probeAVX2(words *uint32, keys *hashed, n int, bitmap *uint64)
 
 //go:noescape
-func listBitsAVX512(bitmap *uint64, n int, out *uint32) int
+func listBitsAVX512(bitmap []uint64, n int, out []uint32) int
 
 //go:noescape
-func markBitAVX512(values *uint32, shift int, n int, bitmap *uint64)
+func markBitAVX512(values []uint32, shift int, n int, bitmap []uint64)
 
 //go:noescape
-func markGateAVX512(gate *Gate, text *byte, n int, bitmap *uint64)
+func markGateAVX512(gate *Gate, text []byte, n int, bitmap []uint64)
 
 //go:noescape
-func markAlphabetAVX512(gate *Gate, text *byte, n int, bitmap *uint64)
+func markAlphabetAVX512(gate *Gate, text []byte, n int, bitmap []uint64)
 
 //go:noescape
-func markByteAVX512(want byte, ignore byte, text *byte, n int, bitmap *uint64)
+func markByteAVX512(want byte, ignore byte, text []byte, n int, bitmap []uint64)
 
 //go:noescape
-func markRunsAVX512(text *byte, n int, bitmap *uint64)
+func markRunsAVX512(text []byte, n int, bitmap []uint64)
 
 //go:noescape
 func hashRun4AVX512(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed)

@@ -13,7 +13,7 @@ import (
 const groupWords = 4
 
 func listBits(s isa) {
-	begin("listBits"+s.name, "func(bitmap *uint64, n int, out *uint32) int")
+	begin("listBits"+s.name, "func(bitmap []uint64, n int, out []uint32) int")
 	bitmap, n, out := param("bitmap"), param("n"), param("out")
 	l := lister{isa: s, base: GP64(), next: GP64()}
 	XORQ(l.base, l.base)

@@ -12,7 +12,7 @@ const gateWidth = 4
 const prefetchDistance = 2048
 
 func markGate(s isa, name string, width int) {
-	begin(name+s.name, "func(gate *Gate, text *byte, n int, bitmap *uint64)")
+	begin(name+s.name, "func(gate *Gate, text []byte, n int, bitmap []uint64)")
 	gate, text, bitmap := param("gate"), Mem{Base: param("text")}, param("bitmap")
 	var low, high [gateWidth]reg.VecVirtual
 	for i := range width {
@@ -38,7 +38,7 @@ func markGate(s isa, name string, width int) {
 }
 
 func markByte(s isa) {
-	begin("markByte"+s.name, "func(want, ignore byte, text *byte, n int, bitmap *uint64)")
+	begin("markByte"+s.name, "func(want, ignore byte, text []byte, n int, bitmap []uint64)")
 	everyByte := func(name string) reg.VecVirtual {
 		low := XMM()
 		VMOVQ(param(name), low)
@@ -57,7 +57,7 @@ func markByte(s isa) {
 const runLen = 4
 
 func markRuns(s isa) {
-	begin("markRuns"+s.name, "func(text *byte, n int, bitmap *uint64)")
+	begin("markRuns"+s.name, "func(text []byte, n int, bitmap []uint64)")
 	text, bitmap, none := Mem{Base: param("text")}, param("bitmap"), s.constant(0)
 
 	repeatFor(s.bytes, func() {

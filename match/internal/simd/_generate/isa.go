@@ -24,7 +24,14 @@ func begin(name, signature string) {
 	Pragma("noescape")
 }
 
-func param(name string) reg.Register { return Load(Param(name), GP64()) }
+// param loads a parameter, or the address of one that is a slice.
+func param(name string) reg.Register {
+	value := Param(name)
+	if _, err := value.Base().Resolve(); err == nil {
+		value = value.Base()
+	}
+	return Load(value, GP64())
+}
 
 func address(c gotypes.Component) Mem {
 	field, err := c.Resolve()

@@ -11,7 +11,7 @@ const lanes = 16
 // walkLanes takes every lane from its second byte to its end. It is scalar: plain loads are no
 // slower than a gather, and a lane that misses the cache does not hold up the others.
 func walkLanes() {
-	begin("walkLanes", "func(cells *uint32, columns *[256]uint32, text *byte, laneLen int, states *uint32)")
+	begin("walkLanesAMD64", "func(cells []uint32, columns *[256]uint32, text []byte, laneLen int, states []uint32)")
 	cells, columns, text, laneLen, states := param("cells"), param("columns"), param("text"), param("laneLen"), param("states")
 	step := GP64()
 	MOVQ(U32(1), step)
@@ -37,7 +37,7 @@ func walkLanes() {
 // walkLanesAhead does the same for a table that outgrows the caches. It prefetches a lane's next cell
 // a whole step ahead, which takes more instructions and keeps more misses under way.
 func walkLanesAhead() {
-	begin("walkLanesAhead", "func(cells *uint32, columns *[256]uint32, text *byte, laneLen int, states *uint32)")
+	begin("walkLanesAheadAMD64", "func(cells []uint32, columns *[256]uint32, text []byte, laneLen int, states []uint32)")
 	cells, columns, text, laneLen, states := param("cells"), param("columns"), param("text"), param("laneLen"), param("states")
 	next, step := AllocLocal(4*lanes), GP64()
 	eachLane := func(emit func(at reg.Register, next Mem, state reg.GPVirtual)) {
@@ -81,7 +81,7 @@ func walkLanesAhead() {
 }
 
 func markBit(s isa) {
-	begin("markBit"+s.name, "func(values *uint32, shift, n int, bitmap *uint64)")
+	begin("markBit"+s.name, "func(values []uint32, shift, n int, bitmap []uint64)")
 	values, shift, bitmap := param("values"), s.spread(param("shift")), param("bitmap")
 	repeatFor(s.dwords(), func() {
 		s.storeSigns(s.apply(VPSLLVD, shift, s.load(Mem{Base: values})), bitmap)
