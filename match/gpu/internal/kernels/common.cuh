@@ -15,7 +15,7 @@ typedef unsigned long long u64;
 constexpr u32 WARP = 32;
 constexpr u32 ALL_LANES = 0xffffffffu;
 
-// The card knows a pattern by its key: its last KEY_LENGTH bytes at most. The host checks the rest.
+// The card knows a pattern by its key: KEY_LENGTH of its bytes at most. The host checks the rest.
 constexpr u32 KEY_LENGTH = 64;
 
 // A key is a header word (the pattern's id, then its whole length and this flag) and then its

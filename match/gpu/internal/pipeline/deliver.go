@@ -65,7 +65,11 @@ func (w *worker) placeInPieces(matches []match.Match, records []kernels.Record, 
 func (s *Scanner) confirm(matches []match.Match, buffers [][]byte) []match.Match {
 	for i := 0; i < len(matches); {
 		m := &matches[i]
-		if m.Start >= 0 && (m.End-m.Start <= kernels.KeyLength || s.headMatches(m.Pattern, buffers[m.Buffer][m.Start:])) {
+		holds := m.Start >= 0
+		if isLong(m) {
+			holds = s.completeLong(m, buffers[m.Buffer])
+		}
+		if holds {
 			i++
 			continue
 		}
@@ -86,13 +90,28 @@ func (w *worker) indexPieces(j *job) {
 	}
 }
 
-// headMatches checks the part of a long pattern that comes before its key.
-func (s *Scanner) headMatches(id int, text []byte) bool {
-	p := s.matcher.Pattern(id)
-	head := p.Bytes[:len(p.Bytes)-kernels.KeyLength]
-	text = text[:len(head)]
-	return bytes.Equal(head, text) ||
-		p.IgnoreCase && slices.EqualFunc(head, text, func(a, b byte) bool { return patterns.Lower(a) == patterns.Lower(b) })
+// isLong reports whether a match is of a pattern that is longer than its key.
+func isLong(m *match.Match) bool { return m.End-m.Start > kernels.KeyLength }
+
+// completeLong moves a match that was placed by its key's end to where the pattern would lie, and
+// reports whether all of the pattern is there.
+func (s *Scanner) completeLong(m *match.Match, buffer []byte) bool {
+	tail := int64(s.tails[m.Pattern])
+	m.Start, m.End = m.Start+tail, m.End+tail
+	if m.Start < 0 || m.End > int64(len(buffer)) {
+		return false
+	}
+	p, text := s.matcher.Pattern(m.Pattern), buffer[m.Start:m.End]
+	return bytes.Equal(p.Bytes, text) ||
+		p.IgnoreCase && slices.EqualFunc(p.Bytes, text, func(a, b byte) bool { return patterns.Lower(a) == patterns.Lower(b) })
+}
+
+// keyEnd returns the offset by which a match belongs to a window.
+func (s *Scanner) keyEnd(m *match.Match) int {
+	if isLong(m) {
+		return int(m.End) - s.tails[m.Pattern]
+	}
+	return int(m.End)
 }
 
 // verifiable returns how many bytes of long patterns are worth comparing for a window. Beyond that
@@ -106,19 +125,20 @@ func (w *worker) scanOnCPU(j *job, win window) {
 	for piece := 0; piece < len(j.ends) && !w.stopped.Load(); piece++ {
 		start := j.start(piece)
 		if after, end := max(win.after-start, 0), min(win.end, j.ends[piece])-start; after < end {
-			w.scanPiece(j.first+piece, j.buffers[j.first+piece][:end], after)
+			w.scanPiece(j.first+piece, j.buffers[j.first+piece], window{after, end})
 		}
 	}
 }
 
-// scanPiece delivers the matches that end in data beyond an offset.
-func (w *worker) scanPiece(buffer int, data []byte, after int) {
-	from := max(0, after+1-w.matcher.MaxLen())
-	w.matcher.Scan(data[from:], func(matches []match.Match) bool {
+// scanPiece delivers the matches of a window of one buffer.
+func (w *worker) scanPiece(buffer int, data []byte, win window) {
+	longestTail := max(0, w.matcher.MaxLen()-kernels.KeyLength)
+	from, to := max(0, win.after+1-w.matcher.MaxLen()), min(win.end+longestTail, len(data))
+	w.matcher.Scan(data[from:to], func(matches []match.Match) bool {
 		w.batch = w.batch[:0]
 		for _, m := range matches {
 			m.Buffer, m.Start, m.End = buffer, m.Start+int64(from), m.End+int64(from)
-			if m.End > int64(after) {
+			if end := w.keyEnd(&m); win.after < end && end <= win.end {
 				w.batch = append(w.batch, m)
 			}
 		}

@@ -14,7 +14,7 @@ const textAlignment = 256
 const maxLeadIn = kernels.KeyLength + textAlignment
 
 // A job is a run of consecutive buffers, laid end to end as one text. The first may have begun in
-// an earlier job and the last may go on in a later one; a match belongs to the job that holds its
+// an earlier job and the last may go on in a later one; a match belongs to the job that holds its key's
 // last byte. The kernels know nothing of buffers: the host drops matches that span two.
 type job struct {
 	buffers [][]byte // all those of the scan
@@ -25,7 +25,7 @@ type job struct {
 	direct  bool     // the text is in the caller's pinned memory, and needs no staging
 }
 
-// A window is the matches that end in the text after one offset and up to another.
+// A window is the matches whose keys end in the text after one offset and up to another.
 type window struct{ after, end int }
 
 func (w window) size() int { return w.end - w.after }

@@ -180,7 +180,7 @@ func TestFallbacks(t *testing.T) {
 		{matchtest.Case{Name: "no automaton", Patterns: twoLetterWords(15), Text: nearMisses[:6000]}, Options{Only: Filter}, "cpu"},
 		{matchtest.Case{Name: "full result buffer", Patterns: matchtest.Exact("a"), Text: []byte(run)}, Options{}, "filter"},
 		{matchtest.Case{Name: "full at any size", Patterns: matchtest.Exact("a", "a", "a", "a"), Text: []byte(run[:3000])}, Options{Only: Automaton}, "cpu"},
-		{matchtest.Case{Name: "long pattern's key everywhere", Patterns: matchtest.Exact("b" + run), Text: []byte(run + "b" + run)}, Options{}, "cpu"},
+		{matchtest.Case{Name: "long pattern's key everywhere", Patterns: matchtest.Exact(run), Text: []byte(run + run)}, Options{}, "cpu"},
 	} {
 		t.Run(c.Name, func(t *testing.T) {
 			s := load(t, open(t, smallSizes), c.Patterns, c.options)

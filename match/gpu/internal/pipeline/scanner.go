@@ -37,6 +37,7 @@ type Scanner struct {
 	matcher *match.Matcher
 	options Options
 	lengths []uint32
+	tails   map[int]int // see tables.Tables
 	images  []*image    // by card
 	warned  []sync.Once // by card
 
@@ -54,8 +55,8 @@ func (p *Pool) Load(t *tables.Tables, options Options) (*Scanner, error) {
 		return nil, errClosed
 	}
 	s := &Scanner{
-		pool: p, matcher: t.Matcher, options: options, lengths: t.Lengths, warned: make([]sync.Once, len(p.cards)),
-		hasAutomaton: options.Only != Filter && t.AutomatonFits,
+		pool: p, matcher: t.Matcher, options: options, lengths: t.Lengths, tails: t.Tails,
+		warned: make([]sync.Once, len(p.cards)), hasAutomaton: options.Only != Filter && t.AutomatonFits,
 	}
 	s.automaton = sync.OnceValue(func() *tables.Automaton { return tables.NewAutomaton(s.matcher) })
 	s.reach.Store(int64(p.sizes.Job))

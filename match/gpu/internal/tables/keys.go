@@ -9,18 +9,19 @@ import (
 	"github.com/pinspot/pinspot/match/internal/patterns"
 )
 
-// A keySet is the patterns as a card knows them: by their last [kernels.KeyLength] bytes at most.
+// A keySet is the patterns as a card knows them: by [kernels.KeyLength] of their bytes at most.
 // That bounds the overlap between chunks and the work of one comparison.
 type keySet struct {
 	set     *patterns.Set // in lower case where case is ignored
 	lengths []uint32      // of the whole patterns
+	tails   map[int]int   // the bytes that follow the key, for the few patterns that have any
 	index   []uint32      // where each key begins on the card
 	words   int
 }
 
 // newKeys cuts a matcher's patterns to keys.
 func newKeys(m *match.Matcher) *keySet {
-	k := &keySet{lengths: make([]uint32, m.Len()), index: make([]uint32, m.Len())}
+	k := &keySet{lengths: make([]uint32, m.Len()), tails: map[int]int{}, index: make([]uint32, m.Len())}
 	total := 0
 	for id := range m.Len() {
 		length := len(m.Pattern(id).Bytes)
@@ -33,7 +34,11 @@ func newKeys(m *match.Matcher) *keySet {
 	var key []byte
 	for id := range m.Len() {
 		p := m.Pattern(id)
-		key = append(key[:0], p.Bytes[max(0, len(p.Bytes)-kernels.KeyLength):]...)
+		end := keyEnd(p.Bytes)
+		if end < len(p.Bytes) {
+			k.tails[id] = len(p.Bytes) - end
+		}
+		key = append(key[:0], p.Bytes[max(0, end-kernels.KeyLength):end]...)
 		if p.IgnoreCase {
 			for i, b := range key {
 				key[i] = patterns.Lower(b)
@@ -42,6 +47,37 @@ func newKeys(m *match.Matcher) *keySet {
 		k.set.Add(key, p.IgnoreCase)
 	}
 	return k
+}
+
+// enoughVariety is more different bytes than padding has, even if it repeats a word.
+const enoughVariety = 8
+
+// keyEnd returns where a pattern's key ends: with the pattern, unless that ends in padding, which
+// would match all over a text. The key is then the last piece with enough different bytes, or
+// failing that with the most.
+func keyEnd(pattern []byte) int {
+	if len(pattern) <= kernels.KeyLength {
+		return len(pattern)
+	}
+	var counts [256]uint8 // of the bytes from start to end
+	best, bestVariety, variety := 0, 0, 0
+	for start := len(pattern) - 1; start >= 0 && bestVariety < enoughVariety; start-- {
+		end := min(start+kernels.KeyLength, len(pattern))
+		if counts[pattern[start]] == 0 {
+			variety++
+		}
+		counts[pattern[start]]++
+		if end < len(pattern) {
+			counts[pattern[end]]--
+			if counts[pattern[end]] == 0 {
+				variety--
+			}
+		}
+		if variety > bestVariety {
+			best, bestVariety = end, variety
+		}
+	}
+	return best
 }
 
 // layOut returns the keys as the card reads them.

@@ -7,7 +7,8 @@ import "github.com/pinspot/pinspot/match"
 // Tables are what is built before a card is at hand. The automaton waits until it is needed.
 type Tables struct {
 	Matcher       *match.Matcher
-	Lengths       []uint32 // of the patterns
+	Lengths       []uint32    // of the patterns
+	Tails         map[int]int // by pattern, the bytes that follow its key, if any do
 	Keys          []uint64
 	Filter        *Filter
 	AutomatonFits bool // so far as can be told without building it
@@ -16,5 +17,8 @@ type Tables struct {
 // New builds a matcher's tables.
 func New(m *match.Matcher) *Tables {
 	keys := newKeys(m)
-	return &Tables{Matcher: m, Lengths: keys.lengths, Keys: keys.layOut(), Filter: newFilter(keys), AutomatonFits: automatonFits(keys)}
+	return &Tables{
+		Matcher: m, Lengths: keys.lengths, Tails: keys.tails,
+		Keys: keys.layOut(), Filter: newFilter(keys), AutomatonFits: automatonFits(keys),
+	}
 }
