@@ -33,7 +33,7 @@ struct Filter {
     u32 tierCount;
     u32 sharedWords;
     u32 bucketShift;
-    u32 fold;   // is ORed into the text: 0x20 in each byte if any key ignores case
+    u32 fold;   // 0x20 in each byte if any key ignores case
     u32 budget; // in rounds, each of which tries one entry a lane
 };
 
@@ -44,7 +44,14 @@ struct Window {
 
 DEVICE u32 laneIndex() { return threadIdx.x % WARP; }
 
-DEVICE u32 hashGram(const Tier& tier, u32 low, u32 high) { return low * tier.low + high * tier.high; }
+// foldCase is cheaper than true folding. It merges more bytes, which is harmless so long as zeros
+// and small numbers stay apart from spaces and digits.
+DEVICE u32 foldCase(u32 bytes, u32 fold) { return bytes | (bytes >> 1 & fold); }
+
+// The last term of hashGram keeps a gram that ends in zeros apart from the shorter gram of another tier.
+DEVICE u32 hashGram(const Tier& tier, u32 low, u32 high) {
+    return low * tier.low + high * tier.high + (tier.low + tier.high);
+}
 
 DEVICE void loadTile(const Job& job, u32 fold, u32 base, Window (&windows)[VECTORS]) {
     u32 lane = laneIndex();
@@ -58,7 +65,13 @@ DEVICE void loadTile(const Job& job, u32 fold, u32 base, Window (&windows)[VECTO
     for (u32 v = 0; v < VECTORS; v++) {
         uint4 own = vectors[v], lent = lane ? own : vectors[v + 1]; // the last lane's neighbour is a row on
         u32 x = __shfl_sync(ALL_LANES, lent.x, (lane + 1) % WARP), y = __shfl_sync(ALL_LANES, lent.y, (lane + 1) % WARP);
-        windows[v] = {{own.x | fold, own.y | fold, own.z | fold, own.w | fold, x | fold, y | fold}};
+        windows[v] = {{own.x, own.y, own.z, own.w, x, y}};
+    }
+    if (!fold) return;
+#pragma unroll
+    for (Window& window : windows) {
+#pragma unroll
+        for (u32& word : window.words) word = foldCase(word, fold);
     }
 }
 
@@ -135,7 +148,7 @@ struct Bucket {
 
 DEVICE Bucket findBucket(const Job& job, const Filter& filter, const Tier* tiers, u32 at, u32 tier) {
     u64 gram = TextReader(job, at).read();
-    u32 hash = hashGram(tiers[tier], (u32)gram | filter.fold, (u32)(gram >> 32) | filter.fold);
+    u32 hash = hashGram(tiers[tier], foldCase(gram, filter.fold), foldCase(gram >> 32, filter.fold));
     hash = (hash ^ hash >> 15) * BUCKET_MIXER;
     const u32* bounds = filter.buckets + (hash >> filter.bucketShift);
     u32 first = __ldg(bounds);

@@ -40,7 +40,7 @@ func (im *image) uploadFilter(f *tables.Filter, blooms *tables.Blooms) {
 		TierCount:   uint32(len(f.Tiers)),
 		SharedWords: uint32(len(blooms.Shared)),
 		BucketShift: tables.HashShift(len(f.Buckets) - 1),
-		Fold:        f.Fold,
+		Fold:        uint32(f.Fold),
 	}
 	for i, tier := range f.Tiers {
 		im.filter.Tiers[i] = kernels.Tier{

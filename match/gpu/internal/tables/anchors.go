@@ -15,15 +15,19 @@ type anchors struct {
 	offsets       []uint8  // in the key
 }
 
-// A rarityModel guesses how common a gram is in the text, from the only sample at hand: the keys.
-// A gram that many keys share is probably common, and would make a long bucket besides. Among grams
-// that are shared equally, the one of rarer bytes is the better guess.
+// A rarityModel guesses how common a gram is in the text. What is common in typical text comes last.
+// Beyond that, the only sample at hand is the keys: a gram that many of them share is probably common,
+// and would make a long bucket besides. Among grams that are shared equally, the one of rarer bytes
+// is the better guess.
 type rarityModel struct {
 	tier     *Tier
 	sharing  []uint8 // how often the keys hold each gram, by its hash, up to 255
 	shift    uint32
 	byteCost [256]int
 }
+
+// sharingCost is what a gram costs for each key that holds it. A byte costs the logarithm of its count.
+const sharingCost = 8
 
 func newRarityModel(keys *keySet, tier *Tier) *rarityModel {
 	const cellsPerGram, maxCells = 16, 1 << 24
@@ -32,7 +36,7 @@ func newRarityModel(keys *keySet, tier *Tier) *rarityModel {
 	r := &rarityModel{tier: tier, sharing: hugepage.Make[uint8](cells), shift: HashShift(cells)}
 	r.count(keys, grams)
 	for b := range r.byteCost {
-		r.byteCost[b] = bits.Len(uint(tier.byteCounts[byte(b)|byte(tier.fold)]))
+		r.byteCost[b] = bits.Len(uint(tier.byteCounts[tier.fold.ofByte(byte(b))]))
 	}
 	return r
 }
@@ -69,7 +73,6 @@ func (r *rarityModel) count(keys *keySet, grams int) {
 
 // choose anchors the tier's key of this index on its rarest gram at each offset modulo the stride.
 func (r *rarityModel) choose(key []byte, a *anchors, index int) {
-	const sharingCost = 8
 	var room [kernels.KeyLength]uint32
 	costs := r.hashes(key, room[:])
 	for offset, hash := range costs {
@@ -86,14 +89,33 @@ func (r *rarityModel) choose(key []byte, a *anchors, index int) {
 	}
 	stride := r.tier.Stride
 	for residue := range stride {
-		least := costs[residue]
-		for offset := residue; offset < len(costs); offset += stride {
-			least = min(least, costs[offset])
-		}
-		offset, i := least%kernels.KeyLength, index*stride+residue
+		offset, i := r.cheapest(key, costs, residue), index*stride+residue
 		hash := r.tier.hash(key[offset:])
 		a.hashes[i], a.mixed[i], a.offsets[i] = hash, mixForBucket(hash), uint8(offset)
 	}
+}
+
+// cheapest returns the offset of the best gram at a residue. It adds to each cost what typical text
+// says of the gram, which can only matter if the keys' own choice is common there.
+func (r *rarityModel) cheapest(key []byte, costs []uint32, residue int) int {
+	least := costs[residue]
+	for offset := residue; offset < len(costs); offset += r.tier.Stride {
+		least = min(least, costs[offset])
+	}
+	if offset := int(least % kernels.KeyLength); r.typicalCost(key[offset:]) == 0 {
+		return offset
+	}
+	least = math.MaxUint32
+	for offset := residue; offset < len(costs); offset += r.tier.Stride {
+		least = min(least, costs[offset]+r.typicalCost(key[offset:])<<kernels.OffsetBits)
+	}
+	return int(least % kernels.KeyLength)
+}
+
+// typicalCost returns the cost of the gram that data begins with.
+func (r *rarityModel) typicalCost(data []byte) uint32 {
+	const weight = 4 * sharingCost // so that it outweighs all but the widest sharing
+	return weight * uint32(rare-r.tier.rarityOf(data, r.tier.gramLength))
 }
 
 func chooseAnchors(keys *keySet, tier *Tier) *anchors {

@@ -12,14 +12,24 @@ type Filter struct {
 	Tiers   []*Tier
 	Buckets []uint32 // where each begins in Entries; their number is a power of two, plus one
 	Entries []uint64
-	Fold    uint32
+	Fold    Fold
 }
+
+// A Fold is zero, or foldCase if any key ignores case.
+type Fold uint64
+
+const foldCase Fold = 0x2020202020202020
+
+// of is foldCase of filter.cu, for eight bytes.
+func (f Fold) of(bytes uint64) uint64 { return bytes | bytes>>1&uint64(f) }
+
+func (f Fold) ofByte(b byte) byte { return b | b>>1&byte(f) }
 
 // newFilter builds the filter, on all cores.
 func newFilter(keys *keySet) *Filter {
 	f := new(Filter)
 	if keys.set.AnyIgnoresCase() {
-		f.Fold = 0x20202020 // cheaper than true folding, and merges more bytes, which is harmless
+		f.Fold = foldCase
 	}
 	f.Tiers = planTiers(keys, f.Fold)
 	for _, tier := range f.Tiers {

@@ -17,12 +17,16 @@ const (
 // bytes on, a key has room for the longest gram at the widest stride.
 var tierFloors = [kernels.MaxTiers]int{1, 4, 8, maxGramLength + maxStride - 1}
 
+// refuge is the index of the tier that takes in the keys which a wide stride would anchor on
+// something common. It then probes every offset, so a key needs only one good gram.
+const refuge = 1
+
 // A Tier is the keys of one range of lengths, and the way that the text is probed for them.
 type Tier struct {
 	Stride     int
 	Low, High  uint32 // the hash's multipliers
 	gramLength int
-	fold       uint64
+	fold       Fold
 	ids        []uint32
 	sample     []uint32    // of ids
 	byteCounts *byteCounts // in the sample
@@ -30,7 +34,7 @@ type Tier struct {
 }
 
 // planTiers returns the tiers that have keys, shortest first.
-func planTiers(keys *keySet, fold uint32) []*Tier {
+func planTiers(keys *keySet, fold Fold) []*Tier {
 	var members [kernels.MaxTiers][]uint32
 	for id := range uint32(keys.set.Count()) {
 		t := len(tierFloors) - 1
@@ -40,24 +44,55 @@ func planTiers(keys *keySet, fold uint32) []*Tier {
 		members[t] = append(members[t], id)
 	}
 	var tiers []*Tier
-	for _, ids := range members {
-		if len(ids) > 0 {
-			tiers = append(tiers, planTier(keys, ids, uint64(fold)<<32|uint64(fold)))
+	var misfits []uint32
+	for t, ids := range slices.Backward(members[:]) {
+		tier := planTier(keys, ids, fold, maxStride)
+		if t >= refuge {
+			misfits = append(misfits, tier.shedMisfits(keys)...)
+		}
+		if t == refuge && len(misfits) > 0 {
+			tier = planTier(keys, append(tier.ids, misfits...), fold, 1)
+		}
+		if len(tier.ids) > 0 {
+			tiers = slices.Insert(tiers, 0, tier)
 		}
 	}
 	return tiers
 }
 
-// planTier takes the widest stride that leaves the grams selective. Each step of stride saves probes,
-// but shortens the gram that fits every key and adds a gram for each.
-func planTier(keys *keySet, ids []uint32, fold uint64) *Tier {
+// shedMisfits removes and returns the keys that belong in the refuge.
+func (t *Tier) shedMisfits(keys *keySet) (misfits []uint32) {
+	isMisfit := make([]bool, len(t.ids))
+	inShares(len(t.ids), func(from, to int) {
+		for i := from; i < to; i++ {
+			isMisfit[i] = t.isMisfit(keys.set.Bytes(t.ids[i]))
+		}
+	})
+	kept := t.ids[:0]
+	for i, id := range t.ids {
+		if isMisfit[i] {
+			misfits = append(misfits, id)
+		} else {
+			kept = append(kept, id)
+		}
+	}
+	t.ids = kept
+	return misfits
+}
+
+// planTier takes the widest stride, up to a limit, that leaves the grams selective. Each step of stride
+// saves probes, but shortens the gram that fits every key and adds a gram for each.
+func planTier(keys *keySet, ids []uint32, fold Fold, widest int) *Tier {
 	// spareBits of entropy beyond what tells the grams apart make a chance hit one in a thousand.
 	const spareBits = 10
+	if len(ids) == 0 {
+		return new(Tier)
+	}
 	shortest := kernels.KeyLength
 	for _, id := range ids {
 		shortest = min(shortest, keys.set.Len(id))
 	}
-	t := &Tier{Stride: maxStride, fold: fold, ids: ids, sample: sampleOf(ids)}
+	t := &Tier{Stride: widest, fold: fold, ids: ids, sample: sampleOf(ids)}
 	t.byteCounts = countBytes(keys, t.sample, fold)
 	bitsPerByte := t.byteCounts.entropy()
 	for ; ; t.Stride /= 2 {
@@ -96,18 +131,18 @@ func (t *Tier) gramsIn(keys *keySet, ids []uint32) (grams int) {
 
 // hash is hashGram of filter.cu, for the gram that data begins with.
 func (t *Tier) hash(data []byte) uint32 {
-	gram := firstWord(data) | t.fold
-	return uint32(gram)*t.Low + uint32(gram>>32)*t.High
+	gram := t.fold.of(firstWord(data))
+	return uint32(gram)*t.Low + uint32(gram>>32)*t.High + (t.Low + t.High)
 }
 
 // byteCounts says how often each byte occurs in some keys, folded as the filter sees them.
 type byteCounts [256]int
 
-func countBytes(keys *keySet, ids []uint32, fold uint64) *byteCounts {
+func countBytes(keys *keySet, ids []uint32, fold Fold) *byteCounts {
 	counts := new(byteCounts)
 	for _, id := range ids {
 		for _, b := range keys.set.Bytes(id) {
-			counts[b|byte(fold)]++
+			counts[fold.ofByte(b)]++
 		}
 	}
 	return counts
