@@ -2,30 +2,37 @@
 """Measure the GPU's figures in docs/performance.md, and print them as Markdown tables.
 
 Needs an NVIDIA card, 40 GB of memory and 45 GB under the work folder. Unless --programs is given,
-it also needs Go, a C compiler and Hyperscan's headers. All sections take about seven minutes.
+it also needs Go, a C compiler and Hyperscan's headers. A round of all sections takes some minutes.
+
+What is compared takes turns within a round. Ratios are taken within a round, and every figure but
+those of the classic experiment is the median of the rounds.
 """
 
 import argparse
+import csv
 import os
 import re
 import shlex
 import subprocess
 import sys
 import time
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from statistics import median
+from typing import TypeVar
 
 ROOT = Path(__file__).resolve().parents[2]
 MIB = 1 << 20
 LARGE_MIB = 512
 # Workloads that share a haystack are made together.
 GROUPS = ["paper-4", "paper-8", "few,words", "ioc-100k,ioc-1m", "hostile", "hostile-run"]
-if (ROOT.parent / "shared/ids").is_dir():
-    GROUPS.append("et-open")
-WORKLOADS = ",".join(GROUPS).split(",")
+THIRD_PARTY_GROUPS = ["et-open", "binaries,wide"]
 BACKENDS = ("cpu", "gpu", "auto")
+SLOW_COMPILE_S = 10  # beyond which Hyperscan's first run serves for all rounds
 
+T = TypeVar("T")
 Result = dict[str, str]
 
 
@@ -50,42 +57,77 @@ def header(*titles: str) -> None:
     row("---" for _ in titles)
 
 
-def speed(result: Result, key: str = "gbps") -> str:
-    value = float(result[key])
+def speed(rounds: list[Result], key: str = "gbps") -> str:
+    if any(key not in result for result in rounds):
+        return "none"  # no kernel is timed on text that is left to the CPU
+    value = median(float(result[key]) for result in rounds)
     return f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 3 else f"{value:.2f}"
 
 
-def ratio(result: Result, peer: Result, key: str = "gbps") -> float:
-    return float(result["gbps"]) / float(peer[key])
+def ratio(rounds: list[Result], peers: list[Result], key: str = "gbps") -> float:
+    return median(float(result["gbps"]) / float(peer[key]) for result, peer in zip(rounds, peers))
+
+
+def kernel_alone(rounds: list[Result]) -> str:
+    return f"{speed(rounds, 'kernel_gbps')} ({rounds[0]['engine'].removeprefix('gpu ')})"
+
+
+def require_agreement(workload: str, *contenders: list[Result]) -> None:
+    answers = {(result["matches"], result["checksum"]) for rounds in contenders for result in rounds}
+    if len(answers) != 1:
+        sys.exit(f"{workload}: the counts and checksums differ: {answers}")
 
 
 @dataclass
 class Lab:
     programs: Path
     work: Path
+    shared: Path
+    earlier: Path | None
+    rounds: int
+    slow_to_compile: dict[str, Result] = field(default_factory=dict)
+
+    def groups(self) -> list[str]:
+        return GROUPS + THIRD_PARTY_GROUPS if self.shared.is_dir() else GROUPS
+
+    def names(self) -> list[str]:
+        return ",".join(self.groups()).split(",")
 
     def workloads(self, mib: int) -> Path:
         folder = self.work / f"{mib}-mib"
         if not folder.exists():
-            make = [sys.executable, ROOT / "bench/make_workloads.py", folder, f"--mib={mib}"]
-            makers = [subprocess.Popen([*make, f"--only={group}"], stdout=subprocess.DEVNULL) for group in GROUPS]
+            make = [sys.executable, ROOT / "bench/make_workloads.py", folder, f"--mib={mib}", f"--shared={self.shared}"]
+            makers = [subprocess.Popen([*make, f"--only={group}"], stdout=subprocess.DEVNULL) for group in self.groups()]
             if any([maker.wait() for maker in makers]):
                 sys.exit("could not make the workloads")
         return folder
+
+    def take_turns(self, *contenders: Callable[[], T]) -> list[list[T]]:
+        """Return each contender's results, by round."""
+        rounds = [[contender() for contender in contenders] for _ in range(self.rounds)]
+        return [list(results) for results in zip(*rounds)]
 
     def measure(self, command: list[object], workload: str, mib: int) -> Result:
         base = self.workloads(mib) / workload
         caseless = ["-i"] if workload == "et-open" else []
         return parse(run(*command, f"{base}.hex", *caseless, f"{base}.bin"))
 
-    def ours(self, workload: str, *flags: str, mib: int = LARGE_MIB) -> Result:
-        return self.measure([self.programs / "pinspot", "bench", "--hex", *flags, "-f"], workload, mib)
+    def ours(self, workload: str, *flags: str, mib: int = LARGE_MIB, build: Path | None = None) -> Result:
+        return self.measure([build or self.programs / "pinspot", "bench", "--hex", *flags, "-f"], workload, mib)
 
-    def on_gpu(self, workload: str, *flags: str, mib: int = LARGE_MIB) -> Result:
-        return self.ours(workload, "--backend=gpu", "--runs=10", *flags, mib=mib)
+    def on_gpu(self, workload: str, *flags: str, mib: int = LARGE_MIB, build: Path | None = None) -> Result:
+        return self.ours(workload, "--backend=gpu", "--runs=10", *flags, mib=mib, build=build)
+
+    def on_cpu(self, workload: str, mib: int = LARGE_MIB) -> Result:
+        return self.ours(workload, "--backend=cpu", "--runs=3", f"--threads={os.cpu_count()}", mib=mib)
 
     def hyperscan(self, workload: str) -> Result:
-        return self.measure([self.programs / "hsbench", "-n3", f"-t{os.cpu_count()}"], workload, LARGE_MIB)
+        if workload in self.slow_to_compile:
+            return self.slow_to_compile[workload]
+        result = self.measure([self.programs / "hsbench", "-n3", f"-t{os.cpu_count()}"], workload, LARGE_MIB)
+        if float(result["compile_s"]) > SLOW_COMPILE_S:
+            self.slow_to_compile[workload] = result
+        return result
 
     def logs(self, size: int) -> Path:
         """Return a folder of size bytes of the indicator workloads' logs, in the page cache."""
@@ -107,28 +149,25 @@ class Lab:
         return time.perf_counter() - began, output
 
     def race(self, workload: str, size: int, *flags: str) -> list[float]:
-        """Return each back end's best time. They take turns: twice, and more where runs are short."""
-        times: dict[str, list[float]] = {backend: [] for backend in BACKENDS}
-        while due := [backend for backend, runs in times.items() if len(runs) < 2 or sum(runs) < 0.6]:
-            for backend in due:
-                times[backend].append(self.scan(workload, backend, size, *flags)[0])
-        return [min(runs) for runs in times.values()]
+        """Return each back end's median time, and then that of auto as a share of the better's."""
+        results = self.take_turns(*(partial(self.scan, workload, backend, size, *flags) for backend in BACKENDS))
+        times = [[seconds for seconds, _ in rounds] for rounds in results]
+        return [*map(median, times), median(chosen / min(cpu, gpu) for cpu, gpu, chosen in zip(*times))]
 
 
 def check(lab: Lab) -> None:
-    """Hold each kernel and feed to the counts and checksums of bench/expected.tsv."""
+    """Hold each kernel and feed to bench/expected.tsv, or to our CPU where the text is the machine's."""
     header("Workload", "Matches", "Checksum", "Ways that agree")
-    for line in (ROOT / "bench/expected.tsv").read_text().splitlines()[1:]:
-        workload, _, matches, checksum = line.split()
-        if workload not in WORKLOADS:
+    for listed in csv.DictReader((ROOT / "bench/expected.tsv").read_text().splitlines(), delimiter="\t"):
+        workload = listed["workload"]
+        if workload not in lab.names():
             continue
+        expected = listed if listed["checksum"] else lab.on_cpu(workload, mib=64)
         kernels = [[]] if workload == "ioc-1m" else [[], ["--kernel=automaton"]]  # its automaton is too large
         ways = [[*kernel, *feed] for kernel in kernels for feed in ([], ["--mapped"])] + [["--pageable"]]
         for flags in ways:
-            got = lab.on_gpu(workload, *flags, "--runs=1", mib=64)
-            if (got["matches"], got["checksum"]) != (matches, checksum):
-                sys.exit(f"{workload} {flags}: {got}")
-        row([workload, matches, checksum, len(ways)])
+            require_agreement(f"{workload} {flags}", [expected, lab.on_gpu(workload, *flags, "--runs=1", mib=64)])
+        row([workload, expected["matches"], expected["checksum"], len(ways)])
 
 
 def large(lab: Lab) -> None:
@@ -149,35 +188,47 @@ def classic(lab: Lab) -> None:
 
 def speeds(lab: Lab) -> None:
     header("Workload", "GPU", "Of the link", "Kernel alone", "Ordinary memory", "Our CPU", "Hyperscan", "Times Hyperscan")
-    for workload in WORKLOADS:
-        pinned, pageable = lab.on_gpu(workload), lab.on_gpu(workload, "--pageable")
-        cpu, peer = lab.ours(workload, "--runs=3", f"--threads={os.cpu_count()}"), lab.hyperscan(workload)
-        if len({result["checksum"] for result in (pinned, pageable, cpu, peer)}) != 1:
-            sys.exit(f"{workload}: the checksums differ")
-        kernel = f"{speed(pinned, 'kernel_gbps')} ({pinned['engine'].removeprefix('gpu ')})"
+    for workload in lab.names():
+        pinned, pageable, cpu, peer = lab.take_turns(
+            partial(lab.on_gpu, workload),
+            partial(lab.on_gpu, workload, "--pageable"),
+            partial(lab.on_cpu, workload),
+            partial(lab.hyperscan, workload),
+        )
+        require_agreement(workload, pinned, pageable, cpu, peer)
         link = f"{ratio(pinned, pinned, 'link_gbps'):.0%} of {speed(pinned, 'link_gbps')}"
-        row([workload, speed(pinned), link, kernel, speed(pageable), speed(cpu), speed(peer), f"{ratio(pinned, peer):.1f}"])
+        others = map(speed, (pageable, cpu, peer))
+        row([workload, speed(pinned), link, kernel_alone(pinned), *others, f"{ratio(pinned, peer):.1f}"])
+
+
+def earlier(lab: Lab) -> None:
+    if not lab.earlier:
+        print("Left out, since --earlier names no build.")
+        return
+    header("Workload", "GPU", "Earlier", "Times the earlier build", "Kernel alone", "Earlier kernel alone")
+    for workload in lab.names():
+        now, then = lab.take_turns(partial(lab.on_gpu, workload), partial(lab.on_gpu, workload, build=lab.earlier))
+        require_agreement(workload, now, then)
+        row([workload, speed(now), speed(then), f"{ratio(now, then):.2f}", kernel_alone(now), kernel_alone(then)])
 
 
 def feeds(lab: Lab) -> None:
     header("Workload", "Filter, copied", "Filter, mapped", "Automaton, copied", "Automaton, mapped", "Automaton alone")
     for workload in ("paper-8", "hostile", "ioc-100k", "words"):
-        results = [
-            lab.on_gpu(workload, f"--kernel={kernel}", *feed)
-            for kernel in ("filter", "automaton")
-            for feed in ([], ["--mapped"])
-        ]
+        ways = [[f"--kernel={kernel}", *feed] for kernel in ("filter", "automaton") for feed in ([], ["--mapped"])]
+        results = lab.take_turns(*(partial(lab.on_gpu, workload, *flags) for flags in ways))
         row([workload, *map(speed, results), speed(results[-1], "kernel_gbps")])
 
 
 def files(lab: Lab) -> None:
     header("Back end", "Start-up", "Scan", "GB/s")
     size = 16 << 30
-    for backend in ("cpu", "gpu"):
-        outputs = [lab.scan("ioc-1m", backend, size, "--stats")[1] for _ in range(3)]
-        times = [re.findall(r"([\d.]+) s to start, ([\d.]+) s to scan", output)[0] for output in outputs]
-        start, scan = min(times, key=lambda pair: float(pair[1]))
-        row([backend, f"{float(start):.2f} s", f"{float(scan):.2f} s", f"{size / float(scan) / 1e9:.1f}"])
+    backends = ("cpu", "gpu")
+    results = lab.take_turns(*(partial(lab.scan, "ioc-1m", backend, size, "--stats") for backend in backends))
+    for backend, rounds in zip(backends, results):
+        times = [re.findall(r"([\d.]+) s to start, ([\d.]+) s to scan", output)[0] for _, output in rounds]
+        start, scan = (median(map(float, stage)) for stage in zip(*times))
+        row([backend, f"{start:.2f} s", f"{scan:.2f} s", f"{size / scan / 1e9:.1f}"])
 
 
 def auto(lab: Lab) -> None:
@@ -188,11 +239,11 @@ def auto(lab: Lab) -> None:
         for name, size in sizes.items():
             if threads == 1 and size > 1 << 30:
                 continue
-            cpu, gpu, chosen = lab.race(workload, size, f"-j{threads}")
-            row([workload, threads, name, *(f"{1e3 * s:,.1f}" for s in (cpu, gpu, chosen)), f"{chosen / min(cpu, gpu):.0%}"])
+            *times, share = lab.race(workload, size, f"-j{threads}")
+            row([workload, threads, name, *(f"{1e3 * s:,.1f}" for s in times), f"{share:.0%}"])
 
 
-SECTIONS = {section.__name__: section for section in (check, large, classic, speeds, feeds, files, auto)}
+SECTIONS = {section.__name__: section for section in (check, large, classic, speeds, earlier, feeds, files, auto)}
 
 
 def build(folder: Path) -> Path:
@@ -208,12 +259,19 @@ def main() -> None:
     parser.add_argument("sections", nargs="*", help="some of: " + ", ".join(SECTIONS))
     parser.add_argument("--work", type=Path, default=ROOT / "bench/out/gpu", help="folder for the inputs")
     parser.add_argument("--programs", type=Path, help="folder with pinspot, classic and hsbench already built")
+    parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", help="the third-party data")
+    parser.add_argument("--earlier", type=Path, help="an earlier build of pinspot to compare with")
+    parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args()
+    if args.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    if not args.shared.is_dir():
+        print(f"left out, since there is no {args.shared}: {','.join(THIRD_PARTY_GROUPS)}", file=sys.stderr)
     if unknown := set(args.sections) - set(SECTIONS):
         parser.error(f"no such section: {', '.join(unknown)}")
     work = args.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
-    lab = Lab(args.programs or build(work / "bin"), work)
+    lab = Lab(args.programs or build(work / "bin"), work, args.shared, args.earlier, args.rounds)
     for name in args.sections or SECTIONS:
         print(f"\n## {name}\n", flush=True)
         SECTIONS[name](lab)
