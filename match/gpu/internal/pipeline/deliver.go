@@ -138,7 +138,8 @@ func (w *worker) scanPiece(buffer int, data []byte, win window) {
 		w.batch = w.batch[:0]
 		for _, m := range matches {
 			m.Buffer, m.Start, m.End = buffer, m.Start+int64(from), m.End+int64(from)
-			if end := w.keyEnd(&m); win.after < end && end <= win.end {
+			end := w.keyEnd(&m)
+			if win.after < end && end <= win.end {
 				w.batch = append(w.batch, m)
 			}
 		}

@@ -95,15 +95,16 @@ func (r *rarityModel) choose(key []byte, a *anchors, index int) {
 	}
 }
 
-// cheapest returns the offset of the best gram at a residue. It adds to each cost what typical text
-// says of the gram, which can only matter if the keys' own choice is common there.
+// cheapest returns the offset of the best gram at a residue; each cost has its offset in its low bits.
+// It adds what typical text says of each gram, which can only matter if the keys' own choice is common.
 func (r *rarityModel) cheapest(key []byte, costs []uint32, residue int) int {
 	least := costs[residue]
 	for offset := residue; offset < len(costs); offset += r.tier.Stride {
 		least = min(least, costs[offset])
 	}
-	if offset := int(least % kernels.KeyLength); r.typicalCost(key[offset:]) == 0 {
-		return offset
+	choice := int(least % kernels.KeyLength)
+	if r.typicalCost(key[choice:]) == 0 {
+		return choice
 	}
 	least = math.MaxUint32
 	for offset := residue; offset < len(costs); offset += r.tier.Stride {
