@@ -25,7 +25,7 @@ func (m *model) narrowed(pass passPlan) []passPlan {
 	if size > maxAlphabet {
 		return []passPlan{pass}
 	}
-	inside, outside := usual.divide(m.set, tier.ids)
+	inside, outside := divide(m.set, tier.ids, usual.spells)
 	if len(outside) > len(inside)/4 {
 		return []passPlan{pass}
 	}
@@ -44,7 +44,7 @@ func (m *model) narrowToText(passes []passPlan) {
 	if !pass.hasLongRunKeys() || len(tier.ids)*pass.stride < minTextKeys {
 		return
 	}
-	inside, outside := printable.divide(m.set, tier.ids)
+	inside, outside := divide(m.set, tier.ids, printable.spells)
 	if len(outside) > 0 {
 		if len(passes) == 1 || !passes[len(passes)-2].hasLongRunKeys() {
 			return
@@ -85,19 +85,6 @@ var printable = func() (a alphabet) {
 	}
 	return a
 }()
-
-// divide returns the patterns whose tails the alphabet spells, and the others.
-func (a *alphabet) divide(set *patterns.Set, ids []uint32) (inside, outside []uint32) {
-	inside = make([]uint32, 0, len(ids))
-	for _, id := range ids {
-		if a.spells(tailOf(set, id)) {
-			inside = append(inside, id)
-		} else {
-			outside = append(outside, id)
-		}
-	}
-	return inside, outside
-}
 
 func (a *alphabet) spells(text []byte) bool {
 	for _, b := range text {

@@ -5,8 +5,6 @@ import (
 	"iter"
 	"math/bits"
 	"slices"
-
-	"github.com/pinspot/pinspot/match/internal/patterns"
 )
 
 // anchoredKeyLens are tried in turn, each on the patterns that the longer keys did not fit.
@@ -22,19 +20,11 @@ func (m *model) planAnchored(ids []uint32) *Plan {
 	}
 	pass := passPlan{selector: byAnchor, stride: 1, anchor: anchor}
 	cost := m.costs.Byte
-	var holders, rest []uint32
-	for _, id := range ids {
-		if bytes.IndexByte(tailOf(m.set, id), anchor) >= 0 {
-			holders = append(holders, id)
-		} else {
-			rest = append(rest, id)
-		}
-	}
+	holders, rest := divide(m.set, ids, func(tail []byte) bool { return bytes.IndexByte(tail, anchor) >= 0 })
 	for _, keyLen := range anchoredKeyLens {
 		var tier tierPlan
 		if tier, holders = m.planAnchoredTier(anchor, keyLen, holders); len(tier.ids) > 0 {
-			siftCost, count := m.siftCost(histogramOf(m.set, tier.ids), keyLen, longLen, keyLen, 1)
-			cost += siftCost + probeCost(m.frequency[patterns.Lower(anchor)], m.costs.ListProbe, count)
+			cost += m.tierCost(tier, m.shareOf(anchor))
 			pass.tiers = append(pass.tiers, tier)
 		}
 	}

@@ -29,10 +29,20 @@ func newEntry(id uint32, tail []byte, at, keyLen, back int) entry {
 	return entry(tag)<<1 | entry(id)<<24 | entry(len(tagged))<<48 | entry(len(tail)-at-back)<<56
 }
 
-func (e entry) tag() uint32     { return uint32(e) >> 1 % (1 << tagBits) }
 func (e entry) id() uint32      { return uint32(e>>24) % (1 << 24) }
 func (e entry) tagToEnd() uint8 { return uint8(e >> 48) }
 func (e entry) toEnd() int      { return int(e >> 56) }
+
+// The bits of a verdict.
+const (
+	hasNextBit  = 0
+	tagFoundBit = 31
+)
+
+// verdictOn compares a tag with the entry's. Only if they agree does the subtraction borrow.
+func (e entry) verdictOn(tag uint32) uint32 {
+	return (uint32(e)%(2<<tagBits) ^ tag<<1) - 2
+}
 
 // tagOf hashes a word without case, and without the bytes that lie past the pattern's end.
 func tagOf(word uint64, toEnd uint8) uint32 {

@@ -25,8 +25,11 @@ func EveryPlan(set *patterns.Set) []*Plan {
 			add(byAlphabet, stride, keyLen)
 		}
 	}
-	if anchored := newModel(set).planAnchored(set.IDs()); anchored != nil {
-		plans = append(plans, anchored)
+	m := newModel(set)
+	for _, plan := range []*Plan{m.planAnchored(set.IDs()), m.planWide(set.IDs())} {
+		if plan != nil {
+			plans = append(plans, plan)
+		}
 	}
 	return append(plans, NewPlan(set))
 }

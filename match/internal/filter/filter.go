@@ -49,7 +49,8 @@ type selector int
 const (
 	// byStride takes every stride-th position. Each pattern has a key at each remainder.
 	byStride selector = iota
-	// byGate takes the positions that pass a simd.Gate, which is selective for a few dozen patterns.
+	// byGate takes the positions that pass a simd.Gate, which is selective for a few dozen patterns,
+	// or for any number that are wide.
 	byGate
 	// byAnchor takes the positions of one byte that all the keys hold, such as the dot of a domain.
 	byAnchor
@@ -72,7 +73,7 @@ type Scratch struct {
 	suspects []suspect
 	found    []Found
 	inRuns   []Found
-	links    []link
+	spare    []Found
 
 	window     [margin + MaxBlock + margin]byte
 	selected   [maxPositions]uint32
@@ -81,7 +82,6 @@ type Scratch struct {
 	verdicts   [maxPositions]uint32
 	indexes    [maxPositions]uint32
 	marks      simd.Bitmap
-	firstLink  [MaxBlock + 1]uint32 // by end, valid where marks says so
 }
 
 // Scan returns the matches that end after from and up to to, in order, and its work in roughly
@@ -98,8 +98,8 @@ func (f *Filter) Scan(text []byte, from, to, budget int, s *Scratch) (found []Fo
 		}
 	}
 	if len(s.suspects) > 0 {
-		work += f.confirm(text, from, to, budget-work, s)
-		found = s.inOrder()
+		confirmed, more := f.confirm(text, from, to, budget-work, s)
+		found, work = confirmed, work+more
 	}
 	if f.runs != nil {
 		inRuns, more := f.runs.find(window, first, end, budget-work, s)
@@ -180,12 +180,19 @@ func caseBitOf(b byte) byte {
 func (f *Filter) Name() string {
 	var names []string
 	for _, p := range f.passes {
-		names = append(names, [...]string{fmt.Sprint("stride", p.stride), "gate", "anchor", fmt.Sprint("alphabet", p.stride)}[p.selector])
+		names = append(names, p.name())
 	}
 	if f.runs != nil {
 		names = append(names, "runs")
 	}
 	return strings.Join(slices.Compact(names), "+")
+}
+
+func (p *pass) name() string {
+	if p.gate == wideGate {
+		return "wide"
+	}
+	return [...]string{fmt.Sprint("stride", p.stride), "gate", "anchor", fmt.Sprint("alphabet", p.stride)}[p.selector]
 }
 
 // Size returns the bytes of memory that the filter holds.

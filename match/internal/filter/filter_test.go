@@ -23,11 +23,35 @@ func setOf(list []match.Pattern) *patterns.Set {
 	return set
 }
 
+// widened gives every other pattern of a case a zero after each byte, and adds the text in that form.
+func widened(c matchtest.Case) matchtest.Case {
+	widen := func(narrow []byte) (wide []byte) {
+		for _, b := range narrow {
+			wide = append(wide, b, 0)
+		}
+		return wide
+	}
+	for i := 0; i < len(c.Patterns); i += 2 {
+		wide := widen(c.Patterns[i].Bytes)
+		if i%3 == 1 { // big-endian
+			wide = append([]byte{0}, wide[:len(wide)-1]...)
+		}
+		c.Patterns[i].Bytes = wide
+	}
+	half := len(c.Text) / 2
+	c.Text = slices.Concat(widen(c.Text[:half/2]), c.Text[half:], []byte{0}, widen(c.Text[half/2:half]))
+	return c
+}
+
 // With no budget to stop it, the filter must get every block right by itself.
 func TestEveryPlanFindsWhatANaiveSearchDoes(t *testing.T) {
-	anchored, withRuns, scratch := 0, 0, new(filter.Scratch)
-	for seed := range 150 {
+	const plain, all = 150, 210
+	anchored, withRuns, wide, scratch := 0, 0, 0, new(filter.Scratch)
+	for seed := range all {
 		c, r := matchtest.Random(seed, 6000), matchtest.Rand(seed)
+		if seed >= plain {
+			c = widened(c)
+		}
 		want := matchtest.Naive(c.Patterns, c.Text)
 		for _, plan := range filter.EveryPlan(setOf(c.Patterns)) {
 			f := plan.Build()
@@ -44,10 +68,11 @@ func TestEveryPlanFindsWhatANaiveSearchDoes(t *testing.T) {
 			matchtest.Equal(t, c.Name+", "+f.Name(), got, want)
 			anchored += strings.Count(f.Name(), "anchor")
 			withRuns += strings.Count(f.Name(), "runs")
+			wide += strings.Count(f.Name(), "wide")
 		}
 	}
-	if anchored < 20 || withRuns < 10 {
-		t.Errorf("only %d plans had an anchor, and %d runs", anchored, withRuns)
+	if anchored < 20 || withRuns < 10 || wide < 20 {
+		t.Errorf("only %d plans had an anchor, %d runs and %d a wide pass", anchored, withRuns, wide)
 	}
 }
 

@@ -19,6 +19,7 @@ type passPlan struct {
 	selector selector
 	stride   int
 	anchor   byte
+	isWide   bool // by the wideGate
 	tiers    []tierPlan
 }
 
@@ -47,8 +48,10 @@ func NewPlan(set *patterns.Set) *Plan {
 	}
 	m := newModel(set)
 	best := m.planByLength(keyed)
-	if anchored := m.planAnchored(keyed); anchored != nil && anchored.cost < best.cost {
-		best = anchored
+	for _, other := range []*Plan{m.planAnchored(keyed), m.planWide(keyed)} {
+		if other != nil && other.cost < best.cost {
+			best = other
+		}
 	}
 	best.runs = runs
 	return best
@@ -69,17 +72,16 @@ type band struct {
 // planByLength divides patterns into bands of lengths. The shortest pattern of a band limits its
 // keys and its stride, but each band is another pass; dynamic programming finds the best cuts.
 func (m *model) planByLength(ids []uint32) *Plan {
-	h := histogramOf(m.set, ids)
+	h := m.histogramOf(ids)
 	var from [longLen + 2]band // the first of the best bands for the patterns of each length and up
 	for shortest := longLen; shortest >= 1; shortest-- {
-		if h[shortest] == 0 {
+		if h.count(shortest) == 0 {
 			from[shortest] = from[shortest+1]
 			continue
 		}
 		from[shortest].cost = math.Inf(1)
 		for longest := longLen; longest >= shortest; longest-- {
-			b := m.bestBand(h, shortest, longest)
-			if b.cost += from[longest+1].cost; b.cost < from[shortest].cost {
+			if b, ok := m.bestBand(h, shortest, longest, from[longest+1].cost, from[shortest].cost); ok {
 				from[shortest] = b
 			}
 		}
@@ -102,34 +104,36 @@ func (m *model) planByLength(ids []uint32) *Plan {
 	return plan
 }
 
-func (m *model) bestBand(h *histogram, shortest, longest int) band {
-	best := band{cost: math.Inf(1)}
-	consider := func(selector selector, stride, keyLen int, selectCost func(count int) float64) {
-		cost, count := m.siftCost(h, shortest, longest, keyLen, stride)
-		if cost += selectCost(count); cost < best.cost {
+// bestBand returns the best band for some lengths, if it stays below a limit together with the cost
+// of the longer patterns. Hit rates are dear to measure, so it asks only for those that can matter.
+func (m *model) bestBand(h *histogram, shortest, longest int, ofLonger, limit float64) (best band, ok bool) {
+	count := 0
+	for length := shortest; length <= longest; length++ {
+		count += h.count(length)
+	}
+	best.cost = limit
+	consider := func(selector selector, stride, keyLen int, selectCost float64) {
+		cost := ofLonger + selectCost
+		if cost < best.cost {
+			cost += m.siftCost(h, shortest, longest, keyLen, stride)
+		}
+		if cost < best.cost {
 			best = band{longest: longest, selector: selector, stride: stride, keyLen: keyLen, cost: cost}
 		}
 	}
 
-	gateLen := min(shortest, simd.GateWidth)
-	consider(byGate, 1, gateLen, func(count int) float64 {
-		if count > maxGated {
-			return math.Inf(1)
-		}
-		return m.costs.Gate + m.gateShare(count, gateLen)*(visitCost+m.costs.ListProbe)
-	})
+	if count <= maxGated {
+		gateLen := min(shortest, simd.GateWidth)
+		consider(byGate, 1, gateLen, m.costs.Gate+m.gateShare(count, gateLen)*(visitCost+m.costs.ListProbe))
+	}
 	for _, stride := range strides {
-		for _, limit := range []int{4, simd.MaxRunKeyLen, simd.MaxKeyLen} {
-			keyLen := min(shortest-stride+1, limit)
-			if keyLen < 1 {
-				continue
+		for _, longestKey := range []int{4, simd.MaxRunKeyLen, simd.MaxKeyLen} {
+			if keyLen := min(shortest-stride+1, longestKey); keyLen >= 1 {
+				consider(byStride, stride, keyLen, probeCost(1/float64(stride), m.strideProbeCost(keyLen, stride), count*stride))
 			}
-			consider(byStride, stride, keyLen, func(count int) float64 {
-				return probeCost(1/float64(stride), m.strideProbeCost(keyLen, stride), count*stride)
-			})
 		}
 	}
-	return best
+	return best, best.cost < limit
 }
 
 func (m *model) strideProbeCost(keyLen, stride int) float64 {

@@ -1,7 +1,6 @@
 package filter
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/pinspot/pinspot/match/internal/patterns"
@@ -15,7 +14,7 @@ import (
 // isRun reports whether a pattern matches just the runs of one byte, and is within the margins.
 func isRun(set *patterns.Set, id uint32) bool {
 	p := set.Bytes(id)
-	return simd.RunLen <= len(p) && len(p) <= tailLen && p[0] == p[1] && bytes.Equal(p[1:], p[:len(p)-1]) &&
+	return simd.RunLen <= len(p) && len(p) <= tailLen && repeatsOneByte(p) &&
 		(!set.IgnoresCase(id) || !patterns.IsLetter(p[0]))
 }
 
@@ -107,6 +106,22 @@ func (r *runsOfByte) appendMatches(found []Found, start, length int) []Found {
 		for _, f := range list[fitting:] {
 			found = append(found, f.later(start+soFar))
 		}
+		if fitting == 0 {
+			return repeatLast(found, len(list), length-soFar)
+		}
+	}
+	return found
+}
+
+// repeatLast appends the last count matches again and again, each time a byte later.
+//
+//go:noinline
+func repeatLast(found []Found, count, times int) []Found {
+	first := len(found) - count
+	found = slices.Grow(found, count*times)[:len(found)+count*times]
+	earlier, out := found[first:], found[first+count:]
+	for i, f := range earlier[:len(out)] {
+		out[i] = f.later(1)
 	}
 	return found
 }

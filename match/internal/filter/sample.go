@@ -7,13 +7,23 @@ import (
 	"github.com/pinspot/pinspot/match/internal/simd"
 )
 
-// Nothing is known of the text when a filter is built. The working guess is that it resembles the
-// patterns: a piece that many of them share, like "http" or ".com", will be common in it too.
-
 // tailOf returns the part of a pattern that keys come from.
 func tailOf(set *patterns.Set, id uint32) []byte {
 	pattern := set.Bytes(id)
 	return pattern[max(0, len(pattern)-tailLen):]
+}
+
+// divide returns the patterns whose tails pass a test, and the others.
+func divide(set *patterns.Set, ids []uint32, test func(tail []byte) bool) (passing, others []uint32) {
+	passing = make([]uint32, 0, len(ids))
+	for _, id := range ids {
+		if test(tailOf(set, id)) {
+			passing = append(passing, id)
+		} else {
+			others = append(others, id)
+		}
+	}
+	return passing, others
 }
 
 // A paddedTail is a copy of a tail with room to hash a key at any offset.

@@ -69,8 +69,10 @@ func powerOfTwo(atLeast int) int { return 1 << bits.Len(uint(atLeast-1)) }
 func (t *tier) probeRun(window []byte, first, n, stride, budget int, s *Scratch) (work int) {
 	s.marks.ProbeRun(&t.bloom, window[first:], n, stride)
 	candidates := s.marks.List(s.candidates[:])
-	for i := range candidates {
-		candidates[i] *= uint32(stride)
+	if stride > 1 {
+		for i := range candidates {
+			candidates[i] *= uint32(stride)
+		}
 	}
 	return t.sift(window, first, candidates, budget, s)
 }
@@ -108,12 +110,6 @@ func (t *tier) sift(window []byte, first int, candidates []uint32, budget int, s
 	return work
 }
 
-// The bits of a verdict.
-const (
-	hasNextBit  = 0
-	tagFoundBit = 31
-)
-
 // visit gives a verdict on the entry at each cursor. Whatever an entry holds, the window's margins
 // keep the reads inside it.
 func (t *tier) visit(window []byte, first int, candidates, cursors, verdicts []uint32) {
@@ -123,6 +119,6 @@ func (t *tier) visit(window []byte, first int, candidates, cursors, verdicts []u
 	for i, position := range candidates {
 		e := entry(entries[cursors[i]])
 		tag := tagOf(wordAt(int(position)+e.toEnd()-int(e.tagToEnd())), e.tagToEnd())
-		verdicts[i] = ((tag^e.tag())-1)&^hasNext | uint32(e&hasNext)
+		verdicts[i] = e.verdictOn(tag)
 	}
 }

@@ -8,6 +8,7 @@ package rarity
 
 import (
 	"math"
+	"slices"
 
 	"github.com/pinspot/pinspot/match/internal/patterns"
 )
@@ -21,11 +22,7 @@ const Bit Rarity = 4
 // Of returns the rarity of a piece of up to a thousand bytes. With ignoresCase, a letter counts in
 // either case.
 func Of(piece []byte, ignoresCase bool) Rarity {
-	table := &exact
-	if ignoresCase {
-		table = &caseless
-	}
-	sums := ofSorts
+	table, sums := tableFor(ignoresCase), ofSorts
 	for _, b := range piece {
 		sums += table[b]
 	}
@@ -33,7 +30,35 @@ func Of(piece []byte, ignoresCase bool) Rarity {
 }
 
 // Chance returns the chance that a piece of this rarity begins at a given position.
-func (r Rarity) Chance() float64 { return math.Exp2(-float64(r) / float64(Bit)) }
+func (r Rarity) Chance() float64 { return math.Ldexp(partsOfBit[r%Bit], -int(r/Bit)) }
+
+var partsOfBit = func() (chances [Bit]float64) {
+	for r := range chances {
+		chances[r] = math.Exp2(-float64(r) / float64(Bit))
+	}
+	return chances
+}()
+
+// Pieces gives the rarity of any piece of one text in a single step.
+type Pieces struct {
+	upTo []bySort // the sum of the bytes before each offset
+}
+
+// Reset takes another text, and keeps the memory.
+func (p *Pieces) Reset(text []byte, ignoresCase bool) {
+	upTo := slices.Grow(p.upTo[:0], 1+len(text))[:1+len(text)]
+	table, sums := tableFor(ignoresCase), bySort(0)
+	for at, b := range text {
+		sums += table[b]
+		upTo[at+1] = sums
+	}
+	p.upTo = upTo
+}
+
+// At is [Of] for the piece at an offset.
+func (p *Pieces) At(offset, length int) Rarity {
+	return (ofSorts + p.upTo[offset+length] - p.upTo[offset]).least()
+}
 
 // A sort is one sort of stretch.
 type sort struct {
@@ -58,7 +83,7 @@ var sorts = [...]sort{
 	// x86 code.
 	{0.25, []group{
 		{0.12, "\x00"},
-		{0.20, "\x48\xff\x8b\x89"},                                 // REX.W, negative offsets, mov
+		{0.20, "\x48\xff\x8b\x89"}, // REX.W, negative offsets, mov
 		{0.18, "\x24\x0f\xe8\x4c\x44\x41\x8d\x83\x85\x01"},         // the stack, call, REX, lea, test
 		{0.12, "\x45\x49\x74\x75\x84\xc0\xc7\xe9\x08\x10\xcc\x66"}, // the frame, jumps, padding
 		{0.07, "\x50\x53\x54\x55\x56\x57\x5b\x5c\x5d\x5e\x5f\xc3"}, // push, pop, ret
@@ -92,6 +117,13 @@ func inSort(index int, chance float64) bySort {
 const caseBit = 'a' ^ 'A'
 
 var ofSorts, exact, caseless = tabulate()
+
+func tableFor(ignoresCase bool) *[256]bySort {
+	if ignoresCase {
+		return &caseless
+	}
+	return &exact
+}
 
 func tabulate() (ofSorts bySort, exact, caseless [256]bySort) {
 	for i, s := range sorts {

@@ -2,6 +2,7 @@ package rarity
 
 import (
 	"bytes"
+	"math/rand/v2"
 	"testing"
 )
 
@@ -40,6 +41,23 @@ func TestTheChancesOfAllPairsComeToAboutOne(t *testing.T) {
 	}
 	if sum < 0.7 || sum > 1 {
 		t.Errorf("they come to %.2f", sum)
+	}
+}
+
+func TestPiecesAgreeWithOf(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	var pieces Pieces
+	for round := range 200 {
+		text, ignoresCase := make([]byte, 1+r.IntN(4000)), round%2 == 0
+		for i := range text {
+			text[i] = byte(r.IntN(1 + round))
+		}
+		pieces.Reset(text, ignoresCase)
+		at := r.IntN(len(text))
+		length := min(len(text)-at, r.IntN(40))
+		if got, want := pieces.At(at, length), Of(text[at:at+length], ignoresCase); got != want {
+			t.Fatalf("round %d: got %d, want %d", round, got, want)
+		}
 	}
 }
 
