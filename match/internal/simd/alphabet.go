@@ -1,5 +1,7 @@
 package simd
 
+import "encoding/binary"
+
 // The numbers of consecutive bytes that MarkStretches can test.
 const (
 	MinStretchLen = 4
@@ -19,20 +21,47 @@ func (b *Bitmap) MarkStretches(alphabet *Gate, length int, text []byte, n, strid
 	for bit := 0; bit < 64; bit += stride {
 		everyStride |= 1 << bit
 	}
-	phase, drift := 0, 64%stride // phase is the word's first bit that is a multiple of the stride
+	// Going backwards, each word has the next one's stretches of 2 and of 4 bytes at hand.
+	words := b.words[:wordsFor(n)+1]
+	next := words[len(words)-1]
+	next2 := next & (next >> 1)
+	next4 := next2 & (next2 >> 2)
 	rest := uint(length-MinStretchLen) % 64
-	for i := range (n + 63) / 64 {
-		low, high := b.words[i], b.words[i+1]
-		low, high = low&(low>>1|high<<63), high&(high>>1)
-		low, high = low&(low>>2|high<<62), high&(high>>2)
-		b.words[i] = low & (low>>rest | high<<1<<(63-rest)) & (everyStride << (phase & 63))
-		if phase -= drift; phase < 0 {
-			phase += stride
+	drift := 64 % stride
+	phase := (stride - drift*(len(words)-1)%stride) % stride // the word's first multiple of the stride
+	for i := len(words) - 2; i >= 0; i-- {
+		word := words[i]
+		word2 := word & (word>>1 | next<<63)
+		word4 := word2 & (word2>>2 | next2<<62)
+		phase += drift
+		if phase >= stride {
+			phase -= stride
 		}
+		words[i] = word4 & (word4>>rest | next4<<1<<(63-rest)) & (everyStride << (phase & 63))
+		next, next2, next4 = word, word2, word4
 	}
 	b.n = n
 }
 
 func markAlphabet(alphabet *Gate, text []byte, n int, bitmap []uint64) {
-	markEach(n, bitmap, func(at int) bool { return alphabet.buckets(0, text[at]) != 0 })
+	var in [256]byte // 1 for the bytes of the alphabet
+	low := uncheck(alphabet[0].Low[:])
+	for row, buckets := range alphabet[0].High {
+		for half := 0; half < 16; half += 8 {
+			flags := nonZero(load64(low, half) & (lowBits * uint64(buckets)))
+			binary.LittleEndian.PutUint64(in[16*row+half:], flags>>7)
+		}
+	}
+	ofTwo := func(two []byte) uint64 { return uint64(in[two[0]]) + 2*uint64(in[two[1]]) }
+	for i := range bitmap[:wordsFor(n)] {
+		block := (*[64]byte)(text[64*i:])
+		var marks uint64
+		for at := 64 - 8; at >= 0; at -= 8 {
+			marks = 4*marks + ofTwo(block[at+6:at+8])
+			marks = 4*marks + ofTwo(block[at+4:at+6])
+			marks = 4*marks + ofTwo(block[at+2:at+4])
+			marks = 4*marks + ofTwo(block[at:at+2])
+		}
+		bitmap[i] = marks
+	}
 }

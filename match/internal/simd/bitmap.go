@@ -18,23 +18,16 @@ type Bitmap struct {
 
 // start begins a test of n items, and reports whether there are any.
 func (b *Bitmap) start(n int) bool {
-	need(b.words[:MaxBits/64:MaxBits/64], (n+63)/64)
+	need(b.words[:MaxBits/64:MaxBits/64], wordsFor(n))
 	b.n = n
 	return n > 0
 }
 
-func markEach(n int, bitmap []uint64, passes func(i int) bool) {
-	clear(bitmap[:(n+63)/64])
-	for i := range n {
-		if passes(i) {
-			bitmap[uint(i)/64] |= 1 << (uint(i) % 64)
-		}
-	}
-}
+func wordsFor(n int) int { return int(uint(n+63) / 64) }
 
 // Reset makes the bitmap one of n unmarked items.
 func (b *Bitmap) Reset(n int) {
-	clear(b.words[:(n+63)/64])
+	clear(b.words[:wordsFor(n)])
 	b.n = n
 }
 
@@ -72,11 +65,12 @@ func (b *Bitmap) List(out []uint32) []uint32 {
 }
 
 func listBits(bitmap []uint64, n int, out []uint32) int {
-	out = out[:0]
-	for i, word := range bitmap[:(n+63)/64] {
+	list, count := uncheck(out), 0
+	for i, word := range bitmap[:wordsFor(n)] {
 		for ; word != 0; word &= word - 1 {
-			out = append(out, uint32(64*i+bits.TrailingZeros64(word)))
+			*list.at(count) = uint32(64*i + bits.TrailingZeros64(word))
+			count++
 		}
 	}
-	return len(out)
+	return count
 }

@@ -1,6 +1,6 @@
 package simd
 
-import "encoding/binary"
+import "math"
 
 // GateWidth is the number of consecutive bytes that a Gate tests.
 const GateWidth = 4
@@ -34,14 +34,45 @@ func (b *Bitmap) MarkGate(g *Gate, text []byte, n int) {
 	}
 }
 
+// markGate is shift-or: each byte casts its vetoes on the GateWidth positions that it belongs to.
 func markGate(g *Gate, text []byte, n int, bitmap []uint64) {
-	markEach(n, bitmap, func(at int) bool {
-		window := text[at : at+GateWidth]
-		return g.buckets(0, window[0])&g.buckets(1, window[1])&g.buckets(2, window[2])&g.buckets(3, window[3]) != 0
-	})
+	vetoes := g.vetoes()
+	bytes := uncheck(text)
+	ofFour := func(at int) uint64 {
+		first := uint64(vetoes[*bytes.at(at)]) | uint64(vetoes[*bytes.at(at + 1)])<<8
+		return first | uint64(vetoes[*bytes.at(at + 2)])<<16 | uint64(vetoes[*bytes.at(at + 3)])<<24
+	}
+	// The bytes before the last of a position only leave their vetoes.
+	const last = GateWidth - 1
+	carry := uint64(vetoes[text[0]])>>24 | uint64(vetoes[text[1]])>>16 | uint64(vetoes[text[2]])>>8
+	clear(bitmap[:wordsFor(n)])
+	for at := 0; at < n; at += 8 {
+		low := ofFour(at+last) | carry
+		high := ofFour(at+last+4) | low>>32
+		carry = high >> 32
+		if uint32(low&high) != math.MaxUint32 {
+			passed := ^(low&math.MaxUint32 | high<<32)
+			bitmap[uint(at)/64] |= (zeroBytes(passed) ^ 0xff) << (uint(at) % 64)
+		}
+	}
 }
 
-func (g *Gate) buckets(offset int, b byte) byte { return g[offset].Low[b&15] & g[offset].High[b>>4] }
+// vetoes returns the buckets that refuse each byte, with those of the first offset highest.
+func (g *Gate) vetoes() (vetoes [256]uint32) {
+	var low, high [16]uint32
+	for nibble := range 16 {
+		for offset := range g {
+			low[nibble] = low[nibble]<<8 | uint32(g[offset].Low[nibble])
+			high[nibble] = high[nibble]<<8 | uint32(g[offset].High[nibble])
+		}
+	}
+	for row := range 16 {
+		for column := range 16 {
+			vetoes[16*row+column] = ^(high[row] & low[column])
+		}
+	}
+	return vetoes
+}
 
 // MarkByte marks those of the first n bytes of text that are want, but for the bits of ignore.
 func (b *Bitmap) MarkByte(want, ignore byte, text []byte, n int) {
@@ -52,7 +83,14 @@ func (b *Bitmap) MarkByte(want, ignore byte, text []byte, n int) {
 }
 
 func markByte(want, ignore byte, text []byte, n int, bitmap []uint64) {
-	markEach(n, bitmap, func(at int) bool { return text[at]|ignore == want })
+	wanted, ignored, bytes := lowBits*uint64(want), lowBits*uint64(ignore), uncheck(text)
+	for i := range bitmap[:wordsFor(n)] {
+		var marks uint64
+		for at := 64*i + 56; at >= 64*i; at -= 8 {
+			marks = marks<<8 | zeroBytes((load64(bytes, at)|ignored)^wanted)
+		}
+		bitmap[i] = marks
+	}
 }
 
 // RunLen is the number of equal bytes that MarkRuns looks for.
@@ -67,5 +105,14 @@ func (b *Bitmap) MarkRuns(text []byte, n int) {
 }
 
 func markRuns(text []byte, n int, bitmap []uint64) {
-	markEach(n, bitmap, func(at int) bool { return binary.LittleEndian.Uint32(text[at:]) == uint32(text[at])*0x01010101 })
+	bytes := uncheck(text)
+	for i := range bitmap[:wordsFor(n)] {
+		var marks uint64
+		for at := 64*i + 56; at >= 64*i; at -= 8 {
+			first := load64(bytes, at)
+			differences := (first ^ load64(bytes, at+1)) | (first ^ load64(bytes, at+2)) | (first ^ load64(bytes, at+3))
+			marks = marks<<8 | zeroBytes(differences)
+		}
+		bitmap[i] = marks
+	}
 }

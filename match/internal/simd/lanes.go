@@ -30,9 +30,14 @@ func WalkLanes(cells []uint32, columns *[256]uint32, text []byte, laneLen int, s
 }
 
 func walkLanes(cells []uint32, columns *[256]uint32, text []byte, laneLen int, states []uint32) {
+	table, bytes, after := uncheck(cells), uncheck(text), uncheck(states)
+	move := func(at int) { *after.at(at) = *table.at(int(*after.at(at - 1) + columns[*bytes.at(at)])) }
 	for i := 1; i < laneLen; i++ {
-		for at := i; at < len(text); at += laneLen {
-			states[at] = cells[states[at-1]+columns[text[at]]]
+		for at := i; at < len(text); at += 4 * laneLen {
+			move(at)
+			move(at + laneLen)
+			move(at + 2*laneLen)
+			move(at + 3*laneLen)
 		}
 	}
 }
@@ -46,5 +51,16 @@ func (b *Bitmap) MarkBit(values []uint32, bit int) {
 }
 
 func markBit(values []uint32, shift, n int, bitmap []uint64) {
-	markEach(n, bitmap, func(i int) bool { return int32(values[i]<<shift) < 0 })
+	words, down := uncheck(values), uint(31-shift)%32
+	pair := func(at int) uint64 {
+		both := uint64(*words.at(at)) | uint64(*words.at(at + 1))<<32
+		return both >> down & inBothHalves(1)
+	}
+	var marks uint64
+	for at := (n - 1) &^ 7; at >= 0; at -= 8 {
+		// The even values are marked in the low half, and the odd ones in the high half.
+		halves := pair(at) + 4*(pair(at+2)+4*(pair(at+4)+4*pair(at+6)))
+		marks = marks<<8 | uint64(byte(halves|halves>>31))
+		bitmap[uint(at)/64] = marks
+	}
 }

@@ -26,6 +26,7 @@ type Level struct {
 }
 
 // Costs are rough cycles, for data in the first-level cache. They have only to rank plans.
+// BenchmarkKernels compares the levels.
 type Costs struct {
 	Gate      float64 // a byte of MarkGate
 	Byte      float64 // a byte of MarkByte
@@ -37,7 +38,7 @@ var avx2Costs = Costs{Gate: 0.3, Byte: 0.1, RunProbe: 1.2, ListProbe: 2.3}
 
 var portable = Level{
 	Name:  "portable",
-	Costs: Costs{Gate: 1.5, Byte: 0.4, RunProbe: 4, ListProbe: 6},
+	Costs: Costs{Gate: 1.2, Byte: 0.8, RunProbe: 6, ListProbe: 10},
 
 	markGate:       markGate,
 	markAlphabet:   markAlphabet,

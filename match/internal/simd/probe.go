@@ -18,8 +18,12 @@ func (b *Bitmap) ProbeRun(t *Table, text []byte, n, stride int) {
 	}
 }
 
-func probeRun(t *Table, text []byte, n, stride int, _ *hashed, bitmap []uint64) {
-	markEach(n, bitmap, func(i int) bool { return t.mayHold(t.Sum(text[i*stride:])) })
+func probeRun(t *Table, text []byte, n, stride int, keys *hashed, bitmap []uint64) {
+	for done := 0; done < n; done += chunkLen {
+		hashes := keys.indexes[:min(chunkLen, n-done)]
+		t.sumRun(text[done*stride:], stride, hashes)
+		t.markHeld(hashes, bitmap[done/64:])
+	}
 }
 
 // ProbeList marks those of the keys at some positions of text that a Bloom filter may hold. The
@@ -31,8 +35,12 @@ func (b *Bitmap) ProbeList(t *Table, text []byte, positions []uint32) {
 	}
 }
 
-func probeList(t *Table, text []byte, positions []uint32, _ *hashed, bitmap []uint64) {
-	markEach(len(positions), bitmap, func(i int) bool { return t.mayHold(t.Sum(text[positions[i]:])) })
+func probeList(t *Table, text []byte, positions []uint32, keys *hashed, bitmap []uint64) {
+	for done := 0; done < len(positions); done += chunkLen {
+		hashes := keys.indexes[:min(chunkLen, len(positions)-done)]
+		t.sumList(text, positions[done:], hashes)
+		t.markHeld(hashes, bitmap[done/64:])
+	}
 }
 
 // LookUp writes to out a table's word for the key at each position, and leaves the marks alone. The
@@ -47,7 +55,8 @@ func (b *Bitmap) LookUp(t *Table, text []byte, positions, out []uint32) []uint32
 }
 
 func lookUp(t *Table, text []byte, positions []uint32, _ *hashed, out []uint32) {
-	for i, at := range positions {
-		out[i] = *t.Word(t.Sum(text[at:]))
+	t.sumList(text, positions, out)
+	for i, hash := range out {
+		out[i] = *t.Word(hash)
 	}
 }

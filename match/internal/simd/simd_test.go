@@ -6,30 +6,43 @@ import (
 	"testing"
 )
 
-// agree holds the assembly to the portable loop, on seeded inputs of lengths around every edge.
-func agree(t *testing.T, run func(r *rand.Rand, text []byte, n int) []uint32) {
+// A trial draws the inputs of a kernel.
+type trial struct {
+	*rand.Rand
+	n int
+}
+
+// text returns as many bytes as a kernel may read, and no more can be. It has few different ones.
+func (c trial) text(t *testing.T, size int) []byte {
+	letters := []byte("aAbB.\x00\xff\xe1")
+	if c.IntN(2) == 0 {
+		for i := range letters {
+			letters[i] = byte(c.Uint32())
+		}
+	}
+	text := fenced(t, size)
+	for i := range text {
+		text[i] = letters[c.IntN(len(letters))]
+	}
+	return text
+}
+
+// agree holds every level to a kernel's definition, on seeded inputs of lengths around every edge.
+func agree(t *testing.T, run func(c trial) (got, want []uint32)) {
 	t.Helper()
 	listed := 0
 	for seed := range uint64(300) {
-		var want []uint32
 		ForEachLevel(func(level Level) {
-			r := rand.New(rand.NewPCG(seed, 0))
-			n := int(seed)
+			c := trial{rand.New(rand.NewPCG(seed, 0)), int(seed * 2 / 3)}
 			if seed%3 == 0 {
-				n = r.IntN(4000)
+				c.n = c.IntN(4000)
 			}
-			text := make([]byte, MaxRunStride*n+Overread+64)[r.IntN(64):]
-			for i := range text {
-				text[i] = "aAbB.\x00\xff\xe1"[r.IntN(8)]
+			got, want := run(c)
+			if !slices.Equal(got, want) {
+				t.Fatalf("seed %d, %s:\n got %v\nwant %v", seed, level.Name, got, want)
 			}
-			got := run(r, text, n)
-			if level.Name == portable.Name {
-				want = got
-			} else if !slices.Equal(got, want) {
-				t.Fatalf("seed %d, %v:\n got %v\nwant %v", seed, level.Name, got, want)
-			}
+			listed += len(want)
 		})
-		listed += len(want)
 	}
 	if listed == 0 {
 		t.Error("the inputs bring out nothing")
@@ -46,15 +59,41 @@ func marked(test func(*Bitmap)) []uint32 {
 	return b.List(make([]uint32, b.n+Slack))
 }
 
+func where(n int, holds func(i int) bool) (list []uint32) {
+	for i := range n {
+		if holds(i) {
+			list = append(list, uint32(i))
+		}
+	}
+	return list
+}
+
+func TestList(t *testing.T) {
+	agree(t, func(c trial) (got, want []uint32) {
+		oneIn := 1 << c.IntN(10)
+		want = where(c.n, func(int) bool { return c.IntN(oneIn) == 0 })
+		return marked(func(b *Bitmap) {
+			b.Reset(c.n)
+			for _, i := range want {
+				b.Mark(int(i), true)
+			}
+		}), want
+	})
+}
+
 func TestMarkByte(t *testing.T) {
-	agree(t, func(r *rand.Rand, text []byte, n int) []uint32 {
-		return marked(func(b *Bitmap) { b.MarkByte(text[0], byte(r.IntN(2)*0x20), text, n) })
+	agree(t, func(c trial) (got, want []uint32) {
+		text, ignore := c.text(t, c.n+Overread), byte(c.IntN(2)*0x20)
+		got = marked(func(b *Bitmap) { b.MarkByte(text[0], ignore, text, c.n) })
+		return got, where(c.n, func(at int) bool { return text[at]|ignore == text[0]|ignore })
 	})
 }
 
 func TestMarkRuns(t *testing.T) {
-	agree(t, func(_ *rand.Rand, text []byte, n int) []uint32 {
-		return marked(func(b *Bitmap) { b.MarkRuns(text, n) })
+	agree(t, func(c trial) (got, want []uint32) {
+		text := c.text(t, c.n+Overread)
+		got = marked(func(b *Bitmap) { b.MarkRuns(text, c.n) })
+		return got, where(c.n, func(at int) bool { return slices.Equal(text[at:][:RunLen-1], text[at+1:][:RunLen-1]) })
 	})
 }
 
@@ -71,101 +110,129 @@ func TestKeepEdges(t *testing.T) {
 	}
 }
 
+func (g *Gate) buckets(offset int, b byte) byte { return g[offset].Low[b&15] & g[offset].High[b>>4] }
+
 func TestMarkGate(t *testing.T) {
-	agree(t, func(r *rand.Rand, text []byte, n int) []uint32 {
-		var gate Gate
-		for range r.IntN(40) {
-			bucket := r.IntN(GateBuckets)
+	agree(t, func(c trial) (got, want []uint32) {
+		text := c.text(t, c.n+Overread)
+		var g Gate
+		for range c.IntN(40) {
+			bucket := c.IntN(GateBuckets)
 			for offset := range GateWidth {
-				gate.Allow(bucket, offset, text[r.IntN(len(text))])
+				g.Allow(bucket, offset, text[c.IntN(len(text))])
 			}
 		}
-		return marked(func(b *Bitmap) { b.MarkGate(&gate, text, n) })
+		got = marked(func(b *Bitmap) { b.MarkGate(&g, text, c.n) })
+		return got, where(c.n, func(at int) bool {
+			return g.buckets(0, text[at])&g.buckets(1, text[at+1])&g.buckets(2, text[at+2])&g.buckets(3, text[at+3]) != 0
+		})
 	})
 }
 
 func TestMarkStretches(t *testing.T) {
-	agree(t, func(r *rand.Rand, text []byte, n int) []uint32 {
+	agree(t, func(c trial) (got, want []uint32) {
+		stride, length := 1+c.IntN(16), MinStretchLen+c.IntN(MaxStretchLen-MinStretchLen+1)
+		text := c.text(t, c.n+length-1+Overread)
 		var alphabet Gate
-		for bucket, b := range []byte("aAbB.\x00\xff") {
-			alphabet.Allow(bucket, 0, b)
+		for i, b := range text[:12] {
+			alphabet.Allow(i%GateBuckets, 0, b)
 		}
-		stride, length := 1+r.IntN(16), MinStretchLen+r.IntN(MaxStretchLen-MinStretchLen+1)
-		text = append(text, make([]byte, length)...)
-		var want []uint32
-		for at := 0; at < n; at += stride {
-			if !slices.Contains(text[at:at+length], 0xe1) {
-				want = append(want, uint32(at))
-			}
-		}
-		got := marked(func(b *Bitmap) { b.MarkStretches(&alphabet, length, text, n, stride) })
-		if !slices.Equal(got, want) {
-			t.Fatalf("stride %d:\n got %v\nwant %v", stride, got, want)
-		}
-		return got
+		isForeign := func(b byte) bool { return alphabet.buckets(0, b) == 0 }
+		got = marked(func(b *Bitmap) { b.MarkStretches(&alphabet, length, text, c.n, stride) })
+		return got, where(c.n, func(at int) bool { return at%stride == 0 && !slices.ContainsFunc(text[at:at+length], isForeign) })
 	})
 }
 
 func TestMarkBit(t *testing.T) {
-	agree(t, func(r *rand.Rand, _ []byte, n int) []uint32 {
-		values := make([]uint32, n, n+Slack)
+	agree(t, func(c trial) (got, want []uint32) {
+		values, bit := make([]uint32, c.n, c.n+Slack), c.IntN(32)
 		for i := range values {
-			values[i] = r.Uint32() | r.Uint32()
+			values[i] = c.Uint32()
 		}
-		return marked(func(b *Bitmap) { b.MarkBit(values, r.IntN(32)) })
+		got = marked(func(b *Bitmap) { b.MarkBit(values, bit) })
+		return got, where(c.n, func(i int) bool { return values[i]>>bit&1 != 0 })
 	})
 }
 
-func randomTable(r *rand.Rand, text []byte, maxKeyLen int) *Table {
-	table := NewTable(NewHasher(1+r.IntN(maxKeyLen), r.IntN(2) == 0), make([]uint32, 2<<r.IntN(10)))
+// table returns a Bloom filter of some keys of text, which is so small at times that most others pass.
+func (c trial) table(text []byte, maxKeyLen int) *Table {
+	table := NewTable(NewHasher(1+c.IntN(maxKeyLen), c.IntN(2) == 0), make([]uint32, 2<<c.IntN(10)))
 	for range 50 {
-		table.Add(table.Sum(text[r.IntN(len(text)-MaxKeyLen):]))
+		table.Add(table.Sum(text[c.IntN(len(text)-MaxKeyLen+1):]))
 	}
 	return &table
 }
 
+func (t *Table) mayHold(key []byte) bool {
+	hash := t.Sum(key)
+	return bitsOf(hash)&^*t.Word(hash) == 0
+}
+
+// everyThird returns n positions, with some that lie in no text after them.
 func everyThird(n int) []uint32 {
-	positions := make([]uint32, n, n+Slack)
+	positions := slices.Repeat([]uint32{1 << 31}, n+Slack)[:n]
 	for i := range positions {
-		positions[i] = uint32(3 * i)
+		positions[i] = uint32(3 * (i + 1))
 	}
 	return positions
 }
 
 func TestProbeRun(t *testing.T) {
-	agree(t, func(r *rand.Rand, text []byte, n int) []uint32 {
-		return marked(func(b *Bitmap) { b.ProbeRun(randomTable(r, text, MaxRunKeyLen), text, n, 1+r.IntN(MaxRunStride)) })
+	agree(t, func(c trial) (got, want []uint32) {
+		stride := 1 + c.IntN(MaxRunStride)
+		text := c.text(t, c.n*stride+Overread)
+		table := c.table(text, MaxRunKeyLen)
+		got = marked(func(b *Bitmap) { b.ProbeRun(table, text, c.n, stride) })
+		return got, where(c.n, func(i int) bool { return table.mayHold(text[i*stride:]) })
 	})
 }
 
 func TestProbeList(t *testing.T) {
-	agree(t, func(r *rand.Rand, text []byte, n int) []uint32 {
-		return marked(func(b *Bitmap) { b.ProbeList(randomTable(r, text, MaxKeyLen), text, everyThird(n)) })
+	agree(t, func(c trial) (got, want []uint32) {
+		text, positions := c.text(t, 3*c.n+MaxKeyLen), everyThird(c.n)
+		table := c.table(text, MaxKeyLen)
+		got = marked(func(b *Bitmap) { b.ProbeList(table, text, positions) })
+		return got, where(c.n, func(i int) bool { return table.mayHold(text[positions[i]:]) })
 	})
 }
 
 func TestLookUp(t *testing.T) {
-	agree(t, func(r *rand.Rand, text []byte, n int) []uint32 {
-		return new(Bitmap).LookUp(randomTable(r, text, MaxKeyLen), text, everyThird(n), make([]uint32, n))
+	agree(t, func(c trial) (got, want []uint32) {
+		text, positions := c.text(t, 3*c.n+MaxKeyLen), everyThird(c.n)
+		table := c.table(text, MaxKeyLen)
+		for _, at := range positions {
+			want = append(want, *table.Word(table.Sum(text[at:])))
+		}
+		return new(Bitmap).LookUp(table, text, positions, make([]uint32, c.n)), want
 	})
 }
 
 func TestWalkLanes(t *testing.T) {
-	agree(t, func(r *rand.Rand, text []byte, n int) []uint32 {
-		const stateCount, negativeStates, classCount = 50, 20, 7
+	const stateCount, negativeStates, classCount = 50, 20, 7
+	large := make([]uint32, cachedCells+1)
+	agree(t, func(c trial) (got, want []uint32) {
 		var columns [256]uint32
 		for b := range columns {
-			columns[b] = uint32(r.IntN(classCount)*stateCount + negativeStates)
+			columns[b] = uint32(c.IntN(classCount)*stateCount + negativeStates)
 		}
-		cells := make([]uint32, stateCount*classCount)
+		cells := large[:stateCount*classCount]
 		for i := range cells {
-			cells[i] = uint32(r.IntN(stateCount) - negativeStates)
+			cells[i] = uint32(c.IntN(stateCount) - negativeStates)
 		}
-		if n%8 == 0 {
-			cells = append(cells, make([]uint32, cachedCells)...)
+		if c.IntN(2) == 0 {
+			cells = large
 		}
-		states := make([]uint32, Lanes*(1+n/Lanes))
-		WalkLanes(cells, &columns, text, 1+n/Lanes, states)
-		return states
+		laneLen := 1 + c.n/Lanes
+		text := c.text(t, Lanes*laneLen)
+		for lane := range slices.Chunk(text, laneLen) {
+			var state uint32
+			for _, b := range lane {
+				state = cells[state+columns[b]]
+				want = append(want, state)
+			}
+		}
+		got = make([]uint32, len(text))
+		WalkLanes(cells, &columns, text, laneLen, got)
+		return got, want
 	})
 }

@@ -77,10 +77,18 @@ func (t *Table) Word(hash uint32) *uint32 { return &t.words[hash>>(t.shift%32)] 
 // Add adds the key with this hash to the Bloom filter.
 func (t *Table) Add(hash uint32) { *t.Word(hash) |= bitsOf(hash) }
 
-// bitsOf draws on all of a hash, since the keys of one word agree in its high bits.
-func bitsOf(hash uint32) uint32 {
-	mixed := uint32(int32(int16(hash))*0x3c6d + int32(int16(hash>>16))*0x6c1b)
-	return 1<<(mixed&7) | 1<<8<<(mixed>>8&7) | 1<<16<<(mixed>>16&7) | 1<<24<<(mixed>>24&7)
+// The halves of a hash are multiplied by these.
+const (
+	remixLow  = 0x3c6d
+	remixHigh = 0x6c1b
+)
+
+// remix draws on all of a hash, since the keys of one word agree in its high bits.
+func remix(hash uint32) uint32 {
+	return uint32(int32(int16(hash))*remixLow + int32(hash)>>16*remixHigh)
 }
 
-func (t *Table) mayHold(hash uint32) bool { return bitsOf(hash)&^*t.Word(hash) == 0 }
+func bitsOf(hash uint32) uint32 {
+	mixed := remix(hash)
+	return 1<<(mixed&7) | 1<<8<<(mixed>>8&7) | 1<<16<<(mixed>>16&7) | 1<<24<<(mixed>>24&7)
+}
