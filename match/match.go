@@ -5,7 +5,7 @@
 // time linear in the text and the matches, whatever the text holds, and in steady use it allocates
 // nothing.
 //
-// Most text is dismissed by a vector filter (AVX-512, AVX2 or portable Go, chosen at run time).
+// Most text is dismissed by a vector filter (AVX-512, AVX2, NEON or portable Go, chosen at run time).
 // Where text defeats the filter, the scan continues in an Aho-Corasick automaton. The matches are
 // the same either way.
 package match
@@ -146,6 +146,7 @@ func (m *Matcher) Size() int {
 	return size
 }
 
-// VectorLevel returns the instructions that scans use here: "avx512", "avx2" or "portable".
-// GODEBUG=cpu.avx512f=off,cpu.avx2=off in the environment switches those sets off.
+// VectorLevel returns the instructions that scans use here: "avx512", "avx2", "neon" or "portable".
+// GODEBUG=cpu.avx512f=off,cpu.avx2=off in the environment switches those sets off, and on arm64
+// GODEBUG=cpu.asimd=off does.
 func VectorLevel() string { return simd.Active().Name }
