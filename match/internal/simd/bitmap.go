@@ -11,7 +11,7 @@ const groupWords = 4
 // A Bitmap holds the outcome of a test on each of some items. Each of the Mark methods for many
 // items replaces what it held.
 type Bitmap struct {
-	keys  hashed // working memory
+	keys  roomForHashed // working memory
 	words [MaxBits/64 + groupWords]uint64
 	n     int
 }

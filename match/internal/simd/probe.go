@@ -1,12 +1,23 @@
 package simd
 
+import "unsafe"
+
 // chunkLen is how many keys a vector level hashes before it looks them up.
 const chunkLen = 256
 
-//nolint:unused // only the vector levels use the fields
 type hashed struct {
 	indexes [chunkLen]uint32 // of the words
 	bits    [chunkLen]uint32
+}
+
+const cacheLine = 64
+
+// roomForHashed holds a hashed that begins on a cache line, which no Go type can ask for. Vectors
+// that straddle two lines slow a probe by a sixth.
+type roomForHashed [unsafe.Sizeof(hashed{}) + cacheLine]byte
+
+func (r *roomForHashed) aligned() *hashed {
+	return (*hashed)(unsafe.Pointer(&r[-uintptr(unsafe.Pointer(r))%cacheLine]))
 }
 
 // ProbeRun marks those of n keys, stride bytes apart from the start of text on, that a Bloom filter
@@ -14,7 +25,7 @@ type hashed struct {
 func (b *Bitmap) ProbeRun(t *Table, text []byte, n, stride int) {
 	need(text, n*stride+Overread)
 	if b.start(n) {
-		active.probeRun(t, text, n, stride, &b.keys, b.words[:])
+		active.probeRun(t, text, n, stride, b.keys.aligned(), b.words[:])
 	}
 }
 
@@ -31,7 +42,7 @@ func probeRun(t *Table, text []byte, n, stride int, keys *hashed, bitmap []uint6
 func (b *Bitmap) ProbeList(t *Table, text []byte, positions []uint32) {
 	if b.start(len(positions)) {
 		need(text, int(positions[len(positions)-1])+MaxKeyLen)
-		active.probeList(t, text, positions, &b.keys, b.words[:])
+		active.probeList(t, text, positions, b.keys.aligned(), b.words[:])
 	}
 }
 
@@ -49,7 +60,7 @@ func (b *Bitmap) LookUp(t *Table, text []byte, positions, out []uint32) []uint32
 	out = out[:len(positions)]
 	if len(positions) > 0 {
 		need(text, int(positions[len(positions)-1])+MaxKeyLen)
-		active.lookUp(t, text, positions, &b.keys, out)
+		active.lookUp(t, text, positions, b.keys.aligned(), out)
 	}
 	return out
 }
