@@ -18,7 +18,7 @@ func BenchmarkKernels(b *testing.B) {
 	for i := range GateBuckets * GateWidth {
 		gate.Allow(i/GateWidth, i%GateWidth, text[i])
 	}
-	marks, positions, out := new(Bitmap), everyThird(n), make([]uint32, n+Slack)
+	marks, positions, out := new(Bitmap), everyThird(b, n), make([]uint32, n+Slack)
 	measure := func(name string, kernel func()) {
 		ForEachLevel(func(level Level) {
 			b.Run(name+"/"+level.Name, func(b *testing.B) {

@@ -34,9 +34,31 @@ func (b *Bitmap) MarkGate(g *Gate, text []byte, n int) {
 	}
 }
 
-// markGate is shift-or: each byte casts its vetoes on the GateWidth positions that it belongs to.
+// buckets returns those that allow byte b at an offset.
+func (g *Gate) buckets(offset int, b byte) byte { return g[offset].Low[b&15] & g[offset].High[b>>4] }
+
+// minShiftOr is how many positions it takes to pay for a table of vetoes.
+const minShiftOr = 64
+
 func markGate(g *Gate, text []byte, n int, bitmap []uint64) {
-	vetoes := g.vetoes()
+	clear(bitmap[:wordsFor(n)])
+	if n >= minShiftOr {
+		g.markByShiftOr(text, n, bitmap)
+		return
+	}
+	bytes := uncheck(text)
+	allowing := func(at, offset int) byte { return g.buckets(offset, *bytes.at(at + offset)) }
+	for at := range n {
+		if allowing(at, 0)&allowing(at, 1)&allowing(at, 2)&allowing(at, 3) != 0 {
+			bitmap[uint(at)/64] |= 1 << (uint(at) % 64)
+		}
+	}
+}
+
+// markByShiftOr lets each byte cast its vetoes on the GateWidth positions that it belongs to.
+func (g *Gate) markByShiftOr(text []byte, n int, bitmap []uint64) {
+	var vetoes [256]uint32
+	g.listVetoes(&vetoes)
 	bytes := uncheck(text)
 	ofFour := func(at int) uint64 {
 		first := uint64(vetoes[*bytes.at(at)]) | uint64(vetoes[*bytes.at(at + 1)])<<8
@@ -45,7 +67,6 @@ func markGate(g *Gate, text []byte, n int, bitmap []uint64) {
 	// The bytes before the last of a position only leave their vetoes.
 	const last = GateWidth - 1
 	carry := uint64(vetoes[text[0]])>>24 | uint64(vetoes[text[1]])>>16 | uint64(vetoes[text[2]])>>8
-	clear(bitmap[:wordsFor(n)])
 	for at := 0; at < n; at += 8 {
 		low := ofFour(at+last) | carry
 		high := ofFour(at+last+4) | low>>32
@@ -57,21 +78,20 @@ func markGate(g *Gate, text []byte, n int, bitmap []uint64) {
 	}
 }
 
-// vetoes returns the buckets that refuse each byte, with those of the first offset highest.
-func (g *Gate) vetoes() (vetoes [256]uint32) {
-	var low, high [16]uint32
-	for nibble := range 16 {
-		for offset := range g {
-			low[nibble] = low[nibble]<<8 | uint32(g[offset].Low[nibble])
-			high[nibble] = high[nibble]<<8 | uint32(g[offset].High[nibble])
+// listVetoes gives each byte the buckets that refuse it, with those of the first offset highest.
+func (g *Gate) listVetoes(vetoes *[256]uint32) {
+	pack := func(a, b, c, d byte) uint32 { return uint32(a)<<24 | uint32(b)<<16 | uint32(c)<<8 | uint32(d) }
+	var low [16]uint32
+	for i := range low {
+		low[i] = ^pack(g[0].Low[i], g[1].Low[i], g[2].Low[i], g[3].Low[i])
+	}
+	for i := range 16 {
+		high := ^pack(g[0].High[i], g[1].High[i], g[2].High[i], g[3].High[i])
+		row := (*[16]uint32)(vetoes[16*i:])
+		for j := range 4 {
+			row[j], row[j+4], row[j+8], row[j+12] = high|low[j], high|low[j+4], high|low[j+8], high|low[j+12]
 		}
 	}
-	for row := range 16 {
-		for column := range 16 {
-			vetoes[16*row+column] = ^(high[row] & low[column])
-		}
-	}
-	return vetoes
 }
 
 // MarkByte marks those of the first n bytes of text that are want, but for the bits of ignore.

@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/pinspot/pinspot/internal/testkit/fence"
 )
 
 // A trial draws the inputs of a kernel.
@@ -20,7 +22,7 @@ func (c trial) text(t *testing.T, size int) []byte {
 			letters[i] = byte(c.Uint32())
 		}
 	}
-	text := fenced(t, size)
+	text := fence.Make[byte](t, size)
 	for i := range text {
 		text[i] = letters[c.IntN(len(letters))]
 	}
@@ -50,13 +52,14 @@ func agree(t *testing.T, run func(c trial) (got, want []uint32)) {
 }
 
 // marked runs a test on a bitmap that is full of stale marks.
-func marked(test func(*Bitmap)) []uint32 {
+func marked(t *testing.T, test func(*Bitmap)) []uint32 {
+	t.Helper()
 	var b Bitmap
 	for i := range b.words {
 		b.words[i] = ^uint64(0)
 	}
 	test(&b)
-	return b.List(make([]uint32, b.n+Slack))
+	return b.List(fence.Make[uint32](t, b.n+Slack))
 }
 
 func where(n int, holds func(i int) bool) (list []uint32) {
@@ -72,7 +75,7 @@ func TestList(t *testing.T) {
 	agree(t, func(c trial) (got, want []uint32) {
 		oneIn := 1 << c.IntN(10)
 		want = where(c.n, func(int) bool { return c.IntN(oneIn) == 0 })
-		return marked(func(b *Bitmap) {
+		return marked(t, func(b *Bitmap) {
 			b.Reset(c.n)
 			for _, i := range want {
 				b.Mark(int(i), true)
@@ -84,7 +87,7 @@ func TestList(t *testing.T) {
 func TestMarkByte(t *testing.T) {
 	agree(t, func(c trial) (got, want []uint32) {
 		text, ignore := c.text(t, c.n+Overread), byte(c.IntN(2)*0x20)
-		got = marked(func(b *Bitmap) { b.MarkByte(text[0], ignore, text, c.n) })
+		got = marked(t, func(b *Bitmap) { b.MarkByte(text[0], ignore, text, c.n) })
 		return got, where(c.n, func(at int) bool { return text[at]|ignore == text[0]|ignore })
 	})
 }
@@ -92,13 +95,13 @@ func TestMarkByte(t *testing.T) {
 func TestMarkRuns(t *testing.T) {
 	agree(t, func(c trial) (got, want []uint32) {
 		text := c.text(t, c.n+Overread)
-		got = marked(func(b *Bitmap) { b.MarkRuns(text, c.n) })
+		got = marked(t, func(b *Bitmap) { b.MarkRuns(text, c.n) })
 		return got, where(c.n, func(at int) bool { return slices.Equal(text[at:][:RunLen-1], text[at+1:][:RunLen-1]) })
 	})
 }
 
 func TestKeepEdges(t *testing.T) {
-	got := marked(func(b *Bitmap) {
+	got := marked(t, func(b *Bitmap) {
 		b.Reset(128)
 		for _, i := range []int{0, 5, 6, 63, 64, 127} {
 			b.Mark(i, true)
@@ -110,8 +113,6 @@ func TestKeepEdges(t *testing.T) {
 	}
 }
 
-func (g *Gate) buckets(offset int, b byte) byte { return g[offset].Low[b&15] & g[offset].High[b>>4] }
-
 func TestMarkGate(t *testing.T) {
 	agree(t, func(c trial) (got, want []uint32) {
 		text := c.text(t, c.n+Overread)
@@ -122,7 +123,7 @@ func TestMarkGate(t *testing.T) {
 				g.Allow(bucket, offset, text[c.IntN(len(text))])
 			}
 		}
-		got = marked(func(b *Bitmap) { b.MarkGate(&g, text, c.n) })
+		got = marked(t, func(b *Bitmap) { b.MarkGate(&g, text, c.n) })
 		return got, where(c.n, func(at int) bool {
 			return g.buckets(0, text[at])&g.buckets(1, text[at+1])&g.buckets(2, text[at+2])&g.buckets(3, text[at+3]) != 0
 		})
@@ -138,25 +139,25 @@ func TestMarkStretches(t *testing.T) {
 			alphabet.Allow(i%GateBuckets, 0, b)
 		}
 		isForeign := func(b byte) bool { return alphabet.buckets(0, b) == 0 }
-		got = marked(func(b *Bitmap) { b.MarkStretches(&alphabet, length, text, c.n, stride) })
+		got = marked(t, func(b *Bitmap) { b.MarkStretches(&alphabet, length, text, c.n, stride) })
 		return got, where(c.n, func(at int) bool { return at%stride == 0 && !slices.ContainsFunc(text[at:at+length], isForeign) })
 	})
 }
 
 func TestMarkBit(t *testing.T) {
 	agree(t, func(c trial) (got, want []uint32) {
-		values, bit := make([]uint32, c.n, c.n+Slack), c.IntN(32)
+		values, bit := fence.Make[uint32](t, c.n+Slack)[:c.n], c.IntN(32)
 		for i := range values {
 			values[i] = c.Uint32()
 		}
-		got = marked(func(b *Bitmap) { b.MarkBit(values, bit) })
+		got = marked(t, func(b *Bitmap) { b.MarkBit(values, bit) })
 		return got, where(c.n, func(i int) bool { return values[i]>>bit&1 != 0 })
 	})
 }
 
 // table returns a Bloom filter of some keys of text, which is so small at times that most others pass.
-func (c trial) table(text []byte, maxKeyLen int) *Table {
-	table := NewTable(NewHasher(1+c.IntN(maxKeyLen), c.IntN(2) == 0), make([]uint32, 2<<c.IntN(10)))
+func (c trial) table(t *testing.T, text []byte, maxKeyLen int) *Table {
+	table := NewTable(NewHasher(1+c.IntN(maxKeyLen), c.IntN(2) == 0), fence.Make[uint32](t, 2<<c.IntN(10)))
 	for range 50 {
 		table.Add(table.Sum(text[c.IntN(len(text)-MaxKeyLen+1):]))
 	}
@@ -169,8 +170,9 @@ func (t *Table) mayHold(key []byte) bool {
 }
 
 // everyThird returns n positions, with some that lie in no text after them.
-func everyThird(n int) []uint32 {
-	positions := slices.Repeat([]uint32{1 << 31}, n+Slack)[:n]
+func everyThird(t testing.TB, n int) []uint32 {
+	positions := fence.Make[uint32](t, n+Slack)[:n]
+	copy(positions[n:n+Slack], slices.Repeat([]uint32{1 << 31}, Slack))
 	for i := range positions {
 		positions[i] = uint32(3 * (i + 1))
 	}
@@ -181,29 +183,29 @@ func TestProbeRun(t *testing.T) {
 	agree(t, func(c trial) (got, want []uint32) {
 		stride := 1 + c.IntN(MaxRunStride)
 		text := c.text(t, c.n*stride+Overread)
-		table := c.table(text, MaxRunKeyLen)
-		got = marked(func(b *Bitmap) { b.ProbeRun(table, text, c.n, stride) })
+		table := c.table(t, text, MaxRunKeyLen)
+		got = marked(t, func(b *Bitmap) { b.ProbeRun(table, text, c.n, stride) })
 		return got, where(c.n, func(i int) bool { return table.mayHold(text[i*stride:]) })
 	})
 }
 
 func TestProbeList(t *testing.T) {
 	agree(t, func(c trial) (got, want []uint32) {
-		text, positions := c.text(t, 3*c.n+MaxKeyLen), everyThird(c.n)
-		table := c.table(text, MaxKeyLen)
-		got = marked(func(b *Bitmap) { b.ProbeList(table, text, positions) })
+		text, positions := c.text(t, 3*c.n+MaxKeyLen), everyThird(t, c.n)
+		table := c.table(t, text, MaxKeyLen)
+		got = marked(t, func(b *Bitmap) { b.ProbeList(table, text, positions) })
 		return got, where(c.n, func(i int) bool { return table.mayHold(text[positions[i]:]) })
 	})
 }
 
 func TestLookUp(t *testing.T) {
 	agree(t, func(c trial) (got, want []uint32) {
-		text, positions := c.text(t, 3*c.n+MaxKeyLen), everyThird(c.n)
-		table := c.table(text, MaxKeyLen)
+		text, positions := c.text(t, 3*c.n+MaxKeyLen), everyThird(t, c.n)
+		table := c.table(t, text, MaxKeyLen)
 		for _, at := range positions {
 			want = append(want, *table.Word(table.Sum(text[at:])))
 		}
-		return new(Bitmap).LookUp(table, text, positions, make([]uint32, c.n)), want
+		return new(Bitmap).LookUp(table, text, positions, fence.Make[uint32](t, c.n)), want
 	})
 }
 
@@ -231,7 +233,7 @@ func TestWalkLanes(t *testing.T) {
 				want = append(want, state)
 			}
 		}
-		got = make([]uint32, len(text))
+		got = fence.Make[uint32](t, len(text))
 		WalkLanes(cells, &columns, text, laneLen, got)
 		return got, want
 	})

@@ -1,6 +1,6 @@
 //go:build linux || darwin
 
-package simd
+package fence
 
 import (
 	"os"
@@ -8,8 +8,7 @@ import (
 	"testing"
 )
 
-// fenced returns bytes that end where memory does, so that a kernel which reads further crashes.
-func fenced(t *testing.T, size int) []byte {
+func fenced(t testing.TB, size int) []byte {
 	t.Helper()
 	page := os.Getpagesize()
 	end := (size + page - 1) / page * page
