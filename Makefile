@@ -38,6 +38,7 @@ cross: export GOFLAGS += -gcflags=all=-dwarf=false
 cross:
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/pinspot
 	GOARCH=arm64 go build -o /dev/null ./cmd/pinspot
+	GOARCH=arm64 go vet ./match/internal/simd ./internal/ioc/sieve
 	GOARCH=arm64 go test -short -exec qemu-aarch64 ./match ./match/internal/... ./internal/ioc/...
 
 # These two need temporal, and the tests also weed (conda-forge: temporalio-cli, seaweedfs).

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/pinspot/pinspot/internal/testkit/fence"
 )
 
 func places(b Bitmap) (all []int) {
@@ -47,6 +49,18 @@ func TestRulesMarkTheirPlacesWithAndWithoutAssembly(t *testing.T) {
 			t.Fatalf("got %v and %v, want %v", places(marks), places(portable), want)
 		}
 	})
+}
+
+func TestMarkingStaysInsideTheTextAndTheBitmap(t *testing.T) {
+	for _, rule := range []Rule{{"\x00"}, {"\x00", "\x00", "\x00"}} {
+		s := New(rule)
+		for size := range 3 * wordBits {
+			marks := s.Mark(fence.Make[byte](t, size), fence.Make[uint64](t, size/wordBits+1))
+			if got := len(places(marks)); got != size {
+				t.Fatalf("%q marks %d of %d zeros", rule, got, size)
+			}
+		}
+	}
 }
 
 func TestASetIsExact(t *testing.T) {
