@@ -39,6 +39,7 @@ func (p *Plan) Build() *Filter {
 		}
 		f.passes = append(f.passes, built)
 	}
+	f.addPairs()
 	return f
 }
 

@@ -1,6 +1,8 @@
 package filter
 
 import (
+	"slices"
+
 	"github.com/pinspot/pinspot/match/internal/patterns"
 	"github.com/pinspot/pinspot/match/internal/simd"
 )
@@ -17,6 +19,7 @@ func EveryPlan(set *patterns.Set) []*Plan {
 		plans = append(plans, &Plan{set: set, passes: []passPlan{{selector: selector, stride: stride, tiers: tiers}}})
 	}
 	add(byGate, 1, min(shortest, 4))
+	add(byStride, 1, min(shortest, simd.PairKeyLen))
 	for _, stride := range strides {
 		if stride <= shortest {
 			add(byStride, stride, min(shortest-stride+1, 1+(set.Count()+stride)%16))
@@ -32,4 +35,9 @@ func EveryPlan(set *patterns.Set) []*Plan {
 		}
 	}
 	return append(plans, NewPlan(set))
+}
+
+// HasPairs reports whether some pass selects its positions by a simd.Pairs.
+func (f *Filter) HasPairs() bool {
+	return slices.ContainsFunc(f.passes, func(p pass) bool { return p.pairs != nil })
 }

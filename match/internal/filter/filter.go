@@ -65,6 +65,7 @@ type pass struct {
 	anchor   byte
 	gate     simd.Gate
 	tiers    []tier
+	pairs    *simd.Pairs // or nil; see addPairs
 }
 
 // Scratch is the working memory of one scan at a time. The slices come first, because the collector
@@ -144,6 +145,11 @@ func (p *pass) run(window []byte, first, end, budget int, s *Scratch) (work int)
 		}
 		selected = p.selectSpelt(text, end-first, s)
 	case byStride:
+		if p.pairs != nil {
+			s.marks.ProbePairs(p.pairs, text, n)
+			selected = s.marks.List(s.selected[:])
+			break
+		}
 		if t := &p.tiers[0]; fitsRun(t.bloom.KeyLen(), p.stride) {
 			return t.probeRun(window, first, n, p.stride, budget, s)
 		}
@@ -199,6 +205,9 @@ func (p *pass) name() string {
 func (f *Filter) Size() int {
 	size := 0
 	for _, p := range f.passes {
+		if p.pairs != nil {
+			size += p.pairs.Size()
+		}
 		for _, t := range p.tiers {
 			size += 4*len(t.bloom.Words()) + 4*len(t.buckets.Words()) + 8*len(t.entries)
 		}

@@ -45,8 +45,9 @@ func widened(c matchtest.Case) matchtest.Case {
 
 // With no budget to stop it, the filter must get every block right by itself.
 func TestEveryPlanFindsWhatANaiveSearchDoes(t *testing.T) {
+	t.Cleanup(simd.AssumeAVX2Costs())
 	const plain, all = 150, 210
-	anchored, withRuns, wide, scratch := 0, 0, 0, new(filter.Scratch)
+	anchored, withRuns, wide, paired, scratch := 0, 0, 0, 0, new(filter.Scratch)
 	for seed := range all {
 		c, r := matchtest.Random(seed, 6000), matchtest.Rand(seed)
 		if seed >= plain {
@@ -69,10 +70,13 @@ func TestEveryPlanFindsWhatANaiveSearchDoes(t *testing.T) {
 			anchored += strings.Count(f.Name(), "anchor")
 			withRuns += strings.Count(f.Name(), "runs")
 			wide += strings.Count(f.Name(), "wide")
+			if f.HasPairs() {
+				paired++
+			}
 		}
 	}
-	if anchored < 20 || withRuns < 10 || wide < 20 {
-		t.Errorf("only %d plans had an anchor, %d runs and %d a wide pass", anchored, withRuns, wide)
+	if anchored < 20 || withRuns < 10 || wide < 20 || paired < 20 {
+		t.Errorf("only %d plans had an anchor, %d runs, %d a wide pass and %d pairs", anchored, withRuns, wide, paired)
 	}
 }
 

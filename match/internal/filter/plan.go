@@ -129,17 +129,19 @@ func (m *model) bestBand(h *histogram, shortest, longest int, ofLonger, limit fl
 	for _, stride := range strides {
 		for _, longestKey := range []int{4, simd.MaxRunKeyLen, simd.MaxKeyLen} {
 			if keyLen := min(shortest-stride+1, longestKey); keyLen >= 1 {
-				consider(byStride, stride, keyLen, probeCost(1/float64(stride), m.strideProbeCost(keyLen, stride), count*stride))
+				consider(byStride, stride, keyLen, probeCost(1/float64(stride), m.strideProbeCost(keyLen, stride, count), count*stride))
 			}
 		}
 	}
 	return best, best.cost < limit
 }
 
-func (m *model) strideProbeCost(keyLen, stride int) float64 {
+func (m *model) strideProbeCost(keyLen, stride, count int) float64 {
 	switch {
 	case !fitsRun(keyLen, stride):
 		return m.costs.ListProbe
+	case suitsPairs(m.costs, keyLen, stride, count):
+		return m.costs.PairProbe
 	case keyLen > 4:
 		return 1.1 * m.costs.RunProbe
 	default:

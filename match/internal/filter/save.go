@@ -53,6 +53,9 @@ func Load(r *wire.Reader, set *patterns.Set) *Filter {
 			p.tiers = append(p.tiers, loadTier(r, set))
 		}
 	}
+	if r.Err() == nil {
+		f.addPairs()
+	}
 	return f
 }
 

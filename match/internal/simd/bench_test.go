@@ -46,6 +46,10 @@ func BenchmarkKernels(b *testing.B) {
 				table.Add(r.Uint32())
 			}
 			keys := fmt.Sprintf("/len=%d,folds=%t", keyLen, folds)
+			if keyLen == PairKeyLen {
+				pairs := NewPairs(len(table.words)/2, folds)
+				measure("PairProbe"+keys, func() { marks.ProbePairs(pairs, text, n) })
+			}
 			measure("ListProbe"+keys, func() { marks.ProbeList(&table, text, positions) })
 			if keyLen <= MaxRunKeyLen {
 				measure("RunProbe"+keys, func() { marks.ProbeRun(&table, text, n, 2) })

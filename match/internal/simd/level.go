@@ -21,6 +21,8 @@ type Level struct {
 	probeList func(t *Table, text []byte, positions []uint32, keys *hashed, bitmap []uint64)
 	lookUp    func(t *Table, text []byte, positions []uint32, keys *hashed, out []uint32)
 
+	probePairs func(p *Pairs, text []byte, n int, keys *hashed, bitmap []uint64)
+
 	// These find the first state of each lane in place. The second is for tables that outgrow the caches.
 	walkLanes, walkLanesAhead func(cells []uint32, columns *[256]uint32, text []byte, laneLen int, states []uint32)
 }
@@ -32,9 +34,10 @@ type Costs struct {
 	Byte      float64 // a byte of MarkByte
 	RunProbe  float64 // a key of ProbeRun, of up to four bytes
 	ListProbe float64 // a key of ProbeList
+	PairProbe float64 // a key of ProbePairs, or 0 where that is no faster than ProbeRun
 }
 
-var avx2Costs = Costs{Gate: 0.3, Byte: 0.1, RunProbe: 1.2, ListProbe: 2.3}
+var avx2Costs = Costs{Gate: 0.3, Byte: 0.1, RunProbe: 1.2, ListProbe: 2.3, PairProbe: 0.8}
 
 var portable = Level{
 	Name:  "portable",
@@ -49,6 +52,7 @@ var portable = Level{
 	probeRun:       probeRun,
 	probeList:      probeList,
 	lookUp:         lookUp,
+	probePairs:     probePairs,
 	walkLanes:      walkLanes,
 	walkLanesAhead: walkLanes,
 }

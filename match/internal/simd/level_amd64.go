@@ -34,6 +34,7 @@ func avx2() Level {
 		hashList: hashListAVX2,
 		probe:    probeAVX2,
 	})
+	l.probePairsInStages(&stages{short: runStages{hash: hashPairsAVX2, probeAndHash: probeAndHashPairsAVX2}, probe: probePairsAVX2})
 	return l
 }
 
@@ -53,5 +54,13 @@ func avx512() Level {
 		hashList: hashListAVX512,
 		probe:    probeAVX512,
 	})
+	l.probePairsInStages(&stages{short: runStages{hash: hashPairsAVX512, probeAndHash: probeAndHashPairsAVX512}, probe: probePairsAVX512})
 	return l
+}
+
+// probePairsInStages takes stages that work as for a run of short keys, on the table of a Pairs.
+func (l *Level) probePairsInStages(s *stages) {
+	l.probePairs = func(p *Pairs, text []byte, n int, keys *hashed, bitmap []uint64) {
+		s.probeRun(&p.table, text, n, 1, keys, bitmap)
+	}
 }

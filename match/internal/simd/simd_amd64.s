@@ -1178,6 +1178,256 @@ next:
 	VZEROUPPER
 	RET
 
+// func hashPairsAVX2(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed)
+// Requires: AVX, AVX2, MMX+
+TEXT ·hashPairsAVX2(SB), NOSPLIT, $0-48
+	MOVQ         table+0(FP), AX
+	VPBROADCASTD 24(AX), Y0
+	VPBROADCASTD 16(AX), Y1
+	MOVL         $0x6c1b3c6d, CX
+	VMOVQ        CX, X2
+	VPBROADCASTD X2, Y2
+	MOVL         $0x07070707, CX
+	VMOVQ        CX, X3
+	VPBROADCASTD X3, Y3
+	MOVL         $0x80402010, CX
+	VMOVQ        CX, X4
+	VPBROADCASTD X4, Y4
+	MOVL         $0x08040201, CX
+	VMOVQ        CX, X5
+	VPBROADCASTD X5, Y5
+	VPUNPCKLDQ   Y4, Y5, Y4
+	MOVQ         keys+40(FP), CX
+	MOVQ         text+24(FP), DX
+	VPBROADCASTD (AX), Y5
+	MOVQ         shuffle+8(FP), AX
+	VMOVDQU      (AX), Y6
+	MOVL         $0x00000001, AX
+	VMOVQ        AX, X7
+	VPBROADCASTD X7, Y7
+	VPSUBD       Y7, Y0, Y7
+	MOVL         $0x80000000, AX
+	VMOVQ        AX, X8
+	VPBROADCASTD X8, Y8
+	VPSRLVD      Y7, Y8, Y7
+	MOVL         $0x00000000, AX
+	VMOVQ        AX, X8
+	VPBROADCASTD X8, Y8
+	MOVQ         n+32(FP), AX
+
+next:
+	PREFETCHT0     2048(DX)
+	VBROADCASTI128 (DX), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VPSRLD         $0x01, Y9, Y10
+	VPAND          Y1, Y10, Y10
+	VPANDN         Y9, Y10, Y9
+	VPMULLD        Y5, Y9, Y9
+	VPMADDWD       Y2, Y9, Y10
+	VPAND          Y3, Y10, Y10
+	VPSHUFB        Y10, Y4, Y10
+	VMOVDQU        Y10, 1024(CX)
+	VBROADCASTI128 8(DX), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPSRLD         $0x01, Y10, Y11
+	VPAND          Y1, Y11, Y11
+	VPANDN         Y10, Y11, Y10
+	VPMULLD        Y5, Y10, Y10
+	VPMADDWD       Y2, Y10, Y11
+	VPAND          Y3, Y11, Y11
+	VPSHUFB        Y11, Y4, Y11
+	VMOVDQU        Y11, 1056(CX)
+	VSHUFPS        $0x88, Y10, Y9, Y11
+	VPSRLD         $0x1c, Y11, Y11
+	VSHUFPS        $0xdd, Y10, Y9, Y9
+	VPSRLD         $0x1c, Y9, Y10
+	VPSLLD         $0x04, Y10, Y10
+	VPSLLD         $0x08, Y9, Y9
+	VPSRLVD        Y0, Y9, Y9
+	VPOR           Y11, Y10, Y10
+	VPOR           Y10, Y7, Y10
+	VPCMPGTD       Y8, Y9, Y11
+	VPANDN         Y10, Y11, Y10
+	VPOR           Y9, Y10, Y9
+	VMOVDQU        Y9, (CX)
+	ADDQ           $0x00000040, CX
+	ADDQ           $0x10, DX
+	SUBQ           $0x10, AX
+	JGT            next
+	VZEROUPPER
+	RET
+
+// func probeAndHashPairsAVX2(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed, bitmap *uint64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·probeAndHashPairsAVX2(SB), NOSPLIT, $0-56
+	MOVQ         table+0(FP), AX
+	VPBROADCASTD 24(AX), Y0
+	VPBROADCASTD 16(AX), Y1
+	MOVL         $0x6c1b3c6d, CX
+	VMOVQ        CX, X2
+	VPBROADCASTD X2, Y2
+	MOVL         $0x07070707, CX
+	VMOVQ        CX, X3
+	VPBROADCASTD X3, Y3
+	MOVL         $0x80402010, CX
+	VMOVQ        CX, X4
+	VPBROADCASTD X4, Y4
+	MOVL         $0x08040201, CX
+	VMOVQ        CX, X5
+	VPBROADCASTD X5, Y5
+	VPUNPCKLDQ   Y4, Y5, Y4
+	MOVQ         keys+40(FP), CX
+	MOVQ         table+0(FP), DX
+	MOVQ         32(DX), DX
+	MOVQ         bitmap+48(FP), BX
+	MOVL         $0x00000000, SI
+	VMOVQ        SI, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         text+24(FP), SI
+	VPBROADCASTD (AX), Y8
+	MOVQ         shuffle+8(FP), AX
+	VMOVDQU      (AX), Y9
+	MOVL         $0x00000001, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Y10
+	VPSUBD       Y10, Y0, Y10
+	MOVL         $0x80000000, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Y11
+	VPSRLVD      Y10, Y11, Y10
+	MOVL         $0x00000000, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Y11
+	MOVQ         n+32(FP), AX
+
+next:
+	MOVQ           (CX), R8
+	MOVL           R8, DI
+	SHRQ           $0x20, R8
+	VMOVQ          (DX)(DI*8), X6
+	VPINSRQ        $0x01, (DX)(R8*8), X6, X6
+	VMOVDQU        X6, X6
+	MOVQ           16(CX), R8
+	MOVL           R8, DI
+	SHRQ           $0x20, R8
+	VMOVQ          (DX)(DI*8), X7
+	VPINSRQ        $0x01, (DX)(R8*8), X7, X7
+	VINSERTI128    $0x01, X7, Y6, Y6
+	VPANDN         1024(CX), Y6, Y12
+	VPCMPEQD       Y5, Y12, Y12
+	VMOVMSKPS      Y12, DI
+	MOVB           DI, (BX)
+	ADDQ           $0x01, BX
+	MOVQ           8(CX), R8
+	MOVL           R8, DI
+	SHRQ           $0x20, R8
+	VMOVQ          (DX)(DI*8), X6
+	VPINSRQ        $0x01, (DX)(R8*8), X6, X6
+	VMOVDQU        X6, X7
+	MOVQ           24(CX), R8
+	MOVL           R8, DI
+	SHRQ           $0x20, R8
+	VMOVQ          (DX)(DI*8), X6
+	VPINSRQ        $0x01, (DX)(R8*8), X6, X6
+	VINSERTI128    $0x01, X6, Y7, Y7
+	VPANDN         1056(CX), Y7, Y12
+	VPCMPEQD       Y5, Y12, Y12
+	VMOVMSKPS      Y12, DI
+	MOVB           DI, (BX)
+	ADDQ           $0x01, BX
+	PREFETCHT0     2048(SI)
+	VBROADCASTI128 (SI), Y12
+	VPSHUFB        Y9, Y12, Y12
+	VPSRLD         $0x01, Y12, Y13
+	VPAND          Y1, Y13, Y13
+	VPANDN         Y12, Y13, Y12
+	VPMULLD        Y8, Y12, Y12
+	VPMADDWD       Y2, Y12, Y13
+	VPAND          Y3, Y13, Y13
+	VPSHUFB        Y13, Y4, Y13
+	VMOVDQU        Y13, 1024(CX)
+	VBROADCASTI128 8(SI), Y13
+	VPSHUFB        Y9, Y13, Y13
+	VPSRLD         $0x01, Y13, Y14
+	VPAND          Y1, Y14, Y14
+	VPANDN         Y13, Y14, Y13
+	VPMULLD        Y8, Y13, Y13
+	VPMADDWD       Y2, Y13, Y14
+	VPAND          Y3, Y14, Y14
+	VPSHUFB        Y14, Y4, Y14
+	VMOVDQU        Y14, 1056(CX)
+	VSHUFPS        $0x88, Y13, Y12, Y14
+	VPSRLD         $0x1c, Y14, Y14
+	VSHUFPS        $0xdd, Y13, Y12, Y12
+	VPSRLD         $0x1c, Y12, Y13
+	VPSLLD         $0x04, Y13, Y13
+	VPSLLD         $0x08, Y12, Y12
+	VPSRLVD        Y0, Y12, Y12
+	VPOR           Y14, Y13, Y13
+	VPOR           Y13, Y10, Y13
+	VPCMPGTD       Y11, Y12, Y14
+	VPANDN         Y13, Y14, Y13
+	VPOR           Y12, Y13, Y12
+	VMOVDQU        Y12, (CX)
+	ADDQ           $0x00000040, CX
+	ADDQ           $0x10, SI
+	SUBQ           $0x10, AX
+	JGT            next
+	VZEROUPPER
+	RET
+
+// func probePairsAVX2(words *uint32, keys *hashed, n int, bitmap *uint64)
+// Requires: AVX, AVX2
+TEXT ·probePairsAVX2(SB), NOSPLIT, $0-32
+	MOVQ         keys+8(FP), AX
+	MOVQ         words+0(FP), CX
+	MOVQ         bitmap+24(FP), DX
+	MOVL         $0x00000000, BX
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         n+16(FP), BX
+
+next:
+	MOVQ        (AX), DI
+	MOVL        DI, SI
+	SHRQ        $0x20, DI
+	VMOVQ       (CX)(SI*8), X1
+	VPINSRQ     $0x01, (CX)(DI*8), X1, X1
+	VMOVDQU     X1, X1
+	MOVQ        16(AX), DI
+	MOVL        DI, SI
+	SHRQ        $0x20, DI
+	VMOVQ       (CX)(SI*8), X2
+	VPINSRQ     $0x01, (CX)(DI*8), X2, X2
+	VINSERTI128 $0x01, X2, Y1, Y1
+	VPANDN      1024(AX), Y1, Y2
+	VPCMPEQD    Y0, Y2, Y2
+	VMOVMSKPS   Y2, SI
+	MOVB        SI, (DX)
+	ADDQ        $0x01, DX
+	MOVQ        8(AX), DI
+	MOVL        DI, SI
+	SHRQ        $0x20, DI
+	VMOVQ       (CX)(SI*8), X1
+	VPINSRQ     $0x01, (CX)(DI*8), X1, X1
+	VMOVDQU     X1, X3
+	MOVQ        24(AX), DI
+	MOVL        DI, SI
+	SHRQ        $0x20, DI
+	VMOVQ       (CX)(SI*8), X1
+	VPINSRQ     $0x01, (CX)(DI*8), X1, X1
+	VINSERTI128 $0x01, X1, Y3, Y3
+	VPANDN      1056(AX), Y3, Y2
+	VPCMPEQD    Y0, Y2, Y2
+	VMOVMSKPS   Y2, SI
+	MOVB        SI, (DX)
+	ADDQ        $0x01, DX
+	ADDQ        $0x00000040, AX
+	SUBQ        $0x10, BX
+	JGT         next
+	VZEROUPPER
+	RET
+
 // func listBitsAVX512(bitmap []uint64, n int, out []uint32) int
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, POPCNT
 TEXT ·listBitsAVX512(SB), NOSPLIT, $0-64
@@ -1932,6 +2182,292 @@ next:
 	ADDQ         $0x02, DX
 	ADDQ         $0x40, AX
 	SUBQ         $0x10, BX
+	JGT          next
+	VZEROUPPER
+	RET
+
+// func hashPairsAVX512(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
+TEXT ·hashPairsAVX512(SB), NOSPLIT, $0-48
+	MOVQ         table+0(FP), AX
+	VPBROADCASTD 24(AX), Z0
+	VPBROADCASTD 16(AX), Z1
+	MOVL         $0x6c1b3c6d, CX
+	VMOVQ        CX, X2
+	VPBROADCASTD X2, Z2
+	MOVL         $0x07070707, CX
+	VMOVQ        CX, X3
+	VPBROADCASTD X3, Z3
+	MOVL         $0x80402010, CX
+	VMOVQ        CX, X4
+	VPBROADCASTD X4, Z4
+	MOVL         $0x08040201, CX
+	VMOVQ        CX, X5
+	VPBROADCASTD X5, Z5
+	VPUNPCKLDQ   Z4, Z5, Z4
+	MOVQ         keys+40(FP), CX
+	MOVQ         text+24(FP), DX
+	VPBROADCASTD (AX), Z5
+	MOVQ         shuffle+8(FP), AX
+	VMOVDQU32    (AX), Z8
+	MOVL         $0x00000001, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z9
+	VPSUBD       Z9, Z0, Z9
+	MOVL         $0x80000000, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z10
+	VPSRLVD      Z9, Z10, Z9
+	MOVL         $0x00000000, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z10
+	MOVQ         n+32(FP), AX
+
+next:
+	PREFETCHT0 2048(DX)
+	VMOVDQU    (DX), Y6
+	VPERMB     Z6, Z8, Z6
+	VPSRLD     $0x01, Z6, Z10
+	VPTERNLOGD $0x2a, Z6, Z1, Z10
+	VPMULLD    Z5, Z10, Z10
+	VPMADDWD   Z2, Z10, Z11
+	VPANDD     Z3, Z11, Z11
+	VPSHUFB    Z11, Z4, Z11
+	VMOVDQU32  Z11, 1024(CX)
+	VMOVDQU    16(DX), Y7
+	VPERMB     Z7, Z8, Z7
+	VPSRLD     $0x01, Z7, Z11
+	VPTERNLOGD $0x2a, Z7, Z1, Z11
+	VPMULLD    Z5, Z11, Z11
+	VPMADDWD   Z2, Z11, Z12
+	VPANDD     Z3, Z12, Z12
+	VPSHUFB    Z12, Z4, Z12
+	VMOVDQU32  Z12, 1088(CX)
+	VSHUFPS    $0x88, Z11, Z10, Z12
+	VPSRLD     $0x1c, Z12, Z12
+	VSHUFPS    $0xdd, Z11, Z10, Z10
+	VPSRLD     $0x1c, Z10, Z11
+	VPSLLD     $0x04, Z11, Z11
+	VPSLLD     $0x08, Z10, Z10
+	VPSRLVD    Z0, Z10, Z10
+	VPTESTNMD  Z10, Z10, K1
+	VPORD      Z12, Z11, Z11
+	VPORD      Z11, Z9, K1, Z10
+	VMOVDQU32  Z10, (CX)
+	ADDQ       $0x00000080, CX
+	ADDQ       $0x20, DX
+	SUBQ       $0x20, AX
+	JGT        next
+	VZEROUPPER
+	RET
+
+// func probeAndHashPairsAVX512(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed, bitmap *uint64)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+
+TEXT ·probeAndHashPairsAVX512(SB), NOSPLIT, $0-56
+	MOVQ         table+0(FP), AX
+	VPBROADCASTD 24(AX), Z0
+	VPBROADCASTD 16(AX), Z1
+	MOVL         $0x6c1b3c6d, CX
+	VMOVQ        CX, X2
+	VPBROADCASTD X2, Z2
+	MOVL         $0x07070707, CX
+	VMOVQ        CX, X3
+	VPBROADCASTD X3, Z3
+	MOVL         $0x80402010, CX
+	VMOVQ        CX, X4
+	VPBROADCASTD X4, Z4
+	MOVL         $0x08040201, CX
+	VMOVQ        CX, X5
+	VPBROADCASTD X5, Z5
+	VPUNPCKLDQ   Z4, Z5, Z4
+	MOVQ         keys+40(FP), CX
+	MOVQ         table+0(FP), DX
+	MOVQ         32(DX), DX
+	MOVQ         bitmap+48(FP), BX
+	MOVL         $0x00000000, SI
+	VMOVQ        SI, X5
+	VPBROADCASTD X5, Z5
+	MOVQ         text+24(FP), SI
+	VPBROADCASTD (AX), Z5
+	MOVQ         shuffle+8(FP), AX
+	VMOVDQU32    (AX), Z10
+	MOVL         $0x00000001, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z11
+	VPSUBD       Z11, Z0, Z11
+	MOVL         $0x80000000, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z12
+	VPSRLVD      Z11, Z12, Z11
+	MOVL         $0x00000000, AX
+	VMOVQ        AX, X6
+	VPBROADCASTD X6, Z12
+	MOVQ         n+32(FP), AX
+
+next:
+	MOVQ         (CX), R8
+	MOVL         R8, DI
+	SHRQ         $0x20, R8
+	VMOVQ        (DX)(DI*8), X6
+	VPINSRQ      $0x01, (DX)(R8*8), X6, X6
+	VMOVDQU      X6, X6
+	MOVQ         16(CX), R8
+	MOVL         R8, DI
+	SHRQ         $0x20, R8
+	VMOVQ        (DX)(DI*8), X7
+	VPINSRQ      $0x01, (DX)(R8*8), X7, X7
+	VINSERTI32X4 $0x01, X7, Z6, Z6
+	MOVQ         32(CX), R8
+	MOVL         R8, DI
+	SHRQ         $0x20, R8
+	VMOVQ        (DX)(DI*8), X7
+	VPINSRQ      $0x01, (DX)(R8*8), X7, X7
+	VINSERTI32X4 $0x02, X7, Z6, Z6
+	MOVQ         48(CX), R8
+	MOVL         R8, DI
+	SHRQ         $0x20, R8
+	VMOVQ        (DX)(DI*8), X7
+	VPINSRQ      $0x01, (DX)(R8*8), X7, X7
+	VINSERTI32X4 $0x03, X7, Z6, Z6
+	VPANDND      1024(CX), Z6, Z12
+	VPTESTNMD    Z12, Z12, K1
+	KMOVW        K1, (BX)
+	ADDQ         $0x02, BX
+	MOVQ         8(CX), R8
+	MOVL         R8, DI
+	SHRQ         $0x20, R8
+	VMOVQ        (DX)(DI*8), X6
+	VPINSRQ      $0x01, (DX)(R8*8), X6, X6
+	VMOVDQU      X6, X7
+	MOVQ         24(CX), R8
+	MOVL         R8, DI
+	SHRQ         $0x20, R8
+	VMOVQ        (DX)(DI*8), X6
+	VPINSRQ      $0x01, (DX)(R8*8), X6, X6
+	VINSERTI32X4 $0x01, X6, Z7, Z7
+	MOVQ         40(CX), R8
+	MOVL         R8, DI
+	SHRQ         $0x20, R8
+	VMOVQ        (DX)(DI*8), X6
+	VPINSRQ      $0x01, (DX)(R8*8), X6, X6
+	VINSERTI32X4 $0x02, X6, Z7, Z7
+	MOVQ         56(CX), R8
+	MOVL         R8, DI
+	SHRQ         $0x20, R8
+	VMOVQ        (DX)(DI*8), X6
+	VPINSRQ      $0x01, (DX)(R8*8), X6, X6
+	VINSERTI32X4 $0x03, X6, Z7, Z7
+	VPANDND      1088(CX), Z7, Z12
+	VPTESTNMD    Z12, Z12, K1
+	KMOVW        K1, (BX)
+	ADDQ         $0x02, BX
+	PREFETCHT0   2048(SI)
+	VMOVDQU      (SI), Y8
+	VPERMB       Z8, Z10, Z8
+	VPSRLD       $0x01, Z8, Z12
+	VPTERNLOGD   $0x2a, Z8, Z1, Z12
+	VPMULLD      Z5, Z12, Z12
+	VPMADDWD     Z2, Z12, Z13
+	VPANDD       Z3, Z13, Z13
+	VPSHUFB      Z13, Z4, Z13
+	VMOVDQU32    Z13, 1024(CX)
+	VMOVDQU      16(SI), Y9
+	VPERMB       Z9, Z10, Z9
+	VPSRLD       $0x01, Z9, Z13
+	VPTERNLOGD   $0x2a, Z9, Z1, Z13
+	VPMULLD      Z5, Z13, Z13
+	VPMADDWD     Z2, Z13, Z14
+	VPANDD       Z3, Z14, Z14
+	VPSHUFB      Z14, Z4, Z14
+	VMOVDQU32    Z14, 1088(CX)
+	VSHUFPS      $0x88, Z13, Z12, Z14
+	VPSRLD       $0x1c, Z14, Z14
+	VSHUFPS      $0xdd, Z13, Z12, Z12
+	VPSRLD       $0x1c, Z12, Z13
+	VPSLLD       $0x04, Z13, Z13
+	VPSLLD       $0x08, Z12, Z12
+	VPSRLVD      Z0, Z12, Z12
+	VPTESTNMD    Z12, Z12, K1
+	VPORD        Z14, Z13, Z13
+	VPORD        Z13, Z11, K1, Z12
+	VMOVDQU32    Z12, (CX)
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x20, SI
+	SUBQ         $0x20, AX
+	JGT          next
+	VZEROUPPER
+	RET
+
+// func probePairsAVX512(words *uint32, keys *hashed, n int, bitmap *uint64)
+// Requires: AVX, AVX512F
+TEXT ·probePairsAVX512(SB), NOSPLIT, $0-32
+	MOVQ         keys+8(FP), AX
+	MOVQ         words+0(FP), CX
+	MOVQ         bitmap+24(FP), DX
+	MOVL         $0x00000000, BX
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         n+16(FP), BX
+
+next:
+	MOVQ         (AX), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
+	VMOVQ        (CX)(SI*8), X0
+	VPINSRQ      $0x01, (CX)(DI*8), X0, X0
+	VMOVDQU      X0, X1
+	MOVQ         16(AX), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
+	VMOVQ        (CX)(SI*8), X0
+	VPINSRQ      $0x01, (CX)(DI*8), X0, X0
+	VINSERTI32X4 $0x01, X0, Z1, Z1
+	MOVQ         32(AX), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
+	VMOVQ        (CX)(SI*8), X0
+	VPINSRQ      $0x01, (CX)(DI*8), X0, X0
+	VINSERTI32X4 $0x02, X0, Z1, Z1
+	MOVQ         48(AX), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
+	VMOVQ        (CX)(SI*8), X0
+	VPINSRQ      $0x01, (CX)(DI*8), X0, X0
+	VINSERTI32X4 $0x03, X0, Z1, Z1
+	VPANDND      1024(AX), Z1, Z0
+	VPTESTNMD    Z0, Z0, K1
+	KMOVW        K1, (DX)
+	ADDQ         $0x02, DX
+	MOVQ         8(AX), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
+	VMOVQ        (CX)(SI*8), X0
+	VPINSRQ      $0x01, (CX)(DI*8), X0, X0
+	VMOVDQU      X0, X2
+	MOVQ         24(AX), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
+	VMOVQ        (CX)(SI*8), X0
+	VPINSRQ      $0x01, (CX)(DI*8), X0, X0
+	VINSERTI32X4 $0x01, X0, Z2, Z2
+	MOVQ         40(AX), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
+	VMOVQ        (CX)(SI*8), X0
+	VPINSRQ      $0x01, (CX)(DI*8), X0, X0
+	VINSERTI32X4 $0x02, X0, Z2, Z2
+	MOVQ         56(AX), DI
+	MOVL         DI, SI
+	SHRQ         $0x20, DI
+	VMOVQ        (CX)(SI*8), X0
+	VPINSRQ      $0x01, (CX)(DI*8), X0, X0
+	VINSERTI32X4 $0x03, X0, Z2, Z2
+	VPANDND      1088(AX), Z2, Z0
+	VPTESTNMD    Z0, Z0, K1
+	KMOVW        K1, (DX)
+	ADDQ         $0x02, DX
+	ADDQ         $0x00000080, AX
+	SUBQ         $0x20, BX
 	JGT          next
 	VZEROUPPER
 	RET

@@ -47,6 +47,15 @@ func hashListAVX2(table *Table, text *byte, list *uint32, n int, keys *hashed)
 func probeAVX2(words *uint32, keys *hashed, n int, bitmap *uint64)
 
 //go:noescape
+func hashPairsAVX2(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed)
+
+//go:noescape
+func probeAndHashPairsAVX2(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed, bitmap *uint64)
+
+//go:noescape
+func probePairsAVX2(words *uint32, keys *hashed, n int, bitmap *uint64)
+
+//go:noescape
 func listBitsAVX512(bitmap []uint64, n int, out []uint32) int
 
 //go:noescape
@@ -81,3 +90,12 @@ func hashListAVX512(table *Table, text *byte, list *uint32, n int, keys *hashed)
 
 //go:noescape
 func probeAVX512(words *uint32, keys *hashed, n int, bitmap *uint64)
+
+//go:noescape
+func hashPairsAVX512(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed)
+
+//go:noescape
+func probeAndHashPairsAVX512(table *Table, shuffle *[64]byte, stride int, text *byte, n int, keys *hashed, bitmap *uint64)
+
+//go:noescape
+func probePairsAVX512(words *uint32, keys *hashed, n int, bitmap *uint64)

@@ -12,6 +12,9 @@ import (
 // remix holds the two multipliers of bitsOf.
 const remix = 0x6c1b_3c6d
 
+// What VSHUFPS takes from each 16 bytes of its two vectors.
+const evenLanes, oddLanes = 0b10_00_10_00, 0b11_01_11_01
+
 // A hasher holds a Table's Hasher in registers, and fills a hashed.
 type hasher struct {
 	isa
@@ -44,9 +47,13 @@ func (h *hasher) term(words, multiplier reg.VecVirtual) reg.VecVirtual {
 	return h.apply(VPMULLD, multiplier, h.andNotBoth(words, h.caseBits, h.apply(VPSRLD, U8(1), words)))
 }
 
+func (h *hasher) bitsOf(hashes reg.VecVirtual) reg.VecVirtual {
+	return h.apply(VPSHUFB, h.and(h.threeBits, h.apply(VPMADDWD, h.remix, hashes)), h.bitOf)
+}
+
 func (h *hasher) store(hashes reg.VecVirtual) {
 	h.move(h.apply(VPSRLVD, h.shift, hashes), h.indexes)
-	h.move(h.apply(VPSHUFB, h.and(h.threeBits, h.apply(VPMADDWD, h.remix, hashes)), h.bitOf), h.bits)
+	h.move(h.bitsOf(hashes), h.bits)
 	ADDQ(U8(h.bytes), h.indexes.Base)
 }
 
@@ -118,7 +125,7 @@ func hashList(s isa) {
 		return h.term(keys, multipliers)
 	}
 	addPairs := func(a, b reg.VecVirtual) reg.VecVirtual {
-		return s.apply(VPADDD, s.apply(VSHUFPS, U8(0b10_00_10_00), b, a), s.apply(VSHUFPS, U8(0b11_01_11_01), b, a))
+		return s.apply(VPADDD, s.apply(VSHUFPS, U8(evenLanes), b, a), s.apply(VSHUFPS, U8(oddLanes), b, a))
 	}
 	repeatFor(s.dwords(), func() {
 		h.store(addPairs(addPairs(terms(0), terms(1)), addPairs(terms(2), terms(3))))
@@ -138,9 +145,14 @@ func probe(s isa) {
 
 // newProber returns the step that looks up a vector of hashed keys, and marks the parameter bitmap.
 func newProber(s isa, words reg.Register, indexes, bits Mem) (step func()) {
+	mark := newMarker(s)
+	return func() { mark(s.andNot(bits, s.gather(words, indexes))) }
+}
+
+// newMarker returns the step that marks, in the parameter bitmap, the keys that miss none of their bits.
+func newMarker(s isa) (step func(missing reg.VecVirtual)) {
 	bitmap, none := param("bitmap"), s.constant(0)
-	return func() {
-		missing := s.andNot(bits, s.gather(words, indexes))
+	return func(missing reg.VecVirtual) {
 		if s == avx512 {
 			k := K()
 			VPTESTNMD(missing, missing, k)

@@ -32,6 +32,9 @@ func main() {
 		probeRun(set, 2)
 		hashList(set)
 		probe(set)
+		hashPairs(set)
+		probeAndHashPairs(set)
+		probePairs(set)
 	}
 	Generate()
 }
