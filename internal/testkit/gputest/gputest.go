@@ -20,7 +20,7 @@ type Config struct {
 type StandIn struct {
 	// FailAfter makes a card fail for good after so many more calls.
 	FailAfter func(card, calls int)
-	// Launches counts a card's launches of "filter", "automaton" or "publish".
+	// Launches counts a card's launches of "filter", "automaton", "publish" or "screen".
 	Launches func(card int, kernel string) int
 
 	reset func(cards int, memory int64)

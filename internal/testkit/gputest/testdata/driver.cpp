@@ -17,6 +17,7 @@
 #include "automaton.cu"
 #include "filter.cu"
 #include "publish.cu"
+#include "screen.cu"
 
 namespace {
 
@@ -73,8 +74,37 @@ void enqueue(Card& card, Stream* stream, std::function<void()> work) {
     (stream ? stream : &card.standard)->queued.push_back(work);
 }
 
-template <class Parameter> std::function<void()> withArguments(void (*kernel)(Job, Parameter), void** arguments) {
-    return std::bind(kernel, *(Job*)arguments[0], *(Parameter*)arguments[1]);
+// withArguments returns a thread of a kernel that must not load from the bytes after its text.
+template <class First, class Second>
+std::function<void()> withArguments(void (*kernel)(First, Second), void** arguments, const u8* textEnd, size_t fenced) {
+    return [=, first = *(First*)arguments[0], second = *(Second*)arguments[1]] {
+        threads::fenceBegin = (const char*)textEnd;
+        threads::fenceEnd = threads::fenceBegin + fenced;
+        kernel(first, second);
+    };
+}
+
+std::function<void()> search(Card& card, const std::string& kernel, void** arguments) {
+    Job job = *(Job*)arguments[0];
+    size_t readable = roundUp(job.size, 16);
+    require(holds(card.allocations, job.text, readable) || holds(pinned, job.text, readable), "the text is in the card's reach");
+    require(holds(card.allocations, job.keys, 1) && holds(card.allocations, job.records, job.capacity * sizeof(Record)),
+            "the keys and the records are on the card");
+    const u8* end = job.text + readable;
+    return kernel == "filter"    ? withArguments(filter, arguments, end, TILE)
+         : kernel == "automaton" ? withArguments(automaton, arguments, end, TILE)
+                                 : withArguments(publish, arguments, end, TILE);
+}
+
+std::function<void()> screening(Card& card, void** arguments) {
+    Batch batch = *(Batch*)arguments[0];
+    require(holds(pinned, batch.pieces, batch.pieceCount * sizeof(Piece)), "the pieces are pinned");
+    Piece last = ((const Piece*)batch.pieces)[batch.pieceCount - 1];
+    size_t readable = roundUp(last.buffer + last.size, 16);
+    require(holds(pinned, batch.text, readable) && holds(pinned, batch.hits, batch.capacity * sizeof(uint2)), "the batch is pinned");
+    require(holds(card.allocations, batch.tally, sizeof(Tally)) && holds(card.allocations, ((Screen*)arguments[1])->cells, 1),
+            "the tally and the tables are on the card");
+    return withArguments(screen, arguments, batch.text + readable, (const u8*)batch.pieces - batch.text - readable);
 }
 
 struct Module {
@@ -227,23 +257,11 @@ int cuFuncSetAttribute(Module*, int, int) {
 int cuLaunchKernel(Module* function, unsigned blocks, unsigned, unsigned, unsigned threadCount, unsigned, unsigned,
                    unsigned sharedBytes, Stream* stream, void** arguments, void**) {
     return onCard([&](Card& card) {
-        Job job = *(Job*)arguments[0];
-        size_t readable = roundUp(job.size, 16);
         require(function->card == &card, "a kernel is launched in its own context");
         require(blocks && threadCount <= threads::MAX_THREADS && sharedBytes <= SHARED_BYTES, "a launch fits the card");
-        require(holds(card.allocations, job.text, readable) || holds(pinned, job.text, readable), "the text is in the card's reach");
-        require(holds(card.allocations, job.keys, 1) && holds(card.allocations, job.records, job.capacity * sizeof(Record)),
-                "the keys and the records are on the card");
-        auto body = function->kernel == "filter"    ? withArguments(filter, arguments)
-                  : function->kernel == "automaton" ? withArguments(automaton, arguments)
-                                                    : withArguments(publish, arguments);
+        auto body = function->kernel == "screen" ? screening(card, arguments) : search(card, function->kernel, arguments);
         card.launches[function->kernel]++;
-        enqueue(card, stream, [=] {
-            threads::fenceBegin = (const char*)job.text + readable;
-            threads::fenceEnd = threads::fenceBegin + TILE;
-            threads::launch(blocks, threadCount, sharedBytes, body);
-        });
-        return SUCCESS;
+        return enqueue(card, stream, [=] { threads::launch(blocks, threadCount, sharedBytes, body); }), SUCCESS;
     });
 }
 

@@ -12,6 +12,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
+#include <utility>
 #include <vector>
 
 #define __global__
@@ -138,12 +139,16 @@ template <class T> T __ldg(const T* p) {
 }
 #define __ldcs __ldg
 #define __ldcg __ldg
+#define __ldcv __ldg
 
 template <class T> T atomicAdd(T* p, T value) {
     T old = *p;
     *p += value;
     return old;
 }
+
+template <class T> T atomicExch(T* p, T value) { return std::exchange(*p, value); }
+static void __threadfence_system() {}
 
 static unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) { return ((uint64_t)high << 32 | low) >> shift % 32; }
 static unsigned __umulhi(unsigned a, unsigned b) { return (uint64_t)a * b >> 32; }

@@ -52,6 +52,14 @@ struct Key {
     bool ignoreCase;
 };
 
+// toLower folds the ASCII capitals among eight bytes.
+DEVICE u64 toLower(u64 bytes) {
+    constexpr u64 EACH = 0x0101010101010101ull;
+    u64 seven = bytes & 0x7f * EACH;
+    u64 fromA = seven + (0x80 - 'A') * EACH, beyondZ = seven + (0x7f - 'Z') * EACH;
+    return bytes | (fromA & ~beyondZ & ~bytes & 0x80 * EACH) >> 2;
+}
+
 DEVICE Key loadKey(const Job& job, u32 index) {
     u64 header = __ldg(job.keys + index);
     u32 flagged = header >> 32, length = flagged & ~IGNORE_CASE;

@@ -120,14 +120,6 @@ struct TextReader {
     }
 };
 
-// toLower folds the ASCII capitals among eight bytes.
-DEVICE u64 toLower(u64 bytes) {
-    constexpr u64 EACH = 0x0101010101010101ull;
-    u64 seven = bytes & 0x7f * EACH;
-    u64 fromA = seven + (0x80 - 'A') * EACH, beyondZ = seven + (0x7f - 'Z') * EACH;
-    return bytes | (fromA & ~beyondZ & ~bytes & 0x80 * EACH) >> 2;
-}
-
 // occursAt compares a key with the text at start, where it must fit.
 DEVICE bool occursAt(const Job& job, const Key& key, u32 start) {
     TextReader text(job, start);

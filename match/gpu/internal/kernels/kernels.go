@@ -10,7 +10,7 @@ import (
 	"github.com/pinspot/pinspot/match/gpu/internal/cuda"
 )
 
-//go:generate go run ./generate -nvrtc ../../../../.tools/nvrtc/lib automaton.cu filter.cu publish.cu
+//go:generate go run ./generate -nvrtc ../../../../.tools/nvrtc/lib automaton.cu filter.cu publish.cu screen.cu
 
 // Each kernel is a module of its own, since the driver compiles all of a module when it is loaded.
 var (

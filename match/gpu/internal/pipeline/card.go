@@ -16,6 +16,7 @@ type card struct {
 	*cuda.Context
 	index                      int
 	filter, automaton, publish func() (*cuda.Kernel, error) // each loads on first use
+	screen                     func() (*cuda.Kernel, error) // likewise
 	busy                       atomic.Int32                 // lanes that are out
 	failure                    atomic.Pointer[error]
 
@@ -29,6 +30,7 @@ func newCard(context *cuda.Context, index int) *card {
 	c.filter = c.loadOnce(kernels.FilterPTX, "filter")
 	c.automaton = c.loadOnce(kernels.AutomatonPTX, "automaton")
 	c.publish = c.loadOnce(kernels.PublishPTX, "publish")
+	c.screen = c.loadOnce(kernels.ScreenPTX, "screen")
 	return c
 }
 
@@ -108,6 +110,14 @@ func (c *card) close() error {
 		err = errors.Join(err, kernel.Close())
 	}
 	return c.unlessFailed(errors.Join(err, c.Close()))
+}
+
+func (c *card) allocPinned(size int) ([]byte, error) {
+	pages := wholePages(Alloc(size))
+	if err := c.Pin(pages); err != nil {
+		return nil, err
+	}
+	return pages, nil
 }
 
 // allocations is memory on a card that is freed together. After an error, further calls do nothing.

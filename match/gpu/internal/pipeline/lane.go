@@ -53,20 +53,12 @@ func (l *lane) allocate() (err error) {
 	if l.stream, err = l.card.NewStream(); err != nil {
 		return err
 	}
-	if l.results, err = l.allocPinned(recordsOffset + l.sizes.Published*recordSize); err != nil {
+	if l.results, err = l.card.allocPinned(recordsOffset + l.sizes.Published*recordSize); err != nil {
 		return err
 	}
 	l.publish.Status, err = l.card.Mapped(cuda.Address(l.results))
 	l.publish.Records, l.publish.Capacity = l.publish.Status+recordsOffset, uint32(l.sizes.Published)
 	return err
-}
-
-func (l *lane) allocPinned(size int) ([]byte, error) {
-	pages := wholePages(Alloc(size))
-	if err := l.card.Pin(pages); err != nil {
-		return nil, err
-	}
-	return pages, nil
 }
 
 func (l *lane) close() error {
@@ -114,7 +106,7 @@ func (l *lane) pinnedText(j *job) (address uintptr, err error) {
 		return j.address(), nil
 	}
 	if l.staging == nil {
-		if l.staging, err = l.allocPinned(maxLeadIn + l.sizes.Job); err != nil {
+		if l.staging, err = l.card.allocPinned(maxLeadIn + l.sizes.Job); err != nil {
 			return 0, err
 		}
 	}
@@ -165,7 +157,7 @@ func (l *lane) records() (records []kernels.Record, err error) {
 		return reinterpret[kernels.Record](l.results[recordsOffset:])[:count], nil
 	}
 	if l.fetched == nil {
-		if l.fetched, err = l.allocPinned(l.sizes.Records * recordSize); err != nil {
+		if l.fetched, err = l.card.allocPinned(l.sizes.Records * recordSize); err != nil {
 			return nil, err
 		}
 	}
