@@ -28,6 +28,8 @@ type Options struct {
 	Warn func(error)
 	// Tuning forces the GPU's kernel or feed, for benchmarks.
 	Tuning gpu.Options
+	// Eager makes Auto take a GPU for present and free, for tests.
+	Eager bool
 }
 
 // A Backend is what all of a command's matchers share. It is safe for concurrent use.
@@ -47,7 +49,12 @@ type Backend struct {
 }
 
 // Open returns at once.
-func Open(options Options) *Backend { return open(options, gpu.Installed, defaultCosts) }
+func Open(options Options) *Backend {
+	if options.Eager {
+		return open(options, func() bool { return true }, costs{})
+	}
+	return open(options, gpu.Installed, defaultCosts)
+}
 
 func open(options Options, installed func() bool, costs costs) *Backend {
 	b := &Backend{options: options, forecast: forecast{costs: costs, expected: options.ExpectedBytes, threads: options.Threads}}
@@ -73,6 +80,9 @@ func (b *Backend) startCards() {
 		}()
 	})
 }
+
+// Expect says that about so many bytes are left to scan, where that was unknown at the start.
+func (b *Backend) Expect(bytes int64) { b.forecast.expectMore(bytes) }
 
 func (b *Backend) startSurvey() {
 	if b.options.ExpectedBytes < 0 && b.options.Survey != nil {

@@ -39,7 +39,7 @@ func begin(t *testing.T, options Options, costs costs) *session {
 	s.Scanner, err = b.Prepare(m)
 	s.check(err)
 	t.Cleanup(func() {
-		s.settle()
+		s.backend.settle()
 		s.check(s.Close())
 		s.check(b.Close())
 	})
@@ -54,9 +54,9 @@ func (s *session) check(err error) {
 }
 
 // settle waits for cards that are starting.
-func (s *session) settle() {
-	s.backend.starting.Lock()
-	defer s.backend.starting.Unlock()
+func (b *Backend) settle() {
+	b.starting.Lock()
+	defer b.starting.Unlock()
 }
 
 func (s *session) scan() {
@@ -66,7 +66,7 @@ func (s *session) scan() {
 	if found.Load() != needles {
 		s.Errorf("%d matches on %s, want %d", found.Load(), s.Engine(), needles)
 	}
-	s.settle()
+	s.backend.settle()
 }
 
 // scanOften gives Auto a call to start the cards, one to load the tables, and one to use them.
@@ -153,7 +153,7 @@ func TestScanInOrder(t *testing.T) {
 	s.check(err)
 	s.Scanner, err = b.Prepare(m)
 	s.check(err)
-	defer func() { s.settle(); s.check(errors.Join(s.Close(), b.Close())) }()
+	defer func() { s.backend.settle(); s.check(errors.Join(s.Close(), b.Close())) }()
 
 	r := rand.New(rand.NewPCG(1, 2))
 	texts := [][]byte{nil, []byte("a"), []byte("...")}
@@ -184,7 +184,7 @@ func TestForecastAtTheEnd(t *testing.T) {
 		f, now := forecast{costs: defaultCosts, expected: expected}, time.Now()
 		for second := range 4 {
 			began := now.Add(time.Duration(second) * time.Second)
-			f.record(call{began, began.Add(time.Second), gib, 0, 1})
+			f.record(call{began, began.Add(time.Second), gib, 0, 1, 0})
 		}
 		if got := f.isPromising() && f.repaysStart(10); got != start {
 			t.Errorf("after 4 GiB of an expected %d bytes: start the GPU: %t", expected, got)
@@ -215,10 +215,10 @@ func TestForecast(t *testing.T) {
 		length := time.Duration(float64(c.callSize) / c.gbpsEach)
 		for elapsed := time.Duration(0); elapsed < 40*time.Millisecond; elapsed += length {
 			if elapsed == 0 {
-				f.record(call{now, now.Add(9 * time.Millisecond), 1, 0, 1000}) // a cold start is not held against the CPU
+				f.record(call{now, now.Add(9 * time.Millisecond), 1, 0, 1000, 0}) // a cold start is not held against the CPU
 			}
 			for range c.callers {
-				f.record(call{now.Add(elapsed), now.Add(elapsed + length), c.callSize, c.matches, 1})
+				f.record(call{now.Add(elapsed), now.Add(elapsed + length), c.callSize, c.matches, 1, 0})
 			}
 		}
 		if got := f.isPromising() && f.repaysStart(c.patterns); got != c.start {

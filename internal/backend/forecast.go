@@ -39,6 +39,7 @@ var defaultCosts = costs{
 type call struct {
 	began, ended            time.Time
 	bytes, matches, threads int
+	residue                 float64 // the share of its time that would be spent even with a GPU, beyond the costs
 }
 
 // A sample sums up some calls.
@@ -53,7 +54,7 @@ func (s *sample) add(c call) {
 		s.first = c.began
 	}
 	s.last = c.ended
-	s.busy += float64(c.ended.Sub(c.began)) * float64(c.threads)
+	s.busy += float64(c.ended.Sub(c.began)) * float64(c.threads) * (1 - c.residue)
 	s.calls++
 	s.bytes += float64(c.bytes)
 	s.matches += float64(c.matches)
@@ -77,6 +78,12 @@ func (f *forecast) expect(bytes int64) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.expected = bytes
+}
+
+func (f *forecast) expectMore(bytes int64) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.expected = max(f.expected, f.scanned) + bytes
 }
 
 func (f *forecast) record(c call) {

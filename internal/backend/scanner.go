@@ -1,8 +1,6 @@
 package backend
 
 import (
-	"fmt"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,9 +15,8 @@ type Scanner struct {
 	matcher *match.Matcher
 	onGPU   atomic.Pointer[gpu.Scanner]
 
-	// The two steps of Auto's move to the GPU.
-	building, loading sync.Once
-	tables            *gpu.Tables
+	move   move
+	tables *gpu.Tables // between its steps
 
 	sorters  sync.Pool
 	gpuRests atomic.Int32 // calls of ScanInOrder that stay on the CPU, after dense matches
@@ -75,7 +72,7 @@ func sizeOf(buffers [][]byte) (size int) {
 // scanOnCPU also gives Auto its evidence, and acts on it.
 func (s *Scanner) scanOnCPU(buffers [][]byte, threads int, handle match.Handler) {
 	b := s.backend
-	if b.options.Kind != Auto || !b.mayUse {
+	if !b.isTiming() {
 		s.runMatcher(buffers, threads, handle)
 		return
 	}
@@ -85,9 +82,9 @@ func (s *Scanner) scanOnCPU(buffers [][]byte, threads int, handle match.Handler)
 		found.Add(int64(len(matches)))
 		return handle(matches)
 	})
-	b.forecast.record(call{began, time.Now(), sizeOf(buffers), int(found.Load()), max(threads, 1)})
+	b.forecast.record(call{began: began, ended: time.Now(), bytes: sizeOf(buffers), matches: int(found.Load()), threads: max(threads, 1)})
 	if s.onGPU.Load() == nil {
-		s.considerMoving()
+		s.move.consider(b, s.matcher.Len(), s.buildTables, s.loadTables)
 	}
 }
 
@@ -99,35 +96,15 @@ func (s *Scanner) runMatcher(buffers [][]byte, threads int, handle match.Handler
 	}
 }
 
-// considerMoving takes Auto's next step towards the GPU, if that pays. Both steps use all cores, so
-// the other callers wait for them. Nobody waits for the driver, which may take seconds.
-func (s *Scanner) considerMoving() {
-	b := s.backend
-	if !b.forecast.isPromising() {
-		return
-	}
-	b.startSurvey()
-	if !b.forecast.repaysStart(s.matcher.Len()) {
-		return
-	}
-	s.building.Do(func() {
-		b.startCards()
-		s.tables = gpu.NewTables(s.matcher)
-	})
-	if b.answered.Load() {
-		s.loading.Do(s.finishMoving)
-	} else {
-		runtime.Gosched() // or the callers, which fill the cores, starve the cards' start
-	}
-}
+func (s *Scanner) buildTables() { s.tables = gpu.NewTables(s.matcher) }
 
-func (s *Scanner) finishMoving() {
-	options := s.backend.options.Tuning
-	options.OnFailure = func(err error) { s.backend.warn(fmt.Errorf("%w; scanning on the CPU instead", err)) }
-	if err := s.load(s.tables, options); err != nil {
-		options.OnFailure(err)
-	}
+func (s *Scanner) loadTables() {
+	tables, options := s.tables, s.backend.options.Tuning
 	s.tables = nil
+	options.OnFailure = s.backend.warnOfRetreat
+	if err := s.load(tables, options); err != nil {
+		s.backend.warnOfRetreat(err)
+	}
 }
 
 // ChunkSize returns how many bytes to give a call. It grows once, when the GPU takes over.
