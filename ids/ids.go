@@ -30,7 +30,8 @@ type Options struct {
 	// With 1, an input takes one core.
 	Workers int
 
-	// Backend is where the prefilter runs: "auto" (or empty), "cpu" or "gpu".
+	// Backend is where the prefilter runs: "cpu", "gpu", or "auto" (or empty), which begins on the CPU and
+	// moves to a GPU if the input is long enough to repay its start.
 	Backend string
 
 	// Midstream picks up TCP connections whose handshake was not captured, or only one side of them.
@@ -63,8 +64,8 @@ type Options struct {
 	Files *FileHook
 
 	// Progress hears how many more bytes of input, as stored, have been dealt with. Warn gets an
-	// [*Omission] for each entry of a directory that is not read, and word of datasets that cannot be saved.
-	// Either may be nil, and any goroutine may call them.
+	// [*Omission] for each entry of a directory that is not read, and word of datasets that cannot be saved
+	// and of a GPU that "auto" cannot use. Either may be nil, and any goroutine may call them.
 	Progress func(bytes int64)
 	Warn     func(error)
 }
@@ -128,6 +129,7 @@ func (o *Options) forEngine(rules *Rules) (inner engine.Options, err error) {
 	inner.Settings = rules.set.Settings
 	inner.Midstream = o.Midstream || inner.Settings.IsOn(setting.Midstream) || inner.Settings.IsOn(setting.OneSided)
 	inner.Progress = o.Progress
+	inner.Warn = o.Warn
 	inner.StateFolder = o.StateFolder
 	err = chooseLogs(&inner, o.Log)
 	if err != nil {
@@ -170,6 +172,7 @@ func (e *Engine) ReadFiles(ctx context.Context, paths []string, handle Handler) 
 	if err != nil {
 		return Stats{}, err
 	}
+	e.engine.Expect(files.StoredSize())
 	stats, err := e.run(ctx, files, nil, handle)
 	stats.PassedOver = passedOver.Load()
 	return stats, err

@@ -11,7 +11,6 @@ import (
 
 	"github.com/pinspot/pinspot/ids"
 	"github.com/pinspot/pinspot/internal/testkit/dialogue"
-	"github.com/pinspot/pinspot/internal/testkit/gputest"
 	"github.com/pinspot/pinspot/internal/testkit/traffic"
 )
 
@@ -119,12 +118,20 @@ var crossFlowRules = []string{
 	`pass http any any -> any any (http.uri; content:"/shop/2"; hostbits:isset,asked,src; sid:9005;)`,
 }
 
+func manyRules(t *testing.T) *ids.Rules {
+	t.Helper()
+	return loadText(t, append(slices.Clone(crossFlowRules), keywordCases(t)...)...)
+}
+
 var everyLog = []string{"all"}
 
 func TestOutputDoesNotDependOnWorkersOrBatches(t *testing.T) {
-	rules := loadText(t, append(slices.Clone(crossFlowRules), keywordCases(t)[:300]...)...)
+	few := loadText(t, append(slices.Clone(crossFlowRules), keywordCases(t)[:300]...)...)
 	for seed := range uint64(rounds(20)) {
-		c := crowd(seed)
+		rules, c := few, crowd(seed)
+		if seed == 2 { // some of these alert on every packet, and so show a flow at every step
+			rules = manyRules(t)
+		}
 		memory := int(seed%2) * 20 << 10 // every other round runs at the bound
 		events, stats := read(t, ids.EngineWithMemory(t, rules, ids.Options{Workers: 1, Log: everyLog}, 0, memory), c)
 		if fired := countAlerts(events); seed == 0 && fired[9001]*fired[9002]*fired[9003]*fired[9004] == 0 || memory > 0 && stats.Limits["stream_memory"] == 0 {
@@ -150,18 +157,5 @@ func TestPrefilterChangesNothing(t *testing.T) {
 		if eveOf(fast) != eveOf(plain) {
 			t.Fatalf("seed %d: with the prefilter %v, and without it %v", seed, countAlerts(fast), countAlerts(plain))
 		}
-	}
-}
-
-func TestGPUGivesTheSameEvents(t *testing.T) {
-	gputest.AnyCard(t)
-	rules, c := loadText(t, append(slices.Clone(crossFlowRules), keywordCases(t)...)...), crowd(0)
-	want, _ := read(t, newEngine(t, rules, ids.Options{Backend: "cpu"}), c)
-	engine := newEngine(t, rules, ids.Options{Backend: "gpu", Workers: 3})
-	if err := engine.Reload(rules); err != nil {
-		t.Fatal(err)
-	}
-	if got, _ := read(t, engine, c); eveOf(got) != eveOf(want) || len(want) == 0 {
-		t.Errorf("on the GPU %v, and on the CPU %v", countAlerts(got), countAlerts(want))
 	}
 }

@@ -5,7 +5,10 @@
 // formats are parsed here and not by a library.
 package capture
 
-import "io"
+import (
+	"io"
+	"slices"
+)
 
 // A LinkType is the LINKTYPE_ number that says what header a frame starts with.
 type LinkType uint16
@@ -73,10 +76,14 @@ func (b *Batch) Empty() {
 // headroom precedes the bytes that are read into a batch, for the record that the batch before ended in.
 const headroom = 64 << 10
 
+// smallFrame is less than the mean size on most links, so that the list of frames seldom has to grow.
+const smallFrame = 256
+
 // space returns where the batch's bytes are read to.
 func (b *Batch) space() []byte {
 	if b.buffer == nil {
 		b.buffer = make([]byte, headroom+b.Size)
+		b.Frames = slices.Grow(b.Frames, b.Size/smallFrame)
 	}
 	return b.buffer[headroom:]
 }

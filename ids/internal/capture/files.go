@@ -58,6 +58,14 @@ func (f *Files) enqueue(path string) error {
 	return nil
 }
 
+// StoredSize returns the bytes of the files that are yet to be read, as far as they are known.
+func (f *Files) StoredSize() (bytes int64) {
+	for _, file := range f.queue {
+		bytes += max(file.Size(), 0)
+	}
+	return bytes
+}
+
 // Prefetch implements Source. What it reads of a file that ends before b's turn is not used.
 func (f *Files) Prefetch(b *Batch) {
 	if reader := f.reader.Load(); reader != nil {

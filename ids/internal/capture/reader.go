@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/pinspot/pinspot/ids/internal/prefetch"
 	"github.com/pinspot/pinspot/internal/input"
 )
 
@@ -186,6 +187,7 @@ func (r *Reader) parse(data []byte, b *Batch) (rest []byte, err error) {
 			return data, nil
 		}
 		data = data[r.wanted:]
+		prefetchRecords(data, r.wanted)
 		r.offset += int64(r.wanted)
 	}
 }
@@ -204,4 +206,13 @@ func (r *Reader) Interrupt() { r.cancel() }
 func (r *Reader) Close() error {
 	r.cancel()
 	return nil
+}
+
+// prefetchRecords asks for as many bytes, some way into data, as the parser has just passed. Each record
+// says where the next is, so it would otherwise wait for memory at every one, while no other batch can be filled.
+func prefetchRecords(data []byte, passed int) {
+	const lead = 2 << 10
+	if len(data) >= lead {
+		prefetch.Bytes(data[max(lead-passed, 0):lead])
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/limit"
 	"github.com/pinspot/pinspot/ids/internal/rule"
 	"github.com/pinspot/pinspot/ids/internal/setting"
+	"github.com/pinspot/pinspot/internal/backend"
 )
 
 // A Match is a rule that has matched, as far as one flow can tell.
@@ -32,7 +33,8 @@ type Detector struct {
 	abandoned *atomic.Bool // once it is set, no more rules are tried
 	settings  setting.Values
 	budget    budget
-	prefilter prefilter
+	program   *Program
+	search    search
 	inspector inspect.Inspector
 	memos     [2]audienceMemo
 
@@ -62,23 +64,43 @@ func NewDetector(settings setting.Values, abandoned *atomic.Bool) *Detector {
 	return d
 }
 
-// Use makes a program the one that runs, with a scanner for each of its matchers.
-func (d *Detector) Use(program *Program, scanners []Scanner) {
+// Use makes a program the one that runs. The screen is from its [Program.OpenScreen].
+func (d *Detector) Use(program *Program, screen *backend.Screen) error {
 	tariff := limit.Matching
 	tariff.PerByte += directRuleWork * limit.Work(program.unindexed)
 	d.budget.tariff = tariff.Times(d.settings.Of(setting.WorkFactor))
-	d.prefilter.load(program, scanners)
+	d.program = program
 	for dir := range d.memos {
 		d.memos[dir] = audienceMemo{answers: make([]uint64, len(program.audiences.models))}
 	}
+	err := d.Rest()
+	d.search.load(program, screen)
+	return err
 }
+
+// Rest gives back what the detector holds of a GPU. It forgets what Prepare has been given.
+func (d *Detector) Rest() error { return d.search.onGPU.leave() }
+
+// Crowd returns how many inspections the next Run should get.
+func (d *Detector) Crowd() int { return d.search.crowd() }
+
+// Prepare may begin on the inspections that the next Run will get first.
+func (d *Detector) Prepare(inspections []flow.Inspection) error { return d.search.begin(inspections) }
 
 // Run calls report for each inspection, in order, with its matches in the order of their rules.
 func (d *Detector) Run(inspections []flow.Inspection, report func(*flow.Inspection, []Match)) error {
-	hits, err := d.prefilter.scan(inspections)
-	if err != nil {
-		return err
+	for len(inspections) > 0 {
+		count, hits, err := d.search.next(inspections)
+		if err != nil {
+			return err
+		}
+		d.judge(inspections[:count], hits, report)
+		inspections = inspections[count:]
 	}
+	return nil
+}
+
+func (d *Detector) judge(inspections []flow.Inspection, hits []hit, report func(*flow.Inspection, []Match)) {
 	next := slot(0)
 	for i := range inspections {
 		in := &inspections[i]
@@ -98,18 +120,17 @@ func (d *Detector) Run(inspections []flow.Inspection, report func(*flow.Inspecti
 		if d.budget.isOpen {
 			d.budget.close(&d.Hits)
 		}
-		if d.prefilter.program.unlogs {
+		if d.program.unlogs {
 			in.Finished = slices.DeleteFunc(in.Finished, func(f app.Finished) bool { return f.Tx.Unlogged })
 		}
 		hits = hits[count:]
 		report(in, d.matches)
 	}
-	return nil
 }
 
 func (d *Detector) detect(in *flow.Inspection, at slot, hits []hit) {
 	d.subject.Inspection, d.subject.tuple = in, in.Tuple()
-	program := d.prefilter.program
+	program := d.program
 	d.candidates, d.forViews, d.ofPacket = d.candidates[:0], d.forViews[:0], d.ofPacket[:0]
 	for ; len(hits) > 0 && hits[0].slot() == at; hits = hits[1:] {
 		for _, index := range program.byLiteral[hits[0].literal()] {
@@ -218,7 +239,7 @@ func (d *Detector) lineUp() (candidates []int32, share limit.Work) {
 	if len(d.candidates) == 0 {
 		return nil, 0
 	}
-	candidates = d.memos[d.subject.Direction].dropUnfit(d.candidates, &d.subject, &d.prefilter.program.audiences)
+	candidates = d.memos[d.subject.Direction].dropUnfit(d.candidates, &d.subject, &d.program.audiences)
 	if len(candidates) == 0 {
 		return nil, 0
 	}
@@ -231,7 +252,7 @@ func (d *Detector) lineUp() (candidates []int32, share limit.Work) {
 }
 
 func (d *Detector) try(index int32, view *app.View, share limit.Work) verdict {
-	e := &d.prefilter.program.rules[index]
+	e := &d.program.rules[index]
 	allowance := min(d.budget.left+share, limit.MaxWorkAtOnce)
 	if d.abandoned.Load() {
 		return verdict{final: true}
@@ -261,7 +282,7 @@ func (d *Detector) giveUp() verdict {
 }
 
 func (d *Detector) accept(index int32, view *app.View) {
-	e := &d.prefilter.program.rules[index]
+	e := &d.program.rules[index]
 	wholeFlow := e.Kind != rule.PerPacket || d.inStream || e.Protocols != app.AnyProtocol && len(e.Sections) == 0
 	if e.Reach != 0 {
 		wholeFlow = e.Reach == rule.WholeFlow

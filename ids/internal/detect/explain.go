@@ -40,7 +40,7 @@ type Example struct {
 func (x *Explanation) observe(d *Detector) {
 	s := &d.subject
 	if x.Rule.Kind != rule.PerTransaction {
-		d.candidates = append(d.candidates, d.prefilter.program.byID[idOf(x.Rule)])
+		d.candidates = append(d.candidates, d.program.byID[idOf(x.Rule)])
 	}
 	stage := AtTransport
 	if s.fitsTransport(x.Rule) {

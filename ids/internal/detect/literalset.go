@@ -6,6 +6,7 @@ import (
 
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/match"
+	"github.com/pinspot/pinspot/match/gpu"
 )
 
 // A literalSet is literals that are scanned for together, by one matcher.
@@ -47,6 +48,21 @@ func (set *literalSet) compile() (err error) {
 	set.known = nil
 	set.matcher, err = match.Compile(patterns)
 	return err
+}
+
+// A GPU must take the longest literal.
+const _ = uint(gpu.MaxLiteralLen - app.LongestLiteral)
+
+func (p *Program) literalsForGPU() [][]gpu.Literal {
+	sets := make([][]gpu.Literal, len(p.literalSets))
+	for i, set := range p.literalSets {
+		for at, known := range set.patterns {
+			literal := gpu.Literal{Pattern: set.matcher.Pattern(at), ID: uint32(known.number)}
+			literal.Start, literal.End = uint32(known.start), uint32(known.end)
+			sets[i] = append(sets[i], literal)
+		}
+	}
+	return sets
 }
 
 func (p *Program) compileLiteralSets() error {

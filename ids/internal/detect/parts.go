@@ -11,7 +11,7 @@ import (
 // matches alone, or else once.
 func (d *Detector) acceptEachFile(index int32, view *app.View) {
 	parts := 0
-	if slices.ContainsFunc(d.prefilter.program.rules[index].Sections, func(s rule.Section) bool { return s.Buffer.IsOfFiles() }) {
+	if slices.ContainsFunc(d.program.rules[index].Sections, func(s rule.Section) bool { return s.Buffer.IsOfFiles() }) {
 		for i := range view.Fields {
 			parts = max(parts, int(view.Fields[i].Part))
 		}

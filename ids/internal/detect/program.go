@@ -1,7 +1,7 @@
 // Package detect matches rules against the inspections of a batch.
 //
 // A rule's best literal goes into the matcher of its buffer. All buffers of a batch are scanned first,
-// a matcher at a time, and a rule is evaluated only where its literal hit. The few rules without one
+// on the CPU or a GPU, and a rule is evaluated only where its literal hit. The few rules without one
 // are found by port, by address or by the buffer that they inspect.
 package detect
 
@@ -12,7 +12,6 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/app"
 	"github.com/pinspot/pinspot/ids/internal/dataset"
 	"github.com/pinspot/pinspot/ids/internal/rule"
-	"github.com/pinspot/pinspot/match"
 )
 
 // A Program is compiled rules. It is safe to share.
@@ -116,15 +115,6 @@ func (p *Program) addSets(r *rule.Rule) bool {
 		}
 	}
 	return slices.ContainsFunc(r.Sets, changes)
-}
-
-// Matchers returns the prefilter's matchers, in the order in which a Detector wants their scanners.
-func (p *Program) Matchers() []*match.Matcher {
-	matchers := make([]*match.Matcher, len(p.literalSets))
-	for i, set := range p.literalSets {
-		matchers[i] = set.matcher
-	}
-	return matchers
 }
 
 // idOf names a rule across a reload.

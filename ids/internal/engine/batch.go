@@ -1,12 +1,14 @@
 package engine
 
 import (
+	"runtime"
 	"sync"
 
 	"github.com/pinspot/pinspot/ids/internal/capture"
 	"github.com/pinspot/pinspot/ids/internal/eve"
 	"github.com/pinspot/pinspot/ids/internal/flow"
 	"github.com/pinspot/pinspot/ids/internal/packet"
+	"github.com/pinspot/pinspot/ids/internal/prefetch"
 )
 
 // serialsPerFrame leaves room for a tick before a frame, and for each packet that it holds.
@@ -34,12 +36,39 @@ type tick struct {
 }
 
 type routed struct {
-	index int32
-	key   flow.Key
+	serial uint64
+	index  int32
+	key    flow.Key
+}
+
+// makeRoom empties the batch of packets. Growing step by step would leave four times their memory as garbage.
+func (b *batch) makeRoom() {
+	if n := len(b.Frames); n > cap(b.packets) {
+		b.packets, b.serials = make([]packet.Packet, 0, n+n/2), make([]uint64, 0, n+n/2)
+	}
+	b.packets, b.serials = b.packets[:0], b.serials[:0]
+	for i := range b.shares {
+		b.shares[i] = b.shares[i][:0]
+	}
 }
 
 // concerns reports whether a worker has something to do.
 func (b *batch) concerns(worker int) bool { return len(b.shares[worker])+len(b.ticks) > 0 }
+
+// prefetch asks for the packets that a worker comes to next, which another core has read and decoded.
+// A packet says where its bytes are, so it is asked for before they are.
+func (b *batch) prefetch(next []routed) {
+	const packetsAhead, bytesAhead = 6, 3
+	if len(next) > packetsAhead {
+		prefetch.Value(&b.packets[next[packetsAhead].index])
+	}
+	if len(next) > bytesAhead {
+		p := &b.packets[next[bytesAhead].index]
+		prefetch.Value(p.Frame)
+		prefetch.Bytes(p.Transport)
+		prefetch.Bytes(p.Payload)
+	}
+}
 
 func (b *batch) dispatch(queues []chan *batch) {
 	for i, queue := range queues {
@@ -73,10 +102,12 @@ func (t *turnstile) wait(number int64) {
 
 func (t *turnstile) pass() {
 	t.mutex.Lock()
-	defer t.mutex.Unlock()
 	t.next++
-	if turn, ok := t.waiting[t.next]; ok {
-		delete(t.waiting, t.next)
+	turn, isWaiting := t.waiting[t.next]
+	delete(t.waiting, t.next)
+	t.mutex.Unlock()
+	if isWaiting {
 		close(turn)
+		runtime.Gosched() // or it waits for a core, and all the others for it
 	}
 }

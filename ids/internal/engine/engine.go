@@ -49,9 +49,11 @@ type Options struct {
 	StateFolder string // for the sets that rules save; may be empty
 
 	Progress    func(bytes int64)
+	Warn        func(error)         // or nil
 	Explanation *detect.Explanation // needs one worker
 	Settings    setting.Values
-	BatchSize   int // 0 chooses
+	BatchSize   int  // 0 chooses
+	EagerForGPU bool // see [backend.Options.Eager]
 }
 
 // An Engine may do several runs at once.
@@ -66,13 +68,13 @@ type Engine struct {
 
 // New fails if the back end cannot be used.
 func New(program *detect.Program, options Options) (*Engine, error) {
-	if options.Backend == backend.Auto { // the prefilter is too small a part of the work to repay a GPU
-		options.Backend = backend.CPU
-	}
 	options.Workers = min(options.Workers, flow.Shards)
-	e := &Engine{options: options, backend: backend.Open(backend.Options{Kind: options.Backend, ExpectedBytes: -1})}
+	e := &Engine{options: options}
+	e.backend = backend.Open(backend.Options{
+		Kind: options.Backend, ExpectedBytes: -1, Threads: options.Workers, Warn: options.Warn, Eager: options.EagerForGPU,
+	})
 	var err error
-	e.rules, err = load(program, e.backend)
+	e.rules, err = e.load(program)
 	if err != nil {
 		return nil, errors.Join(err, e.backend.Close())
 	}
@@ -83,7 +85,7 @@ var errClosed = errors.New("the engine is closed")
 
 // Reload replaces the rules from the next batch on. Flows, variables and thresholds stay.
 func (e *Engine) Reload(program *detect.Program) error {
-	rules, err := load(program, e.backend)
+	rules, err := e.load(program)
 	if err != nil {
 		return err
 	}
@@ -105,6 +107,9 @@ func (e *Engine) acquire() *loadedRules {
 	}
 	return e.rules
 }
+
+// Expect says that a run is about to read so many bytes, from which the back end judges whether a GPU will pay.
+func (e *Engine) Expect(bytes int64) { e.backend.Expect(bytes) }
 
 // Totals returns the counts of all runs so far, including those in progress.
 func (e *Engine) Totals() Counts {
@@ -140,7 +145,7 @@ func (e *Engine) Run(ctx context.Context, source capture.Source, interfaces []st
 	r := newRun(ctx, e, source, interfaces, emit)
 	r.fail(r.startRecording())
 	defer context.AfterFunc(ctx, r.hurry)()
-	size := r.batchSize(rules.chunk)
+	size := r.batchSize()
 	r.fail(rules.release())
 	if len(r.workers) == 1 {
 		r.runAlone(size)

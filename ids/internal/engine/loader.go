@@ -12,6 +12,7 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/eve"
 	"github.com/pinspot/pinspot/ids/internal/flow"
 	"github.com/pinspot/pinspot/ids/internal/packet"
+	"github.com/pinspot/pinspot/ids/internal/prefetch"
 	"github.com/pinspot/pinspot/ids/internal/proto"
 	"github.com/pinspot/pinspot/ids/internal/setting"
 )
@@ -135,6 +136,15 @@ func (l *loader) countBytes(b *batch, size int) {
 	}
 }
 
+// prefetchHeaders asks for those of a frame that the decoder comes to soon. A batch is larger than a core's cache.
+func prefetchHeaders(next []capture.Frame) {
+	const framesAhead, usualHeaders = 8, 64
+	if len(next) > framesAhead {
+		data := next[framesAhead].Data
+		prefetch.Bytes(data[:min(len(data), usualHeaders)])
+	}
+}
+
 func (l *loader) decode(b *batch, demand anomaly.Demand) {
 	decoder := packet.Decoder{Demand: demand, Fragments: func() *packet.Defragmenter {
 		l.routing.wait(b.Serial)
@@ -143,11 +153,9 @@ func (l *loader) decode(b *batch, demand anomaly.Demand) {
 	if b.Ended != "" {
 		decoder.Fragments().Forget()
 	}
-	b.packets, b.serials = b.packets[:0], b.serials[:0]
-	for i := range b.shares {
-		b.shares[i] = b.shares[i][:0]
-	}
+	b.makeRoom()
 	for i := range b.Frames {
+		prefetchHeaders(b.Frames[i:])
 		if b.Frames[i].LeftOut {
 			continue
 		}
@@ -156,8 +164,9 @@ func (l *loader) decode(b *batch, demand anomaly.Demand) {
 		for at := first; at < len(b.packets); at++ {
 			key := flow.KeyOf(&b.packets[at], proto.Table, l.salt)
 			share := &b.shares[int(key.Shard)%len(b.shares)]
-			*share = append(*share, routed{int32(at), key})
-			b.serials = append(b.serials, b.first+uint64(i*serialsPerFrame+1+at-first))
+			serial := b.first + uint64(i*serialsPerFrame+1+at-first)
+			*share = append(*share, routed{serial, int32(at), key})
+			b.serials = append(b.serials, serial)
 		}
 	}
 	c := &decoder.Counts

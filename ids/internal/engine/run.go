@@ -15,7 +15,6 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/flow"
 	"github.com/pinspot/pinspot/ids/internal/policy"
 	"github.com/pinspot/pinspot/ids/internal/proto"
-	"github.com/pinspot/pinspot/internal/backend"
 )
 
 // A run is the work on one source.
@@ -43,7 +42,7 @@ type run struct {
 
 func newRun(ctx context.Context, e *Engine, source capture.Source, interfaces []string, emit func(*eve.Record) error) *run {
 	r := &run{Engine: e, ctx: ctx, interfaces: interfaces, emit: emit}
-	r.flowOptions = flow.Options{Protocols: proto.Table, Settings: e.options.Settings, Midstream: e.options.Midstream, Crowd: e.crowd()}
+	r.flowOptions = flow.Options{Protocols: proto.Table, Settings: e.options.Settings, Midstream: e.options.Midstream}
 	r.loader = loader{run: r, source: source, untilCensus: r.flowOptions.CensusPeriod()}
 	r.loader.fragments.Settings = e.options.Settings
 	if r.isLive() {
@@ -60,14 +59,6 @@ func newRun(ctx context.Context, e *Engine, source capture.Source, interfaces []
 	return r
 }
 
-// crowd is how many inspections are scanned together: few enough to stay in the cache, or enough to repay a call to a GPU.
-func (e *Engine) crowd() int {
-	if e.options.Backend == backend.GPU {
-		return 16 << 10
-	}
-	return 512
-}
-
 func (r *run) isLive() bool { return len(r.interfaces) > 0 }
 
 // hurry leaves a moment for what has been read, which is enough unless it is hostile. Live traffic cannot be read
@@ -81,12 +72,12 @@ func (r *run) hurry() {
 
 // batchSize gives each worker a few scans' worth. With less, the time goes to bringing the tables of
 // dozens of matchers back into the cache.
-func (r *run) batchSize(chunk int) int {
+func (r *run) batchSize() int {
 	if r.options.BatchSize > 0 {
 		return r.options.BatchSize
 	}
-	const largest = 32 << 20
-	return min(4*chunk*min(len(r.workers), 8), largest)
+	const share, mostShares = 1 << 20, 8
+	return share * min(len(r.workers), mostShares)
 }
 
 func (r *run) newBatch(size int) *batch {
@@ -111,6 +102,7 @@ func (r *run) runAlone(size int) {
 func (r *run) runTogether(size int) {
 	// Flows come in bursts, so workers must be able to run well ahead of one another.
 	const maxInFlight = 256 << 20
+	const workersPerLoader = 4
 	inFlight := min(4+len(r.workers), maxInFlight/size)
 	free, loaded := make(chan *batch, inFlight), make(chan *batch, inFlight)
 	for range inFlight {
@@ -127,7 +119,7 @@ func (r *run) runTogether(size int) {
 			}
 		})
 	}
-	for range min(len(r.workers)/3+1, inFlight/2) {
+	for range min(len(r.workers)/workersPerLoader+1, inFlight/2) {
 		loading.Go(func() {
 			for more := true; more; {
 				b := <-free
@@ -188,6 +180,9 @@ func (r *run) count(more *Counts) {
 }
 
 func (r *run) finish() (Counts, error) {
+	for _, w := range r.workers {
+		r.fail(w.detector.Rest())
+	}
 	if r.files != nil {
 		r.files.close()
 	}

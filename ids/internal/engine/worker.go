@@ -38,7 +38,9 @@ type worker struct {
 
 func newWorker(r *run, number int) *worker {
 	w := &worker{run: r, number: number, report: new(report), mostAlerts: r.options.Settings.Int(setting.AlertsPerPacket)}
+	w.detector = detect.NewDetector(r.options.Settings, &r.abandoned)
 	options := r.flowOptions
+	options.Crowd = w.detector.Crowd()
 	options.Logged = r.options.Log
 	options.Relieve = w.detect
 	options.BeforeWaiting = w.sayHowFar
@@ -47,7 +49,6 @@ func newWorker(r *run, number int) *worker {
 	if r.options.Indicators != nil {
 		w.indicators = r.options.Indicators.NewFinder()
 	}
-	w.detector = detect.NewDetector(r.options.Settings, &r.abandoned)
 	return w
 }
 
@@ -60,15 +61,17 @@ func (w *worker) process(b *batch) {
 
 	var abandoned uint64
 	open, ticks := w.tracker.Open(), b.ticks
-	for _, p := range b.shares[w.number] {
-		serial := b.serials[p.index]
-		for ; len(ticks) > 0 && ticks[0].serial < serial; ticks = ticks[1:] {
+	share := b.shares[w.number]
+	for i, p := range share {
+		b.prefetch(share[i:])
+		for ; len(ticks) > 0 && ticks[0].serial < p.serial; ticks = ticks[1:] {
 			w.tick(ticks[0])
 		}
 		if w.abandoned.Load() {
 			abandoned++
 		} else {
-			w.tracker.Track(&b.packets[p.index], p.key, serial)
+			w.tracker.Track(&b.packets[p.index], p.key, p.serial)
+			w.fail(w.detector.Prepare(w.tracker.Inspections))
 		}
 	}
 	for _, t := range ticks {
@@ -113,7 +116,7 @@ func (w *worker) sayHowFar(order flow.Order) {
 func (w *worker) use(rules *loadedRules) {
 	w.rules = rules
 	w.alerts = eve.Alerts{Details: w.options.Details}
-	w.detector.Use(rules.program, rules.scanners)
+	w.fail(w.detector.Use(rules.program, rules.screen))
 	w.detector.Explanation = w.options.Explanation
 
 	wanted := slices.Clone(rules.program.Wanted)
@@ -156,10 +159,13 @@ func (w *worker) endAllFlows(t tick) {
 }
 
 func (w *worker) detect() {
-	if !w.abandoned.Load() {
+	if w.abandoned.Load() {
+		w.fail(w.detector.Rest())
+	} else {
 		w.fail(w.detector.Run(w.tracker.Inspections, w.reportInspection))
 	}
 	w.tracker.Recycle()
+	w.tracker.SetCrowd(w.detector.Crowd())
 }
 
 func (w *worker) add(in *flow.Inspection, f finding) {

@@ -122,7 +122,7 @@ func describe(kind string, origin Origin, in *flow.Inspection, t packet.Tuple) *
 	}
 	if in.Flow != nil {
 		r.FlowID, r.CommunityID = origin.Memo.hashesOf(in.Flow)
-		r.ParentID = in.Flow.Parent()
+		r.ParentID = in.Parent
 	}
 	if kind == "alert" || kind == "flow" {
 		r.addGuesses(in)

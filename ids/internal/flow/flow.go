@@ -76,8 +76,8 @@ func (f *Flow) rarities() *rarities {
 	return f.rare
 }
 
-// Parent returns the ID of the flow that announced this one, or 0.
-func (f *Flow) Parent() uint64 {
+// parent returns the ID of the flow that announced this one, or 0.
+func (f *Flow) parent() uint64 {
 	if f.rare == nil {
 		return 0
 	}

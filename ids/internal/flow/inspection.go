@@ -48,6 +48,7 @@ type Inspection struct {
 
 	Counts     [2]Count
 	StreamSize [2]uint32 // sequence numbers used; zero without a TCP session
+	Parent     uint64    // the ID of the flow that announced this one, once that is known
 	Protocol   *app.Protocol
 	Guesses    Guesses
 	Direction  app.Direction

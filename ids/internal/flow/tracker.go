@@ -268,6 +268,7 @@ func (t *Tracker) inspect(f *Flow, dir app.Direction) *Inspection {
 	in.Counts = f.counts
 	in.StreamSize = f.tcp.sizes()
 	in.Protocol = f.protocol
+	in.Parent = f.parent()
 	in.Guesses = f.guesses
 	in.Elephant = f.elephant
 	in.Established = f.established()
@@ -294,6 +295,9 @@ func (t *Tracker) inspectPacket(f *Flow, dir app.Direction, p *packet.Packet) *I
 	}
 	return in
 }
+
+// SetCrowd changes [Options.Crowd].
+func (t *Tracker) SetCrowd(crowd int) { t.options.Crowd = crowd }
 
 // relieveIfCrowded must not be called while an inspection is being filled in.
 func (t *Tracker) relieveIfCrowded() {
