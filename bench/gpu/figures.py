@@ -68,6 +68,10 @@ def ratio(rounds: list[Result], peers: list[Result], key: str = "gbps") -> float
     return median(float(result["gbps"]) / float(peer[key]) for result, peer in zip(rounds, peers))
 
 
+def of_the_link(rounds: list[Result]) -> str:
+    return f"{ratio(rounds, rounds, 'link_gbps'):.0%} of {speed(rounds, 'link_gbps')}"
+
+
 def kernel_alone(rounds: list[Result]) -> str:
     return f"{speed(rounds, 'kernel_gbps')} ({rounds[0]['engine'].removeprefix('gpu ')})"
 
@@ -196,20 +200,20 @@ def speeds(lab: Lab) -> None:
             partial(lab.hyperscan, workload),
         )
         require_agreement(workload, pinned, pageable, cpu, peer)
-        link = f"{ratio(pinned, pinned, 'link_gbps'):.0%} of {speed(pinned, 'link_gbps')}"
         others = map(speed, (pageable, cpu, peer))
-        row([workload, speed(pinned), link, kernel_alone(pinned), *others, f"{ratio(pinned, peer):.1f}"])
+        row([workload, speed(pinned), of_the_link(pinned), kernel_alone(pinned), *others, f"{ratio(pinned, peer):.1f}"])
 
 
 def earlier(lab: Lab) -> None:
     if not lab.earlier:
         print("Left out, since --earlier names no build.")
         return
-    header("Workload", "GPU", "Earlier", "Times the earlier build", "Kernel alone", "Earlier kernel alone")
+    header("Workload", "GPU", "Of the link", "Earlier", "Times the earlier build", "Kernel alone", "Earlier kernel alone")
     for workload in lab.names():
         now, then = lab.take_turns(partial(lab.on_gpu, workload), partial(lab.on_gpu, workload, build=lab.earlier))
         require_agreement(workload, now, then)
-        row([workload, speed(now), speed(then), f"{ratio(now, then):.2f}", kernel_alone(now), kernel_alone(then)])
+        gain = f"{ratio(now, then):.2f}"
+        row([workload, speed(now), of_the_link(now), speed(then), gain, kernel_alone(now), kernel_alone(then)])
 
 
 def feeds(lab: Lab) -> None:

@@ -5,9 +5,10 @@
     scaling.py run PINSPOT bench/out/ids [COPIES]    # anywhere; needs no network
 
 To run it on another machine, carry the pinspot binary and the packed folder, which has about 10 MiB:
-Emerging Threats Open, and the Ethernet captures joined into one. `run` takes about a minute on 16 cores.
+Emerging Threats Open, and the Ethernet captures joined into one. `run` takes about four minutes on 16 cores.
 It writes a capture of 11 MB a copy (default 256) to the temporary directory, in which the copies have
 addresses of their own, start one after another and send in turns, so that many flows are open at once.
+Ratios are taken within a round, and every figure is the median of five rounds.
 """
 
 import gzip
@@ -21,10 +22,15 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
+from typing import NamedTuple
 
 HEADER = struct.pack("<IHH4I", 0xA1B2C3D4, 2, 4, 0, 0, 262144, 1)
 BURST = 8  # packets that a copy sends in its turn
 STAGGER = 3  # turns between the starts of two copies
+WORKERS = (4, 16)
+ROUNDS = 5
+NOTHING_FOUND = 1  # the status of a scan
 
 
 def records(capture: bytes) -> Iterator[bytes]:
@@ -77,42 +83,66 @@ def write_capture(traffic: bytes, copies: int, path: Path) -> None:
                     out.write(burst)
 
 
-def measure(pinspot: str, rules: Path, capture: Path, workers: int, backend: str) -> tuple[float, str, str] | str:
-    """Return the seconds after start-up, a digest of the alerts and the summary; or else the error."""
+class Way(NamedTuple):
+    backend: str
+    workers: int
+
+
+class Result(NamedTuple):
+    seconds: float  # after start-up
+    answer: str  # the summary, and a digest of the alerts
+
+
+def measure(pinspot: str, rules: Path, capture: Path, way: Way) -> Result:
     alerts = capture.with_suffix(".json")
     with alerts.open("wb") as out:
-        command = [pinspot, "ids", "-r", str(capture), "-S", str(rules), "--json", "-j", str(workers), "--backend", backend]
+        command = [pinspot, "ids", "-r", str(capture), "-S", str(rules), "--json", f"-j{way.workers}", "--backend", way.backend]
         done = subprocess.run(command, stdout=out, stderr=subprocess.PIPE, text=True, check=False)
     summary = re.search(r"^(\d+ alerts .*) \(([\d.]+) s\)$", done.stderr, re.MULTILINE)
     if done.returncode or not summary:
-        return done.stderr.strip().splitlines()[-1]
+        sys.exit(f"{way}: {done.stderr}")
     limits = re.search(r"^limits hit.*", done.stderr, re.MULTILINE)
-    return float(summary[2]), hashlib.sha256(alerts.read_bytes()).hexdigest()[:12], f"{summary[1]}; {limits[0] if limits else 'no limit hit'}"
+    digest = hashlib.sha256(alerts.read_bytes()).hexdigest()[:12]
+    return Result(float(summary[2]), f"{summary[1]}; {limits[0] if limits else 'no limit hit'}; digest {digest}")
+
+
+def ways_of(pinspot: str) -> list[Way]:
+    """List the ways so that those which are compared run one after the other."""
+    cores = len(os.sched_getaffinity(0))
+    trial = [pinspot, "scan", "--backend=gpu", "-e", "text", os.devnull]
+    has_gpu = subprocess.run(trial, capture_output=True, check=False).returncode == NOTHING_FOUND
+    backends = ("cpu", "gpu", "auto") if has_gpu else ("cpu",)
+    counts = sorted({min(count, cores) for count in WORKERS} - {1}, reverse=True)
+    return [Way("cpu", 1)] + [Way(backend, count) for count in counts for backend in backends]
+
+
+def print_table(results: dict[Way, list[Result]], size: int) -> None:
+    def gain(way: Way, base: Way) -> str:
+        ratios = [theirs.seconds / ours.seconds for ours, theirs in zip(results[way], results[base])]
+        return f"{median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})" if way != base else ""
+
+    print("| `--backend` | Workers | MB/s | Times one worker | Times the CPU |")
+    print("| --- | --- | --- | --- | --- |")
+    for way in sorted(results, key=lambda way: way.workers):
+        speed = size / median(result.seconds for result in results[way]) / 1e6
+        gains = f"{gain(way, Way('cpu', 1))} | {gain(way, Way('cpu', way.workers))}"
+        print(f"| {way.backend} | {way.workers} | {speed:,.0f} | {gains} |")
 
 
 def run(pinspot: str, folder: Path, copies: int) -> None:
-    cores = len(os.sched_getaffinity(0))
-    counts = sorted({min(n, cores) for n in (1, 4, 8, 16)})
+    results: dict[Way, list[Result]] = {way: [] for way in ways_of(pinspot)}
     with tempfile.TemporaryDirectory() as scratch:
         capture = Path(scratch) / "big.pcap"
         write_capture(gzip.decompress((folder / "traffic.pcap.gz").read_bytes()), copies, capture)
-        size, digests, alone = capture.stat().st_size, set(), 0.0
-        for workers, backend in [(n, "cpu") for n in counts] + [(counts[-1], "gpu"), (min(4, cores), "gpu")]:
-            result = measure(pinspot, folder / "et-open.rules.gz", capture, workers, backend)
-            if isinstance(result, str):
-                print(f"{backend} -j {workers}: {result}")
-                if backend == "cpu":
-                    sys.exit(1)
-                break
-            seconds, digest, summary = result
-            if not alone:
-                alone = seconds
-                print(summary)
-            digests.add(digest)
-            print(f"{backend} -j {workers:<2} {size / seconds / 1e6:7.0f} MB/s  {alone / seconds:5.2f} x one core  alerts {digest}", flush=True)
-    if len(digests) > 1:
-        sys.exit("the alerts DIFFER")
-    print("every run gave the same alerts, byte for byte")
+        for _ in range(ROUNDS):
+            for way, rounds in results.items():
+                rounds.append(measure(pinspot, folder / "et-open.rules.gz", capture, way))
+                print(f"{way.backend} -j{way.workers}: {rounds[-1].seconds} s", file=sys.stderr)
+        print_table(results, capture.stat().st_size)
+    answers = {result.answer for rounds in results.values() for result in rounds}
+    if len(answers) > 1:
+        sys.exit(f"the alerts DIFFER: {answers}")
+    print("every run gave the same alerts, byte for byte:", *answers)
 
 
 def main() -> None:

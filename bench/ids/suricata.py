@@ -2,8 +2,8 @@
 """Compare `pinspot ids` with Suricata on one core, with alerts alone and with every type of record.
 
 SURICATA is a command that already has its stock configuration, one thread and no checksum tests. Both programs write
-eve.json and fast.log. They run by turns, and the fastest run of each counts. Suricata's first also fills its Hyperscan
-cache. Start-up is the time of the whole process less the time that it reports for the capture.
+eve.json and fast.log. They run by turns, and every figure is the median of the rounds. Suricata's first run also fills its
+Hyperscan cache. Start-up is the time of the whole process less the time that it reports for the capture.
 """
 
 import argparse
@@ -18,6 +18,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 ALERTS_ONLY = """%YAML 1.1
@@ -58,9 +59,9 @@ def measure(command: list[str], logs: Path, elapsed: str) -> Result:
 
 def compare(label: str, ours: list[Result], theirs: list[Result]) -> None:
     ratios = sorted(b.seconds / a.seconds for a, b in zip(ours, theirs, strict=True))
-    a, b = (min(results, key=lambda r: r.seconds) for results in (ours, theirs))
+    a, b = ours[-1], theirs[-1]
     agreeing = (a.alerts & b.alerts).total() / max((a.alerts | b.alerts).total(), 1)
-    print(f"{label}: x{b.seconds / a.seconds:.2f} (by rounds {ratios[0]:.2f} to {ratios[-1]:.2f}), {agreeing:.2%} of the alerts agree")
+    print(f"{label}: x{median(ratios):.2f} (by rounds {ratios[0]:.2f} to {ratios[-1]:.2f}), {agreeing:.2%} of the alerts agree")
 
 
 def main() -> None:
@@ -90,9 +91,10 @@ def main() -> None:
                 elapsed = r"\(([\d.]+) s\)" if label.startswith("pinspot") else r"time elapsed ([\d.]+)s"
                 results[label].append(measure(command, scratch / "logs", elapsed))
     for label, runs in results.items():
-        r, start_up = min(runs, key=lambda r: r.seconds), min(r.start_up for r in runs)
-        speed = os.path.getsize(args.capture) / r.seconds / 1e6
-        print(f"{label:20}{speed:5.0f} MB/s  start-up {start_up:5.2f} s  {r.mebibytes:4.0f} MiB  {r.alerts.total()} alerts in {r.records} records")
+        speed = os.path.getsize(args.capture) / median(r.seconds for r in runs) / 1e6
+        start_up, mebibytes = median(r.start_up for r in runs), median(r.mebibytes for r in runs)
+        output = f"{runs[-1].alerts.total()} alerts in {runs[-1].records} records"
+        print(f"{label:20}{speed:5.0f} MB/s  start-up {start_up:5.2f} s  {mebibytes:4.0f} MiB  {output}")
     for logs in ("alerts", "all"):
         compare(logs, results[f"pinspot, {logs}"], results[f"suricata, {logs}"])
     if args.ioc:
