@@ -9,6 +9,7 @@ import (
 	"github.com/pinspot/pinspot/ids/internal/flow"
 	"github.com/pinspot/pinspot/ids/internal/inspect"
 	"github.com/pinspot/pinspot/ids/internal/limit"
+	"github.com/pinspot/pinspot/ids/internal/prefetch"
 	"github.com/pinspot/pinspot/ids/internal/rule"
 	"github.com/pinspot/pinspot/ids/internal/setting"
 	"github.com/pinspot/pinspot/internal/backend"
@@ -100,9 +101,26 @@ func (d *Detector) Run(inspections []flow.Inspection, report func(*flow.Inspecti
 	return nil
 }
 
+// prefetchSubjects asks for what an inspection that is soon to be judged points to. The rest of the crowd has
+// pushed that out of the cache.
+func prefetchSubjects(next []flow.Inspection) {
+	const ahead = 3
+	if len(next) <= ahead {
+		return
+	}
+	in := &next[ahead]
+	if in.Packet != nil {
+		prefetch.Value(&in.Packet.Tuple)
+	}
+	if in.Flow != nil {
+		prefetch.Value(&in.Flow.Marks)
+	}
+}
+
 func (d *Detector) judge(inspections []flow.Inspection, hits []hit, report func(*flow.Inspection, []Match)) {
 	next := slot(0)
 	for i := range inspections {
+		prefetchSubjects(inspections[i:])
 		in := &inspections[i]
 		first := next
 		next += 1 + slot(len(in.Views))
