@@ -13,10 +13,11 @@ func vectorLevels() []Level {
 }
 
 // neon has costs that are reckoned from its instructions, at three a cycle, and not from a clock.
+// ListProbe is to RunProbe as it was timed with AVX2.
 func neon() Level {
 	l := portable
 	l.Name = "neon"
-	l.Costs = Costs{Gate: 0.35, Byte: 0.15, RunProbe: 1.8, ListProbe: 2.7}
+	l.Costs = Costs{Gate: 0.35, Byte: 0.15, RunProbe: 1.8, ListProbe: 3.4}
 	l.markGate = markGateNEON
 	l.markAlphabet = markAlphabetNEON
 	l.markByte = markByteNEON
