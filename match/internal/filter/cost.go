@@ -13,10 +13,14 @@ const (
 	visitCost   = 14 // an entry that sift looks at
 	stepCost    = 2  // a comparison of two matches with one end
 	confirmCost = 8  // a suspect, apart from its length
+	listCost    = 2  // a position of a wide stride, to list it and to fetch its text
 
 	// keyCost spreads the time and memory that a key takes to build over a typical amount of text.
 	keyCost = 1e-7
 )
+
+// Sizes of a Bloom filter at which it outgrows a cache.
+const firstLevel, nearFirstLevel, secondLevel, lastLevel = 32 << 10, 128 << 10, 512 << 10, 16 << 20
 
 // A histogram counts patterns by form, and by length up to longLen.
 type histogram [forms][longLen + 1]int
@@ -50,8 +54,7 @@ func (m *model) tierCost(tier tierPlan, share float64) float64 {
 
 // probeCost returns the cost of probing a share of all positions in a Bloom filter of so many keys.
 func probeCost(share, inCache float64, keys int) float64 {
-	const firstLevel, nearFirstLevel, secondLevel, lastLevel = 32 << 10, 128 << 10, 512 << 10, 16 << 20
-	switch size := 4 * bloomWords(keys); {
+	switch size := bloomSize(keys); {
 	case size > lastLevel:
 		inCache += 6
 	case size > secondLevel:
@@ -63,6 +66,8 @@ func probeCost(share, inCache float64, keys int) float64 {
 	}
 	return share*(inCache+falseShare(keys)*2*visitCost) + keyCost*float64(keys)
 }
+
+func bloomSize(keys int) int { return 4 * bloomWords(keys) }
 
 // falseShare returns about the share of absent keys that pass a Bloom filter of so many keys.
 func falseShare(keys int) float64 {

@@ -39,5 +39,5 @@ func pairsOf(set *patterns.Set, entries []uint64) *simd.Pairs {
 
 // pairSlots, like bloomWords, gives a key less room as the filter outgrows the first-level cache.
 func pairSlots(keys int) int {
-	return powerOfTwo(max(512, min(2*keys, 4<<10), min(keys, 8<<10), keys/2))
+	return powerOfTwo(max(512, min(2*keys, 4<<10), keys/2))
 }

@@ -138,8 +138,10 @@ func (m *model) bestBand(h *histogram, shortest, longest int, ofLonger, limit fl
 
 func (m *model) strideProbeCost(keyLen, stride, count int) float64 {
 	switch {
+	case !fitsRun(keyLen, stride) && bloomSize(count*stride) > secondLevel:
+		return m.costs.ListProbe // the listing hides behind the misses
 	case !fitsRun(keyLen, stride):
-		return m.costs.ListProbe
+		return m.costs.ListProbe + listCost
 	case suitsPairs(m.costs, keyLen, stride, count):
 		return m.costs.PairProbe
 	case keyLen > 4:

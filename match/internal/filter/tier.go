@@ -61,7 +61,9 @@ func bloomWords(keys int) int {
 	return powerOfTwo(max(256, min(2*keys, 4<<10), min(keys, 64<<10), keys*3/8))
 }
 
-func bucketCount(keys int) int { return powerOfTwo(max(2, min(2*keys, 64<<10), keys/2)) }
+// bucketCount leaves most buckets empty, unless the set is huge: a common key makes all that share
+// its bucket common too.
+func bucketCount(keys int) int { return powerOfTwo(max(2, min(4*keys, 256<<10), keys/2)) }
 
 func powerOfTwo(atLeast int) int { return 1 << bits.Len(uint(atLeast-1)) }
 
