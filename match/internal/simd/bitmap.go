@@ -25,22 +25,6 @@ func (b *Bitmap) start(n int) bool {
 
 func wordsFor(n int) int { return int(uint(n+63) / 64) }
 
-// Reset makes the bitmap one of n unmarked items.
-func (b *Bitmap) Reset(n int) {
-	clear(b.words[:wordsFor(n)])
-	b.n = n
-}
-
-// Mark marks item i if ok is set.
-func (b *Bitmap) Mark(i int, ok bool) {
-	if ok {
-		b.words[uint(i)/64] |= 1 << (uint(i) % 64)
-	}
-}
-
-// IsMarked reports whether item i is marked.
-func (b *Bitmap) IsMarked(i int) bool { return b.words[uint(i)/64]>>(uint(i)%64)&1 != 0 }
-
 // KeepEdges adds an unmarked item at the end, and then marks just the items that differ from the
 // one before: the first of each stretch of marks, and the first after it.
 func (b *Bitmap) KeepEdges() {

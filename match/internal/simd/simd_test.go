@@ -62,6 +62,14 @@ func marked(t *testing.T, test func(*Bitmap)) []uint32 {
 	return b.List(fence.Make[uint32](t, b.n+Slack))
 }
 
+func (b *Bitmap) markOnly(n int, items ...uint32) {
+	b.start(n)
+	clear(b.words[:wordsFor(n)])
+	for _, i := range items {
+		b.words[i/64] |= 1 << (i % 64)
+	}
+}
+
 func where(n int, holds func(i int) bool) (list []uint32) {
 	for i := range n {
 		if holds(i) {
@@ -75,12 +83,7 @@ func TestList(t *testing.T) {
 	agree(t, func(c trial) (got, want []uint32) {
 		oneIn := 1 << c.IntN(10)
 		want = where(c.n, func(int) bool { return c.IntN(oneIn) == 0 })
-		return marked(t, func(b *Bitmap) {
-			b.Reset(c.n)
-			for _, i := range want {
-				b.Mark(int(i), true)
-			}
-		}), want
+		return marked(t, func(b *Bitmap) { b.markOnly(c.n, want...) }), want
 	})
 }
 
@@ -102,10 +105,7 @@ func TestMarkRuns(t *testing.T) {
 
 func TestKeepEdges(t *testing.T) {
 	got := marked(t, func(b *Bitmap) {
-		b.Reset(128)
-		for _, i := range []int{0, 5, 6, 63, 64, 127} {
-			b.Mark(i, true)
-		}
+		b.markOnly(128, 0, 5, 6, 63, 64, 127)
 		b.KeepEdges()
 	})
 	if want := []uint32{0, 1, 5, 7, 63, 65, 127, 128}; !slices.Equal(got, want) {
