@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
@@ -33,6 +34,9 @@ func TestHunts(t *testing.T) {
 
 	s3.upload("logs") // late, since SeaweedFS takes no object in its first 15 seconds
 	t.Run("refusals", func(t *testing.T) { testRefusals(s.with(t)) })
+	var waiting sync.WaitGroup // beside the others, since it mostly waits for timeouts
+	waiting.Go(func() { t.Run("broken listing", func(t *testing.T) { testBrokenListing(s.with(t), s3) }) })
+	defer waiting.Wait()
 	t.Run("flaky S3", func(t *testing.T) { testFlakyS3(s.with(t), s3) })
 	t.Run("S3 prefixes", func(t *testing.T) { testPrefixes(s.with(t)) })
 	t.Run("deep", func(t *testing.T) { testDeep(s.with(t), s3) })
@@ -44,17 +48,31 @@ func testManyFiles(s *site, temporal *temporalServer) {
 		s.write(fmt.Sprintf("many/%02d/%03d", i/1000, i%1000), logText(uint64(i), 40))
 	}
 	s.run(0, "pinspot-hunt start scan --ioc feed.csv --id many --shard-files 78 --wait many").says(`^files: +20000 of 20000$`, `^shards: +257 of 257`)
-	sameLines(s.t, s.run(0, "pinspot-hunt results many").stdout, s.run(0, "pinspot scan --json --ioc feed.csv many").stdout)
+	want := s.run(0, "pinspot scan --json --ioc feed.csv many").stdout
+	sameLines(s.t, s.run(0, "pinspot-hunt results many").stdout, want)
 
-	// This workflow is as large as any of a hunt can be. Temporal warns at 10,240 events and 10 MB.
-	events, size := temporal.history(s.t, "many/0+250"), 0
+	s.run(0, "pinspot-hunt start scan --ioc feed.csv --id bundled --wait many").says(`^shards: +20 of 20`)
+	sameLines(s.t, s.run(0, "pinspot-hunt results bundled").stdout, want)
+	if status := s.status("bundled"); status.Done.Amount != status.Planned || status.Planned.Bundled == 0 {
+		s.t.Errorf("%+v", status)
+	}
+
+	checkHistories(s.t, temporal, "many")
+}
+
+// checkHistories is for a workflow and all beneath it. Temporal warns at 10,240 events and 10 MB.
+func checkHistories(t *testing.T, temporal *temporalServer, id string) {
+	events, size := temporal.history(t, id), 0
 	for _, event := range events {
 		if size += event.Size(); strings.Contains(event.String(), "APT-X") {
-			s.t.Fatalf("a result passed through Temporal: %v", event)
+			t.Fatalf("a result passed through Temporal: %v", event)
+		}
+		if child := event.GetChildWorkflowExecutionStartedEventAttributes(); child != nil {
+			checkHistories(t, temporal, child.GetWorkflowExecution().GetWorkflowId())
 		}
 	}
 	if len(events) > 2500 || size > 1<<20 {
-		s.t.Errorf("%d events in %d bytes", len(events), size)
+		t.Errorf("%s: %d events in %d bytes", id, len(events), size)
 	}
 }
 

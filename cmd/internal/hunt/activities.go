@@ -3,6 +3,7 @@ package hunt
 import (
 	"context"
 	"log/slog"
+	"math"
 	"strings"
 	"time"
 
@@ -32,8 +33,29 @@ func (a *activities) plan(ctx context.Context, r request) (folder.Plan, error) {
 			return folder.Plan{}, err
 		}
 		defer release()
-		return searcher.Plan(ctx, position)
+		announce := func(plan folder.Plan) { a.announce(ctx, plan) }
+		return searcher.Plan(ctx, search.Planning{Position: position, PartTime: partTime, Announce: announce})
 	})
+}
+
+// The first part of a plan comes soon, and each takes a quarter longer than the last. So a hunt's
+// history holds under 70 of them, even after a month of listing.
+const (
+	firstPartTime  = 250 * time.Millisecond
+	partTimeGrowth = 1.25
+)
+
+func partTime(part int) time.Duration {
+	return time.Duration(float64(firstPartTime) * math.Pow(partTimeGrowth, float64(part)))
+}
+
+// announce may fail, since the next signal or the activity's result says the same and more.
+func (a *activities) announce(ctx context.Context, plan folder.Plan) {
+	hunt := activity.GetInfo(ctx).WorkflowExecution
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	err := activity.GetClient(ctx).SignalWorkflow(ctx, hunt.ID, hunt.RunID, listedSignal, plan)
+	a.log.Debug("listed", "hunt", hunt.ID, "shards", plan.Shards, "files", plan.Files, "error", err)
 }
 
 func (a *activities) search(ctx context.Context, shard span) (folder.Tally, error) {
@@ -47,7 +69,7 @@ func (a *activities) search(ctx context.Context, shard span) (folder.Tally, erro
 		defer release()
 		began, attempt := time.Now(), activity.GetInfo(ctx).Attempt
 		tally, err := searcher.Search(ctx, search.Attempt{
-			Plan: shard.Plan, Shard: shard.First, Position: position, Persistent: attempt > patientAttempts,
+			Bundle: shard.First, Position: position, Persistent: attempt > patientAttempts,
 		})
 		if err == nil {
 			a.log.Debug("searched", "hunt", string(shard.Hunt.Folder), "shard", shard.First, "attempt", attempt,

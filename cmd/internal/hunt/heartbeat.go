@@ -33,7 +33,7 @@ type pace struct{ first, later time.Duration }
 // hunt of few shards does the progress within one show, so only that hears early and more often.
 func paceOf(shard span) pace {
 	third := shard.Hunt.HeartbeatTimeout / 3
-	if shard.Plan.Shards <= fanOut {
+	if shard.Plan.Bundles() <= fanOut {
 		return pace{min(time.Second, third), min(third, maxBeat)}
 	}
 	beat := min(2*third, maxBeat)

@@ -83,7 +83,8 @@ func (c *Client) Status(ctx context.Context, id string) (Status, error) {
 	default:
 		s.Cancelling = d.GetWorkflowExtendedInfo().GetCancelRequested()
 		err = c.addPending(ctx, &s, d)
-		s.Done.Bytes = min(s.Done.Bytes, s.Planned.Bytes) // ranges overlap, and files grow
+		s.IsPartlyListed = s.IsPartlyListed || s.State == folder.Planning // which has no memo at first
+		s.Done.Bytes = min(s.Done.Bytes, s.Planned.Bytes)                 // ranges overlap, and files grow
 		slices.SortFunc(s.Running, func(a, b RunningShard) int { return cmp.Compare(a.Shard, b.Shard) })
 	}
 	return s, err

@@ -1,12 +1,15 @@
 // Package hunt runs searches of an archive on Temporal, which does all scheduling and retrying.
 //
-//	start -> hunt workflow -> plan activity -> span workflows -> search activities -> finish activity
+//	start -> hunt workflow -+-> plan activity, which signals each part of the plan
+//	                        +-> span workflows -> search activities
+//	                        +-> finish activity
 //
 // Only numbers and the location of the hunt's folder pass through Temporal. The shards, and what was
 // found in them, are in the folder.
 package hunt
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -24,7 +27,9 @@ const (
 	planActivity   = "PinspotPlan"
 	searchActivity = "PinspotSearch"
 	finishActivity = "PinspotFinish"
+	listedSignal   = "PinspotListed"
 
+	earlySearchChange = "early-search"
 	localFinishChange = "local-finish"
 
 	// Memos let a client follow a hunt while no worker runs, which a query would need.
@@ -54,7 +59,8 @@ const (
 	maxPause    = time.Minute
 	// A store that cannot be written may be why a hunt was cancelled.
 	attemptsOnCancel = 3
-	timeoutOnCancel  = 10 * time.Second
+	// An activity that runs in the workflow's worker has no heartbeat.
+	localTimeout = 10 * time.Second
 )
 
 func withActivityOptions(ctx workflow.Context, r request, id string) workflow.Context {
@@ -67,13 +73,8 @@ func withActivityOptions(ctx workflow.Context, r request, id string) workflow.Co
 }
 
 func runHunt(ctx workflow.Context, r request) (folder.Progress, error) {
-	var plan folder.Plan
-	progress := folder.Progress{State: folder.Running}
-	err := workflow.ExecuteActivity(withActivityOptions(ctx, r, "plan"), planActivity, r).Get(ctx, &plan)
-	if err == nil {
-		progress.Planned = plan.Amount
-		err = searchSpan(ctx, span{Hunt: r, Plan: plan, Count: plan.Shards}, &progress)
-	}
+	progress := folder.Progress{State: folder.Planning, IsPartlyListed: true}
+	err := listAndSearch(ctx, r, &progress)
 	switch {
 	case temporal.IsCanceledError(err):
 		progress.State = folder.Cancelled
@@ -87,7 +88,7 @@ func runHunt(ctx workflow.Context, r request) (folder.Progress, error) {
 	progress.Ended = workflow.Now(ctx)
 
 	lasting, _ := workflow.NewDisconnectedContext(ctx)
-	if err := finish(lasting, r, progress).Get(lasting, nil); err != nil && progress.Error == "" {
+	if err := finish(lasting, r, progress); err != nil && progress.Error == "" {
 		progress.Error = "the outcome is not stored: " + reasonOf(err)
 	}
 	if memoErr := publish(lasting, &progress); memoErr != nil {
@@ -96,19 +97,70 @@ func runHunt(ctx workflow.Context, r request) (folder.Progress, error) {
 	return progress, err
 }
 
-// finish stores the outcome. That of a cancelled hunt does not go through the task queue, where it
-// would wait until the server has dropped every cancelled shard.
-func finish(ctx workflow.Context, r request, progress folder.Progress) workflow.Future {
+// listAndSearch searches each part of the plan as soon as it is stored. If the listing fails, the parts
+// so far are searched to their end.
+func listAndSearch(ctx workflow.Context, r request, progress *folder.Progress) error {
+	d := newDispatcher(ctx, span{Hunt: r}, progress)
+	d.isGrowing = true
+	growTo := func(plan folder.Plan) {
+		d.Plan = plan
+		d.Count = plan.Bundles()
+		progress.Planned = plan.Amount
+	}
+	var listErr error
+	d.selector.AddFuture(workflow.ExecuteActivity(withActivityOptions(ctx, r, "plan"), planActivity, r), func(f workflow.Future) {
+		d.isGrowing = false
+		progress.State = folder.Running
+		var plan folder.Plan
+		listErr = f.Get(ctx, &plan)
+		if listErr == nil {
+			growTo(plan)
+			progress.IsPartlyListed = false
+		}
+	})
+	d.selector.AddReceive(workflow.GetSignalChannel(ctx, listedSignal), func(c workflow.ReceiveChannel, _ bool) {
+		var plan folder.Plan
+		c.Receive(ctx, &plan)
+		isNews := d.isGrowing && plan.Bundles() > d.Count // an attempt that was given up may be late
+		if isNews && workflow.GetVersion(ctx, earlySearchChange, workflow.DefaultVersion, 1) == 1 {
+			growTo(plan)
+		}
+	})
+	for d.isGrowing && d.Count == 0 {
+		d.await(ctx)
+	}
+	return cmp.Or(d.run(ctx), listErr)
+}
+
+// The versions of localFinishChange.
+const (
+	localIfCancelled workflow.Version = iota + 1
+	localFirst
+)
+
+// finish stores the outcome, on this worker if it can. In the task queue, that would take two more calls,
+// and after a cancelling would wait until the server has dropped every shard.
+func finish(ctx workflow.Context, r request, progress folder.Progress) error {
 	ctx = withActivityOptions(ctx, r, "finish")
-	if progress.State != folder.Cancelled {
-		return workflow.ExecuteActivity(ctx, finishActivity, outcome{r.Folder, progress})
+	o := outcome{r.Folder, progress}
+	inQueue := func(ctx workflow.Context) error {
+		return workflow.ExecuteActivity(ctx, finishActivity, o).Get(ctx, nil)
 	}
-	retries := temporal.RetryPolicy{MaximumAttempts: attemptsOnCancel}
-	if workflow.GetVersion(ctx, localFinishChange, workflow.DefaultVersion, 1) == workflow.DefaultVersion {
-		return workflow.ExecuteActivity(workflow.WithRetryPolicy(ctx, retries), finishActivity, outcome{r.Folder, progress})
+	here := func(retries temporal.RetryPolicy) error {
+		options := workflow.LocalActivityOptions{StartToCloseTimeout: localTimeout, RetryPolicy: &retries}
+		return workflow.ExecuteLocalActivity(workflow.WithLocalActivityOptions(ctx, options), finishActivity, o).Get(ctx, nil)
 	}
-	ctx = workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{StartToCloseTimeout: timeoutOnCancel, RetryPolicy: &retries})
-	return workflow.ExecuteLocalActivity(ctx, finishActivity, outcome{r.Folder, progress})
+	version := workflow.GetVersion(ctx, localFinishChange, workflow.DefaultVersion, localFirst)
+	onCancel := temporal.RetryPolicy{MaximumAttempts: attemptsOnCancel}
+	switch {
+	case progress.State == folder.Cancelled && version == workflow.DefaultVersion:
+		return inQueue(workflow.WithRetryPolicy(ctx, onCancel))
+	case progress.State == folder.Cancelled:
+		return here(onCancel)
+	case version > localIfCancelled && here(temporal.RetryPolicy{MaximumAttempts: 1}) == nil:
+		return nil
+	}
+	return inQueue(ctx)
 }
 
 func publish(ctx workflow.Context, progress *folder.Progress) error {

@@ -27,13 +27,18 @@ import (
 
 var silent = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
 
+func planOf(shards int) folder.Plan { return folder.Plan{Amount: folder.Amount{Shards: shards}} }
+
+var oneShard = folder.Tally{Amount: folder.Amount{Shards: 1}}
+
 // simulate runs a hunt in the SDK's simulated server, where pauses take no time.
-func simulate(t *testing.T, plan func() (folder.Plan, error), search func(span) (folder.Tally, error)) (stored folder.Progress) {
+func simulate(t *testing.T, plan func(announce func(shards int)) (folder.Plan, error), search func(span) (folder.Tally, error)) (stored folder.Progress) {
 	var suite testsuite.WorkflowTestSuite
 	suite.SetLogger(silent)
 	env := suite.NewTestWorkflowEnvironment()
 	registerWorkflows(env)
-	env.RegisterActivityWithOptions(func(request) (folder.Plan, error) { return plan() }, activity.RegisterOptions{Name: planActivity})
+	announce := func(shards int) { env.SignalWorkflow(listedSignal, planOf(shards)) }
+	env.RegisterActivityWithOptions(func(request) (folder.Plan, error) { return plan(announce) }, activity.RegisterOptions{Name: planActivity})
 	env.RegisterActivityWithOptions(search, activity.RegisterOptions{Name: searchActivity})
 	env.RegisterActivityWithOptions(func(o outcome) error { stored = o.Progress; return nil }, activity.RegisterOptions{Name: finishActivity})
 	env.SetTestTimeout(time.Minute)
@@ -47,12 +52,12 @@ func simulate(t *testing.T, plan func() (folder.Plan, error), search func(span) 
 func TestADeepTreeSearchesEachShardOnceAndOutlivesOneThatIsGivenUp(t *testing.T) {
 	const shards, hopeless = 83, 40
 	var attempts [shards]atomic.Int32
-	got := simulate(t, func() (folder.Plan, error) { return folder.Plan{Amount: folder.Amount{Shards: shards}}, nil },
+	got := simulate(t, func(func(int)) (folder.Plan, error) { return planOf(shards), nil },
 		func(shard span) (folder.Tally, error) {
 			if attempts[shard.First].Add(1); shard.First == hopeless {
 				return folder.Tally{}, errors.New("no way")
 			}
-			return folder.Tally{Amount: folder.Amount{Shards: 1}}, nil
+			return oneShard, nil
 		})
 	for shard := range attempts {
 		if n := attempts[shard].Load(); n != 1 && shard != hopeless || n != maxAttempts && shard == hopeless {
@@ -66,10 +71,57 @@ func TestADeepTreeSearchesEachShardOnceAndOutlivesOneThatIsGivenUp(t *testing.T)
 }
 
 func TestAHuntThatCannotListFails(t *testing.T) {
-	got := simulate(t, func() (folder.Plan, error) { return folder.Plan{}, errors.New("not mounted") },
+	got := simulate(t, func(func(int)) (folder.Plan, error) { return folder.Plan{}, errors.New("not mounted") },
 		func(span) (folder.Tally, error) { return folder.Tally{}, nil })
 	if got.State != folder.Failed || got.Error != "not mounted" {
 		t.Errorf("%+v", got)
+	}
+}
+
+func TestShardsAreSearchedOnceEachWhileTheListingGoesOn(t *testing.T) {
+	const shards = 100
+	searched := make(chan int, 2*shards)
+	var got []int
+	outcome := simulate(t, func(announce func(int)) (folder.Plan, error) {
+		for _, listed := range []int{1, 3, 3, 2, 11, 70} { // signals may come twice, and late
+			announce(listed)
+			for len(got) < listed {
+				got = append(got, <-searched)
+			}
+		}
+		return planOf(shards), nil
+	}, func(shard span) (folder.Tally, error) {
+		searched <- shard.First
+		return oneShard, nil
+	})
+	close(searched)
+	for shard := range searched {
+		got = append(got, shard)
+	}
+	slices.Sort(got)
+	if len(got) != shards || len(slices.Compact(got)) != shards || outcome.State != folder.Complete || outcome.IsPartlyListed {
+		t.Errorf("%+v after %v", outcome, got)
+	}
+}
+
+func TestAHuntWhoseListingBreaksOffFailsAfterWhatWasListed(t *testing.T) {
+	got := simulate(t, func(announce func(int)) (folder.Plan, error) {
+		announce(5)
+		return folder.Plan{}, errors.New("not mounted")
+	}, func(span) (folder.Tally, error) { return oneShard, nil })
+	if got.State != folder.Failed || got.Error != "not mounted" || !got.IsPartlyListed || got.Done.Shards != 5 {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestEvenTheLongestListingHasFewParts(t *testing.T) {
+	const maxParts = 70
+	var sum time.Duration
+	for part := range maxParts {
+		sum += partTime(part)
+	}
+	if sum < activityTimeout {
+		t.Error(sum)
 	}
 }
 

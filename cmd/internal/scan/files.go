@@ -203,8 +203,7 @@ func (w *fileWorker) scanContent() error {
 	s := w.worker.scanner
 	f := &w.file
 	if f.size > 0 {
-		p := &w.worker.pieces[0]
-		head := w.worker.bufferOf(p)
+		head := w.worker.bufferOf(&w.worker.pieces[0])
 		small := f.size < int64(len(head))
 		if !small {
 			head = head[:HeadSize]
@@ -215,9 +214,7 @@ func (w *fileWorker) scanContent() error {
 		}
 		switch plain := s.IsPlain(head[:n]); {
 		case plain && small && int64(n) == f.size:
-			p.extent = extent{data: head[:n], to: f.size, last: true}
-			w.worker.search(&w.own, p)
-			w.own.finish(p)
+			w.worker.searchAtOnce(&w.own, head[:n])
 			w.Progress.Add(f.size)
 			return nil
 		case plain && !small:

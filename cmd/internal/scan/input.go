@@ -62,6 +62,34 @@ func (s *Scanner) shallowInput(ctx context.Context, in Input, printer Printer, o
 	return stats, err
 }
 
+// Text is a quicker Input for a file that is in memory. It searches nothing, and returns false, unless that
+// is small and plain, and neither an archive nor a part of a deep scan.
+func (s *Scanner) Text(ctx context.Context, path string, text []byte, printer Printer, out io.Writer) (isSearched bool, err error) {
+	if s.options.Deep || !s.isBare(text) {
+		return false, nil
+	}
+	w := s.acquire()
+	defer s.release(w)
+	buffer := w.bufferOf(&w.pieces[0])
+	if len(text) > len(buffer) {
+		return false, nil
+	}
+	printer.Begin(Place{Path: path}, out)
+	w.own.reset(ctx, nil, printer)
+	w.searchAtOnce(&w.own, buffer[:copy(buffer, text)])
+	_, err = printer.End()
+	return true, cmp.Or(w.own.err, err)
+}
+
+// isBare reports whether text is all that there is to search in a file.
+func (s *Scanner) isBare(text []byte) bool {
+	head := text[:min(len(text), input.FormatHeadSize)]
+	if input.Identify(head) == nil && !isUTF16(head) { // as for most, with one look at the formats
+		return true
+	}
+	return s.IsPlain(head[:min(len(head), HeadSize)]) && !s.leavesUnopened(head)
+}
+
 // isFatal reports whether a search has ended for a cause that is not its input's.
 func isFatal(ctx context.Context, err error) bool {
 	_, isEngine := errors.AsType[EngineError](err)

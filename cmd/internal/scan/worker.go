@@ -15,6 +15,7 @@ type worker struct {
 	pieces  [2]piece
 	finder  *patternset.Finder // nil for a set without indicators
 	base64  spelling.Base64Probe
+	own     run // of a Text
 
 	// The search in progress.
 	run       *run
@@ -62,6 +63,14 @@ func (w *worker) search(r *run, p *piece) {
 		w.searchLiterals(int(p.to - p.offset))
 	}
 	w.countLines(p.hits, p.to)
+}
+
+// searchAtOnce is all the work of a run whose input lies whole in the first piece.
+func (w *worker) searchAtOnce(r *run, text []byte) {
+	p := &w.pieces[0]
+	p.extent = extent{data: text, to: int64(len(text)), last: true}
+	w.search(r, p)
+	r.finish(p)
 }
 
 func (w *worker) searchLiterals(end int) {

@@ -136,20 +136,29 @@ type target struct {
 	isElsewhere bool
 }
 
-func (s *Set) resolve(location string) (target, error) {
+// anchored returns the way to a location from the anchor of its archive.
+func (s *Set) anchored(location string) (path string, r root, err error) {
 	r, rest, found := innermost(s.roots, location)
-	path := filepath.Join(r.real, rest)
 	if !found || rest != "" && !filepath.IsLocal("."+rest) {
-		return target{}, errOutside
+		return "", root{}, errOutside
 	}
-	if !s.hunt.Follow {
-		return target{path: path, root: r}, nil
+	return filepath.Join(r.real, rest), r, nil
+}
+
+func (s *Set) resolve(location string) (target, error) {
+	path, r, err := s.anchored(location)
+	if err != nil || !s.hunt.Follow {
+		return target{path: path, root: r}, err
 	}
+	return s.resolveLinks(path)
+}
+
+func (s *Set) resolveLinks(path string) (target, error) {
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return target{}, storage.Bare(err)
 	}
-	r, _, found = innermost(s.real, path)
+	r, _, found := innermost(s.real, path)
 	if !found && s.hunt.Kind != folder.Scan {
 		return target{}, errLinksOut
 	}

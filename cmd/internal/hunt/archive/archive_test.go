@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -53,7 +54,9 @@ func listFor(t *testing.T, kind folder.Kind, follow bool, archives ...folder.Pat
 				entry.Err = entry.PassedOver
 			}
 			path := strings.TrimPrefix(entry.Location, directory+"/")
-			l.files[path] = s.WithChecksums(folder.Shard{Files: []folder.File{FileOf(folder.Path(path), entry.Object)}}).Files[0]
+			files := []folder.File{FileOf(folder.Path(path), entry.Object)}
+			s.Describe(files, storage.PreloadLimit, nil)
+			l.files[path] = s.WithChecksums(folder.Shard{Files: files}).Files[0]
 		}
 	}
 	return l
@@ -69,7 +72,7 @@ func (l listing) readAll(t *testing.T, s *Set) map[string]string {
 			got[path] = file.Error
 			continue
 		}
-		content, err := s.Preload(t.Context(), file)()
+		content, err := s.PreloadAll(t.Context(), []folder.File{file}, nil)[0].Open()
 		if err != nil {
 			got[path] = err.Error()
 			continue
@@ -141,6 +144,15 @@ func TestAnArchiveThatIsALinkStaysWhereItWasListed(t *testing.T) {
 	check(t, os.Remove("current"), os.Symlink("tuesday", "current"))
 	if got := l.readAll(t, l.worker())["current/a"]; got != "monday" {
 		t.Error(got)
+	}
+	check(t, write("tuesday/b", "tuesday"))
+	var listedAgain []string
+	for entry, err := range l.worker().List(t.Context(), l.hunt.Locate("current")) {
+		check(t, err)
+		listedAgain = append(listedAgain, entry.Location)
+	}
+	if !slices.Equal(listedAgain, []string{l.hunt.Locate("current/a")}) {
+		t.Error(listedAgain)
 	}
 }
 

@@ -3,7 +3,6 @@ package archive
 import (
 	"hash/crc32"
 	"io"
-	"slices"
 	"sync"
 	"time"
 
@@ -11,7 +10,7 @@ import (
 	"github.com/pinspot/pinspot/cmd/internal/hunt/storage"
 )
 
-// One worker plans while the others wait, so it reads most of the files that are likeliest to change.
+// One worker plans for all the others, so it reads most of the files that are likeliest to change.
 const (
 	// A file that has changed within hotAge is summed in full, until those come to fullBudget.
 	hotAge     = time.Hour
@@ -33,10 +32,9 @@ var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// WithChecksums gives the files of a shard theirs. One that cannot be read gets none, and fails later
-// with its reason.
+// WithChecksums gives the files of a shard theirs, if they have none. One that cannot be read gets none,
+// and fails later with its reason.
 func (s *Set) WithChecksums(shard folder.Shard) folder.Shard {
-	shard.Files = slices.Clone(shard.Files)
 	for i, file := range shard.Files {
 		part := shard.Part(file)
 		coverage := s.coverageFor(file, part)
@@ -54,11 +52,12 @@ func (s *Set) WithChecksums(shard folder.Shard) folder.Shard {
 }
 
 func (s *Set) coverageFor(file folder.File, part folder.Range) folder.Coverage {
+	if file.Error != "" || file.Checksum.Of != "" || storage.IsS3(string(file.Path)) {
+		return ""
+	}
 	age := time.Since(time.Unix(0, file.Changed))
 	size := part.End - part.Start
 	switch {
-	case file.Error != "" || storage.IsS3(string(file.Path)):
-		return ""
 	case age > coldAge && size == file.Size && 0 < size && size < smallSize:
 		return ""
 	case size <= sampleCount*sampleSize:
@@ -83,6 +82,10 @@ func checksumOf(file io.ReaderAt, part folder.Range, coverage folder.Coverage) (
 		}
 	}
 	return sum, nil
+}
+
+func checksumOfAll(content []byte) folder.Checksum {
+	return folder.Checksum{Of: folder.AllBytes, CRC32C: crc32.Checksum(content, castagnoli)}
 }
 
 func coveredBy(coverage folder.Coverage, part folder.Range) []folder.Range {

@@ -63,6 +63,14 @@ func (s *Set) Head(ctx context.Context, file folder.File, size int64) ([]byte, e
 	return io.ReadAll(io.NewSectionReader(opened, 0, size))
 }
 
+// Preloaded is a file that is about to be searched.
+type Preloaded struct {
+	// Text is all of the file if IsVerified.
+	Text       []byte
+	IsVerified bool
+	Open       Opener
+}
+
 // An Opener is a call of Open that is yet to be made.
 type Opener func() (*Content, error)
 
@@ -78,14 +86,18 @@ func (s *Set) Preload(ctx context.Context, file folder.File) Opener {
 		return func() (*Content, error) { return nil, err }
 	}
 	defer content.Close() //nolint:errcheck // only read
-	held := bytes.NewBuffer(make([]byte, 0, file.Size+bytes.MinRead))
-	size, err := held.ReadFrom(io.LimitReader(content, storage.PreloadLimit+1))
+	buffer := bytes.NewBuffer(make([]byte, 0, file.Size+bytes.MinRead))
+	size, err := buffer.ReadFrom(io.LimitReader(content, storage.PreloadLimit+1))
 	if err != nil || size > storage.PreloadLimit {
 		return open
 	}
-	verdict := content.Verify()
+	return held(buffer.Bytes(), content.Verify())
+}
+
+// held opens a file that has been read and verified.
+func held(content []byte, verdict error) Opener {
 	return func() (*Content, error) {
-		reader := io.NewSectionReader(bytes.NewReader(held.Bytes()), 0, size)
+		reader := io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content)))
 		return &Content{Reader: reader, Closer: io.NopCloser(nil), Verify: func() error { return verdict }}, nil
 	}
 }

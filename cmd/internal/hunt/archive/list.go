@@ -23,8 +23,28 @@ var (
 	errIrregular = errors.New("link to a pipe, a device or a socket")
 )
 
-// List is storage's listing, with the links replaced by what they lead to if the hunt follows them.
-func (s *Set) List(ctx context.Context, root string) iter.Seq2[Entry, error] {
+// List is storage's listing, with the links replaced by what they lead to if the hunt follows them. It
+// lists an archive at its anchor, wherever its location may lead by now.
+func (s *Set) List(ctx context.Context, location string) iter.Seq2[Entry, error] {
+	r, isOnDisk := s.roots[strings.TrimSuffix(location, "/")]
+	if !isOnDisk || r.real == location {
+		return s.listAt(ctx, location)
+	}
+	return func(yield func(Entry, error) bool) {
+		for entry, err := range s.listAt(ctx, r.real) {
+			if entry.Location == r.real {
+				entry.Location = location
+			} else {
+				entry.Location = strings.TrimSuffix(location, "/") + strings.TrimPrefix(entry.Location, strings.TrimSuffix(r.real, "/"))
+			}
+			if !yield(entry, err) {
+				return
+			}
+		}
+	}
+}
+
+func (s *Set) listAt(ctx context.Context, root string) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		for object, err := range s.hunt.Storage.List(ctx, root) {
 			if err != nil {
@@ -75,7 +95,7 @@ func (s *Set) bar(root, link string) (entry Entry, isBarred bool) {
 		entry.Err = errLoop
 	default:
 		entry.IsFile = !target.IsDir()
-		_, entry.Err = s.resolve(link)
+		_, entry.Err = s.resolveLinks(link)
 	}
 	return entry, entry.Err != nil || entry.PassedOver != nil
 }

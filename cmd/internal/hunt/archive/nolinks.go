@@ -20,13 +20,12 @@ var (
 // Without O_NONBLOCK, opening a named pipe would wait for its writer.
 const readFlags = unix.O_RDONLY | unix.O_NONBLOCK | unix.O_NOCTTY | unix.O_NOFOLLOW | unix.O_CLOEXEC
 
+const directoryFlags = searchOnly | unix.O_DIRECTORY | unix.O_NOFOLLOW | unix.O_CLOEXEC
+
 // openWithoutLinks opens whatever is at a clean, absolute path, and follows no link on the way,
 // whenever that appears. An os.Root would follow those above it.
 func openWithoutLinks(path string) (*os.File, error) {
-	descriptor, err := openAtOnce(path)
-	if errors.Is(err, errors.ErrUnsupported) {
-		descriptor, err = openByNames(path)
-	}
+	descriptor, err := openDescriptor(path, readFlags)
 	switch {
 	case errors.Is(err, unix.ELOOP) || errors.Is(err, unix.ENOTDIR):
 		return nil, errMisled
@@ -42,9 +41,16 @@ func openWithoutLinks(path string) (*os.File, error) {
 	return os.NewFile(uintptr(descriptor), path), nil
 }
 
+func openDescriptor(path string, flags int) (int, error) {
+	descriptor, err := openAtOnce(path, flags)
+	if errors.Is(err, errors.ErrUnsupported) {
+		return openByNames(path, flags)
+	}
+	return descriptor, err
+}
+
 // openByNames is the plain twin of openAtOnce.
-func openByNames(path string) (int, error) {
-	const directoryFlags = searchOnly | unix.O_DIRECTORY | unix.O_NOFOLLOW | unix.O_CLOEXEC
+func openByNames(path string, flags int) (int, error) {
 	directory, err := openAt(unix.AT_FDCWD, "/", directoryFlags)
 	if err != nil {
 		return 0, err
@@ -59,7 +65,7 @@ func openByNames(path string) (int, error) {
 		directory = next
 	}
 	defer unix.Close(directory) //nolint:errcheck // only searched
-	return openAt(directory, last, readFlags)
+	return openAt(directory, last, flags)
 }
 
 func openAt(directory int, name string, flags int) (descriptor int, err error) {

@@ -11,4 +11,4 @@ import (
 // searchOnly asks for the least that opens a directory here.
 const searchOnly = unix.O_RDONLY
 
-func openAtOnce(string) (int, error) { return 0, errors.ErrUnsupported }
+func openAtOnce(string, int) (int, error) { return 0, errors.ErrUnsupported }

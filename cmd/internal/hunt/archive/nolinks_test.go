@@ -38,8 +38,8 @@ func TestBothWaysOpenTheSameAndFollowNoLink(t *testing.T) {
 		if !slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, "link") }) {
 			want = inodeOf(path)
 		}
-		plain, plainErr := inodeOpened(openByNames(path))
-		fast, fastErr := inodeOpened(openAtOnce(path))
+		plain, plainErr := inodeOpened(openByNames(path, readFlags))
+		fast, fastErr := inodeOpened(openAtOnce(path, readFlags))
 		if plain != want || !errors.Is(fastErr, errors.ErrUnsupported) && (fast != want || !errors.Is(fastErr, plainErr)) {
 			t.Fatalf("want %d: %d, %v and %d, %v", want, plain, plainErr, fast, fastErr)
 		}

@@ -29,9 +29,7 @@ func (c *caveats) add(summary folder.Summary) {
 	}
 	c.unread.Add(summary.Unread)
 	c.blindSpots.Add(summary.BlindSpots)
-	c.hints.UncomparedHashes = c.hints.UncomparedHashes || summary.UncomparedHashes
-	c.hints.UnreadBase64 = c.hints.UnreadBase64 || summary.UnreadBase64
-	c.hints.MissedByCRLF = c.hints.MissedByCRLF || summary.MissedByCRLF
+	c.hints.Add(summary.Hints)
 }
 
 // whyNotCapture allows for the workers of the first release, which opened no hidden file.

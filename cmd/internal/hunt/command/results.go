@@ -54,21 +54,18 @@ func printResults(cmd *cobra.Command, f *folder.Folder) error {
 	} else if err != nil {
 		return err
 	}
-	plan, err := f.Plan(ctx)
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s is %s, and has not listed its archive", f.ID, outcome.State)
-	} else if err != nil {
-		return err
-	}
-	unlisted, err := f.Omissions(ctx, plan)
+	listing, err := f.Listing(ctx)
 	if err != nil {
 		return err
 	}
-	warnings := caveats{unlisted: unlisted}
+	if !listing.HasBegun() {
+		return fmt.Errorf("%s is %s, and has not listed its archive", f.ID, outcome.State)
+	}
+	warnings := caveats{unlisted: listing.Omissions(), hints: listing.Hints()}
 	ranToEnd := outcome.State == folder.Complete || outcome.State == folder.Incomplete
 	var failed, left int64
 	signal.Ignore(syscall.SIGPIPE)
-	records, err := f.Merge(ctx, cmd.OutOrStdout(), func(summary folder.Summary) {
+	records, err := listing.Merge(ctx, cmd.OutOrStdout(), func(summary folder.Summary) {
 		warnings.add(summary)
 		for _, failure := range summary.Failures {
 			if failure.Reason == folder.NotSearched && !ranToEnd {
@@ -85,6 +82,9 @@ func printResults(cmd *cobra.Command, f *folder.Folder) error {
 		return nil
 	case err != nil:
 		return err
+	case !listing.IsWhole():
+		return fmt.Errorf("%s is %s, and has listed only a part of its archive; files of that which are not searched to their end: %d",
+			f.ID, outcome.State, left+failed)
 	case left > 0:
 		return fmt.Errorf("%s is %s; files that are not searched to their end: %d", f.ID, outcome.State, left+failed)
 	case failed > 0:

@@ -89,7 +89,9 @@ func await(ctx context.Context, client *hunt.Client, id string, stderr io.Writer
 	var warned time.Time
 	return client.Wait(ctx, id, func(status hunt.Status, err error) {
 		if err == nil {
-			bar.SetTotal(status.Planned.Bytes)
+			if !status.IsPartlyListed {
+				bar.SetTotal(status.Planned.Bytes)
+			}
 			bar.Add(status.Done.Bytes - shown)
 			shown = status.Done.Bytes
 		} else {
@@ -122,15 +124,19 @@ func printStatus(w io.Writer, s hunt.Status) {
 		row("state", "%s", s.State)
 	}
 	row("time", "%v", elapsed.Round(elapsedPrecision))
-	if s.State == folder.Planning {
-		row("files", "%d listed so far", s.Listed)
-	} else if s.Planned.Shards > 0 || s.State == folder.Complete {
+	if s.Planned.Shards > 0 || s.State == folder.Complete {
+		of, share := "of", fmt.Sprintf(" (%d%%)", percent(s.Done.Bytes, s.Planned.Bytes))
+		if s.IsPartlyListed {
+			of, share = "of at least", ""
+		}
 		rate := float64(s.Done.Bytes) / max(elapsed, elapsedPrecision).Seconds() // two hosts' clocks may differ
-		row("bytes", "%s of %s (%d%%), %s/s", humanize.Bytes(uint64(s.Done.Bytes)), humanize.Bytes(uint64(s.Planned.Bytes)),
-			percent(s.Done.Bytes, s.Planned.Bytes), humanize.Bytes(uint64(rate)))
-		row("files", "%d of %d", s.Done.Files, s.Planned.Files)
-		row("shards", "%d of %d, %d running", s.Done.Shards, s.Planned.Shards, len(s.Running))
+		row("bytes", "%s %s %s%s, %s/s", humanize.Bytes(uint64(s.Done.Bytes)), of, humanize.Bytes(uint64(s.Planned.Bytes)),
+			share, humanize.Bytes(uint64(rate)))
+		row("files", "%d %s %d", s.Done.Files, of, s.Planned.Files)
+		row("shards", "%d %s %d, %d running", s.Done.Shards, of, s.Planned.Shards, len(s.Running))
 		row("records", "%d", s.Done.Records)
+	} else if s.State == folder.Planning {
+		row("files", "%d listed so far", s.Listed)
 	}
 	if s.Retrying > 0 {
 		row("retrying", "%d, such as: %s", s.Retrying, s.Trouble)

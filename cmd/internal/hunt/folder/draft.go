@@ -41,3 +41,7 @@ func (d *draft) commit(ctx context.Context) error {
 func (d *draft) discard() {
 	_ = d.file.Close() // nothing more is wanted of it
 }
+
+func (d *draft) readRange(from, to int64) ([]byte, error) {
+	return io.ReadAll(io.NewSectionReader(d.file, from, to-from))
+}

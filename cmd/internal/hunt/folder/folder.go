@@ -2,7 +2,7 @@
 //
 //	hunt.json                the manifest, with the version of the whole format
 //	query                    the patterns or the rules
-//	plan.json, plan/         the shards, where the archives lay, and what the listing passed over
+//	plan/                    the shards, where the archives lay, and what the listing passed over
 //	results/N.jsonl.zst      the records of shard N
 //	outcome.json             how the hunt ended
 //
@@ -18,6 +18,7 @@ import (
 	"io"
 	"io/fs"
 	"strings"
+	"sync/atomic"
 
 	"github.com/pinspot/pinspot/cmd/internal/hunt/storage"
 )
@@ -33,12 +34,14 @@ type Folder struct {
 	Manifest
 	Location string
 	Storage  *storage.Storage
+
+	knownParts atomic.Pointer[[]part] // of the plan, which never change once they are stored
 }
 
 // Create claims a location for a new hunt, and stores what it searches for.
 func Create(ctx context.Context, s *storage.Storage, location string, manifest Manifest, query func(io.Writer) error) (*Folder, error) {
 	manifest.Version = version
-	f := &Folder{manifest, location, s}
+	f := &Folder{Manifest: manifest, Location: location, Storage: s}
 	err := f.putJSON(ctx, manifestName, manifest, s.PutNew)
 	if errors.Is(err, fs.ErrExist) {
 		return nil, fmt.Errorf("%s holds another hunt: choose another --id", location)

@@ -35,13 +35,24 @@ func merge(t testing.TB, location string) (records string, failures []string, er
 	if err != nil {
 		return "", nil, err
 	}
+	listing, err := f.Listing(t.Context())
+	if err != nil {
+		return "", nil, err
+	}
 	var out strings.Builder
-	_, err = f.Merge(t.Context(), &out, func(s Summary) {
+	_, err = listing.Merge(t.Context(), &out, func(s Summary) {
 		for _, f := range s.Failures {
 			failures = append(failures, f.Error())
 		}
 	})
 	return out.String(), failures, err
+}
+
+func listingOf(t testing.TB, f *Folder) *Listing {
+	t.Helper()
+	listing, err := f.Listing(t.Context())
+	check(t, err)
+	return listing
 }
 
 // The folders in testdata were written by the releases of their versions, and are never rewritten.
@@ -63,9 +74,7 @@ func TestVersion1OpensWhole(t *testing.T) {
 	if err != nil || outcome.State != Incomplete || outcome.Done.Amount != outcome.Planned || outcome.Done.Records != 6 {
 		t.Errorf("%v, %+v", err, outcome)
 	}
-	plan, err := f.Plan(t.Context())
-	check(t, err)
-	if last, err := f.Shard(t.Context(), plan, plan.Shards-1); err != nil || last.Files[1].Path != "logs/odd\xff%" {
+	if last, err := f.Shard(t.Context(), listingOf(t, f).Plan().Shards-1); err != nil || last.Files[1].Path != "logs/odd\xff%" {
 		t.Errorf("%v, %+v", err, last)
 	}
 	check(t, f.ReadQuery(t.Context(), func(r io.Reader) error {
@@ -88,9 +97,10 @@ func TestVersion2OpensWhole(t *testing.T) {
 
 	f, err := Open(t.Context(), local, location)
 	check(t, err)
-	plan, err := f.Plan(t.Context())
-	check(t, err)
-	anchors, err := f.Anchors(t.Context(), plan)
+	if omissions := listingOf(t, f).Omissions(); len(omissions) != 1 || omissions[0].Count != 1 {
+		t.Errorf("%+v", omissions)
+	}
+	anchors, err := f.Anchors(t.Context())
 	if err != nil || !f.Deep || !slices.Equal(anchors, []Anchor{{Directory: "/mnt/archive/logs", Inode: 3}}) {
 		t.Errorf("%v, %+v, %+v", err, f.Manifest, anchors)
 	}
@@ -98,8 +108,37 @@ func TestVersion2OpensWhole(t *testing.T) {
 		Path: "logs/a.log", Size: 15, Version: "1798686704895347455", Inode: 9, Changed: 1798686704895347455,
 		Checksum: Checksum{AllBytes, 152562955},
 	}
-	if shard, err := f.Shard(t.Context(), plan, 0); err != nil || shard.Files[0] != first {
+	if shard, err := f.Shard(t.Context(), 0); err != nil || shard.Files[0] != first {
 		t.Errorf("%v, %+v", err, shard)
+	}
+}
+
+func TestVersion3OpensWhole(t *testing.T) {
+	const location = "testdata/v3/scan"
+	want, err := os.ReadFile(location + ".jsonl")
+	check(t, err)
+	records, failures, err := merge(t, location)
+	if err != nil || records != string(want) || !slices.Equal(failures, []string{"logs/cut.gz: gzip data is truncated"}) {
+		t.Errorf("%v, %v\n%s", err, failures, records)
+	}
+
+	f, err := Open(t.Context(), local, location)
+	check(t, err)
+	first, err := f.Shard(t.Context(), 0)
+	check(t, err)
+	if file := first.Files[0]; file.Path != "logs/a.log" || file.Size != 15 || file.Checksum != (Checksum{AllBytes, 152562955}) ||
+		!file.IsSearched || !strings.HasPrefix(records, file.Records) || file.Records == "" {
+		t.Errorf("%+v", file)
+	}
+	if bundle, err := f.Bundle(t.Context(), 1); err != nil || bundle != (Bundle{First: 1, Count: 2}) {
+		t.Errorf("%v, %+v", err, bundle)
+	}
+	l := listingOf(t, f)
+	outcome, err := f.Outcome(t.Context())
+	check(t, err)
+	if !l.IsWhole() || len(l.parts) < 2 || l.Plan().Amount != outcome.Planned || l.Anchors()[0].Directory != "/mnt/archive/logs" ||
+		l.Omissions()[0].Names[0] != "logs/link" {
+		t.Errorf("%+v, %+v", l.parts, outcome)
 	}
 }
 
@@ -117,10 +156,10 @@ func TestDamageIsNamed(t *testing.T) {
 		damage func([]byte) []byte
 		want   string
 	}{
-		{manifestName, func([]byte) []byte { return []byte(`{"version":3,"archives":7}`) }, "has version 3, and this release reads up to version 2"},
+		{manifestName, func([]byte) []byte { return []byte(`{"version":4,"archives":7}`) }, "has version 4, and this release reads up to version 3"},
 		{manifestName, func([]byte) []byte { return []byte(`{}`) }, "hunt.json: not the manifest of a hunt"},
-		{planName, half, "plan.json: unexpected EOF"},
-		{"plan/" + filepath.Base(list[0]), half, ".jsonl: line 2: unexpected EOF"},
+		{solePartName, half, "plan.json: unexpected EOF"},
+		{"plan/" + filepath.Base(list[0]), half, ".jsonl: entry 2: unexpected end of JSON input"},
 		{resultName(1), half, "00000001.jsonl.zst: the result is damaged"},
 		{resultName(1), func([]byte) []byte { return nil }, "the result is damaged"},
 		{resultName(1), func(data []byte) []byte { return append(data, data...) }, "the result is damaged"},
@@ -134,16 +173,29 @@ func TestDamageIsNamed(t *testing.T) {
 	}
 }
 
-func TestTheFirstHuntAndTheFirstPlanHold(t *testing.T) {
+func TestTheFirstHuntHolds(t *testing.T) {
 	f, err := Open(t.Context(), local, copyFixture(t))
 	check(t, err)
 	if _, err := Create(t.Context(), local, f.Location, f.Manifest, nil); err == nil || !strings.Contains(err.Error(), "holds another hunt") {
 		t.Error(err)
 	}
-	first, err := f.Plan(t.Context())
-	check(t, err)
-	if second, err := f.WritePlan(t.Context(), nil, new(input.Ledger), func(func(Shard, error) bool) {}); err != nil || second != first {
-		t.Errorf("%v: %+v, want %+v", err, second, first)
+}
+
+func TestOfTwoListingsTheFirstToStoreAPartHolds(t *testing.T) {
+	for _, version := range []int{partsVersion - 1, partsVersion} {
+		f := &Folder{Manifest: Manifest{Version: version, Archives: []Path{"logs"}}, Location: t.TempDir(), Storage: local}
+		finish := func(l *Listing, path Path) error {
+			w := l.Continue(make([]Anchor, 1))
+			check(t, w.Add(Shard{Files: []File{{Path: path}}}, false))
+			return w.Finish(t.Context(), Hints{}, new(input.Ledger))
+		}
+		first, second := listingOf(t, f), listingOf(t, f)
+		check(t, finish(first, "first"))
+		lateErr := finish(second, "second")
+		shard, err := f.Shard(t.Context(), 0)
+		if err != nil || !errors.Is(lateErr, errOvertaken) || shard.Files[0].Path != "first" {
+			t.Errorf("version %d: %v, %v, %+v", version, err, lateErr, shard)
+		}
 	}
 }
 
@@ -166,7 +218,7 @@ func TestVersion1OfAnIDSHuntOpensWhole(t *testing.T) {
 	check(t, err)
 	var out bytes.Buffer
 	var summary Summary
-	_, err = f.Merge(t.Context(), &out, func(s Summary) { summary = s })
+	_, err = listingOf(t, f).Merge(t.Context(), &out, func(s Summary) { summary = s })
 	if err != nil || !bytes.Equal(out.Bytes(), want) || !f.Midstream || !slices.Equal(f.Log, []string{"dns"}) ||
 		!slices.Equal(summary.PassedOver, []Path{"captures/notes.txt"}) || summary.BlindSpots["malformed_packets"] != 1 {
 		t.Errorf("%v, %+v, %+v\n%s", err, f.Manifest, summary, &out)

@@ -14,7 +14,10 @@ import (
 
 // version is that of all that a folder holds. Every later release reads it: see testdata. An
 // earlier release refuses it, and so never does less than the hunt asks for.
-const version = 2
+const version = 3
+
+// partsVersion is the first whose plans come in parts, with packed shards.
+const partsVersion = 3
 
 // The bounds of a manifest's shard sizes.
 const (

@@ -3,13 +3,13 @@ package folder
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"iter"
 	"math"
 	"strconv"
 
@@ -26,33 +26,27 @@ const NotSearched = "not searched"
 
 var errDamagedResult = errors.New("the result is damaged")
 
-// Merge writes the records of all shards to out, as one search of the whole archive would have, and
+// Merge writes the records of the listing's shards to out, as one search of the whole archive would have, and
 // returns how many they are. It passes each shard's summary to note. The Failures there are all the
 // files that the records do not cover to their ends, each once.
-func (f *Folder) Merge(ctx context.Context, out io.Writer, note func(Summary)) (records int64, err error) {
-	plan, err := f.Plan(ctx)
-	if err != nil {
-		return 0, err
-	}
+func (l *Listing) Merge(ctx context.Context, out io.Writer, note func(Summary)) (records int64, err error) {
+	f := l.folder
 	decompressor, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1))
 	if err != nil {
 		return 0, err
 	}
 	defer decompressor.Close()
 	m := merger{out: bufio.NewWriter(out), note: note, decompressor: decompressor}
-	err = f.eachShard(ctx, plan, func(shards iter.Seq[numberedShard]) error {
-		preload := func(s numberedShard) storage.Opener { return f.Storage.Preload(ctx, f.locate(resultName(s.number))) }
-		for shard, open := range ahead.Map(shards, resultsAhead, preload) {
-			if err := m.addShard(shard.Shard, open); err != nil {
-				return f.fault(resultName(shard.number), err)
-			}
+	var planErr error
+	shards := func(yield func(NumberedShard) bool) { planErr = l.EachShard(ctx, yield) }
+	preload := func(s NumberedShard) storage.Opener { return f.Storage.Preload(ctx, f.locate(resultName(s.Number))) }
+	for shard, open := range ahead.Map(shards, resultsAhead, preload) {
+		err = f.fault(resultName(shard.Number), m.addShard(shard.Shard, open))
+		if err != nil {
+			break
 		}
-		return nil
-	})
-	if outErr := m.out.Flush(); outErr != nil {
-		err = outErr
 	}
-	return m.records, err
+	return m.records, cmp.Or(m.out.Flush(), err, planErr)
 }
 
 type merger struct {

@@ -1,9 +1,6 @@
 package folder
 
 import (
-	"context"
-	"errors"
-	"io/fs"
 	"slices"
 
 	"github.com/pinspot/pinspot/internal/input"
@@ -49,26 +46,6 @@ func (o Omissions) Tallies() (tallies []input.Tally) {
 		tallies = append(tallies, input.Tally{Cause: each.Cause, Count: each.Count, Names: convert[string](each.Paths)})
 	}
 	return tallies
-}
-
-func (p Plan) omissionsName() string { return "plan/" + p.Name + ".passed-over.json" }
-
-func (f *Folder) writeOmissions(ctx context.Context, plan Plan, ledger *input.Ledger) error {
-	stored := OmissionsOf(ledger)
-	if stored == nil {
-		return nil
-	}
-	return f.putJSON(ctx, plan.omissionsName(), stored, f.Storage.Put)
-}
-
-// Omissions returns what the listing left out of a plan.
-func (f *Folder) Omissions(ctx context.Context, plan Plan) ([]input.Tally, error) {
-	var stored Omissions
-	err := f.getJSON(ctx, plan.omissionsName(), &stored)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return stored.Tallies(), err
 }
 
 func convert[To, From ~string](names []From) (converted []To) {

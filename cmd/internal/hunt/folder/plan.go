@@ -1,223 +1,148 @@
 package folder
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
-	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"iter"
+	"slices"
 
-	"github.com/pinspot/pinspot/cmd/internal/hunt/storage"
 	"github.com/pinspot/pinspot/internal/input"
 )
 
-const (
-	planName   = "plan.json"
-	offsetSize = 8
-)
-
-// Shard is a unit of work: some whole files, or a range of one.
-type Shard struct {
-	Files []File `json:"files"`
-	Range *Range `json:"range,omitempty"`
-}
-
-// File is a file of the archive, as it was listed.
-type File struct {
-	Path    Path   `json:"path"`
-	Size    int64  `json:"size"`
-	Version string `json:"version,omitempty"` // its ETag or mtime; in version 1, only of a file in ranges
-	Error   string `json:"error,omitempty"`   // why it could not be listed
-
-	// The rest is of a file on disk.
-	Inode    uint64   `json:"inode,omitempty"`
-	Changed  int64    `json:"ctime,omitempty"`
-	Checksum Checksum `json:"checksum,omitzero"` // of the part that its shard has
-}
-
-// Checksum tells a file that was appended to from one that was rewritten.
-type Checksum struct {
-	Of     Coverage `json:"of"`
-	CRC32C uint32   `json:"crc32c"`
-}
-
-// Coverage is the bytes that go into a Checksum. If it is empty, there is no checksum.
-type Coverage string
-
-// The coverages.
-const (
-	AllBytes Coverage = "all"
-	Samples  Coverage = "samples"
-)
-
-// Part returns the bytes of one of its files that a shard has.
-func (s Shard) Part(file File) Range {
-	if s.Range != nil {
-		return *s.Range
-	}
-	return Range{0, file.Size}
-}
-
-// Range owns the matches whose last byte lies from Start up to End.
-type Range struct {
-	Start int64 `json:"start"`
-	End   int64 `json:"end"`
-}
-
-// Amount counts a file in ranges with the last of them.
-func (s Shard) Amount() Amount {
-	amount := Amount{Shards: 1}
-	for _, file := range s.Files {
-		part := s.Part(file)
-		amount.Bytes += part.End - part.Start
-		if part.End == file.Size {
-			amount.Files++
-		}
-	}
-	return amount
-}
-
-func (s Shard) validate() error {
-	if r := s.Range; len(s.Files) == 0 || r != nil && (len(s.Files) != 1 || r.Start < 0 || r.Start >= r.End || r.End > s.Files[0].Size) {
-		return errors.New("a shard is damaged")
-	}
-	return nil
-}
-
-// Plan names the list of a hunt's shards. That has a line of JSON for each, and an index of the
-// offsets between them, so a worker reads one shard of millions with two small requests.
+// Plan is the sum of a hunt's shards.
 type Plan struct {
+	// Name is that of the first part. Workers of releases before parts find the shards by it.
 	Name string `json:"name"`
 	Amount
 }
 
-func (p Plan) listName() string  { return "plan/" + p.Name + ".jsonl" }
-func (p Plan) indexName() string { return "plan/" + p.Name + ".index" }
+// Anchor is where an archive on disk lay when it was listed. That of an archive in S3 is zero.
+type Anchor struct {
+	Directory Path   `json:"directory,omitempty"` // absolute, and without links
+	Name      Path   `json:"name,omitempty"`      // in that directory, if the archive is one file
+	Inode     uint64 `json:"inode,omitempty"`     // of the directory
+}
 
-// WritePlan stores shards as the hunt's plan, and returns the plan that holds. That is another if
-// an earlier attempt got there first: two listings may differ, and all results must be of one.
-// It stores anchors too, and passedOver once shards has ended.
-func (f *Folder) WritePlan(ctx context.Context, anchors []Anchor, passedOver *input.Ledger, shards iter.Seq2[Shard, error]) (Plan, error) {
-	plan := Plan{Name: rand.Text()}
-	list, err := f.newDraft(plan.listName())
-	if err != nil {
-		return Plan{}, err
-	}
-	defer list.discard()
-	index, err := f.newDraft(plan.indexName())
-	if err != nil {
-		return Plan{}, err
-	}
-	defer index.discard()
+// A part of a plan is a run of shards, which can be searched while the listing goes on. Its Name is
+// that of their list.
+type part struct {
+	Name string `json:"name"`
+	Amount
+	Shared  []Bundle `json:"bundles,omitempty"` // those of several shards
+	Anchors []Anchor `json:"anchors,omitempty"` // only in the first
+	remarks
+}
 
-	var offset uint64
-	for shard, err := range shards {
+// remarks are what a part says beside its shards.
+type remarks struct {
+	Hints
+	IsLast     bool      `json:"last,omitempty"`
+	PassedOver Omissions `json:"passed_over,omitempty"` // only in the last
+}
+
+func partName(number int) string { return fmt.Sprintf("plan/%03d.json", number) }
+
+// Listing is the parts of a plan that were stored at some moment. There may be none.
+type Listing struct {
+	folder *Folder
+	parts  []part
+}
+
+// Listing returns all that has been listed so far.
+func (f *Folder) Listing(ctx context.Context) (*Listing, error) {
+	l, err := f.listingUntil(ctx, func(Plan) bool { return false })
+	if errors.Is(err, errNoPart) {
+		return l, nil
+	}
+	return l, err
+}
+
+var errNoPart = errors.New("this part of the plan is missing")
+
+// listingUpTo has the shard of that number, if the plan does.
+func (f *Folder) listingUpTo(ctx context.Context, shard int) (*Listing, error) {
+	return f.listingUntil(ctx, func(listed Plan) bool { return listed.Shards > shard })
+}
+
+// listingUntil reads parts until they are enough, or one is the last. It looks no further, since a
+// share may remember for a while that a name was missing.
+func (f *Folder) listingUntil(ctx context.Context, isEnough func(Plan) bool) (*Listing, error) {
+	l := &Listing{folder: f}
+	if known := f.knownParts.Load(); known != nil {
+		l.parts = slices.Clip(*known)
+	}
+	for !l.IsWhole() && !isEnough(l.Plan()) {
+		next, err := f.readPart(ctx, len(l.parts))
 		if err != nil {
-			return Plan{}, err
+			return l, err
 		}
-		line, err := json.Marshal(shard)
-		if err == nil {
-			_, err = list.Write(append(line, '\n'))
-		}
-		if err := errors.Join(err, binary.Write(index, binary.LittleEndian, offset)); err != nil {
-			return Plan{}, err
-		}
-		offset += uint64(len(line)) + 1
-		plan.add(shard.Amount())
+		l.parts = append(l.parts, next)
+		f.knownParts.Store(new(l.parts))
 	}
-	if err := binary.Write(index, binary.LittleEndian, offset); err != nil {
-		return Plan{}, err
-	}
-	for _, part := range []*draft{list, index} {
-		if err := part.commit(ctx); err != nil {
-			return Plan{}, err
-		}
-	}
-	if err := f.writeOmissions(ctx, plan, passedOver); err != nil {
-		return Plan{}, err
-	}
-	if err := f.putJSON(ctx, plan.anchorsName(), anchors, f.Storage.Put); err != nil {
-		return Plan{}, err
-	}
-	err = f.putJSON(ctx, planName, plan, f.Storage.PutNew)
-	if errors.Is(err, fs.ErrExist) {
-		return f.Plan(ctx)
-	}
-	return plan, err
+	return l, nil
 }
 
-// Plan fails with fs.ErrNotExist until the archive has been listed.
-func (f *Folder) Plan(ctx context.Context) (plan Plan, err error) {
-	err = f.getJSON(ctx, planName, &plan)
-	return plan, err
+func (f *Folder) readPart(ctx context.Context, number int) (p part, err error) {
+	name := partName(number)
+	if !f.HasParts() {
+		name = solePartName
+	}
+	err = f.getJSON(ctx, name, &p)
+	if errors.Is(err, fs.ErrNotExist) {
+		return p, f.fault(name, errNoPart)
+	}
+	if err == nil && !f.HasParts() {
+		err = f.completeSolePart(ctx, &p)
+	}
+	hasAnchors := number == 0 && f.Version > 1 || p.Anchors != nil
+	if err == nil && (p.Shards < 0 || !p.hasSoundBundles() || hasAnchors && len(p.Anchors) != len(f.Archives)) {
+		err = f.fault(name, errors.New("not a plan of these archives"))
+	}
+	return p, err
 }
 
-// Shard reads one shard of a plan.
-func (f *Folder) Shard(ctx context.Context, plan Plan, number int) (shard Shard, err error) {
-	read := func(name string, from, to int64) ([]byte, error) {
-		return f.Storage.ReadRange(ctx, storage.Object{Location: f.locate(name)}, from, to)
+// HasBegun reports whether any part is stored.
+func (l *Listing) HasBegun() bool { return len(l.parts) > 0 }
+
+// IsWhole reports whether the archives were listed to their end.
+func (l *Listing) IsWhole() bool { return l.HasBegun() && l.parts[len(l.parts)-1].IsLast }
+
+// Plan sums the parts up.
+func (l *Listing) Plan() (plan Plan) {
+	for _, p := range l.parts {
+		plan.add(p.Amount)
 	}
-	var offsets [2]int64
-	data, err := read(plan.indexName(), int64(number)*offsetSize, int64(number+len(offsets))*offsetSize)
-	if err == nil {
-		_, err = binary.Decode(data, binary.LittleEndian, &offsets)
+	if l.HasBegun() {
+		plan.Name = l.parts[0].Name
 	}
+	return plan
+}
+
+// Anchors returns one for each archive, or none for a plan of version 1. The listing must have begun.
+func (l *Listing) Anchors() []Anchor { return l.parts[0].Anchors }
+
+// Hints returns those of the files that were searched as they were listed.
+func (l *Listing) Hints() (hints Hints) {
+	for _, p := range l.parts {
+		hints.Add(p.Hints)
+	}
+	return hints
+}
+
+// Omissions returns what a whole listing has left out.
+func (l *Listing) Omissions() []input.Tally {
+	if !l.IsWhole() {
+		return nil
+	}
+	return l.parts[len(l.parts)-1].PassedOver.Tallies()
+}
+
+// Anchors is that of the Listing, for a hunt that has a shard.
+func (f *Folder) Anchors(ctx context.Context) ([]Anchor, error) {
+	l, err := f.listingUpTo(ctx, 0)
 	if err != nil {
-		return shard, f.fault(plan.indexName(), err)
+		return nil, err
 	}
-	data, err = read(plan.listName(), offsets[0], offsets[1])
-	if err == nil {
-		err = json.Unmarshal(data, &shard)
-	}
-	if err == nil {
-		err = shard.validate()
-	}
-	return shard, f.fault(plan.listName(), err)
-}
-
-type numberedShard struct {
-	number int
-	Shard
-}
-
-// eachShard calls visit with the shards of a plan, in order. It reads the list from a local copy,
-// since a server would hang up on a reader who takes hours.
-func (f *Folder) eachShard(ctx context.Context, plan Plan, visit func(iter.Seq[numberedShard]) error) error {
-	local, err := f.newDraft(plan.listName())
-	if err != nil {
-		return err
-	}
-	defer local.discard()
-	var size int64
-	err = f.get(ctx, plan.listName(), func(r io.Reader) (err error) {
-		size, err = io.Copy(local.file, r)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	var damage error
-	err = visit(func(yield func(numberedShard) bool) {
-		decoder := json.NewDecoder(io.NewSectionReader(local.file, 0, size))
-		for number := range plan.Shards {
-			var shard Shard
-			damage = decoder.Decode(&shard)
-			if damage == nil {
-				damage = shard.validate()
-			}
-			if damage != nil {
-				damage = f.fault(plan.listName(), fmt.Errorf("line %d: %w", number+1, damage))
-				return
-			}
-			if !yield(numberedShard{number, shard}) {
-				return
-			}
-		}
-	})
-	return cmp.Or(err, damage)
+	return l.Anchors(), nil
 }

@@ -7,7 +7,7 @@ type State string
 
 // The states of a hunt. It ends in one of the last four.
 const (
-	Planning   State = "planning"
+	Planning   State = "planning" // and searching what has been listed
 	Running    State = "running"
 	Complete   State = "complete"
 	Incomplete State = "incomplete" // some files could not be searched
@@ -22,7 +22,9 @@ func (s State) HasEnded() bool { return s != Planning && s != Running }
 type Progress struct {
 	State   State  `json:"state"`
 	Planned Amount `json:"planned"`
-	Done    Tally  `json:"done"`
+	// IsPartlyListed says that Planned is not all of the archive.
+	IsPartlyListed bool  `json:"partly_listed,omitempty"`
+	Done           Tally `json:"done"`
 	// Error is why the hunt failed.
 	Error string    `json:"error,omitempty"`
 	Ended time.Time `json:"ended,omitzero"`
@@ -33,12 +35,18 @@ type Amount struct {
 	Shards int   `json:"shards"`
 	Files  int64 `json:"files"`
 	Bytes  int64 `json:"bytes"` // as stored, before decompression
+	// Bundled are the shards that are in the bundle of the one before.
+	Bundled int `json:"bundled_shards,omitempty"`
 }
+
+// Bundles returns how many the shards make.
+func (a Amount) Bundles() int { return a.Shards - a.Bundled }
 
 func (a *Amount) add(other Amount) {
 	a.Shards += other.Shards
 	a.Files += other.Files
 	a.Bytes += other.Bytes
+	a.Bundled += other.Bundled
 }
 
 // Tally is the work that has been done, and what came of it. Its size is bounded.

@@ -31,6 +31,13 @@ type Hints struct {
 	MissedByCRLF     bool `json:"missed_by_crlf,omitempty"` // a whole line matched but for its CR
 }
 
+// Add takes in those of other.
+func (h *Hints) Add(other Hints) {
+	h.UncomparedHashes = h.UncomparedHashes || other.UncomparedHashes
+	h.UnreadBase64 = h.UnreadBase64 || other.UnreadBase64
+	h.MissedByCRLF = h.MissedByCRLF || other.MissedByCRLF
+}
+
 // Counts are numbers by name.
 type Counts map[string]uint64
 

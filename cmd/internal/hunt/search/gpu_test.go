@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
+	"github.com/pinspot/pinspot/cmd/internal/hunt/storage"
+	"github.com/pinspot/pinspot/ids"
 	"github.com/pinspot/pinspot/internal/backend"
 	"github.com/pinspot/pinspot/internal/testkit/gputest"
 )
@@ -33,5 +35,25 @@ func TestAGPUFindsTheSameAndItsFailureBlamesNoFile(t *testing.T) {
 	card.FailAfter(0, 0)
 	if err := h.search(0); err == nil {
 		t.Error("the shard was stored without a card")
+	}
+}
+
+func TestTheDetectorTakesTheWorkersBackEnd(t *testing.T) {
+	gputest.Install(t, gputest.Config{Cards: 0})
+	rule := []byte(`alert udp any any -> any any (content:"a hit"; sid:1;)`)
+	rules, err := ids.LoadRules(ids.RuleOptions{Files: []ids.RuleFile{{Name: "one.rules", Data: rule}}})
+	check(t, err)
+	s, location := storage.New(storage.Options{}), t.TempDir()
+	manifest := folder.Manifest{Kind: folder.Detect, Archives: []folder.Path{"captures"}, ShardBytes: smallShard, ShardFiles: 1}
+	_, err = folder.Create(t.Context(), s, location, manifest, rules.Save)
+	check(t, err)
+	for _, kind := range []backend.Kind{backend.CPU, backend.Auto, backend.GPU} {
+		searcher, err := Open(t.Context(), s, location, Options{Threads: 2, Backend: kind})
+		if err == nil {
+			err = searcher.Close()
+		}
+		if needsCard := err != nil; needsCard != (kind == backend.GPU) {
+			t.Errorf("%v, without a card: %v", kind, err)
+		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
 	"github.com/pinspot/pinspot/ids"
+	"github.com/pinspot/pinspot/internal/backend"
 	"github.com/pinspot/pinspot/internal/input"
 )
 
@@ -56,12 +57,16 @@ func openDetector(query io.Reader, manifest *folder.Manifest, options Options) (
 	return e, nil
 }
 
-// DetectorOptions returns the options that a manifest asks for, on one thread.
+// DetectorOptions returns the options that a manifest asks for, on one thread of the CPU.
 func DetectorOptions(manifest *folder.Manifest) ids.Options {
-	return ids.Options{Workers: 1, Midstream: manifest.Midstream, Log: manifest.Log}
+	return ids.Options{Workers: 1, Backend: backend.CPU.String(), Midstream: manifest.Midstream, Log: manifest.Log}
 }
 
 func (idsEngine) hints() folder.Hints { return folder.Hints{} }
+
+func (idsEngine) searchText(context.Context, folder.Path, []byte, io.Writer) (bool, error) {
+	return false, nil
+}
 
 func (e idsEngine) Close() error { return errors.Join(e.small.Close(), e.large.Close()) }
 

@@ -2,11 +2,8 @@ package search
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"iter"
-	"path/filepath"
-	"strings"
+	"time"
 
 	"github.com/pinspot/pinspot/cmd/internal/ahead"
 	"github.com/pinspot/pinspot/cmd/internal/hunt/archive"
@@ -18,176 +15,153 @@ import (
 const (
 	headsAhead = 64
 	sumsAhead  = 16 // shards
-	// A file that is not known to be plain may take many times as long, on one thread. So the first
-	// groups of those hold only this part of a shard's bytes, and a small archive reaches every core.
-	firstGroupDivisor = 16
-	// Later groups hold this part of what came before them, so a large archive has few shards.
-	laterGroupDivisor = 256
-	// Ranges start on a page, where the kernel copies fastest.
-	rangeAlignment = 4 << 10
 )
 
-// Plan lists the archives, cuts them into shards and stores those.
-func (s *Searcher) Plan(ctx context.Context, position *Position) (folder.Plan, error) {
-	for _, location := range s.folder.Archives {
-		if err := s.folder.Storage.Check(ctx, s.folder.Locate(location)); err != nil {
-			return folder.Plan{}, err
-		}
-	}
-	anchors, err := archive.Anchors(s.folder)
+// Planning is one try at listing the archives.
+type Planning struct {
+	Position *Position
+	// PartTime returns how long shards are gathered for the part of that number.
+	PartTime func(part int) time.Duration
+	// Announce is told of all the shards that are stored, while more are to come.
+	Announce func(folder.Plan)
+}
+
+// Plan lists the archives, cuts them into shards and stores those, part by part. It goes on from
+// the parts that earlier attempts have stored.
+func (s *Searcher) Plan(ctx context.Context, attempt Planning) (folder.Plan, error) {
+	listing, err := s.folder.Listing(ctx)
 	if err != nil {
 		return folder.Plan{}, err
 	}
-	p := planner{Searcher: s, archives: archive.New(s.folder, anchors), position: position}
-	return s.folder.WritePlan(ctx, anchors, &p.passedOver, p.shards(ctx))
+	if listing.IsWhole() {
+		return listing.Plan(), nil
+	}
+	if listing.HasBegun() {
+		attempt.Announce(listing.Plan())
+	}
+	anchors, err := s.anchorsFor(ctx, listing)
+	if err != nil {
+		return folder.Plan{}, err
+	}
+	p := planner{Searcher: s, Planning: attempt, archives: archive.New(s.folder, anchors)}
+	p.planned, err = plannedFilesOf(ctx, listing, attempt.Position)
+	if err != nil {
+		return folder.Plan{}, err
+	}
+	err = p.store(ctx, listing, anchors)
+	return listing.Plan(), err
+}
+
+// anchorsFor fails if this host cannot list the archives.
+func (s *Searcher) anchorsFor(ctx context.Context, listing *folder.Listing) ([]folder.Anchor, error) {
+	for _, location := range s.folder.Archives {
+		if err := s.folder.Storage.Check(ctx, s.folder.Locate(location)); err != nil {
+			return nil, err
+		}
+	}
+	if listing.HasBegun() {
+		return listing.Anchors(), nil
+	}
+	return archive.Anchors(s.folder)
 }
 
 type planner struct {
 	*Searcher
+	Planning
 	archives   *archive.Set
-	position   *Position
+	planned    plannedFiles
 	passedOver input.Ledger
 }
 
-func (p *planner) shards(ctx context.Context) iter.Seq2[folder.Shard, error] {
-	return func(yield func(folder.Shard, error) bool) {
-		var listErr error
-		files := func(yield func(folder.File) bool) { listErr = p.list(ctx, yield) }
-		splits := func(file folder.File) bool { return p.splits(ctx, file) }
-		shards := cut(ahead.Map(files, headsAhead, splits), p.folder.ShardBytes, p.folder.ShardFiles)
+func (p *planner) store(ctx context.Context, listing *folder.Listing, anchors []folder.Anchor) error {
+	w := listing.Continue(anchors)
+	defer w.Close()
+	var listErr error
+	files := func(yield func(folder.File) bool) { listErr = p.list(ctx, yield) }
+	bundles := bundler{hunt: p.folder}
+	began := time.Now()
+	for shard := range p.shards(ctx, files) {
+		if err := w.Add(shard, bundles.joins(shard)); err != nil {
+			return err
+		}
+		// A later attempt goes on with whole files.
+		if !p.folder.HasParts() || !shard.EndsFile() || time.Since(began) < p.PartTime(w.Parts()) {
+			continue
+		}
+		if err := w.Publish(ctx, p.engine.hints()); err != nil {
+			return err
+		}
+		p.Announce(listing.Plan())
+		began = time.Now()
+	}
+	if listErr != nil {
+		return listErr
+	}
+	return w.Finish(ctx, p.engine.hints(), &p.passedOver)
+}
+
+func (p *planner) shards(ctx context.Context, named iter.Seq[folder.File]) iter.Seq[folder.Shard] {
+	return func(yield func(folder.Shard) bool) {
+		shards := cut(p.withSplits(ctx, p.described(ctx, named)), p.folder.ShardBytes, p.folder.ShardFiles)
 		for _, shard := range ahead.Map(shards, sumsAhead, p.archives.WithChecksums) {
-			if !yield(shard, nil) {
+			if !yield(shard) {
 				return
 			}
 		}
-		if listErr != nil {
-			yield(folder.Shard{}, listErr)
-		}
 	}
 }
 
-func (p *planner) list(ctx context.Context, yield func(folder.File) bool) error {
-	globs, err := CompileGlobs(p.folder.Globs)
-	if err != nil {
-		return err
+// described gives files their sizes, and small ones that stay whole their checksums. It yields them in
+// batches, in which only the last may split.
+func (p *planner) described(ctx context.Context, named iter.Seq[folder.File]) iter.Seq[[]folder.File] {
+	describe := func(batch []folder.File) []folder.File {
+		p.archives.Describe(batch, p.folder.ShardBytes, p.inPassing(ctx))
+		return batch
 	}
-	for _, given := range p.folder.Archives {
-		root := p.folder.Locate(given)
-		for entry, err := range p.archives.List(ctx, root) {
-			if err != nil {
-				return fmt.Errorf("%s: %w", given, err)
+	load := func(file folder.File) int64 {
+		if p.maySplit(file) {
+			return batchBytes
+		}
+		return 0
+	}
+	return func(yield func([]folder.File) bool) {
+		for _, files := range ahead.Map(gather(named), batchesAhead, describe) {
+			for batch := range divide(files, load) {
+				if !yield(batch) {
+					return
+				}
 			}
-			p.position.files.Add(1)
-			path := entry.Location[len(root)-len(given):]
-			if cause := p.causeToPassOver(globs, root, entry); cause != nil {
-				p.passedOver.Add(path, cause)
-			} else if !yield(archive.FileOf(folder.Path(path), entry.Object)) {
-				return nil
+		}
+	}
+}
+
+// withSplits yields each file with whether it can be split.
+func (p *planner) withSplits(ctx context.Context, batches iter.Seq[[]folder.File]) iter.Seq2[folder.File, bool] {
+	lastSplits := func(batch []folder.File) bool { return p.splits(ctx, batch[len(batch)-1]) }
+	return func(yield func(folder.File, bool) bool) {
+		for batch, splits := range ahead.Map(batches, headsAhead, lastSplits) {
+			for i, file := range batch {
+				if !yield(file, splits && i == len(batch)-1) {
+					return
+				}
 			}
 		}
 	}
-	return nil
 }
 
-var errOwnFolder = errors.New("in the hunt's own folder")
-
-// causeToPassOver returns nil for an entry that is to be searched.
-func (s *Searcher) causeToPassOver(globs *input.Globs, root string, entry archive.Entry) error {
-	switch {
-	case s.isOwn(entry.Location):
-		return errOwnFolder
-	case !allows(globs, root, entry):
-		return input.ErrExcluded
-	}
-	return entry.PassedOver
+// maySplit is false for a file that is not worth a request, and for every file of a deep hunt, whose
+// hashes take one pass from its start to its end.
+func (p *planner) maySplit(file folder.File) bool {
+	return p.folder.Kind == folder.Scan && !p.folder.Deep && file.Size > p.folder.ShardBytes/firstGroupDivisor
 }
 
-// isOwn reports whether a location is in the hunt's folder, where the patterns would find themselves.
-func (s *Searcher) isOwn(location string) bool {
-	return strings.HasPrefix(filepath.Clean(location), filepath.Clean(s.folder.Location)+"/")
-}
-
-// CompileGlobs fails on a malformed glob.
-func CompileGlobs(globs []folder.Glob) (*input.Globs, error) {
-	compiled := new(input.Globs)
-	for _, glob := range globs {
-		if err := compiled.Add(glob.Pattern, glob.IgnoreCase); err != nil {
-			return nil, err
-		}
-	}
-	return compiled, nil
-}
-
-// allows applies globs as a walk from root would.
-func allows(globs *input.Globs, root string, entry archive.Entry) bool {
-	if entry.Location == root {
-		return true
-	}
-	path, beneath := strings.CutPrefix(entry.Location, strings.TrimSuffix(root, "/")+"/")
-	if !beneath { // root is the start of names
-		path = entry.Location[strings.LastIndexByte(root, '/')+1:]
-	}
-	for i := range len(path) {
-		if path[i] == '/' && !globs.Allow(path[:i], true) {
-			return false
-		}
-	}
-	return globs.Allow(path, !entry.IsFile)
-}
-
-// splits reports whether a file is known to be plain, so that it can be searched in ranges. Small ones
-// are not worth a request. One that cannot be read stays whole, and fails later with its reason.
-// So does every file of a deep hunt, whose hashes take one pass from its start to its end.
+// splits reports whether a file is known to be plain, so that it can be searched in ranges. One that
+// cannot be read stays whole, and fails later with its reason.
 func (p *planner) splits(ctx context.Context, file folder.File) bool {
 	scanner, ok := p.engine.(*scanEngine)
-	if !ok || p.folder.Deep || file.Size <= p.folder.ShardBytes/firstGroupDivisor {
+	if !ok || !p.maySplit(file) {
 		return false
 	}
 	head, err := p.archives.Head(ctx, file, scan.HeadSize)
 	return err == nil && scanner.IsPlain(head)
-}
-
-// cut makes shards of files, each of which comes with whether it can be split. It keeps their order.
-func cut(files iter.Seq2[folder.File, bool], shardBytes int64, shardFiles int) iter.Seq[folder.Shard] {
-	return func(yield func(folder.Shard) bool) {
-		var group []folder.File
-		var groupLoad float64 // 1 is full
-		var earlierBytes int64
-		for file, splits := range files {
-			limit := shardBytes
-			if !splits {
-				limit = min(limit, max(shardBytes/firstGroupDivisor, earlierBytes/laterGroupDivisor))
-			}
-			load := float64(file.Size) / float64(limit)
-			if len(group) == shardFiles || len(group) > 0 && groupLoad+load > 1 {
-				if !yield(folder.Shard{Files: group}) {
-					return
-				}
-				group = nil
-				groupLoad = 0
-			}
-			earlierBytes += file.Size
-			if !splits || file.Size <= limit {
-				group = append(group, file)
-				groupLoad += load
-			} else if !cutRanges(file, shardBytes, yield) {
-				return
-			}
-		}
-		if len(group) > 0 {
-			yield(folder.Shard{Files: group})
-		}
-	}
-}
-
-// cutRanges makes ranges of about equal size.
-func cutRanges(file folder.File, shardBytes int64, yield func(folder.Shard) bool) bool {
-	divideUp := func(a, b int64) int64 { return (a-1)/b + 1 }
-	step := divideUp(divideUp(file.Size, divideUp(file.Size, shardBytes)), rangeAlignment) * rangeAlignment
-	for start := int64(0); start < file.Size; start += step {
-		if !yield(folder.Shard{Files: []folder.File{file}, Range: &folder.Range{Start: start, End: min(start+step, file.Size)}}) {
-			return false
-		}
-	}
-	return true
 }

@@ -28,9 +28,7 @@ func takeOver(t *testing.T) testHunt {
 	check(t, err)
 	t.Cleanup(func() { check(t, searcher.Close()) })
 	searcher.folder.Directory = folder.Path(dir)
-	plan, err := searcher.folder.Plan(t.Context())
-	check(t, err)
-	return testHunt{searcher, t, plan}
+	return testHunt{Searcher: searcher, t: t}
 }
 
 func TestAHalfDoneHuntOfVersion1GivesItsOldMatches(t *testing.T) {
@@ -55,5 +53,23 @@ func TestAHuntOfVersion1IsNotCompleteAfterAFileWasReplacedByALargerOne(t *testin
 	check(t, errors.Join(h.search(1), h.search(2), h.search(3)))
 	if _, failures := h.results(); len(failures) != 1 || !strings.HasPrefix(failures[0], "logs/large.log: changed during the hunt") {
 		t.Error(failures)
+	}
+}
+
+func TestAHuntOfVersion2GetsItsPlanInThatForm(t *testing.T) {
+	h := create(t, t.TempDir(), map[string]string{"a": "hit", "b": "hit"}, folder.Manifest{ShardFiles: 1}, "hit")
+	h.folder.Version = 2
+	var err error
+	h.plan, err = h.Plan(t.Context(), eagerly(func(plan folder.Plan) { t.Error("a part is announced:", plan) }))
+	check(t, err)
+	h.searchAll()
+	if records, failures := h.results(); strings.Count(records, "\n") != 2 || failures != nil {
+		t.Error(records, failures)
+	}
+	stem := "plan/" + h.plan.Name
+	for _, name := range []string{"plan.json", stem + ".jsonl", stem + ".index", stem + ".anchors.json", stem + ".passed-over.json"} {
+		if _, err := os.Stat(filepath.Join(h.folder.Location, name)); err != nil {
+			t.Error(err)
+		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync"
 	"sync/atomic"
 
 	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
@@ -25,6 +26,7 @@ type scanEngine struct {
 	set     *patternset.Set
 	format  render.Format
 
+	printers     sync.Pool // whose buffers outlast a file
 	missedByCRLF atomic.Bool
 }
 
@@ -39,6 +41,7 @@ func openScan(query io.Reader, manifest *folder.Manifest, options Options) (engi
 			e.format.Boundary = scan.Boundary(boundary)
 		}
 	}
+	e.printers.New = func() any { return e.format.NewPrinter(set) }
 	settings := e.format.ScanOptions(set)
 	settings.Threads = options.Threads
 	settings.Deep = manifest.Deep
@@ -72,4 +75,13 @@ func (e *scanEngine) searchFile(ctx context.Context, file folder.File, content i
 	in := scan.Input{Path: string(file.Path), Content: content, PassOver: unread.Add, Report: report}
 	_, err := e.Input(ctx, in, e.format.NewPrinter(e.set), out)
 	return found, err
+}
+
+func (e *scanEngine) searchText(ctx context.Context, path folder.Path, text []byte, out io.Writer) (isSearched bool, err error) {
+	printer := e.printers.Get().(scan.Printer)
+	isSearched, err = e.Text(ctx, string(path), text, printer, out)
+	if err == nil { // otherwise it may hold records
+		e.printers.Put(printer)
+	}
+	return isSearched, err
 }

@@ -26,8 +26,9 @@ type Options struct {
 
 // Searcher is a hunt with its patterns or rules ready. It is safe for concurrent use.
 type Searcher struct {
-	folder *folder.Folder
-	engine engine
+	folder  *folder.Folder
+	engine  engine
+	threads int // of a shard
 	// archives are kept from one shard to the next, until one fails for a reason that may pass.
 	archives atomic.Pointer[archive.Set]
 }
@@ -35,6 +36,9 @@ type Searcher struct {
 // An engine is scan or ids. It writes records to out, and returns its findings with an error too.
 type engine interface {
 	searchFile(ctx context.Context, file folder.File, content io.Reader, out io.Writer, unread *input.Ledger) (findings, error)
+	// searchText is a quicker searchFile for content that is in memory. It leaves any that could take long,
+	// or give more than records.
+	searchText(ctx context.Context, path folder.Path, text []byte, out io.Writer) (isSearched bool, err error)
 	// hints may be about any shard of the hunt that this engine has searched.
 	hints() folder.Hints
 	Close() error
@@ -61,7 +65,7 @@ func Open(ctx context.Context, s *storage.Storage, location string, options Opti
 		open = openDetector
 	}
 	options.Threads = min(options.Threads, threadsPerShard)
-	searcher := &Searcher{folder: f}
+	searcher := &Searcher{folder: f, threads: max(1, options.Threads)}
 	err = f.ReadQuery(ctx, func(query io.Reader) (err error) {
 		searcher.engine, err = open(query, &f.Manifest, options)
 		return err
@@ -75,11 +79,11 @@ func Open(ctx context.Context, s *storage.Storage, location string, options Opti
 // Close frees what the searcher holds on a GPU.
 func (s *Searcher) Close() error { return s.engine.Close() }
 
-func (s *Searcher) archivesOf(ctx context.Context, plan folder.Plan) (*archive.Set, error) {
+func (s *Searcher) currentArchives(ctx context.Context) (*archive.Set, error) {
 	if archives := s.archives.Load(); archives != nil {
 		return archives, nil
 	}
-	anchors, err := s.folder.Anchors(ctx, plan)
+	anchors, err := s.folder.Anchors(ctx)
 	if err != nil {
 		return nil, err
 	}

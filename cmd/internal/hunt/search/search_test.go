@@ -2,6 +2,7 @@ package search
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/hex"
 	"errors"
@@ -25,6 +26,7 @@ import (
 	"github.com/pinspot/pinspot/cmd/internal/scan/patternset"
 	"github.com/pinspot/pinspot/internal/backend"
 	"github.com/pinspot/pinspot/internal/input"
+	"github.com/pinspot/pinspot/internal/testkit/packing"
 )
 
 const smallShard = 4 << 10
@@ -52,6 +54,34 @@ type testHunt struct {
 }
 
 func plan(t tester, dir string, files map[string]string, manifest folder.Manifest, patterns ...string) testHunt {
+	h := create(t, dir, files, manifest, patterns...)
+	h.list()
+	return h
+}
+
+func (h *testHunt) list() {
+	var err error
+	inOnePart := func(int) time.Duration { return time.Hour }
+	h.plan, err = h.Plan(h.t.Context(), Planning{Position: new(Position), PartTime: inOnePart, Announce: func(folder.Plan) {}})
+	check(h.t, err)
+}
+
+func (h testHunt) listing() *folder.Listing {
+	listing, err := h.folder.Listing(h.t.Context())
+	check(h.t, err)
+	return listing
+}
+
+func (h testHunt) searchAll() {
+	for bundle := range h.plan.Bundles() {
+		check(h.t, h.search(bundle))
+	}
+}
+
+// leftToShard has too many matches for the planner to search it in passing.
+var leftToShard = strings.Repeat("hit\n", smallShard/4)
+
+func create(t tester, dir string, files map[string]string, manifest folder.Manifest, patterns ...string) testHunt {
 	for name, content := range files {
 		name = filepath.Join(dir, "archive", name)
 		check(t, errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(content), 0o600)))
@@ -63,7 +93,8 @@ func plan(t tester, dir string, files map[string]string, manifest folder.Manifes
 	set, err := patternset.Load(sources, patternset.Options{Hex: true})
 	check(t, err)
 
-	manifest.Kind, manifest.Directory, manifest.Archives, manifest.ShardBytes = folder.Scan, folder.Path(dir), []folder.Path{"archive"}, smallShard
+	manifest.Kind, manifest.Directory, manifest.Archives = folder.Scan, folder.Path(dir), []folder.Path{"archive"}
+	manifest.ShardBytes = cmp.Or(manifest.ShardBytes, smallShard)
 	s, location := storage.New(storage.Options{}), filepath.Join(dir, "archive", "hunt")
 	_, err = folder.Create(t.Context(), s, location, manifest, set.Write)
 	check(t, err)
@@ -71,19 +102,17 @@ func plan(t tester, dir string, files map[string]string, manifest folder.Manifes
 	h.Searcher, err = Open(t.Context(), s, location, Options{Threads: 2, Backend: backend.CPU})
 	check(t, err)
 	t.Cleanup(func() { check(t, h.Close()) })
-	h.plan, err = h.Plan(t.Context(), new(Position))
-	check(t, err)
 	return h
 }
 
 func (h testHunt) search(shard int) error {
-	_, err := h.Search(h.t.Context(), Attempt{Plan: h.plan, Shard: shard, Position: new(Position)})
+	_, err := h.Search(h.t.Context(), Attempt{Bundle: shard, Position: new(Position)})
 	return err
 }
 
 func (h testHunt) results() (records string, failures []string) {
 	var out strings.Builder
-	_, err := h.folder.Merge(h.t.Context(), &out, func(s folder.Summary) {
+	_, err := h.listing().Merge(h.t.Context(), &out, func(s folder.Summary) {
 		for _, f := range s.Failures {
 			failures = append(failures, f.Error())
 		}
@@ -101,10 +130,14 @@ func TestShardsInAnyOrderAndTwiceEqualOneScan(t *testing.T) {
 		files := map[string]string{}
 		for _, name := range rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b/c", "b.d", "e%41", "f/g/h"}), 1, 4).Draw(t, "names") {
 			files[name] = strings.Repeat(text(0, 30).Draw(t, "text"), rapid.SampledFrom([]int{1, 20, 700}).Draw(t, "times"))
+			if rapid.IntRange(0, 3).Draw(t, "is compressed") == 0 {
+				files[name] = string(packing.Gzip([]byte(files[name])))
+			}
 		}
 		round++
 		dir := filepath.Join(root, fmt.Sprint(round))
 		manifest := folder.Manifest{ShardFiles: rapid.IntRange(1, 3).Draw(t, "files"), Boundary: rapid.SampledFrom(BoundaryNames).Draw(t, "boundary")}
+		manifest.ShardBytes = rapid.SampledFrom([]int64{smallShard, smallShard, 1 << 30}).Draw(t, "shard size")
 		h := plan(t, dir, files, manifest, rapid.SliceOfN(text(2, 5), 1, 3).Draw(t, "patterns")...)
 
 		var want strings.Builder
@@ -136,8 +169,7 @@ func TestThePlanAccountsForWhatItLeavesOut(t *testing.T) {
 	check(t, errors.Join(os.Mkdir(dir+"/archive", 0o700), os.Symlink("a.log", dir+"/archive/link\xff")))
 	manifest := folder.Manifest{ShardFiles: 1, Globs: []folder.Glob{{Pattern: "*.log"}}}
 	h := plan(t, dir, map[string]string{"a.log": "hit", "b.txt": "hit", "c/d.txt": "hit"}, manifest, "hit")
-	got, err := h.folder.Omissions(t.Context(), h.plan)
-	check(t, err)
+	got := h.listing().Omissions()
 	want := []input.Tally{
 		{Cause: "excluded", Count: 2, Names: []string{"archive/b.txt", "archive/c/d.txt"}},
 		{Cause: "in the hunt's own folder", Count: 2, Names: []string{"archive/hunt/hunt.json", "archive/hunt/query"}},
@@ -150,12 +182,10 @@ func TestThePlanAccountsForWhatItLeavesOut(t *testing.T) {
 
 func TestAFileThatChangesAfterThePlanFailsAlone(t *testing.T) {
 	dir, large := t.TempDir(), "hit\n"+strings.Repeat(".", 2*smallShard)
-	h := plan(t, dir, map[string]string{"gone": "hit", "grown": large, "kept": "hit", "replaced": large}, folder.Manifest{ShardFiles: 9}, "hit")
+	h := plan(t, dir, map[string]string{"gone": leftToShard, "grown": large, "kept": "hit", "replaced": large}, folder.Manifest{ShardFiles: 9}, "hit")
 	t.Chdir(filepath.Join(dir, "archive"))
 	check(t, errors.Join(os.Remove("gone"), os.WriteFile("grown", []byte(large+"more"), 0o600), os.Chtimes("replaced", time.Time{}, time.Unix(1, 0))))
-	for shard := range h.plan.Shards {
-		check(t, h.search(shard))
-	}
+	h.searchAll()
 	records, failures := h.results()
 	if want := `{"path":"archive/grown","start":0,"end":3,"line":1,"id":0,"pattern":"hit","text":"hit"}
 {"path":"archive/kept","start":0,"end":3,"line":1,"id":0,"pattern":"hit","text":"hit"}
@@ -169,7 +199,7 @@ func TestAFileThatChangesAfterThePlanFailsAlone(t *testing.T) {
 
 func TestAHostWithoutTheArchiveBlamesNoFile(t *testing.T) {
 	dir := t.TempDir()
-	h := plan(t, dir, map[string]string{"a": "hit"}, folder.Manifest{ShardFiles: 1}, "hit")
+	h := plan(t, dir, map[string]string{"a": leftToShard}, folder.Manifest{ShardFiles: 1}, "hit")
 	mountPoint, share := h.folder.Locate("archive"), filepath.Join(dir, "share")
 	check(t, errors.Join(os.Rename(mountPoint, share), os.Mkdir(mountPoint, 0o700)))
 	h.folder.Location = filepath.Join(share, "hunt")
@@ -183,7 +213,7 @@ func TestAHostWithoutTheArchiveBlamesNoFile(t *testing.T) {
 
 func TestAnArchiveThatHasLostItsOnlyFileBlamesThat(t *testing.T) {
 	dir := t.TempDir()
-	h := plan(t, dir, map[string]string{"a": "hit"}, folder.Manifest{ShardFiles: 1}, "hit")
+	h := plan(t, dir, map[string]string{"a": leftToShard}, folder.Manifest{ShardFiles: 1}, "hit")
 	store := filepath.Join(dir, "store")
 	check(t, errors.Join(os.Rename(h.folder.Location, store), os.Remove(h.folder.Locate("archive/a"))))
 	h.folder.Location = store

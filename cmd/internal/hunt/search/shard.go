@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/pinspot/pinspot/cmd/internal/ahead"
 	"github.com/pinspot/pinspot/cmd/internal/hunt/archive"
@@ -16,61 +15,79 @@ import (
 	"github.com/pinspot/pinspot/internal/input"
 )
 
-const filesAhead = 16
-
-// Attempt is one try at a shard.
+// Attempt is one try at a bundle of shards.
 type Attempt struct {
-	Plan     folder.Plan
-	Shard    int
+	Bundle   int
 	Position *Position
 	// Persistent says that earlier attempts have failed. A file whose error might pass now fails
 	// alone, and no longer takes its shard with it.
 	Persistent bool
 }
 
-// Search searches a shard and stores its result. A file that is unreadable or corrupt is part of the
-// result. An error means that nothing is known to be stored, and that another attempt may do better.
+// Search searches the shards of a bundle and stores their results. A file that is unreadable or corrupt is
+// part of a result. An error means that nothing is known to be stored, and that another attempt may do better.
 func (s *Searcher) Search(ctx context.Context, attempt Attempt) (folder.Tally, error) {
-	shard, err := s.folder.Shard(ctx, attempt.Plan, attempt.Shard)
+	bundle, err := s.folder.Bundle(ctx, attempt.Bundle)
 	if err != nil {
 		return folder.Tally{}, err
 	}
-	archives, err := s.archivesOf(ctx, attempt.Plan)
-	if err != nil {
-		return folder.Tally{}, err
+	var runErr error
+	runs := func(yield func(*shardRun) bool) {
+		for i := range bundle.Count {
+			var run *shardRun
+			run, runErr = s.runShard(ctx, bundle.First+i, attempt)
+			if runErr != nil || !yield(run) {
+				return
+			}
+		}
 	}
-	result, err := s.folder.NewResult(attempt.Shard)
-	if err != nil {
-		return folder.Tally{}, err
+	commit := func(run *shardRun) error {
+		defer run.result.Close()
+		return run.result.Commit(ctx, run.summary)
 	}
-	defer result.Close()
+	sum := folder.Tally{Amount: folder.Amount{Bundled: bundle.Count - 1}}
+	var commitErr error
+	for run, err := range ahead.Map(runs, commitsAhead, commit) {
+		commitErr = cmp.Or(commitErr, err)
+		sum.Add(run.tally)
+	}
+	return sum, cmp.Or(runErr, commitErr)
+}
 
-	run := shardRun{
-		Attempt: attempt, manifest: &s.folder.Manifest, engine: s.engine, archives: archives,
+// commitsAhead keeps a bundle's search from waiting for the disk after each shard.
+const commitsAhead = 4
+
+// runShard returns a run that has ended, whose result is yet to be committed and closed.
+func (s *Searcher) runShard(ctx context.Context, number int, attempt Attempt) (*shardRun, error) {
+	shard, err := s.folder.Shard(ctx, number)
+	if err != nil {
+		return nil, err
+	}
+	archives, err := s.currentArchives(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result, err := s.folder.NewResult(number)
+	if err != nil {
+		return nil, err
+	}
+	run := &shardRun{
+		Attempt: attempt, manifest: &s.folder.Manifest, engine: s.engine, threads: s.threads, archives: archives,
 		result: result, tally: folder.Tally{Amount: shard.Amount()},
 	}
-	if shard.Range != nil {
-		err = run.searchRange(ctx, shard.Files[0], *shard.Range)
-	} else {
-		err = run.searchFiles(ctx, shard.Files)
-	}
-	if err == nil && run.unreadable != nil {
-		err = archives.CheckReach(ctx, run.unreadable)
-	}
-	if err != nil {
+	if err := cmp.Or(run.search(ctx, shard), context.Cause(ctx)); err != nil {
+		result.Close()
 		s.archives.Store(nil)
-		return folder.Tally{}, err
+		return nil, err
 	}
-	run.tally.Records = result.Records()
-	run.summary.Hints = s.engine.hints()
-	run.summary.Unread = folder.OmissionsOf(&run.unread)
-	return run.tally, result.Commit(ctx, run.summary)
+	return run, nil
 }
 
 type shardRun struct {
 	Attempt
 	manifest   *folder.Manifest
 	engine     engine
+	threads    int
 	archives   *archive.Set
 	result     *folder.Result
 	summary    folder.Summary
@@ -79,18 +96,25 @@ type shardRun struct {
 	unreadable []folder.Path
 }
 
-func (r *shardRun) searchFiles(ctx context.Context, files []folder.File) error {
-	preload := func(file folder.File) archive.Opener {
-		if file.Error != "" {
-			return nil
-		}
-		return r.archives.Preload(ctx, file)
+func (r *shardRun) search(ctx context.Context, shard folder.Shard) (err error) {
+	if shard.Range != nil {
+		err = r.searchRange(ctx, shard.Files[0], *shard.Range)
+	} else {
+		err = r.searchFiles(ctx, shard.Files)
 	}
-	var passed int64
-	for file, open := range ahead.Map(slices.Values(files), filesAhead, preload) {
-		m := &meter{position: r.Position}
-		failures, err := r.searchFile(ctx, file, open, m)
-		if err := r.settle(ctx, file, m, failures, err); err != nil {
+	if err == nil && r.unreadable != nil {
+		err = r.archives.CheckReach(ctx, r.unreadable)
+	}
+	r.tally.Records = r.result.Records()
+	r.summary.Hints = r.engine.hints()
+	r.summary.Unread = folder.OmissionsOf(&r.unread)
+	return err
+}
+
+func (r *shardRun) searchFiles(ctx context.Context, files []folder.File) error {
+	passed := r.Position.bytes.Load()
+	for file, open := range r.prepared(ctx, files) {
+		if err := r.addFile(ctx, file, open); err != nil {
 			return err
 		}
 		passed += file.Size
@@ -98,6 +122,16 @@ func (r *shardRun) searchFiles(ctx context.Context, files []folder.File) error {
 		r.Position.files.Add(1)
 	}
 	return nil
+}
+
+func (r *shardRun) addFile(ctx context.Context, file folder.File, open archive.Opener) error {
+	if file.IsSearched {
+		_, err := io.WriteString(r.result, file.Records)
+		return err
+	}
+	m := &meter{position: r.Position}
+	failures, err := r.searchFile(ctx, file, open, m)
+	return r.settle(ctx, file, m, failures, err)
 }
 
 func (r *shardRun) searchFile(ctx context.Context, file folder.File, open archive.Opener, m *meter) ([]folder.Failure, error) {

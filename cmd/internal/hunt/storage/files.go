@@ -26,8 +26,8 @@ func (fileSystem) list(ctx context.Context, root string) iter.Seq2[Object, error
 			object := Object{Location: file.Name, Err: Bare(err)}
 			if omission, ok := errors.AsType[*input.Omission](err); ok {
 				object = Object{Location: file.Name, PassedOver: omission.Cause}
-			} else if err == nil {
-				object = describePath(file.Name)
+			} else if err == nil && file.Given {
+				object = DescribePath(file.Name)
 			}
 			err = ctx.Err()
 			if file.Name == root && err == nil {
@@ -40,7 +40,8 @@ func (fileSystem) list(ctx context.Context, root string) iter.Seq2[Object, error
 	}
 }
 
-func describePath(path string) Object {
+// DescribePath is Describe for a file that is not open. It follows links.
+func DescribePath(path string) Object {
 	var stat unix.Stat_t
 	if err := IgnoreSignals(func() error { return unix.Stat(path, &stat) }); err != nil {
 		return Object{Location: path, Err: err}

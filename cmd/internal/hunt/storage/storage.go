@@ -101,7 +101,8 @@ func (s *Storage) mediumOf(location string) (medium, error) {
 }
 
 // List yields root if it is an object, or else the objects beneath it, in an order that depends on
-// their names alone. It follows no link beneath root. An error ends the listing.
+// their names alone. It follows no link beneath root, and leaves the files there to DescribePath, so
+// that a caller can ask for many at once. An error ends the listing.
 func (s *Storage) List(ctx context.Context, root string) iter.Seq2[Object, error] {
 	m, err := s.mediumOf(root)
 	if err != nil {
