@@ -33,7 +33,7 @@ type Costs struct {
 	Gate      float64 // a byte of MarkGate
 	Byte      float64 // a byte of MarkByte
 	RunProbe  float64 // a key of ProbeRun, of up to four bytes
-	ListProbe float64 // a key of ProbeList, with the listing of its position
+	ListProbe float64 // a key of ProbeList
 	PairProbe float64 // a key of ProbePairs, or 0 where that is no faster than ProbeRun
 }
 
