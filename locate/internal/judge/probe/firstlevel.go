@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/pinspot/pinspot/locate/internal/technique"
@@ -84,7 +83,8 @@ func (c *firstLevel) touch(addr uint64) uint64 {
 // An eviction is what pushed a line out between two timed reads of it.
 type eviction struct {
 	fetched int    // untimed lines that took its place, and that the program had no further use for
-	stride  uint64 // the largest power of two that divides their distances
+	setSize int    // those of them that are no strays
+	stride  uint64 // the largest power of two that divides the distances of those
 	// The addresses that took its place the time before too, which other work seldom does: all of
 	// them, and those among the fetched.
 	repeated, refetched int
@@ -168,7 +168,7 @@ func withEvictor(evictors []miss, m miss) []miss {
 }
 
 func (e *eviction) count(evictors []miss, previous []uint64) {
-	var distances, first uint64
+	fetched := make([]uint64, 0, history)
 	for _, m := range evictors {
 		isRepeated := slices.Contains(previous, m.addr)
 		if isRepeated {
@@ -177,12 +177,18 @@ func (e *eviction) count(evictors []miss, previous []uint64) {
 		if m.isUsed {
 			continue
 		}
-		first = cmp.Or(first, lineOf(m.addr))
-		distances |= lineOf(m.addr) - first
-		e.fetched++
+		fetched = append(fetched, m.addr)
 		if isRepeated {
 			e.refetched++
 		}
 	}
+	e.fetched = len(fetched)
+	slices.Sort(fetched)
+	set := withoutStrays(fetched)
+	var distances uint64
+	for _, addr := range set {
+		distances |= lineOf(addr) - lineOf(set[0])
+	}
+	e.setSize = len(set)
 	e.stride = strideOf(distances)
 }

@@ -23,7 +23,9 @@ func (t *Thread) judgeSetWalk(v *interval) bool {
 		return false
 	}
 	walk := collidingLines(v.body)
-	if !walk.hasSizeOfEvictionSets() || !walk.isAllOf(v) {
+	if lean := walk.withoutStrays(v.body); lean.isProbe(v) {
+		walk = lean
+	} else if !walk.isProbe(v) {
 		return false
 	}
 
@@ -58,6 +60,35 @@ func crowdsASet(body []timedUse) bool {
 }
 
 func (w *setWalk) setSize() int { return len(w.addrs) / w.sets }
+
+func (w *setWalk) isProbe(v *interval) bool { return w.hasSizeOfEvictionSets() && w.isAllOf(v) }
+
+// withoutStrays returns the walk as it would be had they fallen in other sets.
+func (w *setWalk) withoutStrays(body []timedUse) setWalk {
+	if w.sets > technique.MaxSetsAtOnce {
+		return *w
+	}
+	var bySet [setCount][]uint64
+	for _, addr := range w.addrs {
+		bySet[setOf(addr)] = append(bySet[setOf(addr)], addr)
+	}
+	strays := len(w.addrs)
+	for set, addrs := range &bySet {
+		bySet[set] = withoutStrays(addrs)
+		strays -= len(bySet[set])
+	}
+	if strays == 0 {
+		return *w
+	}
+	isStray := func(use timedUse) bool {
+		members := bySet[setOf(use.Addr)]
+		_, isMember := slices.BinarySearchFunc(members, lineOf(use.Addr), compareWithLine)
+		return len(members) > 0 && !isMember
+	}
+	lean := collidingLines(slices.DeleteFunc(slices.Clone(body), isStray))
+	lean.otherLines += strays
+	return lean
+}
 
 func (w *setWalk) hasSizeOfEvictionSets() bool {
 	if w.sets == 0 || w.sets > technique.MaxSetsAtOnce || w.setSize() > technique.MaxPrimedSetSize {

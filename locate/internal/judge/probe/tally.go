@@ -100,7 +100,7 @@ func (t *tally) noteEviction(e eviction) {
 	}
 	if e.fetched >= ways && e.isAimed {
 		t.aimedAt++
-		t.setSize = e.fetched
+		t.setSize = e.setSize
 		t.stride = e.stride
 	}
 }
