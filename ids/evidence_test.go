@@ -109,11 +109,13 @@ func TestTheQuotaHoldsAndIsNamed(t *testing.T) {
 		c.Exchange(fmt.Sprint("10.0.0.1:", 1+i), web, traffic.Get("a", "/"), traffic.OK(noise(size)))
 	}
 	rules := load(t, ids.RuleOptions{Files: []ids.RuleFile{{Name: "a.rules", Data: []byte(silentRule)}}, Settings: map[string]string{"file-quota": "100kb"}})
-	folder := t.TempDir()
-	_, stats := read(t, newEngine(t, rules, ids.Options{Extract: folder, Workers: 1}), &c)
-	expectStored(t, folder, noise(50_000), noise(10_000))
-	if stats.FilesOverQuota != 2 || !strings.Contains(strings.Join(stats.Unseen, "\n"), "2 files not stored, at the quota of 100 KiB") {
-		t.Errorf("got %+v", stats)
+	for batchSize := 20_000; batchSize < 500_000; batchSize += 20_000 { // which decides what is in transit when a file is kept
+		folder := t.TempDir()
+		_, stats := read(t, ids.EngineWithBatches(t, rules, ids.Options{Extract: folder, Workers: 1}, batchSize), &c)
+		expectStored(t, folder, noise(50_000), noise(10_000))
+		if stats.FilesOverQuota != 2 || !strings.Contains(strings.Join(stats.Unseen, "\n"), "2 files not stored, at the quota of 100 KiB") {
+			t.Errorf("batches of %d bytes: got %+v", batchSize, stats)
+		}
 	}
 }
 

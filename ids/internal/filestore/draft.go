@@ -32,17 +32,18 @@ func (d *Draft) Write(data []byte) (int, error) {
 		d.pending = append(d.pending, data...)
 	}
 	if len(d.pending) >= heldInMemory {
-		d.flush()
+		d.flush(d.folder.quota)
 	}
 	return len(data), nil
 }
 
-func (d *Draft) flush() {
+// flush gives up the draft if all drafts together would have more than so many bytes on disk.
+func (d *Draft) flush(room int64) {
 	if d.err != nil {
 		return
 	}
 	d.written += int64(len(d.pending))
-	if d.folder.drafted.Add(int64(len(d.pending))) > d.folder.quota {
+	if d.folder.drafted.Add(int64(len(d.pending))) > room {
 		d.err = ErrQuota
 	} else {
 		d.err = d.appendPending()

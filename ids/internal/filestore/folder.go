@@ -5,6 +5,7 @@ package filestore
 import (
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"sync"
@@ -86,7 +87,7 @@ func (f *Folder) Keep(d *Draft, sha256 string) error {
 	if f.stored+onDisk(d.size) > f.quota {
 		return ErrQuota
 	}
-	d.flush()
+	d.flush(math.MaxInt64) // it is no longer in transit
 	if d.err != nil {
 		return d.err
 	}
