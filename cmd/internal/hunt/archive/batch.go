@@ -3,7 +3,6 @@ package archive
 import (
 	"bytes"
 	"context"
-	"io"
 	"path/filepath"
 	"strings"
 
@@ -31,15 +30,8 @@ func (s *Set) Describe(files []folder.File, sumLimit int64, visit Visitor) {
 	b := batch{set: s}
 	defer b.close()
 	for i := range files {
-		file := &files[i]
-		if file.Error != "" || storage.IsS3(string(file.Path)) {
-			continue
-		}
-		if file.Version == "" && !b.describe(file) {
-			*file = s.describe(file.Path)
-		}
-		if IsSmall(*file) && file.Size <= sumLimit {
-			b.sum(file, visit)
+		if files[i].Error == "" && !storage.IsS3(string(files[i].Path)) {
+			b.complete(&files[i], sumLimit, visit)
 		}
 	}
 }
@@ -79,6 +71,7 @@ type batch struct {
 	directory int
 	isOpen    bool
 	isTried   bool   // to open it
+	hasSummed bool   // its last file, so the next is likely to be opened too
 	room      []byte // that is left for texts
 }
 
@@ -109,6 +102,48 @@ func (b *batch) open() {
 	b.isOpen = err == nil
 }
 
+// complete leaves a file without its checksum to WithChecksums.
+func (b *batch) complete(file *folder.File, sumLimit int64, visit Visitor) {
+	var opened bareFile
+	var isOpen bool
+	if b.hasSummed && file.Version == "" {
+		opened, isOpen = b.openAndDescribe(file)
+	}
+	if !isOpen && file.Version == "" && !b.describe(file) {
+		*file = b.set.describe(file.Path)
+	}
+	var coverage folder.Coverage
+	if IsSmall(*file) && file.Size <= sumLimit {
+		coverage = b.set.coverageFor(*file, folder.Range{End: file.Size})
+	}
+	b.hasSummed = coverage != ""
+	if !isOpen && coverage != "" {
+		opened, isOpen = b.openFile(file.Path)
+	}
+	if !isOpen {
+		return
+	}
+	defer opened.close()
+	if coverage != "" {
+		opened.sum(file, coverage, visit)
+	}
+}
+
+// openAndDescribe looks the name up only once.
+func (b *batch) openAndDescribe(file *folder.File) (opened bareFile, isOpen bool) {
+	opened, isOpen = b.openFile(file.Path)
+	if !isOpen {
+		return 0, false
+	}
+	now, isFile := opened.describe(file.Path)
+	if !isFile {
+		opened.close()
+		return 0, false
+	}
+	*file = now
+	return opened, true
+}
+
 func (b *batch) describe(file *folder.File) bool {
 	name, isOpen := b.enter(file.Path)
 	var stat unix.Stat_t
@@ -126,34 +161,6 @@ func (b *batch) openFile(path folder.Path) (file bareFile, isOpen bool) {
 	}
 	opened, err := unix.Openat(b.directory, name, readFlags, 0)
 	return bareFile(opened), err == nil
-}
-
-// sum leaves a file without its checksum to WithChecksums.
-func (b *batch) sum(file *folder.File, visit Visitor) {
-	whole := folder.Range{End: file.Size}
-	coverage := b.set.coverageFor(*file, whole)
-	if coverage == "" {
-		return
-	}
-	opened, isOpen := b.openFile(file.Path)
-	if !isOpen {
-		return
-	}
-	defer opened.close()
-	if visit == nil || coverage != folder.AllBytes || file.Size > bufferSize {
-		file.Checksum, _ = checksumOf(opened, whole, coverage) // which is none after an error
-		return
-	}
-	buffer := buffers.Get().(*[bufferSize]byte)
-	defer buffers.Put(buffer)
-	content := buffer[:file.Size]
-	if _, err := opened.ReadAt(content, 0); err != nil {
-		return
-	}
-	file.Checksum = checksumOfAll(content)
-	if opened.isUntouched(*file) {
-		visit(file, content)
-	}
 }
 
 // read returns all of a small file that is just as it was listed.
@@ -184,33 +191,4 @@ func (b *batch) allot(size int) []byte {
 	allotted := b.room[:size:size]
 	b.room = b.room[size:]
 	return allotted
-}
-
-// bareFile is a descriptor. An os.File would cost an allocation and two more system calls.
-type bareFile int
-
-func (d bareFile) close() {
-	_ = unix.Close(int(d)) // only read
-}
-
-// isUntouched speaks for all the time since the listing, because every write moves the ctime on.
-func (d bareFile) isUntouched(listed folder.File) bool {
-	var stat unix.Stat_t
-	if unix.Fstat(int(d), &stat) != nil {
-		return false
-	}
-	now := FileOf(listed.Path, storage.Describe("", &stat))
-	return now.Error == "" && isUntouched(listed, now)
-}
-
-// ReadAt makes one call, and fails if that does not fill p.
-func (d bareFile) ReadAt(p []byte, offset int64) (int, error) {
-	if len(p) == 0 {
-		return 0, nil
-	}
-	n, err := unix.Pread(int(d), p, offset)
-	if err != nil || n < len(p) {
-		return 0, io.ErrUnexpectedEOF
-	}
-	return n, nil
 }
