@@ -48,7 +48,8 @@ func (c *Cards) List() []Card {
 	return cards
 }
 
-// Alloc returns ordinary memory that is laid out so that [Cards.Pin] takes all of it.
+// Alloc returns ordinary memory that is laid out so that [Cards.Pin] takes all of it. A large
+// buffer lies on huge pages, if the system agrees.
 func Alloc(size int) []byte { return pipeline.Alloc(size) }
 
 // Pin locks the whole pages within a buffer's capacity, so that the cards read them in place. They

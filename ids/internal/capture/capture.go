@@ -8,6 +8,8 @@ package capture
 import (
 	"io"
 	"slices"
+
+	"github.com/pinspot/pinspot/match/gpu"
 )
 
 // A LinkType is the LINKTYPE_ number that says what header a frame starts with.
@@ -73,8 +75,8 @@ func (b *Batch) Empty() {
 	*b = Batch{Size: b.Size, Serial: b.Serial, Frames: b.Frames[:0], File: b.File, buffer: b.buffer, ahead: b.ahead}
 }
 
-// headroom precedes the bytes that are read into a batch, for the record that the batch before ended in.
-const headroom = 64 << 10
+// Headroom precedes the bytes that are read into a batch, for the record that the batch before ended in.
+const Headroom = 64 << 10
 
 // smallFrame is less than the mean size on most links, so that the list of frames seldom has to grow.
 const smallFrame = 256
@@ -82,19 +84,19 @@ const smallFrame = 256
 // space returns where the batch's bytes are read to.
 func (b *Batch) space() []byte {
 	if b.buffer == nil {
-		b.buffer = make([]byte, headroom+b.Size)
+		b.buffer = gpu.Alloc(Headroom + b.Size) // for its huge pages, which spare a run most of its page faults
 		b.Frames = slices.Grow(b.Frames, b.Size/smallFrame)
 	}
-	return b.buffer[headroom:]
+	return b.buffer[Headroom:]
 }
 
 // joined returns rest, followed by the first n bytes of the space.
 func (b *Batch) joined(rest []byte, n int) []byte {
-	if len(rest) > headroom {
+	if len(rest) > Headroom {
 		return append(rest, b.space()[:n]...)
 	}
-	copy(b.buffer[headroom-len(rest):], rest)
-	return b.buffer[headroom-len(rest) : headroom+n]
+	copy(b.buffer[Headroom-len(rest):], rest)
+	return b.buffer[Headroom-len(rest) : Headroom+n]
 }
 
 // A Source yields batches.

@@ -142,7 +142,7 @@ func (r *Reader) fill(b *Batch) error {
 	}
 	n, readErr := r.read(b)
 	rest, err := r.parse(b.joined(r.rest, n), b)
-	if len(r.rest) > headroom && len(rest) > len(r.rest) { // a huge record, which already has memory of its own
+	if len(r.rest) > Headroom && len(rest) > len(r.rest) { // a huge record, which already has memory of its own
 		r.rest = rest
 	} else {
 		r.rest = bytes.Clone(rest)

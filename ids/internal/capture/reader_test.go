@@ -65,7 +65,7 @@ var le, be = binary.LittleEndian, binary.BigEndian
 
 func TestFormats(t *testing.T) {
 	const two = "1 5000007000 101 one;2 5000007000 101 two;"
-	huge := strings.Repeat("x", 3*headroom)
+	huge := strings.Repeat("x", 3*Headroom)
 	for name, test := range map[string]struct{ file, want string }{
 		"pcap":        {pcapFile(le, 0xa1b2c3d4, 7, "one", "two"), two},
 		"big-endian":  {pcapFile(be, 0xa1b2c3d4, 7, "one", "two"), two},

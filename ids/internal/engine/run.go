@@ -77,7 +77,7 @@ func (r *run) batchSize() int {
 		return r.options.BatchSize
 	}
 	const share, mostShares = 1 << 20, 8
-	return share * min(len(r.workers), mostShares)
+	return share*min(len(r.workers), mostShares) - capture.Headroom // so as not to begin another huge page
 }
 
 func (r *run) newBatch(size int) *batch {
