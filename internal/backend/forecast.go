@@ -8,12 +8,13 @@ import (
 
 // costs are what Auto assumes of a GPU before it has started one.
 type costs struct {
-	leastBytes  int64         // that could repay the start, however slow the CPU
-	warmUp      time.Duration // for which the CPU is slowed by page faults and cold caches
-	leastSample time.Duration // of scanning after that, before its speed is believed
-	start       time.Duration // of the driver, during which the CPU goes on
-	setback     time.Duration // by the driver, as it starts and stops
-	perPattern  time.Duration // of one core, to build the GPU's tables
+	leastBytes   int64         // that could repay the start, however slow the CPU
+	warmUp       time.Duration // for which the CPU is slowed by page faults and cold caches
+	leastSample  time.Duration // of scanning after that, before its speed is believed
+	leastTraffic time.Duration // likewise for a screen, since traffic is uneven
+	start        time.Duration // of the driver, during which the CPU goes on
+	setback      time.Duration // by the driver, as it starts and stops
+	perPattern   time.Duration // of one core, to build the GPU's tables
 
 	// What a call takes of its thread's time, in nanoseconds.
 	perCall, perByte, perMatch float64
@@ -23,16 +24,17 @@ type costs struct {
 
 // defaultCosts are those of an H100 on PCIe 5, rounded.
 var defaultCosts = costs{
-	leastBytes:  32 << 20,
-	warmUp:      10 * time.Millisecond,
-	leastSample: 15 * time.Millisecond,
-	start:       250 * time.Millisecond,
-	setback:     180 * time.Millisecond,
-	perPattern:  1200 * time.Nanosecond,
-	perCall:     30_000,
-	perByte:     0.08,
-	perMatch:    40,
-	linkPerByte: 1.0 / 35,
+	leastBytes:   32 << 20,
+	warmUp:       10 * time.Millisecond,
+	leastSample:  15 * time.Millisecond,
+	leastTraffic: 250 * time.Millisecond,
+	start:        250 * time.Millisecond,
+	setback:      180 * time.Millisecond,
+	perPattern:   1200 * time.Nanosecond,
+	perCall:      30_000,
+	perByte:      0.08,
+	perMatch:     40,
+	linkPerByte:  1.0 / 35,
 }
 
 // A call is one scan on the CPU.
@@ -116,6 +118,13 @@ func (f *forecast) favoursGPU(bytes int) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.callSaving(float64(bytes)) > 0
+}
+
+// hasSeenEnoughTraffic reports whether the calls of a screen are to be believed.
+func (f *forecast) hasSeenEnoughTraffic() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.last.Sub(f.first) >= f.leastTraffic
 }
 
 // isPromising reports whether enough calls have been timed, and the GPU would have shortened them.

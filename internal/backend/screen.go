@@ -90,7 +90,9 @@ func (s *Screen) OnCPU(search func(), size func() int) {
 	began := time.Now()
 	search()
 	b.forecast.record(call{began: began, ended: time.Now(), bytes: size(), threads: 1, residue: feeding})
-	s.move.consider(b, s.options.Literals, func() {}, s.loadMeanwhile)
+	if b.forecast.hasSeenEnoughTraffic() {
+		s.move.consider(b, s.options.Literals, func() {}, s.loadMeanwhile)
+	}
 }
 
 // Survive hears of the GPU's failure. It returns nil if the CPU is to take over.

@@ -46,6 +46,7 @@ func TestScreenKinds(t *testing.T) {
 		{"cpu", CPU, freeGPU, 1 << 50, false},
 		{"gpu", GPU, defaultCosts, 0, true},
 		{"auto, little to read", Auto, costs{setback: time.Minute}, 1 << 20, false},
+		{"auto, too early to say", Auto, costs{leastTraffic: time.Minute}, 1 << 50, false},
 		{"auto, much to read", Auto, costs{setback: time.Minute}, 1 << 50, true},
 	} {
 		t.Run(c.name, func(t *testing.T) {
