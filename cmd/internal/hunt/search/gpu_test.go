@@ -1,6 +1,8 @@
 package search
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/pinspot/pinspot/ids"
 	"github.com/pinspot/pinspot/internal/backend"
 	"github.com/pinspot/pinspot/internal/testkit/gputest"
+	"github.com/pinspot/pinspot/internal/testkit/traffic"
 )
 
 func TestAGPUFindsTheSameAndItsFailureBlamesNoFile(t *testing.T) {
@@ -38,15 +41,40 @@ func TestAGPUFindsTheSameAndItsFailureBlamesNoFile(t *testing.T) {
 	}
 }
 
-func TestTheDetectorTakesTheWorkersBackEnd(t *testing.T) {
-	gputest.Install(t, gputest.Config{Cards: 0})
+// createDetection returns where a new hunt is, over one capture.
+func createDetection(t *testing.T) (s *storage.Storage, location string) {
+	t.Helper()
+	var capture traffic.Capture
+	capture.Add(traffic.Datagram("10.0.0.1:4000", "192.0.2.1:4000", "a hit"))
+	path := filepath.Join(t.TempDir(), "one.pcap")
+	check(t, os.WriteFile(path, capture.Pcap(), 0o600))
 	rule := []byte(`alert udp any any -> any any (content:"a hit"; sid:1;)`)
 	rules, err := ids.LoadRules(ids.RuleOptions{Files: []ids.RuleFile{{Name: "one.rules", Data: rule}}})
 	check(t, err)
-	s, location := storage.New(storage.Options{}), t.TempDir()
-	manifest := folder.Manifest{Kind: folder.Detect, Archives: []folder.Path{"captures"}, ShardBytes: smallShard, ShardFiles: 1}
+	s, location = storage.New(storage.Options{}), t.TempDir()
+	manifest := folder.Manifest{Kind: folder.Detect, Archives: []folder.Path{folder.Path(path)}, ShardBytes: smallShard, ShardFiles: 1}
 	_, err = folder.Create(t.Context(), s, location, manifest, rules.Save)
 	check(t, err)
+	return s, location
+}
+
+func TestAGPUsFailureBlamesNoCapture(t *testing.T) {
+	card := gputest.Install(t, gputest.Config{Cards: 1})
+	s, location := createDetection(t)
+	onGPU, err := Open(t.Context(), s, location, Options{Threads: 2, Backend: backend.GPU})
+	check(t, err)
+	defer onGPU.Close() //nolint:errcheck // the card has failed by then
+	h := testHunt{t: t, Searcher: onGPU}
+	h.list()
+	card.FailAfter(0, 0)
+	if err := h.search(0); !isCardFailure(err) {
+		t.Errorf("error %v, want the card's", err)
+	}
+}
+
+func TestTheDetectorTakesTheWorkersBackEnd(t *testing.T) {
+	gputest.Install(t, gputest.Config{Cards: 0})
+	s, location := createDetection(t)
 	for _, kind := range []backend.Kind{backend.CPU, backend.Auto, backend.GPU} {
 		searcher, err := Open(t.Context(), s, location, Options{Threads: 2, Backend: kind})
 		if err == nil {

@@ -38,6 +38,7 @@ func openDetector(query io.Reader, manifest *folder.Manifest, options Options) (
 	}
 	settings := DetectorOptions(manifest)
 	settings.Backend = options.Backend.String()
+	settings.Warn = options.Warn
 	if manifest.ExecutableMiB > 0 {
 		settings.Files, err = options.ExecutableHook(manifest.ExecutableMiB, options.Warn)
 		if err != nil {
@@ -83,6 +84,8 @@ func (e idsEngine) searchFile(ctx context.Context, file folder.File, content io.
 	})
 	found.blindSpots = blindSpots(stats)
 	switch {
+	case isCardFailure(err):
+		return found, err
 	case errors.Is(err, ids.ErrNotCapture) && !isNamedAsCapture(file.Path):
 		return findings{passedOver: true}, nil
 	case err != nil:
