@@ -8,9 +8,9 @@ from pathlib import Path
 
 # A series is the heading above a table, the column with its ratio to Hyperscan, a label and a colour.
 SERIES = [
-    ("One core", "AVX2", "One Xeon core (AVX2), against one", "#7fb2e5"),
-    ("One core", "AVX-512", "One Xeon core (AVX-512), against one", "#1f63b0"),
-    ("From memory", "Times Hyperscan", "H100, against 16 Xeon cores", "#3f9c5a"),
+    ("One core", "AVX2", "One Zen 5 core (AVX2), against one", "#7fb2e5"),
+    ("One core", "AVX-512", "One Zen 5 core (AVX-512), against one", "#1f63b0"),
+    ("From memory", "Times Hyperscan", "H200, against 16 Xeon cores", "#3f9c5a"),
 ]
 LEFT, TOP, WIDTH, BAR, GAP = 100, 96, 560, 13, 12
 LOWEST, HIGHEST = 0.5, 400
