@@ -50,10 +50,12 @@ func (l *lane) allocate() (err error) {
 	if l.memory.err != nil {
 		return l.memory.err
 	}
-	if l.stream, err = l.card.NewStream(); err != nil {
+	l.stream, err = l.card.NewStream()
+	if err != nil {
 		return err
 	}
-	if l.results, err = l.card.allocPinned(recordsOffset + l.sizes.Published*recordSize); err != nil {
+	l.results, err = l.card.allocPinned(recordsOffset + l.sizes.Published*recordSize)
+	if err != nil {
 		return err
 	}
 	l.publish.Status, err = l.card.Mapped(cuda.Address(l.results))
@@ -106,7 +108,8 @@ func (l *lane) pinnedText(j *job) (address uintptr, err error) {
 		return j.address(), nil
 	}
 	if l.staging == nil {
-		if l.staging, err = l.card.allocPinned(maxLeadIn + l.sizes.Job); err != nil {
+		l.staging, err = l.card.allocPinned(maxLeadIn + l.sizes.Job)
+		if err != nil {
 			return 0, err
 		}
 	}
@@ -157,7 +160,8 @@ func (l *lane) records() (records []kernels.Record, err error) {
 		return reinterpret[kernels.Record](l.results[recordsOffset:])[:count], nil
 	}
 	if l.fetched == nil {
-		if l.fetched, err = l.card.allocPinned(l.sizes.Records * recordSize); err != nil {
+		l.fetched, err = l.card.allocPinned(l.sizes.Records * recordSize)
+		if err != nil {
 			return nil, err
 		}
 	}
