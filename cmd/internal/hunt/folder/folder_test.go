@@ -55,18 +55,23 @@ func listingOf(t testing.TB, f *Folder) *Listing {
 	return listing
 }
 
-// The folders in testdata were written by the releases of their versions, and are never rewritten.
-func TestVersion1OpensWhole(t *testing.T) {
-	const location = "testdata/v1/scan"
+// openFixture holds a folder's results to the records beside it, and to its one failure. The folders in
+// testdata were written by the releases of their versions, and are never rewritten.
+func openFixture(t *testing.T, location, failure string) (f *Folder, records string) {
+	t.Helper()
 	want, err := os.ReadFile(location + ".jsonl")
 	check(t, err)
 	records, failures, err := merge(t, location)
-	if err != nil || records != string(want) || !slices.Equal(failures, []string{"logs/cut.gz: gzip data is truncated"}) {
+	if err != nil || records != string(want) || !slices.Equal(failures, []string{failure}) {
 		t.Errorf("%v, %v\n%s", err, failures, records)
 	}
-
-	f, err := Open(t.Context(), local, location)
+	f, err = Open(t.Context(), local, location)
 	check(t, err)
+	return f, records
+}
+
+func TestVersion1OpensWhole(t *testing.T) {
+	f, _ := openFixture(t, "testdata/v1/scan", "logs/cut.gz: gzip data is truncated")
 	if f.ID != "scan" || f.Boundary != "word" || f.Globs[0].Pattern != "!*.tmp" || f.Locate(f.Archives[0]) != "/mnt/archive/logs" {
 		t.Errorf("%+v", f.Manifest)
 	}
@@ -87,16 +92,7 @@ func TestVersion1OpensWhole(t *testing.T) {
 }
 
 func TestVersion2OpensWhole(t *testing.T) {
-	const location = "testdata/v2/scan"
-	want, err := os.ReadFile(location + ".jsonl")
-	check(t, err)
-	records, failures, err := merge(t, location)
-	if err != nil || records != string(want) || !slices.Equal(failures, []string{"logs/mail.zip/locked.txt: it is encrypted"}) {
-		t.Errorf("%v, %v\n%s", err, failures, records)
-	}
-
-	f, err := Open(t.Context(), local, location)
-	check(t, err)
+	f, _ := openFixture(t, "testdata/v2/scan", "logs/mail.zip/locked.txt: it is encrypted")
 	if omissions := listingOf(t, f).Omissions(); len(omissions) != 1 || omissions[0].Count != 1 {
 		t.Errorf("%+v", omissions)
 	}
@@ -114,16 +110,7 @@ func TestVersion2OpensWhole(t *testing.T) {
 }
 
 func TestVersion3OpensWhole(t *testing.T) {
-	const location = "testdata/v3/scan"
-	want, err := os.ReadFile(location + ".jsonl")
-	check(t, err)
-	records, failures, err := merge(t, location)
-	if err != nil || records != string(want) || !slices.Equal(failures, []string{"logs/cut.gz: gzip data is truncated"}) {
-		t.Errorf("%v, %v\n%s", err, failures, records)
-	}
-
-	f, err := Open(t.Context(), local, location)
-	check(t, err)
+	f, records := openFixture(t, "testdata/v3/scan", "logs/cut.gz: gzip data is truncated")
 	first, err := f.Shard(t.Context(), 0)
 	check(t, err)
 	if file := first.Files[0]; file.Path != "logs/a.log" || file.Size != 15 || file.Checksum != (Checksum{AllBytes, 152562955}) ||
