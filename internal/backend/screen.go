@@ -95,13 +95,10 @@ func (s *Screen) OnCPU(search func(), size func() int) {
 	}
 }
 
-// A ScreenError is a failure of the GPU, for which the input is not to blame.
-type ScreenError struct{ error }
-
 // Survive hears of the GPU's failure. It returns nil if the CPU is to take over.
 func (s *Screen) Survive(err error) error {
 	if s.backend.options.Kind == GPU {
-		return ScreenError{err}
+		return CardError{err}
 	}
 	s.failed.Store(true)
 	s.backend.warnOfRetreat(err)

@@ -29,7 +29,7 @@ type deepScan struct {
 	stats Stats
 }
 
-// scan reads the file under a context of its own. It returns the error of ctx, of out, or an EngineError.
+// scan reads the file under a context of its own. It returns the error of ctx, of out, or a backend.CardError.
 func (d *deepScan) scan(reading context.Context) error {
 	s := d.worker.scanner
 	options := unpack.Options{Hashes: s.hashes(), ReadAhead: s.options.Threads > 1, Raw: s.options.Raw}

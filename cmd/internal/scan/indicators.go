@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/pinspot/pinspot/cmd/internal/scan/patternset"
+	"github.com/pinspot/pinspot/internal/backend"
 	"github.com/pinspot/pinspot/internal/ioc/spelling"
 )
 
@@ -29,7 +30,7 @@ func (w *worker) searchIndicators(end int) bool {
 	}
 	found, isComplete, err := w.finder.Find(query)
 	if err != nil {
-		p.last, p.err = true, EngineError{err}
+		p.last, p.err = true, backend.CardError{Err: err}
 		return false
 	}
 	if !isComplete {

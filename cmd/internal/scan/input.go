@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/pinspot/pinspot/internal/backend"
 	"github.com/pinspot/pinspot/internal/input"
 )
 
@@ -24,7 +25,7 @@ type Input struct {
 }
 
 // Input scans an input as Files scans a file: with Options.Deep, its members, names and hashes too.
-// The error is that of ctx, of out, or an EngineError.
+// The error is that of ctx, of out, or a backend.CardError.
 func (s *Scanner) Input(ctx context.Context, in Input, printer Printer, out io.Writer) (Stats, error) {
 	if !s.options.Deep {
 		return s.shallowInput(ctx, in, printer, out)
@@ -92,8 +93,7 @@ func (s *Scanner) isBare(text []byte) bool {
 
 // isFatal reports whether a search has ended for a cause that is not its input's.
 func isFatal(ctx context.Context, err error) bool {
-	_, isEngine := errors.AsType[EngineError](err)
-	return isEngine || ctx.Err() != nil
+	return backend.IsCardError(err) || ctx.Err() != nil
 }
 
 // leavesUnopened reports whether only a deep scan sees into searched text that starts with head.

@@ -86,11 +86,6 @@ const (
 	FirstOfInput        // likewise
 )
 
-// EngineError is a failure of the GPU, for which the input is not to blame.
-type EngineError struct{ error }
-
-func (e EngineError) Unwrap() error { return e.error }
-
 // Stats count what a scan did.
 type Stats struct {
 	Files, FilesMatched, FilesFailed int64

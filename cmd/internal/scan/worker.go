@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pinspot/pinspot/cmd/internal/scan/patternset"
+	"github.com/pinspot/pinspot/internal/backend"
 	"github.com/pinspot/pinspot/internal/ioc/spelling"
 	"github.com/pinspot/pinspot/match"
 )
@@ -90,7 +91,7 @@ func (w *worker) searchLiterals(end int) {
 func (w *worker) searchWhole(end int) {
 	p, s := w.piece, w.scanner
 	if err := s.engine.ScanInOrder(p.data[w.base:end], w.handle); err != nil {
-		p.last, p.err = true, EngineError{err}
+		p.last, p.err = true, backend.CardError{Err: err}
 	}
 	searched := end
 	if w.crowded {

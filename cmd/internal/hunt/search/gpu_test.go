@@ -67,7 +67,7 @@ func TestAGPUsFailureBlamesNoCapture(t *testing.T) {
 	h := testHunt{t: t, Searcher: onGPU}
 	h.list()
 	card.FailAfter(0, 0)
-	if err := h.search(0); !isCardFailure(err) {
+	if err := h.search(0); !backend.IsCardError(err) {
 		t.Errorf("error %v, want the card's", err)
 	}
 }

@@ -84,7 +84,7 @@ func (e idsEngine) searchFile(ctx context.Context, file folder.File, content io.
 	})
 	found.blindSpots = blindSpots(stats)
 	switch {
-	case isCardFailure(err):
+	case backend.IsCardError(err):
 		return found, err
 	case errors.Is(err, ids.ErrNotCapture) && !isNamedAsCapture(file.Path):
 		return findings{passedOver: true}, nil

@@ -11,7 +11,6 @@ import (
 	"github.com/pinspot/pinspot/cmd/internal/hunt/archive"
 	"github.com/pinspot/pinspot/cmd/internal/hunt/folder"
 	"github.com/pinspot/pinspot/cmd/internal/hunt/storage"
-	"github.com/pinspot/pinspot/cmd/internal/scan"
 	"github.com/pinspot/pinspot/internal/backend"
 	"github.com/pinspot/pinspot/internal/input"
 )
@@ -167,7 +166,7 @@ func (r *shardRun) settle(ctx context.Context, file folder.File, m *meter, failu
 	if fatal := cmp.Or(context.Cause(ctx), r.result.Err()); fatal != nil {
 		return fatal
 	}
-	if isCardFailure(err) {
+	if backend.IsCardError(err) {
 		return err
 	}
 	if cause := m.fault(); cause != nil {
@@ -191,12 +190,6 @@ func (r *shardRun) settle(ctx context.Context, file folder.File, m *meter, failu
 		r.tally.Fail(failure)
 	}
 	return nil
-}
-
-func isCardFailure(err error) bool {
-	_, ofScan := errors.AsType[scan.EngineError](err)
-	_, ofDetector := errors.AsType[backend.ScreenError](err)
-	return ofScan || ofDetector
 }
 
 var errCutOff = errors.New("the download was cut off")
