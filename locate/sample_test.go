@@ -78,6 +78,17 @@ func TestSampledCommandThatCrashesOrTimesOut(t *testing.T) {
 	}
 }
 
+// A process with much memory lingers after its exit has been recorded.
+func TestSamplingWaitsForWhatItHasKilled(t *testing.T) {
+	t.Parallel()
+	const script = "(dd if=/dev/zero of=/dev/null bs=512M & echo $!); sleep 60"
+	_, output := sample(t, locate.Options{Timeout: 500 * time.Millisecond}, "sh", "-c", script)
+	orphan, err := strconv.Atoi(strings.TrimSpace(output))
+	if err != nil || procfs.Host.IsRunning(orphan) {
+		t.Errorf("process %q is left", output)
+	}
+}
+
 func TestProcessThatEndsInMidSampleGetsItsReport(t *testing.T) {
 	t.Parallel()
 	program := specimen.Build(t, "attacks/flush_reload.c", "-g", "-O2", "-DIN_THREAD")

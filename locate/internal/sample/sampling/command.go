@@ -48,6 +48,8 @@ func Run(ctx context.Context, command launch.Command, options Options) (p *profi
 		close(ended)
 	}()
 	killed := false
+	// An exit is recorded before the process has let go of its memory and files.
+	dying := map[int]bool{}
 	stop := context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() }) // at once, even while the analysis lags
 	defer stop()
 	err = o.collect(ended, func() bool {
@@ -55,11 +57,13 @@ func Run(ctx context.Context, command launch.Command, options Options) (p *profi
 			killed = true
 			for _, pid := range procfs.Host.Family(o.running()...) { // the record of a fork can be lost
 				_ = unix.Kill(pid, unix.SIGKILL) // it may just have ended
+				dying[pid] = true
 			}
+			maps.DeleteFunc(dying, func(pid int, _ bool) bool { return !procfs.Host.IsRunning(pid) })
 		}
 		select {
 		case <-ended:
-			return len(o.running()) == 0
+			return len(dying) == 0 && len(o.running()) == 0
 		default:
 			return false
 		}
