@@ -4,6 +4,8 @@ GOLANGCI_LINT ?= golangci-lint
 export CGO_ENABLED = 0
 # Property tests draw the same cases in every run. With 0 they draw new ones.
 export RAPID_SEED ?= 1
+# The linter's cache keeps the paths of the checkout that filled it, so a shared one reports on another's files.
+export GOLANGCI_LINT_CACHE ?= $(CURDIR)/.tools/lint-cache
 
 .PHONY: build install demo test race cross hunt-demo hunt-test peer-test browser-test fuzz lint generate bench dist clean
 
